@@ -1,0 +1,1 @@
+"""Users, credentials and shares: the one place that answers 'may they?'."""

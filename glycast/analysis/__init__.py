@@ -1,0 +1,1 @@
+"""Pure rules and maths over a patient's data."""

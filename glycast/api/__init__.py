@@ -1,0 +1,1 @@
+"""HTTP only: who may call, what they send, what they get."""

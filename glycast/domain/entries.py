@@ -1,0 +1,84 @@
+"""What a patient's timeline is made of."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple, TypeAlias
+
+from glycast.domain.time import HOUR, Instant
+
+# A pump that has gone quiet is not assumed to deliver for ever.
+BASAL_RATE_HOLDS_SECONDS = 24 * HOUR
+
+
+class Reading(NamedTuple):
+    time: Instant
+    mg_dl: float
+
+
+@dataclass(frozen=True, slots=True)
+class Meal:
+    time: Instant
+    carbs_g: float
+    protein_g: float | None = None
+    fat_g: float | None = None
+    description: str | None = None
+
+
+class DoseKind(StrEnum):
+    BOLUS = "bolus"
+    LONG_ACTING = "long_acting"
+    INTERMEDIATE = "intermediate"
+    PREMIXED = "premixed"
+    UNKNOWN = "unknown"
+    BASAL_RATE = "basal_rate"
+
+
+@dataclass(frozen=True, slots=True)
+class Dose:
+    """An amount in `units`, or for `BASAL_RATE` a pump's `units_per_hour`.
+
+    A rate holds until its duration ends, the next rate, or `BASAL_RATE_HOLDS_SECONDS`.
+    """
+
+    time: Instant
+    kind: DoseKind
+    units: float | None = None
+    units_per_hour: float | None = None
+    duration_minutes: float | None = None
+    brand: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class ActivityEpoch:
+    time: Instant
+    seconds: int
+    steps: int | None = None
+    counts: float | None = None
+    heart_rate: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Sleep:
+    time: Instant
+    end: Instant
+
+
+class EventKind(StrEnum):
+    METER_GLUCOSE = "meter_glucose"
+    KETONES = "ketones"
+    NOTE = "note"
+    SENSOR_CHANGE = "sensor_change"
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    """On the timeline, but outside CGM statistics and the model."""
+
+    time: Instant
+    kind: EventKind
+    mg_dl: float | None = None
+    ketones_mmol_l: float | None = None
+    text: str | None = None
+
+
+Entry: TypeAlias = Meal | Dose | ActivityEpoch | Sleep | Event

@@ -1,0 +1,52 @@
+"""A forecast, and the model file that makes it."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+from glycast.domain.errors import ConflictError
+from glycast.domain.time import MINUTE, Instant
+
+HORIZON_MINUTES = tuple(range(5, 121, 5))
+# A forecast is scored against a measured reading this close to its horizon.
+TARGET_TOLERANCE_SECONDS = 5 * MINUTE // 2
+
+
+class ModelKind(StrEnum):
+    GENERAL = "general"
+    PERSONAL = "personal"
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """`value`, `lower` and `upper` are mg/dL at each of `HORIZON_MINUTES` after `based_on`."""
+
+    based_on: Instant
+    value: list[float]
+    lower: list[float]
+    upper: list[float]
+    low_probability: float
+    low_warning: bool
+
+
+class NoForecastError(ConflictError):
+    """The data allows no forecast. The message says why, and holds no health data."""
+
+
+@dataclass(frozen=True)
+class ModelFile:
+    """A verified TFLite file, and all that a phone needs to feed and read it."""
+
+    tflite: bytes
+    manifest: dict[str, Any]
+    # The newest of the patient's data that shaped it; None for the general model.
+    trained_until: Instant | None = None
+
+
+@dataclass(frozen=True)
+class TrainingOutcome:
+    """`model` is set only when the candidate passed the gate and its export was verified."""
+
+    model: ModelFile | None
+    reason: str
+    figures: dict[str, Any]

@@ -1,0 +1,1 @@
+"""From a spoken or typed meal log to a draft."""

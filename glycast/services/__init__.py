@@ -1,0 +1,1 @@
+"""The use cases. A function here owns its transaction."""

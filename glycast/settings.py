@@ -1,0 +1,26 @@
+"""The `GLYCAST_*` environment variables."""
+
+from pathlib import Path
+
+from platformdirs import user_data_path
+from pydantic import Field, SecretStr
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="GLYCAST_", env_ignore_empty=True, hide_input_in_errors=True, frozen=True
+    )
+
+    data_dir: Path = Field(default_factory=lambda: user_data_path("glycast"))
+    database_url: SecretStr | None = None
+    redis_url: SecretStr | None = None
+    # Where users reach the service; links are made from it.
+    public_url: str | None = None
+
+    food_table: Path | None = None
+    llm_url: str | None = None
+    llm_model: str | None = None
+    llm_api_key: SecretStr | None = None
+    # A model on huggingface.co, or a folder that holds one; None takes the default.
+    speech_model: str | None = None
