@@ -1,0 +1,146 @@
+"""What a meal log is understood to say, and what is known of the patient who said it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import StrEnum
+
+from glycast.domain.entries import Dose, DoseKind
+from glycast.domain.time import Instant
+
+MAX_LOG_CHARACTERS = 2000
+
+
+class Source(StrEnum):
+    """Where a number came from."""
+
+    STATED = "stated"
+    TABLE = "table"
+    MEMORY = "memory"
+    SAVED = "saved"
+    FOOD_GROUP = "food_group"
+    LLM = "llm"
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    """One food. An unknown one has no `food` and no numbers.
+
+    `said` holds that food's words only, never a dose or a glucose value.
+    """
+
+    said: str
+    food: str | None = None
+    grams: float | None = None
+    carbs_g: float | None = None
+    protein_g: float | None = None
+    fat_g: float | None = None
+    kcal: float | None = None
+    glycemic_index: int | None = None
+    # No amount was said, or a vague one, so the numbers are for one usual serving.
+    amount_assumed: bool = False
+    # Of the carbs.
+    source: Source | None = None
+    grams_source: Source | None = None
+    # Of protein, fat and kcal.
+    macros_source: Source | None = None
+    glycemic_index_source: Source | None = None
+
+
+class MealType(StrEnum):
+    BREAKFAST = "breakfast"
+    LUNCH = "lunch"
+    DINNER = "dinner"
+    SNACK = "snack"
+
+
+def _total(amounts: Iterable[float | None]) -> float | None:
+    known = [amount for amount in amounts if amount is not None]
+    return round(sum(known), 1) if known else None
+
+
+@dataclass(frozen=True, slots=True)
+class DraftMeal:
+    """A total is the sum over the items that have that number, and None if none has."""
+
+    time: Instant
+    items: tuple[Item, ...] = ()
+    type: MealType | None = None
+    # The patient's own figure for the whole meal, which outranks the items' sum.
+    stated_carbs_g: float | None = None
+
+    @property
+    def carbs_g(self) -> float | None:
+        if self.stated_carbs_g is not None:
+            return self.stated_carbs_g
+        return _total(item.carbs_g for item in self.items)
+
+    @property
+    def protein_g(self) -> float | None:
+        return _total(item.protein_g for item in self.items)
+
+    @property
+    def fat_g(self) -> float | None:
+        return _total(item.fat_g for item in self.items)
+
+    @property
+    def kcal(self) -> float | None:
+        return _total(item.kcal for item in self.items)
+
+
+@dataclass(frozen=True, slots=True)
+class DraftDose:
+    time: Instant
+    kind: DoseKind
+    units: float | None
+    brand: str | None = None
+
+
+class Topic(StrEnum):
+    DOSE = "dose"
+    FOOD = "food"
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    about: Topic
+    text: str
+    # The index of the unknown item that it asks about; None for any other question.
+    item: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Draft:
+    meal: DraftMeal | None
+    doses: tuple[DraftDose, ...]
+    questions: tuple[Question, ...]
+    food_table: str
+
+
+@dataclass(frozen=True, slots=True)
+class PastMeal:
+    """A log's meal as the patient confirmed it, corrections included."""
+
+    text: str
+    meal: DraftMeal
+
+
+@dataclass(frozen=True, slots=True)
+class SavedFood:
+    """One serving of the patient's own food or recipe."""
+
+    name: str
+    carbs_g: float
+    grams: float | None = None
+    protein_g: float | None = None
+    fat_g: float | None = None
+    kcal: float | None = None
+    glycemic_index: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Habits:
+    """Meals and doses are oldest first."""
+
+    meals: tuple[PastMeal, ...] = ()
+    doses: tuple[Dose, ...] = ()
+    saved_foods: tuple[SavedFood, ...] = ()
