@@ -1,0 +1,124 @@
+"""The model's inputs: plain series on a five-minute grid that ends at a reading.
+
+Serving, training and backtests all build them here, and the manifest tells phones the same rules.
+"""
+
+from datetime import datetime
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from glycast.domain.entries import BASAL_RATE_HOLDS_SECONDS, Dose, DoseKind
+from glycast.domain.record import Record
+from glycast.domain.time import DAY, MINUTE
+
+# Named tensors, with one row for each forecast.
+Arrays: TypeAlias = dict[str, NDArray[np.float32]]
+Instants: TypeAlias = NDArray[np.int64]
+Indices: TypeAlias = NDArray[np.intp]
+
+SLOTS = 72
+SLOT_SECONDS = 5 * MINUTE
+MEASURED_WITHIN_SECONDS = SLOT_SECONDS // 2
+HISTORY_SECONDS = (SLOTS - 1) * SLOT_SECONDS + MEASURED_WITHIN_SECONDS
+INPUT_WIDTHS = {
+    "glucose": SLOTS,
+    "measured": SLOTS,
+    "carbs": SLOTS,
+    "bolus": SLOTS,
+    "basal": SLOTS,
+    "minute_of_day": 1,
+}
+
+# A 15-minute sensor's reading must outlast the wait for the next one.
+STALE_AFTER_SECONDS = 20 * MINUTE
+# A trend needs this many recent readings, spread this far.
+RECENT_SECONDS = 60 * MINUTE
+FEWEST_RECENT_READINGS = 3
+SHORTEST_RECENT_SPAN_SECONDS = 25 * MINUTE
+
+# How much of a dose acts as fast as a bolus. Slow insulin is level over two hours, and a dose of
+# unknown kind may be slow.
+BOLUS_SHARE = {DoseKind.BOLUS: 1.0, DoseKind.PREMIXED: 0.3}
+
+_SLOT_OFFSETS = np.arange(1 - SLOTS, 1) * SLOT_SECONDS
+# Zones change their offset only on a quarter of an hour.
+_ZONE_STEP_SECONDS = 15 * MINUTE
+
+
+def has_trend(times: Instants, origins: Indices) -> NDArray[np.bool_]:
+    """Whether enough readings lead up to each origin, the index of a forecast's last reading."""
+    first = np.searchsorted(times, times[origins] - RECENT_SECONDS)
+    numerous = origins - first + 1 >= FEWEST_RECENT_READINGS
+    return np.asarray(numerous & (times[origins] - times[first] >= SHORTEST_RECENT_SPAN_SECONDS))
+
+
+def build_inputs(record: Record, origins: Indices, at: Instants | None = None) -> Arrays:
+    """A meal or dose between an origin and its `at` counts at once, in the newest slot."""
+    based_on = record.reading_times[origins]
+    slots = based_on[:, None] + _SLOT_OFFSETS
+    edges = np.column_stack([slots - SLOT_SECONDS, based_on if at is None else at])
+    carbs = [(meal.time, meal.carbs_g) for meal in record.meals]
+    boluses = [
+        (dose.time, dose.units * BOLUS_SHARE[dose.kind])
+        for dose in record.doses
+        if dose.units and dose.kind in BOLUS_SHARE
+    ]
+    glucose, measured = _bridged_glucose(record, slots)
+    series = {
+        "glucose": glucose,
+        "measured": measured,
+        "carbs": totals_between(carbs, edges),
+        "bolus": totals_between(boluses, edges),
+        "basal": _basal_rates(record, edges[:, 1:]),
+        "minute_of_day": seconds_of_day(record, based_on)[:, None] // MINUTE,
+    }
+    return {name: np.asarray(values, dtype=np.float32) for name, values in series.items()}
+
+
+def take(arrays: Arrays, rows: Indices | slice | NDArray[np.bool_]) -> Arrays:
+    return {name: values[rows] for name, values in arrays.items()}
+
+
+def totals_between(amounts: list[tuple[int, float]], edges: Instants) -> NDArray[np.float64]:
+    """The sum of the timed amounts after each edge, up to and including the next."""
+    times, values = np.array([(-np.inf, 0.0), *amounts]).T
+    so_far = np.cumsum(values)[np.searchsorted(times[1:], edges, side="right")]
+    return np.asarray(so_far[:, 1:] - so_far[:, :-1])
+
+
+def seconds_of_day(record: Record, times: Instants) -> Instants:
+    steps, step_of_time = np.unique(times // _ZONE_STEP_SECONDS, return_inverse=True)
+    moments = (datetime.fromtimestamp(s * _ZONE_STEP_SECONDS, record.zone) for s in steps.tolist())
+    offsets = np.array([moment.utcoffset() for moment in moments], dtype="timedelta64[s]")
+    return np.asarray((times + offsets.astype(np.int64)[step_of_time]) % DAY)
+
+
+def _bridged_glucose(
+    record: Record, slots: Instants
+) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
+    # No slot is later than its origin, so a bridge never rests on a reading from the future.
+    times = record.reading_times
+    oldest = times[np.searchsorted(times, slots[:, -1] - HISTORY_SECONDS)]
+    held = np.maximum(slots, oldest[:, None])
+    nearest = np.rint(np.interp(held, times, np.arange(len(times)))).astype(np.intp)
+    measured = np.abs(times[nearest] - slots) <= MEASURED_WITHIN_SECONDS
+    return np.interp(held, times, record.reading_mg_dl), measured
+
+
+def _basal_rates(record: Record, times: Instants) -> NDArray[np.float64]:
+    rates = [
+        (dose.time, dose.time + _holds_seconds(dose), dose.units_per_hour or 0.0)
+        for dose in record.doses
+        if dose.kind is DoseKind.BASAL_RATE
+    ]
+    starts, ends, units_per_hour = np.array([(-np.inf, -np.inf, 0.0), *rates]).T
+    latest = np.searchsorted(starts[1:], times, side="right")
+    return np.where(times < ends[latest], units_per_hour[latest], 0.0)
+
+
+def _holds_seconds(rate: Dose) -> float:
+    if rate.duration_minutes is None:
+        return BASAL_RATE_HOLDS_SECONDS
+    return min(rate.duration_minutes * MINUTE, BASAL_RATE_HOLDS_SECONDS)

@@ -1,0 +1,86 @@
+"""What a file must prove, reopened in LiteRT, before anyone is served from it."""
+
+import numpy as np
+import torch
+
+from glycast.models.flatbuffer import has_custom_operators
+from glycast.models.inputs import INPUT_WIDTHS, SLOTS, Arrays, take
+from glycast.models.network import Network
+from glycast.models.runtime import OUTPUT_WIDTHS, SIGNATURE, Runtime
+
+TOLERANCE_MG_DL = 0.01
+_PROBABILITY_TOLERANCE = 1e-4
+_LARGEST_FILE_BYTES = 300_000
+_WINDOWS_CHECKED = 128
+# What is added to an input, and the way in which that may move glucose.
+_NUDGES = {"carbs": (30.0, 1), "bolus": (3.0, -1), "basal": (2.0, -1)}
+
+
+class VerificationError(Exception):
+    """The message names the failed check, and holds no health data."""
+
+
+def verify(tflite: bytes, network: Network, real_inputs: Arrays) -> float:
+    """Returns the largest difference from torch, in mg/dL."""
+    rows = len(real_inputs["glucose"])
+    inputs = take(real_inputs, np.linspace(0, rows - 1, min(rows, _WINDOWS_CHECKED), dtype=np.intp))
+    _require(len(tflite) < _LARGEST_FILE_BYTES, "the file is too large")
+    try:
+        runtime = Runtime(tflite)
+        _require(not has_custom_operators(tflite), "it has operators that are not built in")
+        _check_signature(runtime)
+        outputs = _run_as_a_phone(runtime, inputs)
+        _require(all(np.isfinite(x).all() for x in outputs.values()), "an output is not finite")
+        again = _run_as_a_phone(runtime, inputs)
+        _require(all((outputs[n] == again[n]).all() for n in outputs), "a second answer differs")
+        _check_sense(runtime, inputs)
+    except (ValueError, RuntimeError) as error:
+        raise VerificationError("LiteRT cannot run the file") from error
+    return _check_against_torch(outputs, network, inputs)
+
+
+def _require(holds: bool | np.bool_, failure: str) -> None:
+    if not holds:
+        raise VerificationError(failure)
+
+
+def _check_signature(runtime: Runtime) -> None:
+    signature = runtime.interpreter.get_signature_runner(SIGNATURE)
+    for details, widths in (
+        (signature.get_input_details(), INPUT_WIDTHS),
+        (signature.get_output_details(), OUTPUT_WIDTHS),
+    ):
+        found = {name: (list(tensor["shape"]), tensor["dtype"]) for name, tensor in details.items()}
+        promised = {name: ([1, width], np.float32) for name, width in widths.items()}
+        _require(found == promised, "its names, shapes or types are not the manifest's")
+
+
+def _run_as_a_phone(runtime: Runtime, inputs: Arrays) -> Arrays:
+    rows = range(len(inputs["glucose"]))
+    answers = [runtime.run(take(inputs, slice(row, row + 1))) for row in rows]
+    return {name: np.concatenate([answer[name] for answer in answers]) for name in OUTPUT_WIDTHS}
+
+
+def _check_sense(runtime: Runtime, inputs: Arrays) -> None:
+    before = runtime.run(inputs)
+    in_order = (before["lower"] <= before["value"]) & (before["value"] <= before["upper"])
+    _require(in_order.all(), "its quantiles cross")
+    rows = np.arange(len(inputs["glucose"]))
+    for name, (amount, direction) in _NUDGES.items():
+        more = inputs[name].copy()
+        more[rows, -1 - rows % SLOTS] += amount
+        after = runtime.run(inputs | {name: more})
+        moves = [
+            (after[bound] - before[bound]) * direction for bound in ("lower", "value", "upper")
+        ]
+        _require(np.min(moves) > -TOLERANCE_MG_DL, f"more {name} moves the forecast the wrong way")
+
+
+def _check_against_torch(outputs: Arrays, network: Network, inputs: Arrays) -> float:
+    with torch.no_grad():
+        expected = network.eval()({name: torch.from_numpy(x) for name, x in inputs.items()})
+    gaps = {name: float(np.abs(outputs[name] - expected[name].numpy()).max()) for name in outputs}
+    largest = max(gaps.pop(name) for name in ("lower", "value", "upper"))
+    agrees = largest <= TOLERANCE_MG_DL and max(gaps.values()) <= _PROBABILITY_TOLERANCE
+    _require(agrees, "it disagrees with torch")
+    return largest
