@@ -1,0 +1,327 @@
+"""First schema"""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0001"
+down_revision = None
+
+
+def upgrade() -> None:
+    op.create_table(
+        "nights",
+        sa.Column("midnight", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.PrimaryKeyConstraint("midnight", name=op.f("pk_nights")),
+    )
+    op.create_table(
+        "password_attempts",
+        sa.Column("email_digest", sa.Text(), nullable=False),
+        sa.Column("time", sa.BigInteger(), nullable=False),
+    )
+    with op.batch_alter_table("password_attempts", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_password_attempts_email_digest"), ["email_digest"], unique=False
+        )
+        batch_op.create_index(batch_op.f("ix_password_attempts_time"), ["time"], unique=False)
+
+    op.create_table(
+        "users",
+        sa.Column("key", sa.Integer(), nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("email", sa.Text(), nullable=False),
+        sa.Column("role", sa.String(length=32), nullable=False),
+        sa.Column("name", sa.Text(), nullable=True),
+        sa.Column("timezone", sa.Text(), nullable=False),
+        sa.Column("unit", sa.String(length=32), nullable=False),
+        sa.Column("diabetes_type", sa.String(length=32), nullable=True),
+        sa.Column("model_version", sa.Integer(), nullable=True),
+        sa.Column("password_hash", sa.Text(), nullable=True),
+        sa.Column("created_at", sa.BigInteger(), nullable=False),
+        sa.Column("new_data_since", sa.BigInteger(), nullable=True),
+        sa.PrimaryKeyConstraint("key", name=op.f("pk_users")),
+        sa.UniqueConstraint("email", name=op.f("uq_users_email")),
+        sa.UniqueConstraint("id", name=op.f("uq_users_id")),
+        sqlite_autoincrement=True,
+    )
+    with op.batch_alter_table("users", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_users_new_data_since"), ["new_data_since"], unique=False
+        )
+
+    op.create_table(
+        "activity",
+        sa.Column("patient_key", sa.Integer(), nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("time", sa.BigInteger(), nullable=False),
+        sa.Column("seconds", sa.Integer(), nullable=False),
+        sa.Column("steps", sa.Integer(), nullable=True),
+        sa.Column("counts", sa.Double(), nullable=True),
+        sa.Column("heart_rate", sa.Double(), nullable=True),
+        sa.Column("source", sa.String(length=32), nullable=False),
+        sa.Column("fingerprint", sa.Text(), nullable=False),
+        sa.Column("deleted", sa.Boolean(), nullable=False),
+        sa.Column("merged_into", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["patient_key"], ["users.key"], name=op.f("fk_activity_patient_key"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("patient_key", "id", name=op.f("pk_activity")),
+    )
+    with op.batch_alter_table("activity", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_activity_patient_key_time_id"),
+            ["patient_key", "time", "id"],
+            unique=False,
+        )
+
+    op.create_table(
+        "credentials",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("user_key", sa.Integer(), nullable=False),
+        sa.Column("kind", sa.String(length=32), nullable=False),
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.BigInteger(), nullable=False),
+        sa.Column("expires_at", sa.BigInteger(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["user_key"], ["users.key"], name=op.f("fk_credentials_user_key"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_credentials")),
+        sa.UniqueConstraint("digest", name=op.f("uq_credentials_digest")),
+    )
+    with op.batch_alter_table("credentials", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_credentials_user_key"), ["user_key"], unique=False)
+
+    op.create_table(
+        "daily_errors",
+        sa.Column("patient_key", sa.Integer(), nullable=False),
+        sa.Column("day", sa.BigInteger(), nullable=False),
+        sa.Column("kind", sa.String(length=32), nullable=False),
+        sa.Column("minutes", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("forecasts", sa.Integer(), nullable=False),
+        sa.Column("mae_mg_dl", sa.Double(), nullable=False),
+        sa.Column("mse_mg_dl_squared", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["patient_key"],
+            ["users.key"],
+            name=op.f("fk_daily_errors_patient_key"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint(
+            "patient_key", "day", "kind", "minutes", name=op.f("pk_daily_errors")
+        ),
+    )
+    op.create_table(
+        "doses",
+        sa.Column("patient_key", sa.Integer(), nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("time", sa.BigInteger(), nullable=False),
+        sa.Column("kind", sa.String(length=32), nullable=False),
+        sa.Column("units", sa.Double(), nullable=True),
+        sa.Column("units_per_hour", sa.Double(), nullable=True),
+        sa.Column("duration_minutes", sa.Double(), nullable=True),
+        sa.Column("brand", sa.Text(), nullable=True),
+        sa.Column("source", sa.String(length=32), nullable=False),
+        sa.Column("fingerprint", sa.Text(), nullable=False),
+        sa.Column("deleted", sa.Boolean(), nullable=False),
+        sa.Column("merged_into", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["patient_key"], ["users.key"], name=op.f("fk_doses_patient_key"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("patient_key", "id", name=op.f("pk_doses")),
+    )
+    with op.batch_alter_table("doses", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_doses_patient_key_time_id"), ["patient_key", "time", "id"], unique=False
+        )
+
+    op.create_table(
+        "events",
+        sa.Column("patient_key", sa.Integer(), nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("time", sa.BigInteger(), nullable=False),
+        sa.Column("kind", sa.String(length=32), nullable=False),
+        sa.Column("mg_dl", sa.Double(), nullable=True),
+        sa.Column("ketones_mmol_l", sa.Double(), nullable=True),
+        sa.Column("text", sa.Text(), nullable=True),
+        sa.Column("source", sa.String(length=32), nullable=False),
+        sa.Column("fingerprint", sa.Text(), nullable=False),
+        sa.Column("deleted", sa.Boolean(), nullable=False),
+        sa.Column("merged_into", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["patient_key"], ["users.key"], name=op.f("fk_events_patient_key"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("patient_key", "id", name=op.f("pk_events")),
+    )
+    with op.batch_alter_table("events", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_events_patient_key_time_id"), ["patient_key", "time", "id"], unique=False
+        )
+
+    op.create_table(
+        "forecasts",
+        sa.Column("patient_key", sa.Integer(), nullable=False),
+        sa.Column("based_on", sa.BigInteger(), nullable=False),
+        sa.Column("kind", sa.String(length=32), nullable=False),
+        sa.Column("version", sa.Integer(), nullable=True),
+        sa.Column("points", sa.LargeBinary(), nullable=True),
+        sa.Column("low_probability", sa.Double(), nullable=True),
+        sa.Column("low_warning", sa.Boolean(), nullable=True),
+        sa.Column("reason", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["patient_key"],
+            ["users.key"],
+            name=op.f("fk_forecasts_patient_key"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("patient_key", "based_on", "kind", name=op.f("pk_forecasts")),
+    )
+    op.create_table(
+        "jobs",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("kind", sa.String(length=32), nullable=False),
+        sa.Column("queue", sa.String(length=32), nullable=False),
+        sa.Column("patient_key", sa.Integer(), nullable=False),
+        sa.Column("once_key", sa.Text(), nullable=True),
+        sa.Column("payload", sa.JSON(), nullable=False),
+        sa.Column("status", sa.String(length=32), nullable=False),
+        sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.Column("progress", sa.Double(), nullable=False),
+        sa.Column("result", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("error", sa.Text(), nullable=True),
+        sa.Column("created_at", sa.BigInteger(), nullable=False),
+        sa.Column("due_at", sa.BigInteger(), nullable=True),
+        sa.Column("finished_at", sa.BigInteger(), nullable=True),
+        sa.Column("priority", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["patient_key"], ["users.key"], name=op.f("fk_jobs_patient_key"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_jobs")),
+        sa.UniqueConstraint(
+            "patient_key", "kind", "once_key", name=op.f("uq_jobs_patient_key_kind_once_key")
+        ),
+    )
+    with op.batch_alter_table("jobs", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_jobs_finished_at"), ["finished_at"], unique=False)
+        batch_op.create_index(
+            batch_op.f("ix_jobs_queue_priority_due_at"),
+            ["queue", "priority", "due_at"],
+            unique=False,
+        )
+
+    op.create_table(
+        "logs",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("patient_key", sa.Integer(), nullable=False),
+        sa.Column("once_key", sa.Text(), nullable=True),
+        sa.Column("job_id", sa.Text(), nullable=False),
+        sa.Column("status", sa.String(length=32), nullable=False),
+        sa.Column("time", sa.BigInteger(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=True),
+        sa.Column("draft", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("error", sa.Text(), nullable=True),
+        sa.Column("audio", sa.LargeBinary(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["patient_key"], ["users.key"], name=op.f("fk_logs_patient_key"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_logs")),
+        sa.UniqueConstraint("patient_key", "once_key", name=op.f("uq_logs_patient_key_once_key")),
+    )
+    with op.batch_alter_table("logs", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_logs_patient_key_time"), ["patient_key", "time"], unique=False
+        )
+
+    op.create_table(
+        "meals",
+        sa.Column("patient_key", sa.Integer(), nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("time", sa.BigInteger(), nullable=False),
+        sa.Column("carbs_g", sa.Double(), nullable=False),
+        sa.Column("protein_g", sa.Double(), nullable=True),
+        sa.Column("fat_g", sa.Double(), nullable=True),
+        sa.Column("description", sa.Text(), nullable=True),
+        sa.Column("source", sa.String(length=32), nullable=False),
+        sa.Column("fingerprint", sa.Text(), nullable=False),
+        sa.Column("deleted", sa.Boolean(), nullable=False),
+        sa.Column("merged_into", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["patient_key"], ["users.key"], name=op.f("fk_meals_patient_key"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("patient_key", "id", name=op.f("pk_meals")),
+    )
+    with op.batch_alter_table("meals", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_meals_patient_key_time_id"), ["patient_key", "time", "id"], unique=False
+        )
+
+    op.create_table(
+        "model_versions",
+        sa.Column("patient_key", sa.Integer(), nullable=False),
+        sa.Column("version", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("sha256", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.BigInteger(), nullable=False),
+        sa.Column("trained_until", sa.BigInteger(), nullable=True),
+        sa.Column("figures", sa.JSON(), nullable=False),
+        sa.Column("manifest", sa.JSON(), nullable=False),
+        sa.Column("tflite", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["patient_key"],
+            ["users.key"],
+            name=op.f("fk_model_versions_patient_key"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("patient_key", "version", name=op.f("pk_model_versions")),
+    )
+    op.create_table(
+        "readings",
+        sa.Column("patient_key", sa.Integer(), nullable=False),
+        sa.Column("time", sa.BigInteger(), nullable=False),
+        sa.Column("mg_dl", sa.Double(), nullable=False),
+        sa.Column("source", sa.String(length=32), nullable=False),
+        sa.Column("corrected_from_mg_dl", sa.Double(), nullable=True),
+        sa.Column("deleted", sa.Boolean(), server_default=sa.text("0"), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["patient_key"], ["users.key"], name=op.f("fk_readings_patient_key"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("patient_key", "time", name=op.f("pk_readings")),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "shares",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("patient_key", sa.Integer(), nullable=False),
+        sa.Column("reader_key", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["patient_key"], ["users.key"], name=op.f("fk_shares_patient_key"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["reader_key"], ["users.key"], name=op.f("fk_shares_reader_key"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_shares")),
+        sa.UniqueConstraint(
+            "patient_key", "reader_key", name=op.f("uq_shares_patient_key_reader_key")
+        ),
+    )
+    with op.batch_alter_table("shares", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_shares_reader_key"), ["reader_key"], unique=False)
+
+    op.create_table(
+        "sleep",
+        sa.Column("patient_key", sa.Integer(), nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("time", sa.BigInteger(), nullable=False),
+        sa.Column("end", sa.BigInteger(), nullable=False),
+        sa.Column("source", sa.String(length=32), nullable=False),
+        sa.Column("fingerprint", sa.Text(), nullable=False),
+        sa.Column("deleted", sa.Boolean(), nullable=False),
+        sa.Column("merged_into", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["patient_key"], ["users.key"], name=op.f("fk_sleep_patient_key"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("patient_key", "id", name=op.f("pk_sleep")),
+    )
+    with op.batch_alter_table("sleep", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_sleep_patient_key_time_id"), ["patient_key", "time", "id"], unique=False
+        )
