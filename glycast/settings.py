@@ -1,10 +1,13 @@
 """The `GLYCAST_*` environment variables."""
 
 from pathlib import Path
+from typing import Annotated
 
 from platformdirs import user_data_path
-from pydantic import Field, SecretStr
+from pydantic import AfterValidator, Field, SecretStr
 from pydantic_settings import BaseSettings, SettingsConfigDict
+
+LocalPath = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
 
 
 class Settings(BaseSettings):
@@ -12,13 +15,13 @@ class Settings(BaseSettings):
         env_prefix="GLYCAST_", env_ignore_empty=True, hide_input_in_errors=True, frozen=True
     )
 
-    data_dir: Path = Field(default_factory=lambda: user_data_path("glycast"))
+    data_dir: LocalPath = Field(default_factory=lambda: user_data_path("glycast"))
     database_url: SecretStr | None = None
     redis_url: SecretStr | None = None
     # Where users reach the service; links are made from it.
     public_url: str | None = None
 
-    food_table: Path | None = None
+    food_table: LocalPath | None = None
     llm_url: str | None = None
     llm_model: str | None = None
     llm_api_key: SecretStr | None = None

@@ -1,13 +1,26 @@
 import os
+import time
 from pathlib import Path
 
 import pytest
-from hypothesis import settings
+from hypothesis import settings as hypothesis_settings
 
+from glycast.services.startup import open_database
+from glycast.settings import Settings
+from tests.deployments import Deployment
+from tests.in_process import Glycast
 from tests.requirements import unavailable
+from tests.servers import postgres_server, redis_server
 
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
-settings.load_profile("seeded")
+hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis_settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_settings_from_outside():
+    """A developer's own database or LLM must never be reached by a test."""
+    for name in Settings.model_fields:
+        os.environ.pop(f"GLYCAST_{name.upper()}", None)
 
 
 @pytest.fixture(scope="session")
@@ -16,3 +29,68 @@ def shared_data():
     beside_checkout = Path(__file__).parents[2] / "shared" / "data"
     folder = Path(os.environ.get("GLYCAST_TEST_DATA", beside_checkout))
     return folder if folder.is_dir() else unavailable("the data sets (GLYCAST_TEST_DATA)")
+
+
+@pytest.fixture(scope="session")
+def food_table(tmp_path_factory):
+    """A value for GLYCAST_FOOD_TABLE, so that nothing is downloaded from USDA."""
+    return Path(__file__).parents[2] / "shared" / "data" / "foods" / "fndds.zip"
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with postgres_server() as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def settings(request, tmp_path, food_table):
+    on_postgres = request.param == "postgresql"
+    url = request.getfixturevalue("postgres").new_database() if on_postgres else None
+    return Settings(data_dir=tmp_path / "data", database_url=url, food_table=food_table)
+
+
+@pytest.fixture
+def db(settings):
+    database = open_database(settings)
+    yield database
+    database.close()
+
+
+@pytest.fixture
+def glycast(settings, db):
+    return Glycast(settings, db)
+
+
+@pytest.fixture
+def patient(glycast):
+    return glycast.add_user()
+
+
+@pytest.fixture
+def set_clock(monkeypatch):
+    """Stops this process's clock at an instant."""
+    return lambda instant: monkeypatch.setattr(time, "time", lambda: instant)
+
+
+@pytest.fixture
+def embedded(tmp_path, food_table):
+    """Not yet started."""
+    deployment = Deployment(tmp_path, food_table=food_table)
+    yield deployment
+    deployment.kill()
+
+
+@pytest.fixture
+def at_scale(tmp_path, food_table, postgres):
+    """Not yet started."""
+    with redis_server() as redis_url:
+        stores = {"database_url": postgres.new_database(), "redis_url": redis_url}
+        deployment = Deployment(tmp_path, food_table=food_table, **stores)
+        yield deployment
+        deployment.kill()
+
+
+@pytest.fixture(params=["embedded", "at_scale"])
+def service(request):
+    return request.getfixturevalue(request.param).start()

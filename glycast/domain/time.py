@@ -10,6 +10,7 @@ Instant: TypeAlias = int
 MINUTE = 60
 HOUR = 60 * MINUTE
 DAY = 24 * HOUR
+END_OF_TIME: Instant = 2**37
 
 
 def now() -> Instant:

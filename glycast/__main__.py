@@ -1,0 +1,3 @@
+from glycast.cli import main
+
+main(prog_name="glycast")

@@ -1,0 +1,1 @@
+"""Glycast's own routes, under /v1."""

@@ -1,0 +1,102 @@
+"""Forecasts, now and on record."""
+
+from typing import Annotated, Any
+
+from fastapi import Query
+from pydantic import BaseModel, Field
+from typing_extensions import TypedDict
+
+from glycast.api.dependencies import Db, ReadablePatient, patient_router
+from glycast.api.native.fields import QueryTime, TimeOut
+from glycast.api.native.paging import PageQuery, UnitQuery
+from glycast.domain import forecast as domain
+from glycast.domain.forecast import HORIZON_MINUTES, ModelKind
+from glycast.domain.glucose import Unit
+from glycast.domain.time import now
+from glycast.services import forecasts
+from glycast.storage import forecasts as stored
+
+router = patient_router("forecasts")
+
+
+class Point(TypedDict):
+    """`lower` and `upper` bound the central 80%."""
+
+    minutes: int
+    value: float
+    lower: float
+    upper: float
+
+
+class ModelName(BaseModel):
+    kind: ModelKind
+    version: int | None
+
+
+class Forecast(BaseModel):
+    based_on: TimeOut = Field(description="The reading that `minutes` count from")
+    model: ModelName
+    unit: Unit
+    points: list[Point]
+    low_probability: float = Field(description="Of a fall under 70 mg/dL within 30 minutes")
+    low_warning: bool = Field(description="Whether the default alert rule fires, snoozes aside")
+
+
+class RecordedForecast(BaseModel):
+    based_on: TimeOut
+    model: ModelName
+    points: list[Point] | None = None
+    low_probability: float | None = None
+    low_warning: bool | None = None
+    reason: str | None = Field(description="Why no forecast could be made")
+
+
+class ForecastPage(BaseModel):
+    unit: Unit
+    forecasts: list[RecordedForecast]
+    next: str | None
+
+
+def _outputs(forecast: domain.Forecast, unit: Unit) -> dict[str, Any]:
+    series = (map(unit.from_mg_dl, s) for s in (forecast.value, forecast.lower, forecast.upper))
+    return {
+        "points": [
+            Point(minutes=minutes, value=value, lower=lower, upper=upper)
+            for minutes, value, lower, upper in zip(HORIZON_MINUTES, *series, strict=True)
+        ],
+        "low_probability": round(forecast.low_probability, 5),
+        "low_warning": forecast.low_warning,
+    }
+
+
+def shown(recorded: stored.RecordedForecast, unit: Unit) -> RecordedForecast:
+    return RecordedForecast(
+        based_on=recorded.based_on,
+        model=ModelName(kind=recorded.kind, version=recorded.version),
+        reason=recorded.reason,
+        **(_outputs(recorded.forecast, unit) if recorded.forecast else {}),
+    )
+
+
+@router.get("/forecast")
+def get_forecast(
+    patient: ReadablePatient,
+    db: Db,
+    at: Annotated[QueryTime | None, Query(description="Only data up to then is used")] = None,
+    model: ModelKind = ModelKind.PERSONAL,
+    unit: UnitQuery = Unit.MG_DL,
+) -> Forecast:
+    """The general model answers until a personal one is promoted. 409 with too little data."""
+    used, forecast = forecasts.forecast_at(db, patient, now() if at is None else at, model)
+    name = ModelName(kind=used.kind, version=used.version)
+    return Forecast(based_on=forecast.based_on, model=name, unit=unit, **_outputs(forecast, unit))
+
+
+@router.get("/forecasts")
+def list_forecasts(
+    page: PageQuery, patient: ReadablePatient, db: Db, unit: UnitQuery = Unit.MG_DL
+) -> ForecastPage:
+    """Both models' forecasts for each live reading of the last 30 days, oldest first."""
+    fetched = forecasts.recorded(db, patient, page.first, page.end, page.fetch_limit)
+    found, cursor = page.cut(fetched, lambda recorded: (recorded.based_on, recorded.kind))
+    return ForecastPage(unit=unit, forecasts=[shown(one, unit) for one in found], next=cursor)

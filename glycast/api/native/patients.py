@@ -1,0 +1,49 @@
+"""Patients and their settings."""
+
+from pydantic import BaseModel, Field
+
+from glycast.accounts import access
+from glycast.api.dependencies import Caller, Db, OwnPatient, ReadablePatient, authenticated_router
+from glycast.api.native.fields import Change, FromValue, GlucoseUnit, Name
+from glycast.domain.glucose import Unit
+from glycast.domain.users import DiabetesType
+from glycast.services import users
+
+router = authenticated_router("/v1/patients", "patients")
+
+
+class Profile(FromValue):
+    id: str
+    email: str
+    name: str | None
+    timezone: str
+    unit: Unit = Field(description="For display; answers are in mg/dL unless a request says not")
+    diabetes_type: DiabetesType | None
+
+
+class ProfileChange(Change):
+    name: Name | None = None
+    timezone: Name = Field("UTC", examples=["Europe/London"])
+    unit: GlucoseUnit = Unit.MG_DL
+    diabetes_type: DiabetesType | None = None
+
+
+class PatientList(BaseModel):
+    patients: list[Profile]
+
+
+@router.get("")
+def list_patients(caller: Caller, db: Db) -> PatientList:
+    """Those whose data the caller may read."""
+    return PatientList.model_validate({"patients": access.readable_patients(db, caller)})
+
+
+@router.get("/{patient_id}")
+async def get_patient(patient: ReadablePatient) -> Profile:
+    return Profile.model_validate(patient)
+
+
+@router.patch("/{patient_id}")
+def change_patient(change: ProfileChange, patient: OwnPatient, db: Db) -> Profile:
+    """Change the fields that are given."""
+    return Profile.model_validate(users.change(db, patient, change.given()))

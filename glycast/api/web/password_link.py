@@ -1,0 +1,57 @@
+"""The link that sets a password, once. The secret in it is the credential."""
+
+import secrets
+from pathlib import Path
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.templating import Jinja2Templates
+from pydantic import BaseModel
+
+from glycast.accounts.passwords import LENGTH_RANGE
+from glycast.api.bodies import is_form, validated
+from glycast.api.dependencies import Db
+from glycast.api.problems import status_of
+from glycast.domain.errors import InvalidInputError, UnauthenticatedError
+from glycast.services import logins
+from glycast.services.users import PASSWORD_LINK_PATH
+
+router = APIRouter(prefix=PASSWORD_LINK_PATH, include_in_schema=False)
+_templates = Jinja2Templates(Path(__file__).parent / "templates")
+
+
+class NewPassword(BaseModel):
+    password: str
+
+
+@router.get("/{secret}")
+def password_form(secret: str, request: Request, db: Db) -> Response:
+    try:
+        return _page(request, email=logins.user_with_link(db, secret).email)
+    except UnauthenticatedError as refusal:
+        return _page(request, status_of(refusal), error=str(refusal))
+
+
+@router.post("/{secret}")
+async def set_password(secret: str, request: Request, db: Db) -> Response:
+    """From the page's form, or from an app as JSON."""
+    from_page, email = is_form(request), None
+    try:
+        email = (await run_in_threadpool(logins.user_with_link, db, secret)).email
+        body = dict(await request.form()) if from_page else await request.body()
+        password = validated(NewPassword, body).password
+        await run_in_threadpool(logins.set_password_by_link, db, secret, password)
+    except (UnauthenticatedError, InvalidInputError) as refusal:
+        if not from_page:
+            raise
+        return _page(request, status_of(refusal), email=email, error=str(refusal))
+    return _page(request, email=email, done=True) if from_page else Response(status_code=204)
+
+
+def _page(request: Request, status: int = 200, **shown: Any) -> Response:
+    nonce = secrets.token_urlsafe()
+    policy = f"default-src 'none'; style-src 'nonce-{nonce}'; frame-ancestors 'none'"
+    context = {"nonce": nonce, "shortest": LENGTH_RANGE[0], **shown}
+    headers = {"Content-Security-Policy": policy}
+    return _templates.TemplateResponse(request, "password.html", context, status, headers)

@@ -1,0 +1,69 @@
+"""Puts the API, its certificate and the workers together in one process tree."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from glycast.api import server, tls
+from glycast.api.app import create_app
+from glycast.cli import address
+from glycast.domain.errors import InvalidInputError
+from glycast.log_format import configure_logging
+from glycast.services.startup import open_database
+from glycast.settings import Settings
+from glycast.storage.database import Database
+from glycast.workers.supervisor import Supervisor
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Listening:
+    host: str
+    port: int
+    tls_cert: Path | None = None
+    tls_key: Path | None = None
+    tls_names: tuple[str, ...] = ()
+
+
+def run_service(
+    listening: Listening,
+    with_workers: bool,
+    before_serving: Callable[[Database, str], None] | None = None,
+) -> None:
+    configure_logging()
+    settings = Settings()
+    db = open_database(settings)
+    certificate = _certificate(settings, listening)
+    listener = server.listen(listening.host, listening.port)
+    host = listening.tls_names[0] if listening.tls_names else listening.host
+    url = address.url_of(host, listener.getsockname()[1], secure=certificate is not None)
+    supervisor = Supervisor(db)
+    if with_workers:
+        address.remember(settings, url)
+        supervisor.start()
+    try:
+        app = create_app(settings, db)
+        log.info("Glycast is at %s, with its API described at %s/docs", url, url)
+        if before_serving:
+            before_serving(db, url)
+        server.run(app, listener, certificate)
+    finally:
+        if with_workers:
+            supervisor.stop()
+        db.close()
+
+
+def _certificate(settings: Settings, listening: Listening) -> tls.Certificate | None:
+    chain, key = listening.tls_cert, listening.tls_key
+    if listening.tls_names and not (chain or key):
+        private, authority = tls.private_certificate(settings.data_dir / "tls", listening.tls_names)
+        log.info("Install this certificate authority on each phone: %s", authority)
+        return private
+    if chain and key:
+        tls.Certificate(chain, key).check()
+        return tls.Certificate(chain, key)
+    if chain or key:
+        raise InvalidInputError("--tls-cert and --tls-key go together.")
+    return None

@@ -1,0 +1,19 @@
+"""A model's errors on one UTC day."""
+
+from typing import NamedTuple
+
+from glycast.domain.forecast import ModelKind
+from glycast.domain.time import Instant
+
+
+class HorizonErrors(NamedTuple):
+    minutes: int
+    forecasts: int
+    mae_mg_dl: float
+    mse_mg_dl_squared: float
+
+
+class DailyErrors(NamedTuple):
+    day: Instant
+    kind: ModelKind
+    errors: HorizonErrors

@@ -1,0 +1,62 @@
+"""Work that is done off the request path."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+from glycast.domain.time import MINUTE, Instant
+
+
+class Queue(StrEnum):
+    """Apart, so that a long training or a slow LLM never delays a forecast."""
+
+    LIVE = "live"
+    MEALS = "meals"
+    SPEECH = "speech"
+    TRAINING = "training"
+
+
+class JobKind(StrEnum):
+    FORECAST = "forecast"
+    SCORE = "score"
+    TRAIN = "train"
+    TRANSCRIBE = "transcribe"
+    DRAFT = "draft"
+
+
+class JobPolicy(NamedTuple):
+    queue: Queue
+    time_limit_seconds: int
+    # Nobody holds the id of the most frequent jobs, so their rows go as soon as they are done.
+    keep_when_done: bool = True
+
+
+POLICIES = {
+    JobKind.FORECAST: JobPolicy(Queue.LIVE, MINUTE, keep_when_done=False),
+    JobKind.SCORE: JobPolicy(Queue.TRAINING, 5 * MINUTE),
+    JobKind.TRAIN: JobPolicy(Queue.TRAINING, 15 * MINUTE),
+    # The first of each may have to download the speech model or the food table.
+    JobKind.TRANSCRIBE: JobPolicy(Queue.SPEECH, 30 * MINUTE),
+    JobKind.DRAFT: JobPolicy(Queue.MEALS, 10 * MINUTE),
+}
+
+
+class JobStatus(StrEnum):
+    QUEUED = "queued"
+    RUNNING = "running"
+    DONE = "done"
+    FAILED = "failed"
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    id: str
+    kind: JobKind
+    patient_key: int
+    payload: dict[str, Any]
+    status: JobStatus
+    attempts: int
+    progress: float
+    result: dict[str, Any] | None
+    error: str | None
+    created_at: Instant

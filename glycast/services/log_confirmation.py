@@ -1,0 +1,54 @@
+"""Confirming a draft: the only way from a log to the timeline and the model."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from sqlalchemy import Connection
+
+from glycast.domain.draft import Draft
+from glycast.domain.entries import Dose, Event, EventKind, Meal
+from glycast.domain.errors import ConflictError, InvalidInputError
+from glycast.domain.ingest import E, Sent, Source
+from glycast.domain.users import Patient
+from glycast.services.ingest.entries import store_entries
+from glycast.services.logs import existing
+from glycast.storage import logs, users
+from glycast.storage.database import Database
+from glycast.storage.logs import Log, LogStatus
+
+
+def confirm(db: Database, patient: Patient, log_id: str, corrected: Callable[[Log], Draft]) -> Log:
+    """`corrected` gives the log's draft with the patient's corrections and answers applied."""
+    with db.write() as connection:
+        users.lock(connection, patient.key)
+        log = existing(connection, patient.key, log_id)
+        if log.draft is None:
+            raise ConflictError(f"The log is {log.status}, so there is no draft to confirm.")
+        draft = corrected(log)
+        if log.status is LogStatus.CONFIRMED:
+            if draft != log.draft:
+                raise ConflictError("The log is already confirmed; correct its meal or dose.")
+            return log
+        if any(question.about == "dose" for question in draft.questions):
+            raise ConflictError("A question about a dose is open; give `doses` to settle it.")
+        draft = replace(draft, questions=())
+        _put_on_timeline(connection, patient, log, draft)
+        logs.change(connection, log.id, status=LogStatus.CONFIRMED, draft=draft)
+    return replace(log, status=LogStatus.CONFIRMED, draft=draft)
+
+
+def _put_on_timeline(connection: Connection, patient: Patient, log: Log, draft: Draft) -> None:
+    def store(field: str, kind: type[E], entries: Sequence[E]) -> None:
+        sent = [Sent(entry, f"{log.id}-{index}") for index, entry in enumerate(entries)]
+        for rejection in store_entries(connection, patient, kind, sent, Source.LOG).rejected:
+            raise InvalidInputError(f"{field}.{rejection.reason}")
+
+    store("doses", Dose, [Dose(d.time, d.kind, d.units, brand=d.brand) for d in draft.doses])
+    if meal := draft.meal:
+        foods = ", ".join(item.said for item in meal.items) or None
+        if meal.carbs_g is None:
+            # Zero carbs would mislead the forecast, and silence would lose the meal.
+            note = Event(meal.time, EventKind.NOTE, text=f"Carbs not known: {foods}")
+            store("meal", Event, [note])
+        else:
+            store("meal", Meal, [Meal(meal.time, meal.carbs_g, meal.protein_g, meal.fat_g, foods)])

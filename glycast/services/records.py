@@ -1,0 +1,57 @@
+"""Reading a patient's history back."""
+
+import numpy as np
+from sqlalchemy import Connection
+
+from glycast.domain.entries import Reading
+from glycast.domain.ingest import E
+from glycast.domain.record import Record
+from glycast.domain.time import END_OF_TIME, Instant
+from glycast.domain.users import Patient
+from glycast.models.forecaster import TREATMENTS_LOOKBACK_SECONDS
+from glycast.services import users
+from glycast.services.startup import open_database
+from glycast.settings import Settings
+from glycast.storage import entries, readings
+from glycast.storage.database import Database
+from glycast.storage.entries import Stored
+
+
+def readings_page(
+    db: Database, patient: Patient, start: Instant, end: Instant, limit: int
+) -> list[Reading]:
+    with db.read() as connection:
+        return readings.between(connection, patient.key, start, end, limit)
+
+
+def entries_page(
+    db: Database,
+    patient: Patient,
+    kind: type[E],
+    first: tuple[Instant, str],
+    end: Instant,
+    limit: int,
+) -> list[Stored[E]]:
+    with db.read() as connection:
+        return entries.table_of(kind).page(connection, patient.key, first, end, limit)
+
+
+def load_record(connection: Connection, patient: Patient, start: Instant, end: Instant) -> Record:
+    """The readings of a span, and the treatments that can still act in it."""
+    found = readings.between(connection, patient.key, start, end)
+    treatments_start = start - TREATMENTS_LOOKBACK_SECONDS
+    return Record(
+        zone=patient.zone,
+        reading_times=np.array([reading.time for reading in found], np.int64),
+        reading_mg_dl=np.array([reading.mg_dl for reading in found], np.float64),
+        doses=entries.doses.between(connection, patient.key, treatments_start, end),
+        meals=entries.meals.between(connection, patient.key, treatments_start, end),
+    )
+
+
+def stored_record(email: str) -> Record:
+    """A patient's whole history, for commands that run on the server."""
+    db = open_database(Settings())
+    patient = users.with_email(db, email)
+    with db.read() as connection:
+        return load_record(connection, patient, 0, END_OF_TIME)

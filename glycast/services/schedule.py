@@ -1,0 +1,42 @@
+"""What falls due by the clock. Running it late catches up, and running it twice adds nothing."""
+
+from glycast.domain.jobs import JobKind
+from glycast.domain.time import DAY, Instant, format_time, now, utc_midnight
+from glycast.storage import forecasts, jobs, nights, users
+from glycast.storage.database import Database
+
+FINISHED_JOBS_KEPT_SECONDS = 30 * DAY
+# Short transactions, so that uploads never wait for the night's queueing.
+_PATIENTS_PER_TRANSACTION = 200
+
+
+def queue_due_work(db: Database) -> None:
+    midnight = utc_midnight(now())
+    while _queue_some_trainings(db, midnight):
+        pass
+    _queue_upkeep(db, midnight)
+
+
+def _queue_some_trainings(db: Database, midnight: Instant) -> bool:
+    night = format_time(midnight)[:10]
+    with db.write() as connection:
+        due = users.with_new_data_before(connection, midnight, _PATIENTS_PER_TRANSACTION)
+        for patient_key in due:
+            jobs.enqueue(
+                connection,
+                JobKind.TRAIN,
+                patient_key,
+                {"night": night},
+                once_key=f"night:{night}",
+                priority=jobs.NIGHTLY,
+            )
+            users.change(connection, patient_key, new_data_since=None)
+    return bool(due)
+
+
+def _queue_upkeep(db: Database, midnight: Instant) -> None:
+    with db.write() as connection:
+        if nights.begin(connection, midnight):
+            jobs.forget_finished_before(connection, midnight - FINISHED_JOBS_KEPT_SECONDS)
+            for patient_key in forecasts.patients_with_any(connection):
+                jobs.enqueue(connection, JobKind.SCORE, patient_key, priority=jobs.NIGHTLY)

@@ -1,0 +1,79 @@
+"""Creating accounts and changing their details."""
+
+import re
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection
+
+from glycast.accounts import tokens
+from glycast.domain.errors import ConflictError, InvalidInputError, NotFoundError
+from glycast.domain.glucose import Unit
+from glycast.domain.ids import new_id
+from glycast.domain.time import now
+from glycast.domain.users import Role, User, checked_timezone
+from glycast.storage import credentials, users
+from glycast.storage.credentials import CredentialKind
+from glycast.storage.database import Database
+
+PASSWORD_LINK_PATH = "/password"
+_EMAIL = re.compile(r"[^@\s]{1,64}@[^@\s]{1,255}")
+
+
+class NewUser(NamedTuple):
+    user: User
+    link_secret: str
+
+
+def normal_email(email: str) -> str:
+    return email.strip().lower()
+
+
+def password_link(public_url: str, link_secret: str) -> str:
+    return f"{public_url.rstrip('/')}{PASSWORD_LINK_PATH}/{link_secret}"
+
+
+def add(
+    db: Database, email: str, role: Role, timezone: str = "UTC", name: str | None = None
+) -> NewUser:
+    """The account has no password until its link is used."""
+    email = normal_email(email)
+    if not _EMAIL.fullmatch(email):
+        raise InvalidInputError("email: is not an email address")
+    details = {"email": email, "role": role, "timezone": checked_timezone(timezone), "name": name}
+    with db.write() as connection:
+        user = users.insert(connection, id=new_id(), unit=Unit.MG_DL, created_at=now(), **details)
+        if user is None:
+            raise ConflictError("email: already has an account")
+        return NewUser(user, _new_password_link(connection, user))
+
+
+def with_email(db: Database, email: str) -> User:
+    with db.read() as connection:
+        user = users.find(connection, email=normal_email(email))
+    if user is None:
+        raise NotFoundError("email: has no account on this server")
+    return user
+
+
+def page(db: Database, after_email: str, limit: int) -> list[User]:
+    with db.read() as connection:
+        return users.page(connection, after_email, limit)
+
+
+def change(db: Database, user: User, details: dict[str, Any]) -> User:
+    if "timezone" in details:
+        details = {**details, "timezone": checked_timezone(details["timezone"])}
+    with db.write() as connection:
+        if details:
+            users.change(connection, user.key, **details)
+        return users.get(connection, user.key)
+
+
+def reset_password_link(db: Database, user: User) -> str:
+    with db.write() as connection:
+        return _new_password_link(connection, user)
+
+
+def _new_password_link(connection: Connection, user: User) -> str:
+    credentials.remove(connection, user.key, CredentialKind.PASSWORD_LINK)
+    return tokens.issue(connection, user, CredentialKind.PASSWORD_LINK, "password link")[1]

@@ -1,0 +1,64 @@
+"""Secrets that stand for a user, kept only as digests."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from sqlalchemy import Column, Connection, Table, Text, bindparam, delete, or_
+
+from glycast.domain.time import Instant
+from glycast.domain.users import User
+from glycast.storage.schema import Time, choice, metadata, select_fields, user_column
+from glycast.storage.users import select_users
+
+
+class CredentialKind(StrEnum):
+    DEVICE = "device"
+    PASSWORD_LINK = "password_link"
+
+
+@dataclass(frozen=True, slots=True)
+class Credential:
+    id: str
+    kind: CredentialKind
+    name: str
+    created_at: Instant
+    expires_at: Instant | None
+
+
+credentials = Table(
+    "credentials",
+    metadata,
+    Column("id", Text, primary_key=True),
+    user_column("user_key", index=True),
+    Column("kind", choice(CredentialKind), nullable=False),
+    Column("digest", Text, nullable=False, unique=True),
+    Column("name", Text, nullable=False),
+    Column("created_at", Time, nullable=False),
+    Column("expires_at", Time),
+)
+
+_holder = select_users.join(credentials).where(
+    credentials.c.digest == bindparam("digest"),
+    credentials.c.kind == bindparam("kind"),
+    or_(credentials.c.expires_at.is_(None), credentials.c.expires_at > bindparam("now")),
+)
+
+
+def insert(connection: Connection, user_key: int, credential: Credential, digest: str) -> None:
+    values = {name: getattr(credential, name) for name in credential.__slots__}
+    connection.execute(credentials.insert(), {**values, "user_key": user_key, "digest": digest})
+
+
+def holder(connection: Connection, kind: CredentialKind, digest: str, now: Instant) -> User | None:
+    row = connection.execute(_holder, {"digest": digest, "kind": kind, "now": now}).first()
+    return None if row is None else User(*row)
+
+
+def of_user(connection: Connection, user_key: int, kind: CredentialKind) -> list[Credential]:
+    query = select_fields(credentials, Credential).filter_by(user_key=user_key, kind=kind)
+    return [Credential(*row) for row in connection.execute(query.order_by("created_at", "id"))]
+
+
+def remove(connection: Connection, user_key: int, kind: CredentialKind, **equal: str) -> bool:
+    statement = delete(credentials).filter_by(user_key=user_key, kind=kind, **equal)
+    return connection.execute(statement).rowcount > 0

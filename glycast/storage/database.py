@@ -1,0 +1,62 @@
+"""Connections and transactions, the same on SQLite and PostgreSQL."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from typing import Any
+
+from sqlalchemy import Connection, create_engine, exc, make_url
+
+from glycast.domain.errors import InvalidInputError
+from glycast.storage.sqlite import sqlite_engine
+
+# What a database that is down, full or busy raises: worth trying again later.
+UNAVAILABLE = (exc.OperationalError, exc.InterfaceError, exc.TimeoutError)
+
+_ENGINE_OPTIONS: dict[str, Any] = {
+    # Reads need no transaction, and `write` begins its own.
+    "isolation_level": "AUTOCOMMIT",
+    "hide_parameters": True,
+    "pool_size": 8,
+    "max_overflow": 8,
+    "pool_use_lifo": True,
+}
+
+
+class Database:
+    def __init__(self, address: str) -> None:
+        try:
+            url = make_url(address)
+        except (exc.ArgumentError, ValueError):
+            raise InvalidInputError("GLYCAST_DATABASE_URL: is not a database address") from None
+        self.is_sqlite = url.get_backend_name() == "sqlite"
+        self._turn: AbstractContextManager[Any]
+        if self.is_sqlite:
+            self.engine = sqlite_engine(url, **_ENGINE_OPTIONS)
+            # A deferred transaction fails at once if another writer gets in before its first write.
+            self._begin = "BEGIN IMMEDIATE"
+            # Threads that queue here wake at once; inside SQLite they would sleep and retry.
+            self._turn = threading.Lock()
+        elif url.get_backend_name() in ("postgresql", "postgres"):
+            self.engine = create_engine(
+                url.set(drivername="postgresql+psycopg"),
+                connect_args={"connect_timeout": 5},
+                **_ENGINE_OPTIONS,
+            )
+            self._begin = "BEGIN"
+            self._turn = nullcontext()
+        else:
+            raise InvalidInputError("GLYCAST_DATABASE_URL: must be postgresql:// or sqlite://")
+
+    def read(self) -> AbstractContextManager[Connection]:
+        return self.engine.connect()
+
+    @contextmanager
+    def write(self) -> Iterator[Connection]:
+        """A transaction that is durable once the block has ended without an error."""
+        with self._turn, self.engine.begin() as connection:
+            connection.exec_driver_sql(self._begin)
+            yield connection
+
+    def close(self) -> None:
+        self.engine.dispose()

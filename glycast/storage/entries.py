@@ -1,0 +1,171 @@
+"""Meals, doses, activity, sleep and events: five tables of one shape."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic
+
+from sqlalchemy import (
+    Boolean,
+    Column,
+    ColumnElement,
+    Connection,
+    Double,
+    Index,
+    Integer,
+    Select,
+    Table,
+    Text,
+    bindparam,
+    select,
+    tuple_,
+    update,
+)
+
+from glycast.domain.entries import ActivityEpoch, Dose, DoseKind, Event, EventKind, Meal, Sleep
+from glycast.domain.ingest import E, Source
+from glycast.domain.time import Instant
+from glycast.storage.schema import Time, choice, metadata, user_column
+
+# Under the number of parameters that either database takes in one statement.
+_VALUES_PER_QUERY = 10_000
+
+
+@dataclass(slots=True)
+class Stored(Generic[E]):
+    entry: E
+    id: str
+    source: Source
+    # Of the entry as first sent: kept, like `deleted`, so that a resend cannot undo an edit.
+    fingerprint: str
+    deleted: bool = False
+    # The entry from another source that records the same event, and is counted instead.
+    merged_into: str | None = None
+
+
+_BOOKKEEPING = Stored.__slots__[1:]
+
+
+class EntryTable(Generic[E]):
+    def __init__(self, name: str, entry_type: type[E], *columns: Column[Any]) -> None:
+        self.entry_type = entry_type
+        self.table = table = Table(
+            name,
+            metadata,
+            user_column(primary_key=True),
+            Column("id", Text, primary_key=True),
+            Column("time", Time, nullable=False),
+            *columns,
+            Column("source", choice(Source), nullable=False),
+            Column("fingerprint", Text, nullable=False),
+            Column("deleted", Boolean, nullable=False),
+            Column("merged_into", Text),
+            Index(None, "patient_key", "time", "id"),
+        )
+        self._fields = list(entry_type.__dataclass_fields__)
+        self._all = select(*(table.c[name] for name in [*self._fields, *_BOOKKEEPING]))
+        self._counted = ~table.c.deleted & table.c.merged_into.is_(None)
+        self._between = (
+            select(*(table.c[name] for name in self._fields))
+            .where(table.c.patient_key == bindparam("patient_key"), self._counted)
+            .where(table.c.time >= bindparam("start"), table.c.time < bindparam("end"))
+            .order_by(table.c.time, table.c.id)
+        )
+
+    def insert(self, connection: Connection, patient_key: int, new: Sequence[Stored[E]]) -> None:
+        rows = [{"patient_key": patient_key, **self._values(stored)} for stored in new]
+        connection.execute(self.table.insert(), rows)
+
+    def replace(self, connection: Connection, patient_key: int, stored: Stored[E]) -> None:
+        statement = update(self.table).filter_by(patient_key=patient_key, id=stored.id)
+        connection.execute(statement.values(self._values(stored)))
+
+    def between(
+        self, connection: Connection, patient_key: int, start: Instant, end: Instant
+    ) -> list[E]:
+        """What counts: neither deleted nor merged into another entry."""
+        span = {"patient_key": patient_key, "start": start, "end": end}
+        return [self.entry_type(*row) for row in connection.execute(self._between, span).all()]
+
+    def page(
+        self,
+        connection: Connection,
+        patient_key: int,
+        first: tuple[Instant, str],
+        end: Instant,
+        limit: int | None,
+    ) -> list[Stored[E]]:
+        """What counts, from the time and id in `first`."""
+        time, entry_id = self.table.c.time, self.table.c.id
+        query = self._where(patient_key, self._counted, tuple_(time, entry_id) >= first, time < end)
+        return self._fetch(connection, query.order_by(time, entry_id).limit(limit))
+
+    def stored_between(
+        self, connection: Connection, patient_key: int, start: Instant, end: Instant
+    ) -> list[Stored[E]]:
+        time = self.table.c.time
+        return self._fetch(connection, self._where(patient_key, time >= start, time < end))
+
+    def stored_with_ids(
+        self, connection: Connection, patient_key: int, ids: Collection[str]
+    ) -> list[Stored[E]]:
+        wanted, found = list(ids), []
+        for start in range(0, len(wanted), _VALUES_PER_QUERY):
+            among = self.table.c.id.in_(wanted[start : start + _VALUES_PER_QUERY])
+            found += self._fetch(connection, self._where(patient_key, among))
+        return found
+
+    def _where(self, patient_key: int, *conditions: ColumnElement[bool]) -> Select[Any]:
+        return self._all.where(self.table.c.patient_key == patient_key, *conditions)
+
+    def _fetch(self, connection: Connection, query: Select[Any]) -> list[Stored[E]]:
+        width = len(self._fields)
+        rows = connection.execute(query).all()
+        return [Stored(self.entry_type(*row[:width]), *row[width:]) for row in rows]
+
+    def _values(self, stored: Stored[E]) -> dict[str, Any]:
+        values = {name: getattr(stored.entry, name) for name in self._fields}
+        return values | {name: getattr(stored, name) for name in _BOOKKEEPING}
+
+
+meals = EntryTable(
+    "meals",
+    Meal,
+    Column("carbs_g", Double, nullable=False),
+    Column("protein_g", Double),
+    Column("fat_g", Double),
+    Column("description", Text),
+)
+doses = EntryTable(
+    "doses",
+    Dose,
+    Column("kind", choice(DoseKind), nullable=False),
+    Column("units", Double),
+    Column("units_per_hour", Double),
+    Column("duration_minutes", Double),
+    Column("brand", Text),
+)
+activity = EntryTable(
+    "activity",
+    ActivityEpoch,
+    Column("seconds", Integer, nullable=False),
+    Column("steps", Integer),
+    Column("counts", Double),
+    Column("heart_rate", Double),
+)
+sleep = EntryTable("sleep", Sleep, Column("end", Time, nullable=False))
+events = EntryTable(
+    "events",
+    Event,
+    Column("kind", choice(EventKind), nullable=False),
+    Column("mg_dl", Double),
+    Column("ketones_mmol_l", Double),
+    Column("text", Text),
+)
+
+_TABLES: dict[type, EntryTable[Any]] = {
+    table.entry_type: table for table in (meals, doses, activity, sleep, events)
+}
+
+
+def table_of(entry_type: type[E]) -> EntryTable[E]:
+    return _TABLES[entry_type]

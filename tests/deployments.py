@@ -1,0 +1,73 @@
+"""The service as real processes, in both ways of running it."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+
+import httpx
+
+from glycast.domain.jobs import Queue
+from tests.servers import free_port, is_listening, wait_for
+
+GLYCAST = [sys.executable, "-m", "glycast"]
+
+
+class Deployment:
+    """Embedded, unless the settings name Redis: then each part is a process of its own."""
+
+    def __init__(self, folder, **settings):
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.log = folder / "service.log"
+        self.settings = {"data_dir": folder / "data", **settings}
+        inherited = {k: v for k, v in os.environ.items() if not k.startswith("GLYCAST_")}
+        self.env = inherited | {f"GLYCAST_{k.upper()}": str(v) for k, v in self.settings.items()}
+        self.processes = []
+
+    def start(self, *options):
+        at_scale = "redis_url" in self.settings
+        self.spawn("api" if at_scale else "serve", "--port", str(self.port), *options)
+        wait_for(lambda: is_listening(self.port) or self.processes[0].poll() is not None)
+        assert self.processes[0].poll() is None, self.log.read_text()
+        if at_scale:
+            self.spawn("beat")
+            for queue in Queue:
+                self.spawn("worker", queue.value)
+        return self
+
+    def spawn(self, *arguments):
+        with self.log.open("a") as log:
+            options = {"env": self.env, "stdout": log, "stderr": log, "start_new_session": True}
+            self.processes.append(subprocess.Popen([*GLYCAST, *arguments], **options))
+
+    def command(self, *arguments):
+        return subprocess.run([*GLYCAST, *arguments], env=self.env, capture_output=True, text=True)
+
+    def add_user(self, email="patient@example.org", role="patient"):
+        """A logged-in client, with `.account` as the command printed it."""
+        added = self.command("user", "add", email, "--role", role, "--json")
+        assert added.returncode == 0, added.stderr
+        account = json.loads(added.stdout)
+        headers = {"Authorization": f"Bearer {account['token']}"}
+        client = httpx.Client(base_url=self.url, headers=headers, timeout=60)
+        client.account = account
+        return client
+
+    def kill(self):
+        """`kill -9` for every process, children included."""
+        for process in self.processes:
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+            process.wait()
+        self.processes.clear()
+
+
+def finished_job(client, job_id):
+    def if_finished():
+        job = client.get(f"/v1/jobs/{job_id}").json()
+        return job if job["status"] in ("done", "failed") else None
+
+    return wait_for(if_finished, seconds=300)
