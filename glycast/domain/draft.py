@@ -1,7 +1,7 @@
 """What a meal log is understood to say, and what is known of the patient who said it."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from glycast.domain.entries import Dose, DoseKind
@@ -44,6 +44,18 @@ class Item:
     # Of protein, fat and kcal.
     macros_source: Source | None = None
     glycemic_index_source: Source | None = None
+    # The number said with it, of whatever measure: 2 for "two slices", 150 for "150 g".
+    quantity: float | None = None
+
+    def scaled(self, factor: float) -> "Item":
+        """The same food, `factor` times as much."""
+        grams, carbs_g, protein_g, fat_g, kcal = (
+            None if amount is None else round(amount * factor, 1)
+            for amount in (self.grams, self.carbs_g, self.protein_g, self.fat_g, self.kcal)
+        )
+        return replace(
+            self, grams=grams, carbs_g=carbs_g, protein_g=protein_g, fat_g=fat_g, kcal=kcal
+        )
 
 
 class MealType(StrEnum):
@@ -114,13 +126,15 @@ class Draft:
     doses: tuple[DraftDose, ...]
     questions: tuple[Question, ...]
     food_table: str
+    # The words by which the meal is known again, a line for each food.
+    food_words: str = ""
 
 
 @dataclass(frozen=True, slots=True)
 class PastMeal:
     """A log's meal as the patient confirmed it, corrections included."""
 
-    text: str
+    food_words: str
     meal: DraftMeal
 
 

@@ -1,0 +1,1 @@
+"""Insulin doses, read by rules alone."""

@@ -1,0 +1,106 @@
+"""Numbers that are neither a dose nor a portion: glucose, ratios, other drugs, exercise."""
+
+from spacy.tokens import Doc
+
+from glycast.nlp.doses.insulin import INSULIN
+from glycast.nlp.foods.portions import MEASURES
+from glycast.nlp.foods.terms import singular
+from glycast.nlp.text.patterns import Patterns, claim, norm_at
+
+OTHER = "OTHER"
+_UNITS = f"# unit of? {INSULIN}?"
+_IS = "is|was|of|at|:|=|still|now|about|says|said|shows|showed|reads|read|only*"
+_DRUGS = (
+    "metformin|ozempic|wegovy|mounjaro|zepbound|trulicity|victoza|saxenda|rybelsus|semaglutide|"
+    "tirzepatide|liraglutide|dulaglutide|jardiance|farxiga|forxiga|gliclazide|glipizide|glimepiride|"
+    "januvia|sitagliptin|symlin|pramlintide|glucagon|baqsimi|gvoke|paracetamol|ibuprofen|aspirin|"
+    "tylenol|advil|statin|levothyroxine|heparin|botox|prednisone|prednisolone|steroids|meds|pills"
+)
+_ALCOHOL = "alcohol|booze|wine|beer|gin|vodka|whisky|whiskey|cider|rum|lager|spirits"
+_NOT_DOSES = Patterns(
+    ratio=[
+        f"{_UNITS} per|/|: # g? of? carbs|mmol|mg?",
+        f"{_UNITS} for|to every|each # g? of? carbs|mmol|mg?",
+        f"ratio|factor|icr|isf|sensitivity {_IS} # unit? to|for|per|:|/ # g? of? carbs?",
+        f"{INSULIN} -? to -? carbs ratio?",
+        f"{INSULIN} ratio|factor|sensitivity|resistance|pump|site|set",
+        "carbs ratio",
+    ],
+    rate=[
+        f"{_UNITS} per|/|an|a hour",
+        f"temp|temporary {INSULIN}",
+        f"{INSULIN} rate|rates",
+        f"{INSULIN} {_IS} to? {_UNITS} per|/|an|a hour",
+    ],
+    on_board=[
+        f"# unit? of? {INSULIN}? still? on -? board",
+        f"# unit? of? {INSULIN}? still? iob|onboard",
+        f"{_UNITS} still? active|remaining|remain",
+        f"{_UNITS} left in|on",
+        f"iob|onboard {_IS} # unit?",
+        f"{INSULIN} on board {_IS} #? unit?",
+        f"active {INSULIN} {_IS} #? unit?",
+    ],
+    priming=[
+        f"primed|priming|prime|airshot the|my? pen|needle|tubing|cannula? with|of? {_UNITS}",
+        f"{_UNITS} to|for? prime|priming|airshot",
+        f"{_UNITS} air|safety|test shot",
+        f"air shot of? {_UNITS}",
+    ],
+    alcohol=["# unit of alcohol|booze|blood", "# alcohol unit", "# unit alcohol"],
+    drink=f"# unit of red|white? {_ALCOHOL}",
+    drug=[
+        f"#? mg|mcg|unit|ml|clicks? of? my? {_DRUGS}",
+        f"{_DRUGS} # mg|mcg|ml|clicks",
+        "#? mg|mcg|unit? of? vitamin d|c|e|b|a",
+        "vitamin d|c|e|b|a # unit|mg|mcg",
+        "# mg|mcg",
+    ],
+    exercise=["# km|k|miles|mile|steps|laps|lengths|degrees"],
+    glucose_unit=["# mmol /? l?", "# mg /|per? dl", "# mgdl"],
+)
+_LEVEL = "bg|bs|bgl|bsl|sg|cgm|libre|dexcom|meter|sensor|reading|level|levels|ketones|bloods|sugars"
+_MOVED = "down|up|dropped|dropping|fell|rose|spiked|crashed|climbed|went"
+_GLUCOSE = Patterns(
+    named=[
+        f"my? blood? glucose|sugar? {_LEVEL} {_IS} high|low? at? #",
+        f"my? blood sugar|glucose {_IS} high|low? at? #",
+        f"my? sugar|glucose is|was|at|of|reads {_IS} high|low? at? #",
+        f"my? blood? sugar|glucose|{_LEVEL} {_MOVED} down|up? to #",
+    ],
+    implied=[
+        "i was|am at|about|only? #",
+        "i at #",
+        "was|sitting|woke|running up? at #",
+        f"{_MOVED} down|up? to #",
+        "low|high|hypo at|of|: #",
+        "glucose #",
+    ],
+    no_value=[
+        "my? blood sugar|glucose|sugars",
+        "my sugar|glucose|sugars",
+        "sugar|glucose|sugars is|was|were|went|dropped|spiked|crashed",
+        "low|high sugars|glucose",
+    ],
+)
+_AMOUNT_WORDS = MEASURES | {"unit", "of", "g", "ml", "oz", "carb", "more", "am", "pm", "oclock"}
+
+
+def claim_lookalikes(doc: Doc) -> None:
+    for span in _NOT_DOSES.longest(doc):
+        # The drink itself is food.
+        claim(span[:3] if span.label_ == "drink" else span, OTHER)
+
+
+def claim_glucose(doc: Doc) -> None:
+    spans = [
+        span
+        for span in _GLUCOSE.every(doc)
+        if span.label_ == "no_value"
+        or not (
+            singular(norm_at(doc, span.end)) in _AMOUNT_WORDS
+            or (span.label_ == "implied" and norm_at(doc, span.end) == INSULIN)
+        )
+    ]
+    for span in spans:
+        claim(span, OTHER)

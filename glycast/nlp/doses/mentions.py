@@ -1,0 +1,186 @@
+"""Every place where a log speaks of insulin, with the amount and the name said there."""
+
+from dataclasses import dataclass, replace
+
+from spacy.tokens import Doc, Span
+
+from glycast.domain.entries import DoseKind
+from glycast.nlp.doses.insulin import INSULIN, Insulin, insulin_of
+from glycast.nlp.foods.portions import MEASURES, SIZES
+from glycast.nlp.foods.table import FoodTable
+from glycast.nlp.foods.terms import singular, terms, word_set
+from glycast.nlp.text.patterns import NUMBER, Patterns, claim, norm_at, norms, numbers_in, value
+from glycast.nlp.text.stance import CLAUSE_BREAKS
+
+DOSE = "DOSE"
+_UNITS = "#|a -? more|extra|additional? unit|clicks"
+_NAME = f"my|the? {INSULIN}"
+# In order of trust: an earlier kind of match keeps its tokens from a later one.
+_PASSES = (
+    Patterns(dose=[f"{_UNITS} of {_NAME}", f"# of? a unit of {_NAME}"]),
+    Patterns(
+        dose=[
+            f"{_UNITS} (? {_NAME} )?",
+            f"{INSULIN} :|-|=|(|of|x|dose|was? {_UNITS} )?",
+            _UNITS,
+            f"# of? a unit {INSULIN}?",
+        ],
+        bare=[f"# more? of? {_NAME}", f"{INSULIN} :|-|=|(|of|x|dose? # )?"],
+    ),
+    Patterns(bare="bolused|prebolused|injected|dosed|corrected another|with|about? #"),
+    Patterns(vague="took|gave|did myself? another|about? #"),
+    Patterns(
+        dose=[f"unit|clicks of? {_NAME}", INSULIN, "unit", "bolused|prebolused|injected|dosed"]
+    ),
+)
+_HOMOPHONES = {"for": 4, "fore": 4, "to": 2, "too": 2, "ate": 8, "won": 1, "tree": 3, "free": 3}
+_NOT_UNITS = word_set("g ml oz l mg carbs kcal x") | MEASURES | SIZES.keys()
+_RANGE_WORDS = word_set("or to - / x , . and + maybe possibly perhaps plus")
+_ENDS_AMOUNT = CLAUSE_BREAKS | word_set("for with to and before after at more") | {""}
+_LEFT_OPEN = "How many units of insulin did you take?"
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    start: int
+    end: int
+    units: float | None = None
+    insulin: Insulin = Insulin()  # noqa: RUF009 - a tuple
+    # Why the patient must be asked, if they must.
+    doubt: str | None = None
+    has_number: bool = False
+
+    def unsure(self, question: str) -> "Mention":
+        return replace(self, units=None, doubt=question)
+
+
+def read_mentions(doc: Doc, table: FoodTable) -> list[Mention]:
+    spans = []
+    for patterns in _PASSES:
+        for span in patterns.leftmost(doc):
+            if _speaks_of_insulin(span, table):
+                claim(span, DOSE)
+                spans.append(span)
+    return [_mention(span, table) for span in sorted(spans, key=lambda span: span.start)]
+
+
+def _starts_food(doc: Doc, position: int, table: FoodTable) -> bool:
+    word = norm_at(doc, position)
+    if word in _ENDS_AMOUNT or doc[position].ent_type or word == INSULIN:
+        return False
+    return singular(word) in _NOT_UNITS or word in _NOT_UNITS or any(map(table.knows, terms(word)))
+
+
+def _speaks_of_insulin(span: Span, table: FoodTable) -> bool:
+    doc = span.doc
+    is_verb_of_earlier = span.text.lower() == "injected" and norm_at(doc, span.end) in (
+        "it",
+        "them",
+    )
+    if span.text.lower() == "u" or (is_verb_of_earlier and any(t.ent_type_ == DOSE for t in doc)):
+        return False
+    if span.label_ == "vague":
+        return norm_at(doc, span.end) in _ENDS_AMOUNT or bool(doc[span.end].ent_type)
+    if span.label_ == "bare" and span[-1].norm_ == NUMBER:
+        is_named_next = norm_at(doc, span.end) == "of"
+        return not (is_named_next or _starts_food(doc, span.end, table))
+    return True
+
+
+def _mention(span: Span, table: FoodTable) -> Mention:
+    words = norms(span)
+    insulin = next((insulin_of(token) for token in span if token.norm_ == INSULIN), Insulin())
+    if words[0] in ("bolused", "prebolused", "corrected"):
+        insulin = Insulin(DoseKind.BOLUS)
+    mention = Mention(span.start, span.end, insulin=insulin)
+    number = next((token for token in span if token.norm_ in (NUMBER, "a")), None)
+    if number is None:
+        return _without_number(span, mention)
+    units = value(number) if number.norm_ == NUMBER else 1
+    mention = replace(mention, units=units, has_number=True)
+    if span.label_ == "vague" or "clicks" in words:
+        return mention.unsure(f"Is “{span.text}” insulin, and if so how many units?")
+    if units >= 1 and NUMBER in words and "a" in words:
+        return mention.unsure(_LEFT_OPEN)
+    if rival := _rival_number(span, number.i, table):
+        claim(rival, DOSE)
+        said = span.doc[min(span.start, rival.start) : max(span.end, rival.end)]
+        widened = replace(mention, start=said.start, end=said.end)
+        return widened.unsure(f"How many units did you take? “{said.text}” could be read two ways.")
+    if "about" in words:
+        return replace(mention, doubt=f"Was it exactly {units:g} units?")
+    return _with_trailing_half(span, mention, table)
+
+
+def _without_number(span: Span, mention: Mention) -> Mention:
+    doc = span.doc
+    before = norm_at(doc, span.start - 1)
+    if span[0].norm_ == "unit" and before in _HOMOPHONES:
+        claim(doc[span.start - 1 : span.start], DOSE)
+        heard = f"“{before} {span[0].text}” may be {_HOMOPHONES[before]} units."
+        return replace(mention, start=span.start - 1, has_number=True).unsure(
+            f"{heard} {_LEFT_OPEN}"
+        )
+    return mention.unsure(_LEFT_OPEN)
+
+
+def _rival_number(span: Span, position: int, table: FoodTable) -> Span | None:
+    """Words beside the number that make it uncertain: "3 or 4", "2. 5", "toast.5", "-5"."""
+    doc, number = span.doc, span.doc[position]
+    if number.text == "3/4" or _is_glued_to_a_word(span, position):
+        return doc[position : position + 1]
+    if position == span.start:
+        for start in range(position - 1, max(position - 4, -1), -1):
+            if doc[start].ent_type or doc[start].norm_ not in _RANGE_WORDS | {NUMBER}:
+                break
+            if doc[start].norm_ == NUMBER and not _is_accounted_for(doc, start, position):
+                return doc[start:position]
+    for last in range(span.end, min(span.end + 4, len(doc))):
+        if doc[last].ent_type or doc[last].norm_ not in _RANGE_WORDS | {NUMBER}:
+            break
+        if doc[last].norm_ == NUMBER:
+            is_half = norms(doc[span.end : last]) == ["and"] and value(doc[last]) < 1
+            after = last + 1 + (norm_at(doc, last + 1) in ("of", "x", "-"))
+            is_alone = norm_at(doc, after) in _ENDS_AMOUNT or bool(doc[after].ent_type)
+            return doc[span.end : last + 1] if is_alone and not is_half else None
+    return None
+
+
+def _is_accounted_for(doc: Doc, rival: int, position: int) -> bool:
+    """Whether a number before a pause is plainly something else: "toast x2, 4 units", "180, 2u"."""
+    gap = norms(doc[rival + 1 : position])
+    is_paused = gap in ([","], ["."], ["and"], [",", "and"], ["+"])
+    is_count = norm_at(doc, rival - 1) in ("x", "that")
+    is_glucose = value(doc[rival]) >= 100 or (value(doc[rival]) % 0.5 > 0 and value(doc[rival]) > 2)
+    return is_paused and (is_count or is_glucose)
+
+
+def _is_glued_to_a_word(span: Span, position: int) -> bool:
+    doc = span.doc
+    if position == 0:
+        return False
+    before = doc[position - 1]
+    if before.norm_ in ("point", "dot", "minus", "x") and before.i < span.start:
+        return True
+    if before.whitespace_ or before.text == "\n":
+        return False
+    follows_word = position > 1 and not doc[position - 2].whitespace_
+    follows_word = follows_word and doc[position - 2].text.isalpha()
+    if doc[position].text.startswith("."):
+        return before.text not in "(+"
+    if before.text in ("-", ",", ".", "/", ":", "="):
+        return not follows_word and before.i < span.start
+    return before.text not in '(+~"[' and len(before.text) < 2
+
+
+def _with_trailing_half(span: Span, mention: Mention, table: FoodTable) -> Mention:
+    """In "two units and a half" the half is insulin, unless a food follows it."""
+    doc = span.doc
+    tail = doc[span.end : span.end + 2]
+    if norms(tail) != ["and", NUMBER] or tail[1].ent_type or not 0 < numbers_in(tail)[0] < 1:
+        return mention
+    after = tail.end + (norm_at(doc, tail.end) == "of")
+    if norm_at(doc, after) not in _ENDS_AMOUNT and not doc[after].ent_type:
+        return mention
+    claim(doc[tail.start : after], DOSE)
+    return replace(mention, end=after, units=(mention.units or 0) + numbers_in(tail)[0])

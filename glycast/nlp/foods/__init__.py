@@ -1,0 +1,1 @@
+"""The food table. Nothing here imports spaCy, so the API process can search it."""

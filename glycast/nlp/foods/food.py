@@ -1,0 +1,83 @@
+"""A food, and the group that supplies what its own row lacks."""
+
+import csv
+import re
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cache
+from importlib.resources import files
+from typing import NamedTuple
+
+# USDA's name for the amount that people take when they name none.
+USUAL_SERVING = "Quantity not specified"
+
+
+class Role(StrEnum):
+    """The part that a food plays in a meal."""
+
+    DRINK = "drink"
+    BREAD = "bread"
+    STARCH = "starch"
+    CEREAL = "cereal"
+    SANDWICH = "sandwich"
+    DISH = "dish"
+    SWEET = "sweet"
+    TOPPING = "topping"
+    PLAIN = "plain"
+
+
+class Group(NamedTuple):
+    role: Role
+    glycemic_index: int | None
+    serving_g: float
+    piece_g: float
+    cup_g: float
+
+
+class Nutrients(NamedTuple):
+    carbs_g: float
+    protein_g: float
+    fat_g: float
+    kcal: float
+
+
+class Portion(NamedTuple):
+    name: str
+    grams: float
+
+
+@dataclass(frozen=True, slots=True)
+class Food:
+    name: str
+    group: Group
+    per_100_g: Nutrients
+    portions: tuple[Portion, ...] = ()
+    other_names: tuple[str, ...] = ()
+
+    @property
+    def serving_g(self) -> float:
+        usual = (portion.grams for portion in self.portions if portion.name == USUAL_SERVING)
+        return next(usual, self.group.serving_g)
+
+    @property
+    def glycemic_index(self) -> int | None:
+        """An estimate by food group. The index is not defined for a food with hardly any carbs."""
+        return self.group.glycemic_index if self.per_100_g.carbs_g >= 2.5 else None
+
+    def nutrients(self, grams: float) -> Nutrients:
+        return Nutrients(*(round(amount * grams / 100, 1) for amount in self.per_100_g))
+
+
+@cache
+def data_rows(file_name: str) -> list[dict[str, str]]:
+    text = files("glycast.nlp.foods").joinpath("data", file_name).read_text(encoding="utf-8")
+    return list(csv.DictReader(text.splitlines()))
+
+
+@cache
+def group_of(category: str) -> Group:
+    """The first group whose pattern fits a category of USDA's; the last one fits all."""
+    row = next(r for r in data_rows("groups.csv") if re.search(r["categories"], category.lower()))
+    index = int(row["glycemic_index"]) if row["glycemic_index"] else None
+    sizes = (float(row[column]) for column in ("serving_g", "piece_g", "cup_g"))
+    return Group(Role(row["role"]), index, *sizes)

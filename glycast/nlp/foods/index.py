@@ -1,0 +1,103 @@
+"""Ranking names against the terms of a log."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from glycast.nlp.foods.food import Food
+from glycast.nlp.foods.names import Name
+from glycast.nlp.foods.vocabulary import UNUSUAL, VAGUE, is_describing
+
+_RELATED_CREDIT = 0.7
+_HEAD_BONUS = 0.8
+_CONTRADICTION_COST = 1.5
+# Names that score this close to the best fit the words equally well.
+_TIE = 0.12
+
+
+class Query(NamedTuple):
+    terms: tuple[str, ...]
+    # The term that says what the food is: "milk" in "chocolate milk".
+    head: str
+    denied: tuple[str, ...] = ()
+
+
+class Match(NamedTuple):
+    name: Name
+    score: float
+    # The cost of what the name says and the log does not.
+    unsaid: float
+
+    @property
+    def food(self) -> Food:
+        return self.name.food
+
+
+class _Postings(NamedTuple):
+    names: NDArray[np.intp]
+    credit: NDArray[np.float64]
+    refund: NDArray[np.float64]
+    is_head: NDArray[np.bool_]
+
+
+def _weight(term: str, query: Query) -> float:
+    if term == query.head:
+        return 3.0
+    if term in VAGUE:
+        return 0.3
+    if term in UNUSUAL:
+        return 2.2
+    return 1.2 if is_describing(term) else 1.8
+
+
+class NameIndex:
+    def __init__(self, names: Iterable[Name]) -> None:
+        self._names = list(names)
+        self._costs = np.array([name.cost for name in self._names])
+        rows: dict[str, list[tuple[int, float, float, bool]]] = defaultdict(list)
+        self._absent: dict[str, list[int]] = defaultdict(list)
+        for position, name in enumerate(self._names):
+            for term, refund in name.refunds.items():
+                rows[term].append((position, 1.0, refund, term in name.heads))
+            for term in name.related - name.refunds.keys():
+                rows[term].append((position, _RELATED_CREDIT, 0.0, False))
+            for term in name.absent - name.refunds.keys():
+                self._absent[term].append(position)
+        self._postings = {
+            term: _Postings(*map(np.array, zip(*found, strict=True)))
+            for term, found in rows.items()
+        }
+        self.frequency = {term: len(found) for term, found in rows.items()}
+
+    def ranked(self, query: Query, limit: int) -> list[Match]:
+        if query.head not in self._postings:
+            return []
+        unsaid = self._costs.copy()
+        credit = np.zeros_like(unsaid)
+        for term in dict.fromkeys(query.terms):
+            credit[self._absent.get(term, [])] -= _CONTRADICTION_COST
+            if found := self._postings.get(term):
+                credit[found.names] += _weight(term, query) * found.credit
+                unsaid[found.names] -= found.refund
+        for term in query.denied:
+            credit[self._absent.get(term, [])] += 0.5
+            if term not in query.terms and (found := self._postings.get(term)):
+                credit[found.names[found.credit == 1]] -= _CONTRADICTION_COST
+        head = self._postings[query.head]
+        scores = (credit - unsaid)[head.names] + _HEAD_BONUS * head.is_head
+        return [
+            Match(self._names[head.names[i]], float(scores[i]), float(unsaid[head.names[i]]))
+            for i in np.argsort(-scores, kind="stable")[:limit]
+        ]
+
+    def best(self, query: Query) -> Match | None:
+        """Of the names that fit equally well, the one whose carbs lie in the middle."""
+        matches = self.ranked(query, 15)
+        tied = [match for match in matches if match.score > matches[0].score - _TIE]
+        if not tied:
+            return None
+        carbs = [match.food.per_100_g.carbs_g for match in tied]
+        return min(tied, key=lambda m: round(sum(abs(m.food.per_100_g.carbs_g - c) for c in carbs)))

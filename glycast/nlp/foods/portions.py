@@ -1,0 +1,168 @@
+"""The weight of a household amount of a food."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+from glycast.nlp.foods.food import USUAL_SERVING, Food, Portion, Role
+from glycast.nlp.foods.terms import plain_words, word_set
+
+ML_PER_CUP = 240
+ML_PER_FL_OZ = 29.57
+GRAMS_PER_OUNCE = 28.35
+
+# Measures by their volume in millilitres, for a food that lists no such portion.
+_VOLUMES_ML = {
+    "cup": ML_PER_CUP, "tablespoon": 15, "teaspoon": 5, "spoon": 10, "bowl": 320, "plate": 420,
+    "glass": 250, "mug": 300, "can": 355, "bottle": 500, "shot": 44, "splash": 30, "ladle": 120,
+    "scoop": 120, "handful": 70, "dollop": 30, "drizzle": 10, "dash": 2, "pinch": 0.5, "sip": 20,
+    "sprinkle": 5, "knob": 12, "bite": 20, "drop": 1, "smear": 10,
+}  # fmt: skip
+# Where a food lacks a measure, the measures that come closest.
+_ALIKE = {
+    "slice": ("piece", "wedge"), "piece": ("slice",), "wedge": ("slice", "piece"),
+    "bag": ("package", "pouch", "packet"), "packet": ("package", "bag", "pouch", "container"),
+    "package": ("packet", "bag", "pouch", "container"), "pouch": ("package", "packet", "bag"),
+    "box": ("container", "package"), "carton": ("container", "box"), "tub": ("container",),
+    "container": ("tub", "package", "packet", "box"), "can": ("bottle",), "bottle": ("can",),
+    "square": ("piece",), "bar": ("pouch",), "order": (), "serving": (), "tube": (), "jar": (),
+    "stick": (), "cube": (), "pat": (), "link": (), "strip": ("slice",), "loaf": (), "cone": (),
+    "ear": (), "finger": (), "sleeve": (), "tablet": (), "leaf": (), "clove": (), "spear": (),
+}  # fmt: skip
+MEASURES = frozenset(_VOLUMES_ML) | frozenset(_ALIKE)
+# A size that the food does not list scales its ordinary portion.
+SIZES = {
+    "miniature": 0.4, "fun": 0.4, "small": 0.7, "thin": 0.8, "personal": 1.0, "individual": 1.0,
+    "medium": 1.0, "regular": 1.0, "thick": 1.4, "large": 1.4, "king": 1.8, "extra": 1.25,
+}  # fmt: skip
+_ORDINARY = word_set("each medium regular nfs ns any individual")
+_IDLE = word_set("or size as to of single cooked fast food fl oz ml")
+_NOT_ONE_OF_IT = word_set("cup tablespoon teaspoon inch guideline yield quantity calorie")
+_WEIGHT_ALONE = re.compile(r"1 (fl )?oz")
+# No one means a family pie by "a pie".
+_LARGEST_HELPING_G = 650
+
+
+@dataclass(frozen=True, slots=True)
+class Amount:
+    """How much was said. Each part is missing unless it was."""
+
+    count: float | None = None
+    measure: str | None = None
+    sizes: frozenset[str] = frozenset()
+    # Of one, when there is a count as well.
+    grams: float | None = None
+    ounces: float | None = None
+    ml: float | None = None
+    # "Some", "a few", "2 or 3".
+    is_vague: bool = False
+
+    @property
+    def is_weighed(self) -> bool:
+        return (self.grams, self.ounces, self.ml) != (None, None, None)
+
+    @property
+    def is_stated(self) -> bool:
+        return self.is_weighed or self.count is not None or bool(self.measure or self.sizes)
+
+
+def grams_of(food: Food, amount: Amount, words: frozenset[str]) -> float:
+    """`words` are the food's own, which may single out a portion: "a school carton of juice"."""
+    count = 1 if amount.count is None else amount.count
+    if amount.grams is not None:
+        return count * amount.grams
+    if amount.ounces is not None and food.group.role is not Role.DRINK:
+        return count * amount.ounces * GRAMS_PER_OUNCE
+    if amount.is_weighed:
+        return count * (amount.ml or (amount.ounces or 0) * ML_PER_FL_OZ) * _grams_per_ml(food)
+    if amount.measure:
+        return count * _measure_g(food, amount.measure, amount.sizes, words)
+    is_plural = any(word.endswith("s") for word in words & {"fries", "chips"})
+    if (amount.count is not None or amount.sizes) and not (is_plural and count <= 1):
+        return count * _one_g(food, amount, words)
+    return count * _measure_g(food, "order" if amount.sizes else "serving", amount.sizes, words)
+
+
+@lru_cache(maxsize=4096)
+def _words(portion_name: str) -> frozenset[str]:
+    return frozenset(word for word in plain_words(portion_name) if word.isalpha())
+
+
+def _with_word(food: Food, word: str) -> list[Portion]:
+    return [
+        p for p in food.portions if word in _words(p.name) and "guideline" not in _words(p.name)
+    ]
+
+
+def _grams_per_ml(food: Food) -> float:
+    for start, ml in (("1 fl oz", ML_PER_FL_OZ), ("1 cup", ML_PER_CUP), ("1 tablespoon", 15)):
+        for portion in food.portions:
+            if portion.name.startswith(start) and "yield" not in portion.name:
+                return portion.grams / ml
+    return food.group.cup_g / ML_PER_CUP
+
+
+def _measure_g(food: Food, measure: str, sizes: frozenset[str], words: frozenset[str]) -> float:
+    is_drink = food.group.role is Role.DRINK
+    if measure in ("serving", "cup", "glass", "order") and sizes & {"small", "medium", "large"}:
+        sized = [p for p in food.portions if sizes & _words(p.name)]
+        if sized and (is_drink or measure in ("serving", "order")):
+            return _closest(sized, sizes, words | {"drink", "order"})
+    if measure != "serving":
+        for word in (measure, *_ALIKE.get(measure, ())):
+            if portions := _with_word(food, word):
+                return _closest(portions, sizes, words | {word})
+    if measure in _VOLUMES_ML:
+        return _VOLUMES_ML[measure] * _grams_per_ml(food) * _scale(sizes)
+    if measure in ("piece", "slice", "link", "stick", "strip", "tablet", "square", "bar", "cone"):
+        return _one_g(food, Amount(count=1, sizes=sizes), words)
+    return food.serving_g * _scale(sizes)
+
+
+def _one_g(food: Food, amount: Amount, words: frozenset[str]) -> float:
+    own = frozenset(plain_words(food.name)[:3]) | words
+    is_share = "whole" in words or (amount.count or 1) < 1
+    portions = [
+        portion
+        for portion in food.portions
+        if not _words(portion.name) & _NOT_ONE_OF_IT - ({"cup"} if amount.sizes else set())
+        and not _WEIGHT_ALONE.match(portion.name)
+        and (portion.grams <= _LARGEST_HELPING_G or is_share or amount.sizes)
+    ]
+    if each := [portion for portion in portions if portion.name == "1 each"]:
+        sized = [portion for portion in portions if amount.sizes & _words(portion.name)]
+        return _closest(sized or each, amount.sizes, own)
+    if food.group.role is Role.DRINK and not amount.sizes:
+        return food.serving_g
+    whole = [p for p in portions if not _words(p.name) & MEASURES - own]
+    if portions := whole or [p for p in portions if _words(p.name) & {"piece", "slice", "link"}]:
+        return _closest(portions, amount.sizes, own, food.serving_g)
+    has_serving = any(portion.name == USUAL_SERVING for portion in food.portions)
+    return (food.serving_g if has_serving else food.group.piece_g) * _scale(amount.sizes)
+
+
+def _closest(
+    portions: list[Portion], sizes: frozenset[str], words: frozenset[str], usual_g: float = 0
+) -> float:
+    def fit(portion: Portion) -> float:
+        named = _words(portion.name)
+        is_ordinary = bool(named & _ORDINARY)
+        other_sizes = named & SIZES.keys() - sizes - _ORDINARY
+        return (
+            3 * len(named & sizes)
+            + 0.6 * len(named & words - _IDLE)
+            + 0.5 * is_ordinary
+            + 0.4 * bool(named & {"nfs", "ns", "any"})
+            + 0.4 * (portion.grams == usual_g)
+            - (0.2 if is_ordinary or named & sizes else 1.5) * len(other_sizes)
+            - 0.3 * len(named - words - SIZES.keys() - _ORDINARY - _IDLE)
+        )
+
+    best = max(portions, key=fit)
+    share = 0.5 if best.name.startswith("1/2") else 1
+    return best.grams / share * _scale(sizes - _words(best.name))
+
+
+def _scale(sizes: frozenset[str]) -> float:
+    factors = [SIZES[size] for size in sizes] or [1.0]
+    return min(factors) if min(factors) < 1 else max(factors)

@@ -1,0 +1,75 @@
+"""USDA's FNDDS survey foods, read from the CSV release."""
+
+import csv
+import io
+from collections import defaultdict
+from collections.abc import Iterator
+from operator import itemgetter
+from pathlib import Path, PurePosixPath
+from zipfile import BadZipFile, ZipFile
+
+from glycast.domain.errors import InvalidInputError
+from glycast.nlp.foods.food import Food, Nutrients, Portion, group_of
+
+# In the order of `Nutrients`. Survey releases use the old nutrient numbers, others the ids.
+_NUTRIENTS = (("205", "1005"), ("203", "1003"), ("204", "1004"), ("208", "1008"))
+_POSITION = {code: position for position, codes in enumerate(_NUTRIENTS) for code in codes}
+_OTHER_NAME_TYPES = ("1000", "1001")
+
+
+def read_fndds(path: Path) -> list[Food]:
+    try:
+        with ZipFile(path) as archive:
+            foods = list(_foods(archive))
+    except (OSError, BadZipFile, ValueError, IndexError, csv.Error) as error:
+        raise InvalidInputError(f"{path} is not USDA's FNDDS zip of CSV files: {error}") from None
+    if not foods:
+        raise InvalidInputError(f"{path} holds no food with its nutrients")
+    return foods
+
+
+def _rows(archive: ZipFile, file_name: str, *columns: str) -> Iterator[tuple[str, ...]]:
+    members = [name for name in archive.namelist() if PurePosixPath(name).name == file_name]
+    if not members:
+        raise ValueError(f"it has no {file_name}")
+    with io.TextIOWrapper(archive.open(members[0]), "utf-8-sig", newline="") as text:
+        rows = filter(None, csv.reader(text))
+        header = next(rows, [])
+        if missing := set(columns) - set(header):
+            raise ValueError(f"{file_name} has no column {min(missing)}")
+        yield from map(itemgetter(*map(header.index, columns)), rows)
+
+
+def _foods(archive: ZipFile) -> Iterator[Food]:
+    nutrients: dict[str, dict[int, float]] = defaultdict(dict)
+    for food, code, amount in _rows(
+        archive, "food_nutrient.csv", "fdc_id", "nutrient_id", "amount"
+    ):
+        if code in _POSITION and amount:
+            nutrients[food][_POSITION[code]] = float(amount)
+
+    portions = defaultdict(list)
+    columns = ("fdc_id", "portion_description", "gram_weight")
+    for food, name, grams in _rows(archive, "food_portion.csv", *columns):
+        if float(grams or 0) > 0:
+            portions[food].append(Portion(name, float(grams)))
+
+    other_names: dict[str, list[str]] = defaultdict(list)
+    columns = ("fdc_id", "food_attribute_type_id", "value")
+    for food, kind, names in _rows(archive, "food_attribute.csv", *columns):
+        if kind in _OTHER_NAME_TYPES:
+            other_names[food] += (name.strip() for name in names.split(";"))
+
+    category_columns = ("wweia_food_category", "wweia_food_category_description")
+    categories = {r[0]: r[1] for r in _rows(archive, "wweia_food_category.csv", *category_columns)}
+
+    columns = ("fdc_id", "description", "food_category_id")
+    for food, name, category in _rows(archive, "food.csv", *columns):
+        if len(nutrients[food]) == len(_NUTRIENTS):
+            yield Food(
+                name,
+                group_of(categories.get(category, "")),
+                Nutrients(*(amount for _, amount in sorted(nutrients[food].items()))),
+                tuple(portions[food]),
+                tuple(other_names[food]),
+            )

@@ -1,0 +1,1 @@
+"""The foods of a log, and their amounts."""

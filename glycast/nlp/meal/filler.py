@@ -1,0 +1,57 @@
+"""Everyday English that names no food, though some of it occurs in the names of brands."""
+
+from spacy.lang.en.stop_words import STOP_WORDS
+
+from glycast.nlp.foods.terms import singular, word_set
+
+_OCCASIONS = """
+    breakfast brunch lunch lunchtime dinner dinnertime supper snack snacktime meal dessert starter
+    main course morning afternoon evening night midnight midday noon day today tonight time break
+    bed bedtime work home office school desk car train gym run walk ride workout exercise party
+    weekend holiday birthday cafe canteen pub shop store hour minute moment occasion routine mid
+    food drink beverage dish side portion helping size amount weight volume type kind variety
+    leftover rest remainder lot bit load couple pair total option choice item thing stuff menu
+"""
+_VERBS = """
+    ate eat eaten eating drank drunk took taken gave got went came felt feel enjoy savor savour
+    indulge opt treat grab sip munch nibble kick start begin began finish end decide choose chose
+    pick reach dig dug tuck devour relish feast delight satisfy quench wash keep kept stay help
+    add pour serve pair accompany complement consist include feature weigh measure prepare whip
+    assemble order buy bought cook bring brought create provide offer fuel refresh hydrate want
+    like love try tried need resist hit round balance enhance complete follow share split left
+    leave think thought guess say said mean meant know log record note check test cover correct
+    inject bolus forgot forget skip miss drew draw woke wake sleep slept find found look turn
+    tide curb boost power energize warm unwind relax wind sit sat use let lift fix hold mix dose
+    contain come go going gone tell told ask change swap manage stop wait remember report
+"""
+_PRAISE = """
+    delicious tasty yummy lovely nice good great perfect simple quick easy hearty healthy juicy
+    fluffy flaky zesty tangy savory savoury smoky vibrant bubbly fizzy cozy cosy comfort decadent
+    generous modest ideal favorite favourite special unique lively icy cool chilly crusty gooey
+    silky velvety succulent moist fragrant aromatic wholesome nutritious filling sized decent
+    bad fine ok okay sure right wrong best better real true late early usual normal typical same
+    nutty earthy buttery bold bright subtle gentle pure fun festive handy convenient substantial
+"""
+_ABSTRACT = """
+    flavor flavour taste texture tooth crunch sweetness richness freshness creaminess goodness
+    perfection hunger thirst appetite craving hydration touch hint burst twist addition
+    combination blend medley pairing experience indulgence way life note bonus finish base
+    hypo hyper low level reading sensor pump pen needle site arm thigh belly stomach tummy
+    label box info nutrition please thanks thank hello hi yes yeah yep um uh er oh hmm wife
+    husband son daughter mum mom dad friend family kid doctor nurse sick ill tired hungry shaky
+    dizzy bg iob ratio ish ago x fl mmol unit carb kcal per brand version name inch ounce
+"""
+_FOOD_WORDS = word_set("whole full well top side back thigh relish low crunch mix chilly filling")
+_WORDS = (
+    frozenset(STOP_WORDS) | word_set(_OCCASIONS + _VERBS + _PRAISE + _ABSTRACT)
+) - _FOOD_WORDS | {"side", "back", "well", "top"}
+_ENDINGS = ("ing", "ed", "ly", "ful", "ous", "ness", "able", "ive", "tion", "ment", "less")
+
+
+def is_filler(word: str) -> bool:
+    return word in _WORDS or singular(word) in _WORDS
+
+
+def looks_like_prose(word: str) -> bool:
+    """For a word that the table lacks: whether it is English other than the name of a food."""
+    return len(word) < 3 or not word.isalpha() or word.endswith(_ENDINGS)

@@ -1,0 +1,105 @@
+"""A serving as an item of the draft, with the table's numbers."""
+
+from dataclasses import replace
+
+from glycast.domain.draft import Item, SavedFood, Source
+from glycast.nlp.foods.food import Food, Role
+from glycast.nlp.foods.portions import GRAMS_PER_OUNCE, grams_of
+from glycast.nlp.meal.servings import Serving
+
+_MILK_IN_A_DRINK_G = 30
+_MILK_ON_CEREAL_G = 150
+_COOKING_STATES = frozenset(["dry", "raw", "dried", "cooked", "boiled", "steamed", "fried"])
+
+
+def said_of(serving: Serving) -> str:
+    """The serving's own words. What another reader claimed, such as a dose, is left out."""
+    positions = [token.i for token in serving.tokens]
+    span = serving.tokens[0].doc[min(positions) : max(positions) + 1]
+    said = "".join(" " if token.ent_type else token.text_with_ws for token in span)
+    return " ".join(said.split()) + ")" * (said.count("(") > said.count(")"))
+
+
+def item_of(serving: Serving) -> Item:
+    amount = serving.amount
+    item = _saved_item(serving, serving.saved) if serving.saved else _table_item(serving)
+    weight = amount.grams or amount.ounces or amount.ml
+    quantity = weight * (amount.count or 1) if weight else amount.count
+    return replace(item, quantity=quantity)
+
+
+def _saved_item(serving: Serving, food: SavedFood) -> Item:
+    amount = serving.amount
+    weight_g = amount.grams or amount.ml or (amount.ounces or 0) * GRAMS_PER_OUNCE
+    by_weight = weight_g / food.grams if weight_g and food.grams else None
+    one = Item(
+        said_of(serving),
+        food.name,
+        food.grams,
+        food.carbs_g,
+        food.protein_g,
+        food.fat_g,
+        food.kcal,
+        food.glycemic_index,
+        amount_assumed=not by_weight and (amount.count is None or amount.is_weighed),
+        source=Source.SAVED,
+        grams_source=Source.STATED if by_weight else Source.SAVED if food.grams else None,
+        macros_source=Source.SAVED,
+        glycemic_index_source=Source.SAVED if food.glycemic_index else None,
+    )
+    return one.scaled((by_weight or 1) * (amount.count or 1))
+
+
+def _table_item(serving: Serving) -> Item:
+    amount = serving.amount
+    is_assumed = amount.is_vague or not amount.is_stated
+    if serving.match is None:
+        grams = amount.grams and amount.grams * (amount.count or 1)
+        source = Source.STATED if grams else None
+        return Item(said_of(serving), grams=grams, grams_source=source, amount_assumed=is_assumed)
+    food = serving.match.food
+    grams = _grams(serving, food)
+    name, nutrients = food.name, list(food.nutrients(grams))
+    for part in serving.left_out:
+        part_g = min(part.food.serving_g * (amount.count or 1), grams / 2)
+        taken = part.food.nutrients(part_g)
+        nutrients = [round(max(n - t, 0), 1) for n, t in zip(nutrients, taken, strict=True)]
+        name, grams = f"{name}, without the bread", grams - part_g
+    carbs_g, protein_g, fat_g, kcal = nutrients
+    return Item(
+        said_of(serving),
+        name,
+        round(grams, 1),
+        carbs_g,
+        protein_g,
+        fat_g,
+        kcal,
+        food.glycemic_index,
+        amount_assumed=is_assumed,
+        source=Source.TABLE,
+        grams_source=Source.STATED if amount.is_weighed else Source.TABLE,
+        macros_source=Source.TABLE,
+        glycemic_index_source=Source.FOOD_GROUP if food.glycemic_index else None,
+    )
+
+
+def may_be_dry_weight(serving: Serving) -> bool:
+    """Rice and pasta are weighed dry as often as cooked, and dry has over twice the carbs."""
+    amount, said = serving.amount, set(serving.query.terms)
+    is_grain = bool(said & {"rice", "pasta", "spaghetti", "noodle", "couscous", "quinoa"})
+    is_cooked = bool(serving.match and serving.match.food.per_100_g.carbs_g < 40)
+    is_unsaid = amount.grams is not None and not said & _COOKING_STATES
+    return is_grain and is_cooked and is_unsaid and serving.role is Role.STARCH
+
+
+def _grams(serving: Serving, food: Food) -> float:
+    host = serving.host
+    if host and not serving.amount.is_stated:
+        if food.group.role is Role.DRINK and "milk" in serving.query.terms:
+            by_host = {Role.DRINK: _MILK_IN_A_DRINK_G, Role.CEREAL: _MILK_ON_CEREAL_G}
+            return by_host.get(host.role or Role.PLAIN, food.serving_g)
+        per_slice = [portion for portion in food.portions if "per slice" in portion.name]
+        if per_slice and host.role is Role.BREAD:
+            return per_slice[0].grams * (host.amount.count or 1)
+    words = frozenset([*serving.query.terms, *(token.norm_ for token in serving.tokens)])
+    return grams_of(food, serving.amount, words)

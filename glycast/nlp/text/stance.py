@@ -1,0 +1,113 @@
+"""Whether a part of a log tells what was done, or what was planned, missed or wondered about."""
+
+from collections.abc import Iterator
+from enum import Enum, auto
+from typing import NamedTuple
+
+from spacy.tokens import Doc, Span
+
+from glycast.nlp.foods.terms import word_set
+from glycast.nlp.text.patterns import Patterns, norm_at, norms
+
+SENTENCE_ENDS = word_set(". ? ;")
+CLAUSE_BREAKS = SENTENCE_ENDS | word_set(", but so then because although though while whereas")
+EATING_VERBS = word_set("had ate eaten drank having eating drinking finished enjoyed grabbed")
+DOSING_VERBS = word_set("""
+    took taken taking injected injecting bolused bolusing prebolused dosed gave given giving did
+    done delivered administered jabbed corrected covered
+""")
+_DEEDS = EATING_VERBS | DOSING_VERBS
+# These may stand between a cue and the verb that it governs: "should not have taken".
+_AUXILIARIES = word_set("i have has had be been yet even actually really ever to of on about get")
+
+
+class Stance(Enum):
+    DONE = auto()
+    DENIED = auto()
+    PLANNED = auto()
+    # A question, a condition or a habit.
+    SUPPOSED = auto()
+    SOMEONE_ELSE = auto()
+
+
+class Mood(NamedTuple):
+    stance: Stance
+    # The position after the words that set it.
+    since: int
+
+
+_OTHERS = (
+    "he|she|they|wife|husband|son|daughter|mum|mom|dad|mother|father|partner|friend|kid|kids|"
+    "brother|sister|child|boyfriend|girlfriend|dog|cat|everyone"
+)
+_CUES = Patterns(
+    DONE=["not resist|help|beat|wait|sure|only", "i did", "forgot to log|say|add|mention|record"],
+    DENIED=[
+        "not|never",
+        "forgot|forgotten|forget|skipped|skip|skipping|missed|avoided|refused|declined|omitted",
+        "should|could|would|shouldve i? have",
+        "shouldve|wouldve|couldve",
+        "meant|supposed to",
+        "nearly|almost took|had|ate|injected|gave",
+        "decided against",
+        "ran out of",
+        "threw away|out",
+    ],
+    PLANNED=[
+        "will|shall|might|may|must|should|wanna|need|needs|remind|gotta",
+        "going|about|have|got|want|yet|ready|time|hoping|due to take|have|eat|do|give|inject|bolus",
+        "going|about|want to drink|get|make|grab|dose|correct|order|cook|try",
+        "plan|plans|planning|planned|intend|intending|considering|craving",
+        "thinking of|about",
+    ],
+    SUPPOSED=[
+        "if|unless|whether|usually|normally|typically|always|sometimes|would|wish",
+        "should|can|could|do|shall i",
+        "how much|many",
+        "used to",
+    ],
+    SOMEONE_ELSE=f"{_OTHERS} just|also|only? had|ate|took|takes|has|drank|injected|got|needs|is",
+)
+
+
+def moods(doc: Doc) -> list[Mood]:
+    """The mood of each token. It lasts until the sentence ends or a new deed is told."""
+    cues = {span.start: span for span in _CUES.longest(doc)}
+    found: list[Mood] = []
+    for sentence in sentences(doc):
+        is_question = sentence[-1].norm_ == "?"
+        asked_from = max((t.i for t in sentence if t.norm_ in CLAUSE_BREAKS - {"?"}), default=0)
+        mood = Mood(Stance.DONE, sentence.start)
+        for token in sentence:
+            if cue := cues.get(token.i):
+                mood = Mood(Stance[cue.label_], cue.end)
+            elif token.i >= mood.since and _starts_afresh(doc, token.i, mood):
+                mood = Mood(Stance.DONE, token.i)
+            is_asked = is_question and token.i >= asked_from and mood.stance is Stance.DONE
+            found.append(Mood(Stance.SUPPOSED, -1) if is_asked else mood)
+    return found
+
+
+def _starts_afresh(doc: Doc, position: int, mood: Mood) -> bool:
+    word = doc[position].norm_
+    if mood.stance is Stance.SOMEONE_ELSE:
+        return word == "i"
+    if word in ("but", "so", "instead", "just", "only") and mood.stance is Stance.DENIED:
+        return position > mood.since and norm_at(doc, position + 1) != "yet"
+    return word in _DEEDS and not set(norms(doc[mood.since : position])) <= _AUXILIARIES
+
+
+def sentences(doc: Doc) -> Iterator[Span]:
+    return _split(doc, SENTENCE_ENDS)
+
+
+def clauses(doc: Doc) -> Iterator[Span]:
+    return _split(doc, CLAUSE_BREAKS)
+
+
+def _split(doc: Doc, breaks: frozenset[str]) -> Iterator[Span]:
+    start = 0
+    for token in doc:
+        if token.norm_ in breaks or token.i == len(doc) - 1:
+            yield doc[start : token.i + 1]
+            start = token.i + 1
