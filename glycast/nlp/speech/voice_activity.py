@@ -9,6 +9,8 @@ from glycast.nlp.speech.audio import SAMPLE_RATE_HZ, Samples
 MAX_PASSAGE_SECONDS = 28
 # Kept on both sides of speech, so that soft consonants ("fif-teen") are not clipped.
 _MARGIN_MS = 400
+_FRAME_SAMPLES = 512
+_MAX_GAIN = 100
 
 
 class VoiceDetector:
@@ -19,21 +21,34 @@ class VoiceDetector:
 
         torch.set_num_threads(threads)
         self._model = silero_vad.load_silero_vad()
-        self._find_speech = silero_vad.get_speech_timestamps
+        self._find_speech = silero_vad.get_speech_timestamps_from_probs
 
     def passages(self, samples: Samples) -> list[Samples]:
         """The speech without its long pauses, cut at pauses into pieces that Whisper can take."""
-        spans = self._find_speech(
-            torch.from_numpy(samples),
-            self._model,
-            speech_pad_ms=_MARGIN_MS,
-            min_silence_duration_ms=300,
-            max_speech_duration_s=MAX_PASSAGE_SECONDS,
-        )
         passages: list[Samples] = []
-        for span in spans:
+        for span in self._spans(samples):
             speech = samples[span["start"] : span["end"]]
             if passages and len(passages[-1]) + len(speech) <= MAX_PASSAGE_SECONDS * SAMPLE_RATE_HZ:
                 speech = np.concatenate([passages.pop(), speech])
             passages.append(speech)
         return passages
+
+    def _spans(self, samples: Samples) -> list[dict[str, int]]:
+        if len(samples) < _FRAME_SAMPLES:
+            return []
+        # The detector misses speech that was recorded very quietly.
+        levelled = torch.from_numpy(samples) / max(float(np.abs(samples).max()), 1 / _MAX_GAIN)
+        with torch.no_grad():
+            chances = self._model.audio_forward(levelled[None], SAMPLE_RATE_HZ)[0].tolist()
+        if not self._find_speech(chances):
+            return []
+        # Once someone is surely speaking, be lenient: a soft "no" between pauses must be kept.
+        spans: list[dict[str, int]] = self._find_speech(
+            chances,
+            threshold=0.35,
+            min_speech_duration_ms=100,
+            min_silence_duration_ms=300,
+            max_speech_duration_s=MAX_PASSAGE_SECONDS,
+            speech_pad_ms=_MARGIN_MS,
+        )
+        return spans

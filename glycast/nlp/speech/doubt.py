@@ -1,0 +1,63 @@
+"""What makes a hearing unsafe to pass on as it stands."""
+
+import re
+from collections import Counter, defaultdict
+from itertools import pairwise
+
+from whisper.normalizers.english import EnglishNumberNormalizer
+
+from glycast.nlp.speech.decoding import Hearing, Token
+
+# Another number is offered when it is at least this likely, relative to the one heard.
+_RIVAL_ODDS = 0.2
+_with_digits = EnglishNumberNormalizer()
+
+
+def repeats_itself(text: str) -> bool:
+    """Whisper's commonest invention is a phrase said again, which would double a dose."""
+    words = _words(text)
+    pairs = Counter(pairwise(words))
+    triples = Counter(zip(words, words[1:], words[2:], strict=False))
+    starts_again = len(words) > 1 and pairs[words[0], words[1]] > 1
+    return starts_again or any(count > 1 for count in triples.values())
+
+
+def with_rival_numbers(hearing: Hearing) -> str:
+    """The text, with a close call such as 15 against 50 written "15 or 50", to be asked about."""
+    texts = [token.text for token in hearing.tokens]
+    marked = [
+        token.text + _rival(token, "".join(texts[:index]), "".join(texts[index + 1 :]))
+        for index, token in enumerate(hearing.tokens)
+    ]
+    return hearing.text if marked == texts else "".join(marked).strip()
+
+
+def _rival(token: Token, before: str, after: str) -> str:
+    heard = _number(token.text)
+    if heard is None or not _stands_alone(token.text, before, after):
+        return ""
+    chances: defaultdict[str, float] = defaultdict(float)
+    for text, probability in token.candidates.items():
+        # A rival in words may be only a beginning, as "four" is of "fourteen".
+        if (number := _number(text)) and (number == heard or text.strip().isdigit()):
+            chances[number] += probability
+    threshold = _RIVAL_ODDS * chances.pop(heard)
+    return "".join(f" or {rival}" for rival, chance in chances.items() if chance >= threshold)
+
+
+def _stands_alone(text: str, before: str, after: str) -> bool:
+    """False for a part of "2.5", "Fourteen" or "twenty two"."""
+    if not text.startswith(" ") or re.match(r"\w|[^\w\s]\w", after):
+        return False
+    neighbours = before.split()[-1:] + after.split()[:1]
+    return not any(_number(word) or word == "point" for word in neighbours)
+
+
+def _number(word: str) -> str | None:
+    digits = "".join(_words(word))
+    return digits if digits.isdigit() else None
+
+
+def _words(text: str) -> list[str]:
+    plain = _with_digits(" ".join(re.findall(r"\w+", text.lower())))
+    return ["1" if word == "one" else word for word in plain.split()]
