@@ -61,12 +61,24 @@ def upgrade() -> None:
         sa.Column("fingerprint", sa.Text(), nullable=False),
         sa.Column("deleted", sa.Boolean(), nullable=False),
         sa.Column("merged_into", sa.Text(), nullable=True),
+        sa.Column("sender", sa.Text(), nullable=False),
+        sa.Column("changed_ms", sa.BigInteger(), nullable=False),
         sa.ForeignKeyConstraint(
             ["patient_key"], ["users.key"], name=op.f("fk_activity_patient_key"), ondelete="CASCADE"
         ),
         sa.PrimaryKeyConstraint("patient_key", "id", name=op.f("pk_activity")),
     )
     with op.batch_alter_table("activity", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_activity_patient_key_changed_ms"),
+            ["patient_key", "changed_ms"],
+            unique=False,
+        )
+        batch_op.create_index(
+            batch_op.f("ix_activity_patient_key_merged_into"),
+            ["patient_key", "merged_into"],
+            unique=False,
+        )
         batch_op.create_index(
             batch_op.f("ix_activity_patient_key_time_id"),
             ["patient_key", "time", "id"],
@@ -124,12 +136,24 @@ def upgrade() -> None:
         sa.Column("fingerprint", sa.Text(), nullable=False),
         sa.Column("deleted", sa.Boolean(), nullable=False),
         sa.Column("merged_into", sa.Text(), nullable=True),
+        sa.Column("sender", sa.Text(), nullable=False),
+        sa.Column("changed_ms", sa.BigInteger(), nullable=False),
         sa.ForeignKeyConstraint(
             ["patient_key"], ["users.key"], name=op.f("fk_doses_patient_key"), ondelete="CASCADE"
         ),
         sa.PrimaryKeyConstraint("patient_key", "id", name=op.f("pk_doses")),
     )
     with op.batch_alter_table("doses", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_doses_patient_key_changed_ms"),
+            ["patient_key", "changed_ms"],
+            unique=False,
+        )
+        batch_op.create_index(
+            batch_op.f("ix_doses_patient_key_merged_into"),
+            ["patient_key", "merged_into"],
+            unique=False,
+        )
         batch_op.create_index(
             batch_op.f("ix_doses_patient_key_time_id"), ["patient_key", "time", "id"], unique=False
         )
@@ -147,12 +171,24 @@ def upgrade() -> None:
         sa.Column("fingerprint", sa.Text(), nullable=False),
         sa.Column("deleted", sa.Boolean(), nullable=False),
         sa.Column("merged_into", sa.Text(), nullable=True),
+        sa.Column("sender", sa.Text(), nullable=False),
+        sa.Column("changed_ms", sa.BigInteger(), nullable=False),
         sa.ForeignKeyConstraint(
             ["patient_key"], ["users.key"], name=op.f("fk_events_patient_key"), ondelete="CASCADE"
         ),
         sa.PrimaryKeyConstraint("patient_key", "id", name=op.f("pk_events")),
     )
     with op.batch_alter_table("events", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_events_patient_key_changed_ms"),
+            ["patient_key", "changed_ms"],
+            unique=False,
+        )
+        batch_op.create_index(
+            batch_op.f("ix_events_patient_key_merged_into"),
+            ["patient_key", "merged_into"],
+            unique=False,
+        )
         batch_op.create_index(
             batch_op.f("ix_events_patient_key_time_id"), ["patient_key", "time", "id"], unique=False
         )
@@ -244,12 +280,24 @@ def upgrade() -> None:
         sa.Column("fingerprint", sa.Text(), nullable=False),
         sa.Column("deleted", sa.Boolean(), nullable=False),
         sa.Column("merged_into", sa.Text(), nullable=True),
+        sa.Column("sender", sa.Text(), nullable=False),
+        sa.Column("changed_ms", sa.BigInteger(), nullable=False),
         sa.ForeignKeyConstraint(
             ["patient_key"], ["users.key"], name=op.f("fk_meals_patient_key"), ondelete="CASCADE"
         ),
         sa.PrimaryKeyConstraint("patient_key", "id", name=op.f("pk_meals")),
     )
     with op.batch_alter_table("meals", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_meals_patient_key_changed_ms"),
+            ["patient_key", "changed_ms"],
+            unique=False,
+        )
+        batch_op.create_index(
+            batch_op.f("ix_meals_patient_key_merged_into"),
+            ["patient_key", "merged_into"],
+            unique=False,
+        )
         batch_op.create_index(
             batch_op.f("ix_meals_patient_key_time_id"), ["patient_key", "time", "id"], unique=False
         )
@@ -273,6 +321,20 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("patient_key", "version", name=op.f("pk_model_versions")),
     )
     op.create_table(
+        "reading_claims",
+        sa.Column("patient_key", sa.Integer(), nullable=False),
+        sa.Column("time", sa.BigInteger(), nullable=False),
+        sa.Column("import_id", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["patient_key"],
+            ["users.key"],
+            name=op.f("fk_reading_claims_patient_key"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("patient_key", "time", "import_id", name=op.f("pk_reading_claims")),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
         "readings",
         sa.Column("patient_key", sa.Integer(), nullable=False),
         sa.Column("time", sa.BigInteger(), nullable=False),
@@ -280,12 +342,22 @@ def upgrade() -> None:
         sa.Column("source", sa.String(length=32), nullable=False),
         sa.Column("corrected_from_mg_dl", sa.Double(), nullable=True),
         sa.Column("deleted", sa.Boolean(), server_default=sa.text("0"), nullable=False),
+        sa.Column("sender", sa.Text(), server_default="", nullable=False),
+        sa.Column("document", sa.Text(), nullable=True),
+        sa.Column("changed_ms", sa.BigInteger(), server_default="0", nullable=False),
         sa.ForeignKeyConstraint(
             ["patient_key"], ["users.key"], name=op.f("fk_readings_patient_key"), ondelete="CASCADE"
         ),
         sa.PrimaryKeyConstraint("patient_key", "time", name=op.f("pk_readings")),
         sqlite_with_rowid=False,
     )
+    with op.batch_alter_table("readings", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_readings_patient_key_changed_ms"),
+            ["patient_key", "changed_ms"],
+            unique=False,
+        )
+
     op.create_table(
         "shares",
         sa.Column("id", sa.Text(), nullable=False),
@@ -316,6 +388,8 @@ def upgrade() -> None:
         sa.Column("fingerprint", sa.Text(), nullable=False),
         sa.Column("deleted", sa.Boolean(), nullable=False),
         sa.Column("merged_into", sa.Text(), nullable=True),
+        sa.Column("sender", sa.Text(), nullable=False),
+        sa.Column("changed_ms", sa.BigInteger(), nullable=False),
         sa.ForeignKeyConstraint(
             ["patient_key"], ["users.key"], name=op.f("fk_sleep_patient_key"), ondelete="CASCADE"
         ),
@@ -323,5 +397,25 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("sleep", schema=None) as batch_op:
         batch_op.create_index(
+            batch_op.f("ix_sleep_patient_key_changed_ms"),
+            ["patient_key", "changed_ms"],
+            unique=False,
+        )
+        batch_op.create_index(
+            batch_op.f("ix_sleep_patient_key_merged_into"),
+            ["patient_key", "merged_into"],
+            unique=False,
+        )
+        batch_op.create_index(
             batch_op.f("ix_sleep_patient_key_time_id"), ["patient_key", "time", "id"], unique=False
         )
+
+    op.create_table(
+        "stamps",
+        sa.Column("patient_key", sa.Integer(), nullable=False),
+        sa.Column("last_ms", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["patient_key"], ["users.key"], name=op.f("fk_stamps_patient_key"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("patient_key", name=op.f("pk_stamps")),
+    )
