@@ -321,6 +321,36 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("patient_key", "version", name=op.f("pk_model_versions")),
     )
     op.create_table(
+        "notes",
+        sa.Column("key", sa.Integer(), nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("patient_key", sa.Integer(), nullable=False),
+        sa.Column("clinician_key", sa.Integer(), nullable=False),
+        sa.Column("once_key", sa.Text(), nullable=False),
+        sa.Column("time", sa.BigInteger(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["clinician_key"],
+            ["users.key"],
+            name=op.f("fk_notes_clinician_key"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["patient_key"], ["users.key"], name=op.f("fk_notes_patient_key"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("key", name=op.f("pk_notes")),
+        sa.UniqueConstraint("id", name=op.f("uq_notes_id")),
+        sa.UniqueConstraint(
+            "patient_key",
+            "clinician_key",
+            "once_key",
+            name=op.f("uq_notes_patient_key_clinician_key_once_key"),
+        ),
+    )
+    with op.batch_alter_table("notes", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_notes_clinician_key"), ["clinician_key"], unique=False)
+
+    op.create_table(
         "reading_claims",
         sa.Column("patient_key", sa.Integer(), nullable=False),
         sa.Column("time", sa.BigInteger(), nullable=False),
@@ -356,6 +386,29 @@ def upgrade() -> None:
             batch_op.f("ix_readings_patient_key_changed_ms"),
             ["patient_key", "changed_ms"],
             unique=False,
+        )
+
+    op.create_table(
+        "reviews",
+        sa.Column("patient_key", sa.Integer(), nullable=False),
+        sa.Column("clinician_key", sa.Integer(), nullable=False),
+        sa.Column("time", sa.BigInteger(), nullable=False),
+        sa.Column("flags", sa.Text(), nullable=False),
+        sa.Column("last_very_low", sa.BigInteger(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["clinician_key"],
+            ["users.key"],
+            name=op.f("fk_reviews_clinician_key"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["patient_key"], ["users.key"], name=op.f("fk_reviews_patient_key"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("patient_key", "clinician_key", name=op.f("pk_reviews")),
+    )
+    with op.batch_alter_table("reviews", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_reviews_clinician_key"), ["clinician_key"], unique=False
         )
 
     op.create_table(
@@ -418,4 +471,16 @@ def upgrade() -> None:
             ["patient_key"], ["users.key"], name=op.f("fk_stamps_patient_key"), ondelete="CASCADE"
         ),
         sa.PrimaryKeyConstraint("patient_key", name=op.f("pk_stamps")),
+    )
+    op.create_table(
+        "weeks",
+        sa.Column("patient_key", sa.Integer(), nullable=False),
+        sa.Column("timezone", sa.Text(), nullable=False),
+        sa.Column("valid_from", sa.BigInteger(), nullable=False),
+        sa.Column("valid_until", sa.BigInteger(), nullable=False),
+        sa.Column("figures", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["patient_key"], ["users.key"], name=op.f("fk_weeks_patient_key"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("patient_key", name=op.f("pk_weeks")),
     )
