@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, NamedTuple, TypeAlias, TypeVar
 
 from glycast.domain.entries import Entry
+from glycast.domain.time import Instant
 
 E = TypeVar("E", bound=Entry)
 
@@ -14,6 +15,25 @@ class Source(StrEnum):
 
     API = "api"
     LOG = "log"
+    NIGHTSCOUT = "nightscout"
+    IMPORT = "import"
+
+
+class Origin(NamedTuple):
+    """Who tells of an event. One origin's entries are never taken for copies of one another."""
+
+    source: Source
+    # The import's id, or the app that uploads.
+    sender: str = ""
+
+
+class Upload(NamedTuple):
+    """A reading with the Nightscout document that it came in, which is kept to be read back."""
+
+    time: Instant
+    mg_dl: float
+    device: str
+    document: str
 
 
 class Unreadable(NamedTuple):
@@ -42,3 +62,17 @@ class IngestResult:
 
     def reject(self, index: int, reason: str) -> None:
         self.rejected.append(Rejection(index, reason))
+
+    @classmethod
+    def of(cls, verdicts: list["Verdict"]) -> "IngestResult":
+        result = cls(verdicts.count(ACCEPTED), verdicts.count(DUPLICATE))
+        if result.accepted + result.duplicates < len(verdicts):
+            result.rejected = [
+                Rejection(i, v) for i, v in enumerate(verdicts) if isinstance(v, str)
+            ]
+        return result
+
+
+# What became of one item: accepted, a duplicate, or the reason for rejecting it.
+Verdict: TypeAlias = bool | str
+ACCEPTED, DUPLICATE = True, False

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Generic
 
 from sqlalchemy import (
+    BigInteger,
     Boolean,
     Column,
     ColumnElement,
@@ -16,15 +17,17 @@ from sqlalchemy import (
     Table,
     Text,
     bindparam,
+    delete,
     select,
     tuple_,
     update,
 )
 
 from glycast.domain.entries import ActivityEpoch, Dose, DoseKind, Event, EventKind, Meal, Sleep
-from glycast.domain.ingest import E, Source
+from glycast.domain.ingest import E, Origin, Source
 from glycast.domain.time import Instant
 from glycast.storage.schema import Time, choice, metadata, user_column
+from glycast.storage.stamps import next_stamp
 
 # Under the number of parameters that either database takes in one statement.
 _VALUES_PER_QUERY = 10_000
@@ -40,6 +43,13 @@ class Stored(Generic[E]):
     deleted: bool = False
     # The entry from another source that records the same event, and is counted instead.
     merged_into: str | None = None
+    sender: str = ""
+    # Set on every write, for clients that follow changes.
+    changed_ms: int = 0
+
+    @property
+    def origin(self) -> Origin:
+        return Origin(self.source, self.sender)
 
 
 _BOOKKEEPING = Stored.__slots__[1:]
@@ -59,11 +69,16 @@ class EntryTable(Generic[E]):
             Column("fingerprint", Text, nullable=False),
             Column("deleted", Boolean, nullable=False),
             Column("merged_into", Text),
+            Column("sender", Text, nullable=False),
+            Column("changed_ms", BigInteger, nullable=False),
             Index(None, "patient_key", "time", "id"),
+            Index(None, "patient_key", "changed_ms"),
+            Index(None, "patient_key", "merged_into"),
         )
         self._fields = list(entry_type.__dataclass_fields__)
         self._all = select(*(table.c[name] for name in [*self._fields, *_BOOKKEEPING]))
         self._counted = ~table.c.deleted & table.c.merged_into.is_(None)
+        self._one_row = (table.c.patient_key == bindparam("of")) & (table.c.id == bindparam("row"))
         self._between = (
             select(*(table.c[name] for name in self._fields))
             .where(table.c.patient_key == bindparam("patient_key"), self._counted)
@@ -72,12 +87,17 @@ class EntryTable(Generic[E]):
         )
 
     def insert(self, connection: Connection, patient_key: int, new: Sequence[Stored[E]]) -> None:
-        rows = [{"patient_key": patient_key, **self._values(stored)} for stored in new]
-        connection.execute(self.table.insert(), rows)
+        stamp = {"patient_key": patient_key, "changed_ms": next_stamp(connection, patient_key)}
+        connection.execute(self.table.insert(), [self._values(stored) | stamp for stored in new])
 
-    def replace(self, connection: Connection, patient_key: int, stored: Stored[E]) -> None:
-        statement = update(self.table).filter_by(patient_key=patient_key, id=stored.id)
-        connection.execute(statement.values(self._values(stored)))
+    def replace(self, connection: Connection, patient_key: int, *changed: Stored[E]) -> None:
+        stamp = {"of": patient_key, "changed_ms": next_stamp(connection, patient_key)}
+        rows = [self._values(stored) | stamp | {"row": stored.id} for stored in changed]
+        connection.execute(update(self.table).where(self._one_row), rows)
+
+    def remove(self, connection: Connection, patient_key: int, ids: Collection[str]) -> None:
+        rows = [{"of": patient_key, "row": entry_id} for entry_id in ids]
+        connection.execute(delete(self.table).where(self._one_row), rows)
 
     def between(
         self, connection: Connection, patient_key: int, start: Instant, end: Instant
@@ -108,9 +128,25 @@ class EntryTable(Generic[E]):
     def stored_with_ids(
         self, connection: Connection, patient_key: int, ids: Collection[str]
     ) -> list[Stored[E]]:
-        wanted, found = list(ids), []
+        return self._among(connection, patient_key, "id", ids)
+
+    def copies_of(
+        self, connection: Connection, patient_key: int, ids: Collection[str]
+    ) -> list[Stored[E]]:
+        return self._among(connection, patient_key, "merged_into", ids)
+
+    def stored_from(
+        self, connection: Connection, patient_key: int, origin: Origin, limit: int
+    ) -> list[Stored[E]]:
+        query = self._where(patient_key).filter_by(**origin._asdict())
+        return self._fetch(connection, query.limit(limit))
+
+    def _among(
+        self, connection: Connection, patient_key: int, column: str, values: Collection[str]
+    ) -> list[Stored[E]]:
+        wanted, found = list(values), []
         for start in range(0, len(wanted), _VALUES_PER_QUERY):
-            among = self.table.c.id.in_(wanted[start : start + _VALUES_PER_QUERY])
+            among = self.table.c[column].in_(wanted[start : start + _VALUES_PER_QUERY])
             found += self._fetch(connection, self._where(patient_key, among))
         return found
 
@@ -162,10 +198,10 @@ events = EntryTable(
     Column("text", Text),
 )
 
-_TABLES: dict[type, EntryTable[Any]] = {
+TABLES: dict[type, EntryTable[Any]] = {
     table.entry_type: table for table in (meals, doses, activity, sleep, events)
 }
 
 
 def table_of(entry_type: type[E]) -> EntryTable[E]:
-    return _TABLES[entry_type]
+    return TABLES[entry_type]

@@ -4,11 +4,15 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from sqlalchemy import (
+    BigInteger,
     Boolean,
     Column,
+    ColumnElement,
     Connection,
     Double,
+    Index,
     Table,
+    Text,
     bindparam,
     delete,
     false,
@@ -18,9 +22,11 @@ from sqlalchemy import (
 )
 
 from glycast.domain.entries import Reading
-from glycast.domain.ingest import Source
+from glycast.domain.ingest import Origin, Source, Upload
 from glycast.domain.time import Instant
+from glycast.storage.bulk import insert_columns
 from glycast.storage.schema import Time, choice, metadata, user_column
+from glycast.storage.stamps import next_stamp
 
 readings = Table(
     "readings",
@@ -32,6 +38,22 @@ readings = Table(
     # These two are kept so that a resent batch cannot undo a correction or a deletion.
     Column("corrected_from_mg_dl", Double),
     Column("deleted", Boolean, nullable=False, server_default=false()),
+    # The import that brought it, or the device that an uploader named.
+    Column("sender", Text, nullable=False, server_default=""),
+    # As a Nightscout client sent it.
+    Column("document", Text),
+    Column("changed_ms", BigInteger, nullable=False, server_default="0"),
+    Index(None, "patient_key", "changed_ms"),
+    sqlite_with_rowid=False,
+)
+
+# An import that also holds another import's reading, and inherits it if that one is undone.
+reading_claims = Table(
+    "reading_claims",
+    metadata,
+    user_column(primary_key=True),
+    Column("time", Time, primary_key=True),
+    Column("import_id", Text, primary_key=True),
     sqlite_with_rowid=False,
 )
 
@@ -42,6 +64,8 @@ class StoredReading(NamedTuple):
     source: Source
     corrected_from_mg_dl: float | None = None
     deleted: bool = False
+    sender: str = ""
+    document: str | None = None
 
 
 _of_patient = readings.c.patient_key == bindparam("patient_key")
@@ -52,23 +76,23 @@ _visible = select(readings.c.time, readings.c.mg_dl).where(
 _between = _visible.order_by(readings.c.time)
 _page = _between.limit(bindparam("limit"))
 _newest = _visible.order_by(readings.c.time.desc()).limit(1)
-_stored = select(*(readings.c[name] for name in StoredReading._fields)).where(_of_patient, _in_span)
+_stored = (
+    select(*(readings.c[name] for name in StoredReading._fields))
+    .where(_of_patient, _in_span)
+    .order_by(readings.c.time)
+)
 
 
 def insert(
-    connection: Connection, patient_key: int, new: Sequence[Reading], source: Source
+    connection: Connection, patient_key: int, new: Sequence[Reading | Upload], origin: Origin
 ) -> None:
-    # Driver SQL: building a dict for every row would take longer than storing it.
-    into = "INSERT INTO readings (patient_key, source, time, mg_dl)"
-    if connection.dialect.name == "sqlite":
-        rows = [(patient_key, source.value, *reading) for reading in new]
-        connection.exec_driver_sql(f"{into} VALUES (?, ?, ?, ?)", rows)
+    stamp = next_stamp(connection, patient_key)
+    shared = {"patient_key": patient_key, "source": origin.source.value, "changed_ms": stamp}
+    if isinstance(new[0], Upload):
+        insert_columns(connection, readings, shared, ("time", "mg_dl", "sender", "document"), new)
     else:
-        times, values = [r.time for r in new], [float(r.mg_dl) for r in new]
-        connection.exec_driver_sql(
-            f"{into} SELECT %s, %s, * FROM unnest(%b::bigint[], %b::float8[])",
-            (patient_key, source.value, times, values),
-        )
+        shared["sender"] = origin.sender
+        insert_columns(connection, readings, shared, ("time", "mg_dl"), new)
 
 
 def between(
@@ -106,9 +130,55 @@ def mark_deleted(connection: Connection, patient_key: int, time: Instant) -> boo
 
 
 def forget(connection: Connection, patient_key: int, times: Sequence[Instant]) -> None:
-    statement = delete(readings).where(_of_patient, readings.c.time == bindparam("at"))
-    connection.execute(statement, [{"patient_key": patient_key, "at": time} for time in times])
+    rows = [{"of": patient_key, "at": time} for time in times]
+    for table in (readings, reading_claims):
+        at_time = (table.c.patient_key == bindparam("of")) & (table.c.time == bindparam("at"))
+        connection.execute(delete(table).where(at_time), rows)
+
+
+def keep_through_undo(connection: Connection, patient_key: int, times: Sequence[Instant]) -> None:
+    """Detach readings from the import that brought them."""
+    at_time = (readings.c.patient_key == bindparam("of")) & (readings.c.time == bindparam("at"))
+    statement = update(readings).where(at_time).values(sender="")
+    connection.execute(statement, [{"of": patient_key, "at": time} for time in times])
+
+
+def claim(connection: Connection, patient_key: int, import_id: str, times: set[Instant]) -> None:
+    shared = {"patient_key": patient_key, "import_id": import_id}
+    rows = [(time,) for time in sorted(times)]
+    insert_columns(connection, reading_claims, shared, ("time",), rows, "ON CONFLICT DO NOTHING")
+
+
+def span_of_import(
+    connection: Connection, patient_key: int, import_id: str
+) -> tuple[Instant, Instant] | None:
+    query = select(func.min(readings.c.time), func.max(readings.c.time))
+    first, last = connection.execute(query.where(_imported(patient_key, import_id))).one()
+    return None if first is None else (first, last + 1)
+
+
+def remove_import(connection: Connection, patient_key: int, import_id: str) -> int:
+    """Gives the number of readings that went; those that another import claims pass to it."""
+    claims, imported = reading_claims.c, _imported(patient_key, import_id)
+    own_claims = delete(reading_claims).filter_by(patient_key=patient_key, import_id=import_id)
+    connection.execute(own_claims)
+    heir = select(func.min(claims.import_id)).where(
+        claims.patient_key == patient_key, claims.time == readings.c.time
+    )
+    claimed = readings.c.time.in_(select(claims.time).filter_by(patient_key=patient_key))
+    connection.execute(
+        update(readings).where(imported, claimed).values(sender=heir.scalar_subquery())
+    )
+    removed = connection.execute(delete(readings).where(imported, ~readings.c.deleted)).rowcount
+    connection.execute(delete(readings).where(imported))
+    return removed
+
+
+def _imported(patient_key: int, import_id: str) -> ColumnElement[bool]:
+    of_import = (readings.c.source == Source.IMPORT) & (readings.c.sender == import_id)
+    return (readings.c.patient_key == patient_key) & of_import
 
 
 def _change(connection: Connection, values: dict[str, Any], **equal: Any) -> bool:
+    values["changed_ms"] = next_stamp(connection, equal["patient_key"])
     return connection.execute(update(readings).filter_by(**equal).values(values)).rowcount > 0

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
-from glycast.domain.ingest import IngestResult, Unreadable
+from glycast.domain.ingest import ACCEPTED, Unreadable, Verdict
 from glycast.domain.time import HOUR, Instant
 
 T = TypeVar("T")
@@ -11,22 +11,18 @@ T = TypeVar("T")
 _GAP_BETWEEN_SPANS_SECONDS = 12 * HOUR
 
 
-def valid_items(
-    items: Sequence[T | Unreadable], check: Callable[[T], None], result: IngestResult
-) -> list[tuple[int, T]]:
-    """The items that pass, with their indices. The others are rejected in `result`."""
-    valid = []
+def first_verdicts(items: Sequence[T | Unreadable], check: Callable[[T], None]) -> list[Verdict]:
+    """ACCEPTED for each item that passes, until a search for copies says otherwise."""
+    verdicts: list[Verdict] = [ACCEPTED] * len(items)
     for index, item in enumerate(items):
         if isinstance(item, Unreadable):
-            result.reject(index, item.reason)
+            verdicts[index] = item.reason
             continue
         try:
             check(item)
         except ValueError as error:
-            result.reject(index, str(error))
-        else:
-            valid.append((index, item))
-    return valid
+            verdicts[index] = str(error)
+    return verdicts
 
 
 def spans_around(times: Iterable[Instant], margin: int) -> Iterator[tuple[Instant, Instant]]:

@@ -1,26 +1,23 @@
 """Storing, correcting and deleting meals, doses, activity, sleep and events."""
 
 import hashlib
-from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Callable, Sequence
-from typing import Generic
 
 from sqlalchemy import Connection
 
-from glycast.analysis.duplicates import FURTHEST_ECHO_SECONDS, is_echo
-from glycast.domain.entries import Dose, Meal
+from glycast.analysis.duplicates import FURTHEST_ECHO_SECONDS
+from glycast.domain.entries import Dose, Entry, Meal
 from glycast.domain.errors import InvalidInputError, NotFoundError
-from glycast.domain.ingest import E, IngestResult, Sent, Source, Unreadable
+from glycast.domain.ingest import ACCEPTED, E, IngestResult, Origin, Sent, Source, Unreadable
 from glycast.domain.limits import check_entry
 from glycast.domain.time import now
 from glycast.domain.users import Patient
-from glycast.services.ingest.batches import spans_around, valid_items
+from glycast.services.ingest.batches import first_verdicts, spans_around
+from glycast.services.ingest.known_entries import KnownEntries
 from glycast.storage import users
 from glycast.storage.database import Database
 from glycast.storage.entries import Stored, table_of
-
-_ID_TAKEN = "id: belongs to an entry with other values; correct that one, or use a new id"
-_DELETED = "was deleted by the patient; to enter it again, give it a new id"
 
 
 def add_entries(
@@ -40,25 +37,67 @@ def store_entries(
     kind: type[E],
     items: Sequence[Sent[E] | Unreadable],
     source: Source,
+    sender: str = "",
 ) -> IngestResult:
-    result, arrival, table = IngestResult(), now(), table_of(kind)
-    valid = valid_items(items, lambda sent: check_entry(sent.entry, arrival), result)
-    if not valid:
-        return result
+    """`sender` is the import's id, or the name of the app that uploads."""
+    arrival, table, origin = now(), table_of(kind), Origin(source, sender)
+    verdicts = first_verdicts(items, lambda sent: check_entry(sent.entry, arrival))
+    arrivals = [
+        (index, sent, _as_stored(sent, origin))
+        for index, sent in enumerate(items)
+        if verdicts[index] is ACCEPTED and isinstance(sent, Sent)
+    ]
+    if not arrivals:
+        return IngestResult.of(verdicts)
     users.lock(connection, patient.key)
-    arrivals = [(index, sent, _as_stored(sent, source)) for index, sent in valid]
     stored = table.stored_with_ids(connection, patient.key, {new.id for _, _, new in arrivals})
-    for span in spans_around((sent.entry.time for _, sent in valid), 2 * FURTHEST_ECHO_SECONDS):
+    for span in spans_around((new.entry.time for _, _, new in arrivals), 2 * FURTHEST_ECHO_SECONDS):
         stored += table.stored_between(connection, patient.key, *span)
-    known = _Known(stored, source)
-    admitted = [new for index, sent, new in arrivals if known.admit(index, sent, new, result)]
-    result.rejected.sort(key=lambda rejection: rejection.index)
-    if admitted:
-        table.insert(connection, patient.key, admitted)
+    known = KnownEntries(stored, origin)
+    for index, sent, new in arrivals:
+        verdicts[index] = known.admit(new, has_own_id=sent.id is not None)
+    if known.admitted:
+        table.insert(connection, patient.key, known.admitted)
+    if known.changed:
+        table.replace(connection, patient.key, *known.changed.values())
+    if ACCEPTED in verdicts or known.changed:
         _note_change(connection, patient, kind)
-    for merged in known.newly_merged:
-        table.replace(connection, patient.key, merged)
-    return result
+    return IngestResult.of(verdicts)
+
+
+def withdraw_entries(
+    connection: Connection, patient: Patient, kind: type[E], withdrawn: Sequence[Stored[E]]
+) -> int:
+    """Take back what one origin said. An event that another origin told of too goes on counting.
+
+    Gives the number of events that left the timeline.
+    """
+    if not withdrawn:
+        return 0
+    table, ids = table_of(kind), {stored.id for stored in withdrawn}
+    copies: defaultdict[str | None, list[Stored[E]]] = defaultdict(list)
+    for copy in table.copies_of(connection, patient.key, ids):
+        if copy.id not in ids:
+            copies[copy.merged_into].append(copy)
+    changed = [new for old in withdrawn for new in _with_heir(old, copies.get(old.id, []))]
+    table.remove(connection, patient.key, ids)
+    if changed:
+        table.replace(connection, patient.key, *changed)
+    _note_change(connection, patient, kind)
+    return sum(not (old.deleted or old.merged_into or old.id in copies) for old in withdrawn)
+
+
+def _with_heir(old: Stored[E], copies: list[Stored[E]]) -> list[Stored[E]]:
+    if not copies:
+        return []
+    heir = min(copies, key=lambda copy: (copy.source is Source.LOG, copy.changed_ms))
+    for copy in copies:
+        copy.merged_into = None if copy is heir else heir.id
+    # The patient's correction or deletion was of the event, whoever told of it.
+    heir.deleted = old.deleted
+    if _fingerprint(old.entry) != old.fingerprint:
+        heir.entry = old.entry
+    return copies
 
 
 def correct_entry(
@@ -101,71 +140,26 @@ def _note_change(connection: Connection, patient: Patient, kind: type) -> None:
         users.note_new_data(connection, patient.key, now())
 
 
-def _as_stored(sent: Sent[E], source: Source) -> Stored[E]:
+def _as_stored(sent: Sent[E], origin: Origin) -> Stored[E]:
+    fingerprint = _fingerprint(sent.entry)
+    entry_id = sent.id or fingerprint
+    if origin.source is Source.IMPORT:
+        # Each import has rows of its own, so that undoing one leaves the others whole.
+        entry_id = _digest((origin.sender, entry_id))
+    return Stored(sent.entry, entry_id, origin.source, fingerprint, sender=origin.sender)
+
+
+def _fingerprint(entry: Entry) -> str:
     # Unset fields are left out, so that adding a field to an entry keeps old fingerprints.
-    values = [(name, getattr(sent.entry, name)) for name in sent.entry.__slots__]
-    said = [
-        (name, str(value) if isinstance(value, str) else float(value))
-        for name, value in values
-        if value is not None
-    ]
-    fingerprint = hashlib.blake2b(ascii(said).encode(), digest_size=12).hexdigest()
-    return Stored(sent.entry, sent.id or fingerprint, source, fingerprint)
+    values = [(name, getattr(entry, name)) for name in entry.__slots__]
+    return _digest(
+        [
+            (name, str(value) if isinstance(value, str) else float(value))
+            for name, value in values
+            if value is not None
+        ]
+    )
 
 
-class _Known(Generic[E]):
-    """The entries that a batch could repeat, stored or just admitted from it."""
-
-    def __init__(self, stored: Sequence[Stored[E]], source: Source) -> None:
-        self._by_id = {old.id: old for old in stored}
-        self._counted = {old.entry for old in stored if not old.deleted}
-        # An entry is paired with at most one from each other source.
-        paired = {old.merged_into for old in stored if old.source is source}
-        self._unpaired = sorted(
-            (
-                old
-                for old in self._by_id.values()
-                if old.source is not source
-                and not (old.deleted or old.merged_into or old.id in paired)
-            ),
-            key=lambda old: old.entry.time,
-        )
-        self.newly_merged: list[Stored[E]] = []
-
-    def admit(self, index: int, sent: Sent[E], new: Stored[E], result: IngestResult) -> bool:
-        old = self._by_id.get(new.id)
-        if sent.id is None and new.entry in self._counted:
-            result.duplicates += 1
-        elif old is None:
-            self._by_id[new.id] = new
-            self._counted.add(new.entry)
-            self._merge_with_echo(new)
-            result.duplicates += new.merged_into is not None
-            result.accepted += new.merged_into is None
-            return True
-        elif old.deleted:
-            result.reject(index, _DELETED)
-        elif new.fingerprint == old.fingerprint or new.entry == old.entry:
-            result.duplicates += 1
-        else:
-            result.reject(index, _ID_TAKEN)
-        return False
-
-    def _merge_with_echo(self, new: Stored[E]) -> None:
-        time = new.entry.time
-        first, last = (
-            bisect_left(self._unpaired, bound, key=lambda old: old.entry.time)
-            for bound in (time - FURTHEST_ECHO_SECONDS, time + FURTHEST_ECHO_SECONDS + 1)
-        )
-        near = self._unpaired[first:last]
-        echoes = [old for old in near if is_echo(new.entry, new.source, old.entry, old.source)]
-        if not echoes:
-            return
-        old = min(echoes, key=lambda old: abs(old.entry.time - time))
-        del self._unpaired[first + near.index(old)]
-        # A device knows the time and amount better than a memory of them.
-        if old.source is Source.LOG:
-            old.merged_into = new.id
-            self.newly_merged.append(old)
-        else:
-            new.merged_into = old.id
+def _digest(values: object) -> str:
+    return hashlib.blake2b(ascii(values).encode(), digest_size=12).hexdigest()
