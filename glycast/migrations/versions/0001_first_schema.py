@@ -371,7 +371,7 @@ def upgrade() -> None:
         sa.Column("mg_dl", sa.Double(), nullable=False),
         sa.Column("source", sa.String(length=32), nullable=False),
         sa.Column("corrected_from_mg_dl", sa.Double(), nullable=True),
-        sa.Column("deleted", sa.Boolean(), server_default=sa.text("0"), nullable=False),
+        sa.Column("deleted", sa.Boolean(), server_default="0", nullable=False),
         sa.Column("sender", sa.Text(), server_default="", nullable=False),
         sa.Column("document", sa.Text(), nullable=True),
         sa.Column("changed_ms", sa.BigInteger(), server_default="0", nullable=False),
