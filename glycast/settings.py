@@ -4,10 +4,13 @@ from pathlib import Path
 from typing import Annotated
 
 from platformdirs import user_data_path
-from pydantic import AfterValidator, Field, SecretStr
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import AfterValidator, BeforeValidator, Field, IPvAnyNetwork, SecretStr
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 LocalPath = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
+_CommaSeparated = BeforeValidator(
+    lambda v: v.replace(",", " ").split() if isinstance(v, str) else v
+)
 
 
 class Settings(BaseSettings):
@@ -21,7 +24,10 @@ class Settings(BaseSettings):
     # Where users reach the service; links are made from it.
     public_url: str | None = None
 
-    food_table: LocalPath | None = None
+    # Private networks that notifications may be sent into, such as 192.168.1.0/24.
+    notify_networks: Annotated[tuple[IPvAnyNetwork, ...], NoDecode, _CommaSeparated] = ()
+
+    food_table: Path | None = None
     llm_url: str | None = None
     llm_model: str | None = None
     llm_api_key: SecretStr | None = None

@@ -13,6 +13,7 @@ from glycast.domain.jobs import Queue
 from tests.servers import free_port, is_listening, wait_for
 
 GLYCAST = [sys.executable, "-m", "glycast"]
+_LIGHT_QUEUES = (Queue.ALERTS, Queue.NOTIFICATIONS, Queue.FORECASTS)
 
 
 class Deployment:
@@ -34,8 +35,8 @@ class Deployment:
         assert self.processes[0].poll() is None, self.log.read_text()
         if at_scale:
             self.spawn("beat")
-            for queue in Queue:
-                self.spawn("worker", queue.value)
+            self.spawn("worker", *_LIGHT_QUEUES)
+            self.spawn("worker", *(queue for queue in Queue if queue not in _LIGHT_QUEUES))
         return self
 
     def spawn(self, *arguments):

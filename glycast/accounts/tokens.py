@@ -7,13 +7,13 @@ from sqlalchemy import Connection
 
 from glycast.domain.errors import UnauthenticatedError
 from glycast.domain.ids import new_id
-from glycast.domain.time import DAY, now
-from glycast.domain.users import User
+from glycast.domain.time import DAY, HOUR, now
+from glycast.domain.users import Role, User
 from glycast.storage import credentials
 from glycast.storage.credentials import Credential, CredentialKind
 
-_LIFETIME_SECONDS = {CredentialKind.PASSWORD_LINK: 7 * DAY}
 _REFUSALS = {
+    CredentialKind.SESSION: "Your session has ended; log in again.",
     CredentialKind.DEVICE: "The token is unknown or has been revoked.",
     CredentialKind.PASSWORD_LINK: "This link has been used or has expired; ask for a new one.",
 }
@@ -28,11 +28,23 @@ def issue(
     connection: Connection, user: User, kind: CredentialKind, name: str
 ) -> tuple[Credential, str]:
     """The secret is returned this once, and never stored."""
-    lifetime = _LIFETIME_SECONDS.get(kind)
+    lifetime = _lifetime_seconds(user, kind)
     credential = Credential(new_id(), kind, name, now(), lifetime and now() + lifetime)
     secret = f"gly_{secrets.token_urlsafe(32)}"
     credentials.insert(connection, user.key, credential, digest(secret))
     return credential, secret
+
+
+def csrf_token(session_secret: str) -> str:
+    """Only a page of ours can learn it, and it tells nothing of the cookie."""
+    return digest(f"csrf {session_secret}")
+
+
+def _lifetime_seconds(user: User, kind: CredentialKind) -> int | None:
+    if kind is CredentialKind.SESSION:
+        # Staff see many patients from shared computers; the others use their own phones.
+        return 12 * HOUR if user.role in (Role.CLINICIAN, Role.ADMIN) else 30 * DAY
+    return 7 * DAY if kind is CredentialKind.PASSWORD_LINK else None
 
 
 def holder(connection: Connection, kind: CredentialKind, secret: str) -> User:

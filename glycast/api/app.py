@@ -7,8 +7,12 @@ from fastapi.responses import RedirectResponse
 
 from glycast.api import problems
 from glycast.api.access_log import AccessLog
+from glycast.api.changes import Changes
 from glycast.api.native import (
     accuracy,
+    alert_rules,
+    alerts,
+    channels,
     entries,
     forecasts,
     jobs,
@@ -16,7 +20,10 @@ from glycast.api.native import (
     models,
     patients,
     readings,
+    session,
     shares,
+    stream,
+    teams,
     tokens,
     users,
 )
@@ -53,7 +60,15 @@ ROUTERS = (
     logs.router,
     jobs.router,
     patients.router,
+    alerts.router,
+    alert_rules.router,
+    stream.router,
+    channels.router,
     shares.router,
+    shares.guardian_router,
+    teams.router,
+    session.open_router,
+    session.router,
     tokens.open_router,
     tokens.router,
     users.router,
@@ -72,6 +87,7 @@ def create_app(settings: Settings, db: Database) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.settings, app.state.db = settings, db
+    app.state.changes = Changes(db)
     problems.install(app)
     for middleware in (RequestLimits, PrivateHeaders, AccessLog):
         app.add_middleware(middleware)

@@ -9,17 +9,15 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, Header, Path, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.routing import APIRoute
-from fastapi.security import HTTPBearer
 
 from glycast.accounts import access
+from glycast.api.credentials import bearer, presented_credential
 from glycast.api.request_limits import allow_body_for_caller
-from glycast.domain.errors import UnauthenticatedError
-from glycast.domain.users import Patient, User
+from glycast.domain.sharing import Scope
+from glycast.domain.users import Patient, Role, User
 from glycast.services import logins
 from glycast.settings import Settings
 from glycast.storage.database import Database
-
-_bearer = HTTPBearer(auto_error=False, description="A device token, from POST /v1/tokens")
 
 
 class AuthenticatedRoute(APIRoute):
@@ -29,11 +27,9 @@ class AuthenticatedRoute(APIRoute):
         handle = super().get_route_handler()
 
         async def authenticate_and_handle(request: Request) -> Response:
-            bearer = await _bearer(request)
-            if bearer is None:
-                raise UnauthenticatedError("Send a token as 'Authorization: Bearer TOKEN'.")
-            db, token = request.app.state.db, bearer.credentials
-            request.state.caller = await run_in_threadpool(logins.caller_with_token, db, token)
+            kind, secret = await presented_credential(request)
+            db = request.app.state.db
+            request.state.caller = await run_in_threadpool(logins.caller_with, db, kind, secret)
             allow_body_for_caller(request.scope)
             return await handle(request)
 
@@ -42,7 +38,7 @@ class AuthenticatedRoute(APIRoute):
 
 def authenticated_router(prefix: str, tag: str) -> APIRouter:
     return APIRouter(
-        prefix=prefix, tags=[tag], route_class=AuthenticatedRoute, dependencies=[Depends(_bearer)]
+        prefix=prefix, tags=[tag], route_class=AuthenticatedRoute, dependencies=[Depends(bearer)]
     )
 
 
@@ -68,16 +64,20 @@ async def _caller(request: Request) -> User:
     return caller
 
 
-async def _admin(request: Request) -> User:
-    return access.require_admin(request.state.caller)
+def _caller_in(*roles: Role) -> Any:
+    async def caller(request: Request) -> User:
+        return access.require_role(request.state.caller, *roles)
+
+    return Depends(caller)
 
 
-def _patient_by(rule: Callable[[Database, User, str], Patient]) -> Any:
+def _patient_with(needed: Scope) -> Any:
     async def patient(request: Request, patient_id: PatientId) -> Patient:
-        db, caller = request.app.state.db, request.state.caller
+        db, action = request.app.state.db, request.scope["route"].name
+        caller: User = request.state.caller
         if access.is_own(caller, patient_id):
-            return rule(db, caller, patient_id)
-        return await run_in_threadpool(rule, db, caller, patient_id)
+            return caller
+        return await run_in_threadpool(access.open_patient, db, caller, patient_id, needed, action)
 
     return Depends(patient)
 
@@ -85,9 +85,12 @@ def _patient_by(rule: Callable[[Database, User, str], Patient]) -> Any:
 Db = Annotated[Database, Depends(_database)]
 AppSettings = Annotated[Settings, Depends(_settings)]
 Caller = Annotated[User, Depends(_caller)]
-Admin = Annotated[User, Depends(_admin)]
-ReadablePatient = Annotated[Patient, _patient_by(access.readable_patient)]
-OwnPatient = Annotated[Patient, _patient_by(access.own_patient)]
+Admin = Annotated[User, _caller_in(Role.ADMIN)]
+Clinician = Annotated[User, _caller_in(Role.CLINICIAN)]
+GlucoseReadablePatient = Annotated[Patient, _patient_with(Scope.GLUCOSE)]
+ReadablePatient = Annotated[Patient, _patient_with(Scope.ALL)]
+# The caller themselves, or someone whose account they manage.
+OwnPatient = Annotated[Patient, _patient_with(Scope.MANAGE)]
 IdempotencyKey = Annotated[
     str | None,
     Header(max_length=200, description="Sending the same key again gives the first answer"),

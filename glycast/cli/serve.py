@@ -50,12 +50,16 @@ def api(**listening: Any) -> None:
 
 
 @click.command()
-@click.argument("queue", type=click.Choice([queue.value for queue in Queue]))
+@click.argument(
+    "queues", nargs=-1, required=True, type=click.Choice([queue.value for queue in Queue])
+)
 @click.option("--beat", "with_beat", is_flag=True, hidden=True)
 @click.option("--exit-when-idle", type=float, hidden=True)
 @click.option("--supervised", is_flag=True, hidden=True)
-def worker(queue: str, with_beat: bool, exit_when_idle: float | None, supervised: bool) -> None:
-    """Run a Celery worker for one queue."""
+def worker(
+    queues: list[str], with_beat: bool, exit_when_idle: float | None, supervised: bool
+) -> None:
+    """Run a Celery worker for the named queues."""
     from glycast.log_format import configure_logging
     from glycast.settings import Settings
     from glycast.workers.supervisor import end_with_supervisor
@@ -64,7 +68,7 @@ def worker(queue: str, with_beat: bool, exit_when_idle: float | None, supervised
     configure_logging()
     if supervised:
         end_with_supervisor()
-    run_worker(Settings(), Queue(queue), with_beat, exit_when_idle)
+    run_worker(Settings(), [Queue(queue) for queue in queues], with_beat, exit_when_idle)
 
 
 @click.command()

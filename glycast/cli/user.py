@@ -51,6 +51,19 @@ def link(email: str, as_json: bool) -> None:
     _print({"password_link": users.password_link(public_url(settings), secret)}, as_json)
 
 
+@user.command()
+@click.argument("email")
+@click.argument("new_email")
+def rename(email: str, new_email: str) -> None:
+    """Change an account's email. With `link`, this gives a grown child their own login."""
+    from glycast.services import users
+    from glycast.services.startup import open_database
+    from glycast.settings import Settings
+
+    db = open_database(Settings())
+    users.rename(db, users.with_email(db, email), new_email)
+
+
 def _print(fields: dict[str, str], as_json: bool) -> None:
     lines = (f"{name.replace('_', ' '):<14}{value}" for name, value in fields.items())
     click.echo(json.dumps(fields) if as_json else "\n".join(lines))

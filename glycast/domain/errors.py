@@ -29,6 +29,10 @@ class ConflictError(RefusalError):
     pass
 
 
+class TryAgainError(RefusalError):
+    """For a job: something outside is failing, and may recover."""
+
+
 class RateLimitedError(RefusalError):
     def __init__(self, message: str, retry_after_seconds: int) -> None:
         super().__init__(message)

@@ -8,20 +8,26 @@ from glycast.domain.time import MINUTE, Instant
 
 
 class Queue(StrEnum):
-    """Apart, so that a long training or a slow LLM never delays a forecast."""
+    """Apart, so that a long training or a slow LLM never delays an alert."""
 
-    LIVE = "live"
+    ALERTS = "alerts"
+    NOTIFICATIONS = "notifications"
+    FORECASTS = "forecasts"
     MEALS = "meals"
     SPEECH = "speech"
     TRAINING = "training"
+    IMPORTS = "imports"
 
 
 class JobKind(StrEnum):
+    ALERT = "alert"
+    NOTIFY = "notify"
     FORECAST = "forecast"
     SCORE = "score"
     TRAIN = "train"
     TRANSCRIBE = "transcribe"
     DRAFT = "draft"
+    IMPORT = "import"
 
 
 class JobPolicy(NamedTuple):
@@ -29,12 +35,18 @@ class JobPolicy(NamedTuple):
     time_limit_seconds: int
     # Nobody holds the id of the most frequent jobs, so their rows go as soon as they are done.
     keep_when_done: bool = True
+    # Counted when claimed, so a job that kills its worker runs out of them too.
+    attempts: int = 5
 
 
 POLICIES = {
-    JobKind.FORECAST: JobPolicy(Queue.LIVE, MINUTE, keep_when_done=False),
+    JobKind.ALERT: JobPolicy(Queue.ALERTS, MINUTE, keep_when_done=False),
+    # A quarter of an hour of tries.
+    JobKind.NOTIFY: JobPolicy(Queue.NOTIFICATIONS, 5 * MINUTE, keep_when_done=False, attempts=20),
+    JobKind.FORECAST: JobPolicy(Queue.FORECASTS, MINUTE, keep_when_done=False),
     JobKind.SCORE: JobPolicy(Queue.TRAINING, 5 * MINUTE),
     JobKind.TRAIN: JobPolicy(Queue.TRAINING, 15 * MINUTE),
+    JobKind.IMPORT: JobPolicy(Queue.IMPORTS, 60 * MINUTE),
     # The first of each may have to download the speech model or the food table.
     JobKind.TRANSCRIBE: JobPolicy(Queue.SPEECH, 30 * MINUTE),
     JobKind.DRAFT: JobPolicy(Queue.MEALS, 10 * MINUTE),

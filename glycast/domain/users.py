@@ -9,11 +9,16 @@ from zoneinfo import ZoneInfo, available_timezones
 from glycast.domain.errors import InvalidInputError
 from glycast.domain.glucose import Unit
 
+# In the address of a child whose account only a guardian opens. Nobody can own this domain.
+NO_LOGIN_DOMAIN = "dependant.invalid"
+
 
 class Role(StrEnum):
     PATIENT = "patient"
     CLINICIAN = "clinician"
     ADMIN = "admin"
+    # Family or a friend, with no data of their own.
+    FOLLOWER = "follower"
 
 
 class DiabetesType(StrEnum):
@@ -23,6 +28,12 @@ class DiabetesType(StrEnum):
     PREDIABETES = "prediabetes"
     OTHER = "other"
     NONE = "none"
+
+
+class TargetGroup(StrEnum):
+    STANDARD = "standard"
+    OLDER = "older"
+    PREGNANCY = "pregnancy"
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,8 +47,14 @@ class User:
     timezone: str
     unit: Unit
     diabetes_type: DiabetesType | None
+    # None is pregnancy for gestational diabetes, and otherwise standard.
+    targets: TargetGroup | None
     # The personal model in service; None while the general one is.
     model_version: int | None
+
+    @property
+    def has_login(self) -> bool:
+        return not self.email.endswith(f"@{NO_LOGIN_DOMAIN}")
 
     @property
     def zone(self) -> ZoneInfo:

@@ -9,6 +9,7 @@ from glycast.domain.time import Instant
 from glycast.domain.users import Patient
 from glycast.models.forecaster import READINGS_LOOKBACK_SECONDS
 from glycast.services import models
+from glycast.services.alerts import raising
 from glycast.services.models import ServedModel
 from glycast.services.records import load_record
 from glycast.settings import Settings
@@ -42,6 +43,9 @@ def record_forecasts(db: Database, _settings: Settings, job: Job) -> None:
     both = {ModelKind.GENERAL: models.general(), ModelKind.PERSONAL: models.personal(db, patient)}
     made = [_attempt(kind, model, record, time) for time in times for kind, model in both.items()]
     with db.write() as connection:
+        # The newest reading's, by the personal model if there is one.
+        if usable := [recorded.forecast for recorded in made if recorded.forecast]:
+            raising.check_forecast(connection, patient.key, usable[-1])
         forecasts.insert(connection, patient.key, made)
         jobs.complete(connection, job)
 

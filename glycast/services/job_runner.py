@@ -7,19 +7,19 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from glycast.domain.errors import RefusalError
-from glycast.domain.jobs import Job, JobKind, Queue
+from glycast.domain.errors import RefusalError, TryAgainError
+from glycast.domain.jobs import POLICIES, Job, JobKind, Queue
 from glycast.domain.time import now
 from glycast.services import accuracy, forecasts, logs, training
+from glycast.services.alerts import delivery, raising
 from glycast.settings import Settings
 from glycast.storage import jobs
 from glycast.storage.database import Database
 
 log = logging.getLogger(__name__)
 
-# Attempts are counted when claimed, so a job that kills its worker runs out of them too.
-MAX_ATTEMPTS = 5
-_GAVE_UP = f"The server failed at this {MAX_ATTEMPTS} times; its log has the cause."
+_LONGEST_WAIT_SECONDS = 60
+_GAVE_UP = "The server failed at this several times; its log has the cause."
 
 
 class Handler(NamedTuple):
@@ -29,6 +29,8 @@ class Handler(NamedTuple):
 
 
 HANDLERS = {
+    JobKind.ALERT: Handler(raising.check_live_readings, raising.queue_forecasts),
+    JobKind.NOTIFY: Handler(delivery.deliver, delivery.record_failure),
     JobKind.FORECAST: Handler(forecasts.record_forecasts, forecasts.record_failure),
     JobKind.SCORE: Handler(accuracy.score_and_expire),
     JobKind.TRAIN: Handler(training.train),
@@ -37,15 +39,12 @@ HANDLERS = {
 }
 
 
-def has_due(db: Database, queue: Queue) -> bool:
+def due_queues(db: Database) -> set[Queue]:
     with db.read() as connection:
-        return jobs.any_due(connection, queue)
+        return jobs.queues_with_any_due(connection)
 
 
 def take_due(db: Database, queue: Queue, limit: int) -> list[str]:
-    # Looking first spares an idle worker the write lock.
-    if not has_due(db, queue):
-        return []
     with db.write() as connection:
         return jobs.take_due(connection, queue, limit)
 
@@ -62,24 +61,26 @@ def report_alive(db: Database, job_ids: list[str]) -> None:
 
 def attempt(db: Database, settings: Settings, job: Job) -> None:
     with suppress(jobs.JobTakenOverError):
-        if job.attempts > MAX_ATTEMPTS:
+        if job.attempts > POLICIES[job.kind].attempts:
             return _fail(db, job, _GAVE_UP)
         try:
             HANDLERS[job.kind].run(db, settings, job)
+        except TryAgainError as trouble:
+            _retry_or_give_up(db, job, str(trouble))
         except RefusalError as refusal:
             _fail(db, job, str(refusal))
         except jobs.JobTakenOverError:
             raise
         except Exception:
             log.exception("Job %s (%s) failed at attempt %d", job.id, job.kind, job.attempts)
-            _retry_or_give_up(db, job)
+            _retry_or_give_up(db, job, _GAVE_UP)
 
 
-def _retry_or_give_up(db: Database, job: Job) -> None:
-    if job.attempts == MAX_ATTEMPTS:
-        return _fail(db, job, _GAVE_UP)
+def _retry_or_give_up(db: Database, job: Job, error: str) -> None:
+    if job.attempts == POLICIES[job.kind].attempts:
+        return _fail(db, job, error)
     with db.write() as connection:
-        jobs.retry_at(connection, job, now() + 2**job.attempts)
+        jobs.retry_at(connection, job, now() + min(2**job.attempts, _LONGEST_WAIT_SECONDS))
 
 
 def _fail(db: Database, job: Job, error: str) -> None:

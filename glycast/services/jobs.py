@@ -2,10 +2,11 @@
 
 from sqlalchemy import Connection
 
+from glycast.accounts import access
 from glycast.domain.errors import NotFoundError, RateLimitedError
 from glycast.domain.jobs import Job, JobKind, JobStatus
 from glycast.domain.users import Patient, User
-from glycast.storage import jobs
+from glycast.storage import jobs, users
 from glycast.storage.database import Database
 
 # A phone that was offline for days brings dozens of logs; nobody needs dozens of trainings.
@@ -15,8 +16,9 @@ _MOST_WAITING_BY_KIND = {JobKind.TRAIN: 10}
 
 def own_job(db: Database, caller: User, job_id: str) -> Job:
     with db.read() as connection:
-        found = jobs.find(connection, id=job_id, patient_key=caller.key)
-    if not found:
+        found = jobs.find(connection, id=job_id)
+        patient = users.get(connection, found[0].patient_key) if found else None
+    if patient is None or not access.manages(db, caller, patient):
         raise NotFoundError("You have no such job.")
     return found[0]
 

@@ -1,17 +1,22 @@
 """Passwords, and the device tokens that they earn."""
 
+from sqlalchemy import Connection
+
 from glycast.accounts import passwords, tokens
 from glycast.domain.errors import UnauthenticatedError
+from glycast.domain.time import now
 from glycast.domain.users import User
 from glycast.services.users import normal_email
 from glycast.storage import credentials, users
 from glycast.storage.credentials import Credential, CredentialKind
 from glycast.storage.database import Database
 
+_LOGINS = (CredentialKind.DEVICE, CredentialKind.SESSION)
 
-def caller_with_token(db: Database, token: str) -> User:
+
+def caller_with(db: Database, kind: CredentialKind, secret: str) -> User:
     with db.read() as connection:
-        return tokens.holder(connection, CredentialKind.DEVICE, token)
+        return tokens.holder(connection, kind, secret)
 
 
 def user_with_password(db: Database, email: str, password: str) -> User:
@@ -27,24 +32,31 @@ def user_with_password(db: Database, email: str, password: str) -> User:
     return user
 
 
-def issue_token(db: Database, user: User, device: str) -> tuple[Credential, str]:
+def issue_token(
+    db: Database, user: User, device: str, kind: CredentialKind = CredentialKind.DEVICE
+) -> tuple[Credential, str]:
     with db.write() as connection:
-        return tokens.issue(connection, user, CredentialKind.DEVICE, device)
+        return tokens.issue(connection, user, kind, device)
+
+
+def log_out(db: Database, user: User, kind: CredentialKind, secret: str) -> None:
+    with db.write() as connection:
+        credentials.remove(connection, user.key, kind, digest=tokens.digest(secret))
 
 
 def devices(db: Database, user: User) -> list[Credential]:
     with db.read() as connection:
-        return credentials.of_user(connection, user.key, CredentialKind.DEVICE)
+        held = [one for kind in _LOGINS for one in credentials.of_user(connection, user.key, kind)]
+    return [one for one in held if one.expires_at is None or one.expires_at > now()]
 
 
 def revoke(db: Database, user: User, token_id: str) -> bool:
     with db.write() as connection:
-        return credentials.remove(connection, user.key, CredentialKind.DEVICE, id=token_id)
+        return any(credentials.remove(connection, user.key, kind, id=token_id) for kind in _LOGINS)
 
 
 def user_with_link(db: Database, link_secret: str) -> User:
-    with db.read() as connection:
-        return tokens.holder(connection, CredentialKind.PASSWORD_LINK, link_secret)
+    return caller_with(db, CredentialKind.PASSWORD_LINK, link_secret)
 
 
 def set_password_by_link(db: Database, link_secret: str, password: str) -> User:
@@ -54,8 +66,7 @@ def set_password_by_link(db: Database, link_secret: str, password: str) -> User:
         users.lock(connection, user.key)
         # Checked again under the lock, so that two racing uses cannot both succeed.
         tokens.holder(connection, CredentialKind.PASSWORD_LINK, link_secret)
-        credentials.remove(connection, user.key, CredentialKind.PASSWORD_LINK)
-        users.change(connection, user.key, password_hash=password_hash)
+        _replace_password(connection, user, password_hash)
         passwords.forgive_attempts(connection, user.email)
     return user
 
@@ -64,5 +75,11 @@ def change_password(db: Database, user: User, current: str, new: str) -> None:
     user_with_password(db, user.email, current)
     password_hash = passwords.hashed(new)
     with db.write() as connection:
-        users.change(connection, user.key, password_hash=password_hash)
-        credentials.remove(connection, user.key, CredentialKind.PASSWORD_LINK)
+        _replace_password(connection, user, password_hash)
+
+
+def _replace_password(connection: Connection, user: User, password_hash: str) -> None:
+    """Browsers are logged out. Device tokens stay, so that no uploader falls silent."""
+    users.change(connection, user.key, password_hash=password_hash)
+    for kind in (CredentialKind.PASSWORD_LINK, CredentialKind.SESSION):
+        credentials.remove(connection, user.key, kind)

@@ -2,6 +2,7 @@
 
 from glycast.domain.jobs import JobKind
 from glycast.domain.time import DAY, Instant, format_time, now, utc_midnight
+from glycast.services.alerts import raising
 from glycast.storage import forecasts, jobs, nights, users
 from glycast.storage.database import Database
 
@@ -11,6 +12,7 @@ _PATIENTS_PER_TRANSACTION = 200
 
 
 def queue_due_work(db: Database) -> None:
+    raising.check_clock(db)
     midnight = utc_midnight(now())
     while _queue_some_trainings(db, midnight):
         pass

@@ -1,22 +1,37 @@
-"""Granting and withdrawing read access."""
+"""Granting and withdrawing access, and seeing how it was used."""
 
-from glycast.domain.errors import InvalidInputError
-from glycast.domain.time import now
-from glycast.domain.users import Patient
-from glycast.services import users
-from glycast.storage import shares
+from sqlalchemy import Connection
+
+from glycast.domain.errors import ConflictError, InvalidInputError, NotFoundError
+from glycast.domain.ids import new_id
+from glycast.domain.sharing import Scope
+from glycast.domain.time import Instant, now
+from glycast.domain.users import NO_LOGIN_DOMAIN, Patient, Role, User
+from glycast.services import users as accounts
+from glycast.storage import audit, shares, teams, users, watches
+from glycast.storage.audit import Access
 from glycast.storage.database import Database
-from glycast.storage.shares import Share
+from glycast.storage.shares import Share, Terms
+
+MOST_DEPENDANTS = 10
 
 
-def grant(db: Database, patient: Patient, email: str) -> Share:
-    reader = users.with_email(db, email)
-    if reader.key == patient.key:
-        raise InvalidInputError("email: is your own")
+def grant_to_user(db: Database, patient: Patient, email: str, terms: Terms) -> Share:
+    reader = accounts.with_email(db, email)
+    if reader.key == patient.key or not reader.has_login:
+        raise InvalidInputError("email: must be someone else's, who can log in")
     with db.write() as connection:
-        shares.insert(connection, patient.key, reader.key, now())
-        granted = shares.of_patient(connection, patient.key)
-    return next(share for share in granted if share.email == reader.email)
+        return _grant(connection, patient, terms, reader_key=reader.key)
+
+
+def grant_to_team(db: Database, patient: Patient, team_id: str, terms: Terms) -> Share:
+    if terms.scope is Scope.MANAGE or terms.alerts:
+        raise InvalidInputError("team_id: a team can read, but not manage or follow alerts")
+    with db.write() as connection:
+        if teams.find(connection, team_id) is None:
+            raise NotFoundError("team_id: there is no such team")
+        teams.remove_invitation(connection, team_id, patient.key)
+        return _grant(connection, patient, terms, team_id=team_id)
 
 
 def granted_by(db: Database, patient: Patient) -> list[Share]:
@@ -26,4 +41,47 @@ def granted_by(db: Database, patient: Patient) -> list[Share]:
 
 def withdraw(db: Database, patient: Patient, share_id: str) -> None:
     with db.write() as connection:
+        users.lock(connection, patient.key)
         shares.remove(connection, patient.key, share_id)
+        _after_change(connection, patient)
+
+
+def add_dependant(db: Database, guardian: User, name: str, timezone: str | None) -> Patient:
+    """A child's account, with no login of its own. Sending the same name again gives the same."""
+    with db.write() as connection:
+        users.lock(connection, guardian.key)
+        granted = shares.granted_to(connection, guardian.key).items()
+        managed = [patient for patient, scope in granted if scope is Scope.MANAGE]
+        for earlier in managed:
+            if earlier.name == name and not earlier.has_login:
+                return earlier
+        if len(managed) >= MOST_DEPENDANTS:
+            raise ConflictError(f"One account can manage at most {MOST_DEPENDANTS} others.")
+        email, zone = f"{new_id()}@{NO_LOGIN_DOMAIN}", timezone or guardian.timezone
+        child = accounts.create(connection, email, Role.PATIENT, zone, name, guardian.unit)
+        _grant(connection, child, Terms(Scope.MANAGE, alerts=True), reader_key=guardian.key)
+    return child
+
+
+def accesses(
+    db: Database, patient: Patient, first: tuple[Instant, str], end: Instant, limit: int
+) -> list[Access]:
+    with db.read() as connection:
+        return audit.page(connection, patient.key, first, end, limit)
+
+
+def _grant(connection: Connection, patient: Patient, terms: Terms, **reader: int | str) -> Share:
+    if terms.ends_at is not None and terms.ends_at <= now():
+        raise InvalidInputError("ends_at: must be in the future")
+    users.lock(connection, patient.key)
+    share_id = shares.put(connection, patient.key, terms, **reader)
+    _after_change(connection, patient)
+    return next(one for one in shares.of_patient(connection, patient.key) if one.id == share_id)
+
+
+def _after_change(connection: Connection, patient: Patient) -> None:
+    lasting = [one for one in shares.of_patient(connection, patient.key) if one.ends_at is None]
+    if not patient.has_login and not any(one.scope is Scope.MANAGE for one in lasting):
+        raise ConflictError("This account has no login, so it must keep a guardian.")
+    # Wakes the patient's open streams, each of which checks its reader's access again.
+    watches.note_change(connection, patient.key)

@@ -16,6 +16,7 @@ from glycast.storage.credentials import CredentialKind
 from glycast.storage.database import Database
 
 PASSWORD_LINK_PATH = "/password"
+_TAKEN = "email: already has an account"
 _EMAIL = re.compile(r"[^@\s]{1,64}@[^@\s]{1,255}")
 
 
@@ -36,15 +37,31 @@ def add(
     db: Database, email: str, role: Role, timezone: str = "UTC", name: str | None = None
 ) -> NewUser:
     """The account has no password until its link is used."""
-    email = normal_email(email)
-    if not _EMAIL.fullmatch(email):
-        raise InvalidInputError("email: is not an email address")
-    details = {"email": email, "role": role, "timezone": checked_timezone(timezone), "name": name}
     with db.write() as connection:
-        user = users.insert(connection, id=new_id(), unit=Unit.MG_DL, created_at=now(), **details)
-        if user is None:
-            raise ConflictError("email: already has an account")
-        return NewUser(user, _new_password_link(connection, user))
+        user = create(connection, email, role, timezone, name)
+        return NewUser(user, new_password_link(connection, user))
+
+
+def create(
+    connection: Connection,
+    email: str,
+    role: Role,
+    timezone: str,
+    name: str | None,
+    unit: Unit = Unit.MG_DL,
+) -> User:
+    details = {"email": _checked_email(email), "timezone": checked_timezone(timezone), "name": name}
+    user = users.insert(connection, id=new_id(), role=role, unit=unit, created_at=now(), **details)
+    if user is None:
+        raise ConflictError(_TAKEN)
+    return user
+
+
+def rename(db: Database, user: User, email: str) -> None:
+    with db.write() as connection:
+        if users.find(connection, email=_checked_email(email)):
+            raise ConflictError(_TAKEN)
+        users.change(connection, user.key, email=_checked_email(email))
 
 
 def with_email(db: Database, email: str) -> User:
@@ -71,9 +88,15 @@ def change(db: Database, user: User, details: dict[str, Any]) -> User:
 
 def reset_password_link(db: Database, user: User) -> str:
     with db.write() as connection:
-        return _new_password_link(connection, user)
+        return new_password_link(connection, user)
 
 
-def _new_password_link(connection: Connection, user: User) -> str:
+def new_password_link(connection: Connection, user: User) -> str:
     credentials.remove(connection, user.key, CredentialKind.PASSWORD_LINK)
     return tokens.issue(connection, user, CredentialKind.PASSWORD_LINK, "password link")[1]
+
+
+def _checked_email(email: str) -> str:
+    if not _EMAIL.fullmatch(normal_email(email)):
+        raise InvalidInputError("email: is not an email address")
+    return normal_email(email)

@@ -13,6 +13,7 @@ from glycast.storage.users import select_users
 
 class CredentialKind(StrEnum):
     DEVICE = "device"
+    SESSION = "session"
     PASSWORD_LINK = "password_link"
 
 

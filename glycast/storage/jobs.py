@@ -5,6 +5,7 @@ it is sent or its worker reports in. So a lost message and a dead worker are men
 """
 
 from collections.abc import Collection
+from itertools import compress
 from typing import Any
 
 from sqlalchemy import (
@@ -20,6 +21,7 @@ from sqlalchemy import (
     bindparam,
     delete,
     exists,
+    literal_column,
     select,
     update,
 )
@@ -58,15 +60,14 @@ jobs = Table(
 URGENT, NIGHTLY = 0, 1
 
 _select_jobs = select_fields(jobs, Job)
-_due = (
-    (jobs.c.queue == bindparam("of_queue"))
-    & (jobs.c.priority.in_([URGENT, NIGHTLY]))
-    & (jobs.c.due_at <= bindparam("now"))
+# Naming every priority lets the index go straight to what is due.
+_due = jobs.c.priority.in_([literal_column(str(p)) for p in (URGENT, NIGHTLY)]) & (
+    jobs.c.due_at <= bindparam("now")
 )
-_any_due = select(exists().where(_due))
+_any_due_by_queue = select(*(exists().where(jobs.c.queue == queue, _due) for queue in Queue))
 _next_due = (
     select(jobs.c.id)
-    .where(_due)
+    .where(jobs.c.queue == bindparam("of_queue"), _due)
     .order_by(jobs.c.priority, jobs.c.due_at)
     .limit(bindparam("limit"))
     .with_for_update(skip_locked=True)
@@ -118,8 +119,8 @@ def find(connection: Connection, limit: int = 1, **equal: Any) -> list[Job]:
     return [Job(*row) for row in connection.execute(query)]
 
 
-def any_due(connection: Connection, queue: Queue) -> bool:
-    return bool(connection.scalar(_any_due, {"of_queue": queue, "now": now()}))
+def queues_with_any_due(connection: Connection) -> set[Queue]:
+    return set(compress(Queue, connection.execute(_any_due_by_queue, {"now": now()}).one()))
 
 
 def take_due(connection: Connection, queue: Queue, limit: int) -> list[str]:

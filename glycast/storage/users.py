@@ -6,7 +6,7 @@ from sqlalchemy import Column, Connection, Integer, Table, Text, bindparam, sele
 
 from glycast.domain.glucose import Unit
 from glycast.domain.time import Instant
-from glycast.domain.users import DiabetesType, Role, User
+from glycast.domain.users import DiabetesType, Role, TargetGroup, User
 from glycast.storage.schema import Time, choice, metadata, select_fields, upsert
 
 users = Table(
@@ -20,6 +20,7 @@ users = Table(
     Column("timezone", Text, nullable=False),
     Column("unit", choice(Unit), nullable=False),
     Column("diabetes_type", choice(DiabetesType)),
+    Column("targets", choice(TargetGroup)),
     Column("model_version", Integer),
     Column("password_hash", Text),
     Column("created_at", Time, nullable=False),

@@ -21,7 +21,7 @@ def celery_app(settings: Settings) -> Celery:
         # With a prefetch limit, a polled broker stalls for seconds between acknowledgements.
         app.conf.worker_prefetch_multiplier = 0
     app.conf.update(
-        task_default_queue=Queue.LIVE.value,
+        task_default_queue=Queue.ALERTS.value,
         task_ignore_result=True,
         task_publish_retry=False,
         broker_connection_retry_on_startup=True,

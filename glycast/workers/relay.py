@@ -4,8 +4,10 @@ import logging
 import os
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from typing import NamedTuple
 
 from glycast.domain.jobs import POLICIES, Job, Queue
 from glycast.services import job_runner
@@ -20,19 +22,23 @@ _REPORT_SECONDS = LEASE_SECONDS / 4
 _SLOT_HELD_SECONDS = 0.5
 
 
+class _Slot(NamedTuple):
+    queue: Queue
+    until: float
+
+
 class Relay:
     def __init__(
         self,
         db: Database,
-        queue: Queue,
-        slots: int,
-        send: Callable[[str], object],
+        slots: Mapping[Queue, int],
+        send: Callable[[Queue, str], object],
         exit_when_idle_seconds: float | None,
     ) -> None:
-        self._db, self._queue, self._slots, self._send = db, queue, slots, send
+        self._db, self._slots, self._send = db, slots, send
         self._exit_when_idle_seconds = exit_when_idle_seconds
-        self._sent_at: dict[str, float] = {}
-        self._deadlines: dict[str, float] = {}
+        self._sent: dict[str, _Slot] = {}
+        self._running: dict[tuple[str, int], _Slot] = {}
         self._last_busy = time.monotonic()
         self._slot_freed = threading.Event()
         self.stopping = False
@@ -43,45 +49,48 @@ class Relay:
 
     @contextmanager
     def running(self, job: Job) -> Iterator[None]:
-        self._deadlines[job.id] = time.monotonic() + POLICIES[job.kind].time_limit_seconds
-        self._sent_at.pop(job.id, None)
+        policy, attempt = POLICIES[job.kind], (job.id, job.attempts)
+        self._running[attempt] = _Slot(policy.queue, time.monotonic() + policy.time_limit_seconds)
+        self._sent.pop(job.id, None)
         try:
             yield
         finally:
             self._last_busy = time.monotonic()
-            self._deadlines.pop(job.id, None)
+            del self._running[attempt]
             self._slot_freed.set()
 
     def _feed(self) -> None:
         self._slot_freed.wait(_POLL_SECONDS)
         self._slot_freed.clear()
-        now = time.monotonic()
-        for job_id, sent_at in list(self._sent_at.items()):
-            if now - sent_at > _SLOT_HELD_SECONDS:
-                self._sent_at.pop(job_id, None)
-        free = self._slots - len(self._sent_at) - len(self._deadlines)
-        if self.stopping and free == self._slots:
+        taken = self._slots_taken()
+        idle_limit = self._exit_when_idle_seconds or float("inf")
+        if not taken and (self.stopping or time.monotonic() - self._last_busy > idle_limit):
             # Celery takes seconds to wind down, and nothing is held here that the table lacks.
             os._exit(0)
-        if self.stopping or free <= 0:
+        if self.stopping:
             return
-        for job_id in job_runner.take_due(self._db, self._queue, free):
-            self._sent_at[job_id] = self._last_busy = now
-            self._send(job_id)
-        idle_seconds = 0 if self._deadlines else now - self._last_busy
-        if self._exit_when_idle_seconds and idle_seconds > self._exit_when_idle_seconds:
-            self.stopping = True
+        for queue in job_runner.due_queues(self._db) & self._slots.keys():
+            if (free := self._slots[queue] - taken[queue]) > 0:
+                for job_id in job_runner.take_due(self._db, queue, free):
+                    self._sent[job_id] = _Slot(queue, time.monotonic() + _SLOT_HELD_SECONDS)
+                    self._send(queue, job_id)
+
+    def _slots_taken(self) -> Counter[Queue]:
+        for job_id, slot in list(self._sent.items()):
+            if slot.until < time.monotonic():
+                self._sent.pop(job_id, None)
+        return Counter(slot.queue for slot in [*self._sent.values(), *self._running.values()])
 
     def _vouch(self) -> None:
         time.sleep(_REPORT_SECONDS)
-        deadlines = dict(self._deadlines)
-        for job_id, deadline in deadlines.items():
-            if time.monotonic() > deadline:
+        running = {job_id: slot for (job_id, _), slot in list(self._running.items())}
+        for job_id, slot in running.items():
+            if slot.until < time.monotonic():
                 # A thread cannot be stopped, but the process is restarted and its jobs run again.
                 log.error("Job %s passed its time limit; ending this worker", job_id)
                 os._exit(1)
-        if deadlines:
-            job_runner.report_alive(self._db, list(deadlines))
+        if running:
+            job_runner.report_alive(self._db, list(running))
 
 
 def _repeat(step: Callable[[], None]) -> None:

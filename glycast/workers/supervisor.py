@@ -8,6 +8,7 @@ import sys
 import threading
 import time
 from contextlib import suppress
+from typing import NamedTuple
 
 from glycast.domain.jobs import Queue
 from glycast.domain.time import MINUTE
@@ -16,8 +17,24 @@ from glycast.storage.database import UNAVAILABLE, Database
 
 log = logging.getLogger(__name__)
 
-# These start when there is work and end when idle, so that torch holds no memory between jobs.
-_IDLE_SECONDS = {Queue.MEALS: 30 * MINUTE, Queue.SPEECH: 10 * MINUTE, Queue.TRAINING: 30}
+
+class _Worker(NamedTuple):
+    queues: tuple[Queue, ...]
+    # It starts when there is work and ends when idle, so that torch holds no memory between jobs.
+    idle_seconds: int | None = None
+
+    def __str__(self) -> str:
+        return self.queues[0]
+
+
+_ALWAYS_ON = _Worker((Queue.ALERTS, Queue.NOTIFICATIONS, Queue.FORECASTS))
+_WORKERS = (
+    _ALWAYS_ON,
+    _Worker((Queue.MEALS,), 30 * MINUTE),
+    _Worker((Queue.SPEECH,), 10 * MINUTE),
+    _Worker((Queue.TRAINING,), 30),
+    _Worker((Queue.IMPORTS,), 10),
+)
 _POLL_SECONDS = 0.1
 _RESTART_SECONDS = 1
 _GRACE_SECONDS = 5
@@ -26,8 +43,8 @@ _GRACE_SECONDS = 5
 class Supervisor:
     def __init__(self, db: Database) -> None:
         self._db = db
-        self._children: dict[Queue, subprocess.Popen[bytes]] = {}
-        self._started_at = dict.fromkeys(Queue, float("-inf"))
+        self._children: dict[_Worker, subprocess.Popen[bytes]] = {}
+        self._started_at = dict.fromkeys(_WORKERS, float("-inf"))
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._watch, daemon=True)
 
@@ -49,36 +66,35 @@ class Supervisor:
 
     def _watch(self) -> None:
         while not self._stopping.wait(_POLL_SECONDS):
-            for queue in Queue:
-                try:
-                    if not self._is_running(queue) and self._is_wanted(queue):
-                        self._spawn(queue)
-                except (OSError, *UNAVAILABLE) as error:
-                    log.warning("Cannot start the %s worker (%s)", queue, type(error).__name__)
-                    self._stopping.wait(_RESTART_SECONDS)
+            try:
+                due = job_runner.due_queues(self._db)
+                for worker in _WORKERS:
+                    is_wanted = worker is _ALWAYS_ON or due.intersection(worker.queues)
+                    if not self._is_running(worker) and is_wanted:
+                        self._spawn(worker)
+            except (OSError, *UNAVAILABLE) as error:
+                log.warning("Cannot look after the workers (%s)", type(error).__name__)
+                self._stopping.wait(_RESTART_SECONDS)
 
-    def _is_running(self, queue: Queue) -> bool:
-        child = self._children.get(queue)
+    def _is_running(self, worker: _Worker) -> bool:
+        child = self._children.get(worker)
         if child and child.poll() is not None:
-            self._children.pop(queue).communicate()
+            self._children.pop(worker).communicate()
             if child.returncode:
-                log.warning("The %s worker ended with status %d", queue, child.returncode)
-        return queue in self._children
+                log.warning("The %s worker ended with status %d", worker, child.returncode)
+        return worker in self._children
 
-    def _is_wanted(self, queue: Queue) -> bool:
-        if time.monotonic() - self._started_at[queue] < _RESTART_SECONDS:
-            return False
-        return queue not in _IDLE_SECONDS or job_runner.has_due(self._db, queue)
-
-    def _spawn(self, queue: Queue) -> None:
+    def _spawn(self, worker: _Worker) -> None:
+        if time.monotonic() - self._started_at[worker] < _RESTART_SECONDS:
+            return
         # -P: a folder named glycast in the working directory must not be imported.
-        command = [sys.executable, "-P", "-m", "glycast", "worker", queue.value, "--supervised"]
-        if queue in _IDLE_SECONDS:
-            command += ["--exit-when-idle", str(_IDLE_SECONDS[queue])]
-        if queue is Queue.LIVE:
+        command = [sys.executable, "-P", "-m", "glycast", "worker", *worker.queues, "--supervised"]
+        if worker.idle_seconds:
+            command += ["--exit-when-idle", str(worker.idle_seconds)]
+        else:
             command += ["--beat"]
-        self._started_at[queue] = time.monotonic()
-        self._children[queue] = subprocess.Popen(command, stdin=subprocess.PIPE)
+        self._started_at[worker] = time.monotonic()
+        self._children[worker] = subprocess.Popen(command, stdin=subprocess.PIPE)
 
 
 def end_with_supervisor() -> None:

@@ -1,7 +1,7 @@
-"""A Celery worker for one queue."""
+"""A Celery worker for some of the queues."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import wraps
 from typing import ParamSpec
 
@@ -19,19 +19,23 @@ log = logging.getLogger(__name__)
 P = ParamSpec("P")
 
 # Threads, because forking after torch has started its own hangs. Training and speech keep a core
-# busy, so they scale by adding processes; drafts mostly wait for the LLM.
-_THREADS = {Queue.LIVE: 2, Queue.MEALS: 4, Queue.SPEECH: 1, Queue.TRAINING: 1}
+# busy, so they scale by adding processes; drafts and notifications mostly wait for others.
+_THREADS = dict.fromkeys(Queue, 1) | {Queue.ALERTS: 2, Queue.NOTIFICATIONS: 16, Queue.MEALS: 4}
 
 
 def run_worker(
-    settings: Settings, queue: Queue, with_beat: bool, exit_when_idle_seconds: float | None
+    settings: Settings,
+    queues: Sequence[Queue],
+    with_beat: bool,
+    exit_when_idle_seconds: float | None,
 ) -> None:
     app, db = celery_app(settings), connect(settings)
 
-    def send(job_id: str) -> None:
+    def send(queue: Queue, job_id: str) -> None:
         app.send_task(RUN_JOB, [job_id], queue=queue.value)
 
-    relay = Relay(db, queue, _THREADS[queue], send, exit_when_idle_seconds)
+    slots = {queue: _THREADS[queue] for queue in queues}
+    relay = Relay(db, slots, send, exit_when_idle_seconds)
 
     @_logging_privately
     def run_job(job_id: str) -> None:
@@ -49,7 +53,7 @@ def run_worker(
     def on_ready(**_: object) -> None:
         relay.start()
         if with_beat:
-            EmbeddedService(app, thread=True).start()
+            EmbeddedService(app, thread=True, scheduler_cls=app.conf.beat_scheduler).start()
 
     def on_shutdown(**_: object) -> None:
         relay.stopping = True
@@ -58,9 +62,10 @@ def run_worker(
     signals.worker_shutting_down.connect(on_shutdown, weak=False)
     _keep_our_logging()
     app.Worker(
-        queues=[queue.value],
+        queues=[queue.value for queue in queues],
         pool="threads",
-        concurrency=_THREADS[queue],
+        # One more for the tick.
+        concurrency=sum(slots.values()) + (Queue.ALERTS in queues),
         quiet=True,
         redirect_stdouts=False,
         without_gossip=True,

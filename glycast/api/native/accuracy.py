@@ -4,7 +4,7 @@ from datetime import date
 
 from pydantic import BaseModel, Field
 
-from glycast.api.dependencies import Db, ReadablePatient, patient_router
+from glycast.api.dependencies import Db, GlucoseReadablePatient, patient_router
 from glycast.api.native.paging import SpanQuery, UnitQuery
 from glycast.domain.accuracy import DailyErrors
 from glycast.domain.forecast import ModelKind
@@ -43,7 +43,7 @@ def _shown(scores: DailyErrors, unit: Unit) -> DayScore:
 
 @router.get("/accuracy")
 def get_accuracy(
-    span: SpanQuery, patient: ReadablePatient, db: Db, unit: UnitQuery = Unit.MG_DL
+    span: SpanQuery, patient: GlucoseReadablePatient, db: Db, unit: UnitQuery = Unit.MG_DL
 ) -> Accuracy:
     """Daily errors of the forecasts on record, today's so far included. Kept for good."""
     days = accuracy.daily(db, patient, span.start, span.end)

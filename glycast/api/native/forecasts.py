@@ -6,7 +6,7 @@ from fastapi import Query
 from pydantic import BaseModel, Field
 from typing_extensions import TypedDict
 
-from glycast.api.dependencies import Db, ReadablePatient, patient_router
+from glycast.api.dependencies import Db, GlucoseReadablePatient, patient_router
 from glycast.api.native.fields import QueryTime, TimeOut
 from glycast.api.native.paging import PageQuery, UnitQuery
 from glycast.domain import forecast as domain
@@ -80,7 +80,7 @@ def shown(recorded: stored.RecordedForecast, unit: Unit) -> RecordedForecast:
 
 @router.get("/forecast")
 def get_forecast(
-    patient: ReadablePatient,
+    patient: GlucoseReadablePatient,
     db: Db,
     at: Annotated[QueryTime | None, Query(description="Only data up to then is used")] = None,
     model: ModelKind = ModelKind.PERSONAL,
@@ -94,7 +94,7 @@ def get_forecast(
 
 @router.get("/forecasts")
 def list_forecasts(
-    page: PageQuery, patient: ReadablePatient, db: Db, unit: UnitQuery = Unit.MG_DL
+    page: PageQuery, patient: GlucoseReadablePatient, db: Db, unit: UnitQuery = Unit.MG_DL
 ) -> ForecastPage:
     """Both models' forecasts for each live reading of the last 30 days, oldest first."""
     fetched = forecasts.recorded(db, patient, page.first, page.end, page.fetch_limit)

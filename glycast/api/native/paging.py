@@ -46,7 +46,7 @@ class Page:
 def _position(cursor: str) -> tuple[Instant, str]:
     try:
         time, tiebreak = urlsafe_b64decode(cursor).decode().split(" ", 1)
-        if 0 <= int(time) < END_OF_TIME and "\0" not in tiebreak:
+        if abs(int(time)) < END_OF_TIME and "\0" not in tiebreak:
             return int(time), tiebreak
     except ValueError:
         pass
@@ -57,7 +57,7 @@ async def _span(
     start: Annotated[QueryTime | None, Query(alias="from", description="Inclusive")] = None,
     end: Annotated[QueryTime | None, Query(alias="to", description="Exclusive")] = None,
 ) -> Span:
-    span = Span(0 if start is None else start, END_OF_TIME if end is None else end)
+    span = Span(-END_OF_TIME if start is None else start, END_OF_TIME if end is None else end)
     if start is not None and end is not None and start > end:
         raise InvalidInputError("from: must not be after `to`")
     return span

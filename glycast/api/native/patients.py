@@ -3,10 +3,16 @@
 from pydantic import BaseModel, Field
 
 from glycast.accounts import access
-from glycast.api.dependencies import Caller, Db, OwnPatient, ReadablePatient, authenticated_router
+from glycast.api.dependencies import (
+    Caller,
+    Db,
+    GlucoseReadablePatient,
+    OwnPatient,
+    authenticated_router,
+)
 from glycast.api.native.fields import Change, FromValue, GlucoseUnit, Name
 from glycast.domain.glucose import Unit
-from glycast.domain.users import DiabetesType
+from glycast.domain.users import DiabetesType, TargetGroup
 from glycast.services import users
 
 router = authenticated_router("/v1/patients", "patients")
@@ -19,6 +25,7 @@ class Profile(FromValue):
     timezone: str
     unit: Unit = Field(description="For display; answers are in mg/dL unless a request says not")
     diabetes_type: DiabetesType | None
+    targets: TargetGroup | None = Field(description="Whose consensus targets reports use")
 
 
 class ProfileChange(Change):
@@ -26,6 +33,7 @@ class ProfileChange(Change):
     timezone: Name = Field("UTC", examples=["Europe/London"])
     unit: GlucoseUnit = Unit.MG_DL
     diabetes_type: DiabetesType | None = None
+    targets: TargetGroup | None = None
 
 
 class PatientList(BaseModel):
@@ -39,7 +47,7 @@ def list_patients(caller: Caller, db: Db) -> PatientList:
 
 
 @router.get("/{patient_id}")
-async def get_patient(patient: ReadablePatient) -> Profile:
+async def get_patient(patient: GlucoseReadablePatient) -> Profile:
     return Profile.model_validate(patient)
 
 

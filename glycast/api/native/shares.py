@@ -1,23 +1,40 @@
-"""Who else may read a patient's data."""
+"""Who else may open a patient's data, and who has."""
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
-from glycast.api.dependencies import Db, OwnPatient, patient_router
-from glycast.api.native.fields import Email, FromValue, TimeOut
+from glycast.api.dependencies import Caller, Db, OwnPatient, authenticated_router, patient_router
+from glycast.api.native.fields import Change, Email, FromValue, Name, Time, TimeOut
+from glycast.api.native.paging import PageQuery
+from glycast.api.native.patients import Profile
+from glycast.domain.errors import InvalidInputError
+from glycast.domain.sharing import Scope
 from glycast.domain.users import Role
 from glycast.services import shares
+from glycast.storage.shares import Terms
 
 router = patient_router("sharing")
+guardian_router = authenticated_router("/v1", "sharing")
 
 
-class NewShare(BaseModel):
-    email: Email
+class NewShare(Change):
+    """To one account, by `email`, or to a clinic's team."""
+
+    email: Email | None = Field(None, examples=["clinician@example.org"])
+    team_id: Name | None = None
+    scope: Scope = Field(Scope.ALL, description="`manage` is for a parent or guardian")
+    ends_at: Time | None = None
+    alerts: bool = Field(False, description="Pass on alerts that go unacknowledged")
 
 
 class Share(FromValue):
     id: str
-    email: str
-    role: Role
+    email: str | None
+    role: Role | None
+    team_id: str | None
+    team_name: str | None
+    scope: Scope
+    ends_at: TimeOut | None
+    alerts: bool
     created_at: TimeOut
 
 
@@ -25,10 +42,34 @@ class ShareList(BaseModel):
     shares: list[Share]
 
 
+class Access(FromValue):
+    email: str
+    role: Role
+    action: str = Field(description="The operation's id in this document")
+    first_at: TimeOut
+    last_at: TimeOut
+    times: int = Field(description="Repeats within ten minutes of the clock share an entry")
+
+
+class AccessPage(BaseModel):
+    accesses: list[Access]
+    next: str | None
+
+
+class NewDependant(Change):
+    name: Name
+    timezone: Name | None = Field(None, description="The guardian's, if unset")
+
+
 @router.post("/shares", status_code=201)
 def grant_share(share: NewShare, patient: OwnPatient, db: Db) -> Share:
-    """Let another account read, but not change, this patient's data."""
-    return Share.model_validate(shares.grant(db, patient, share.email))
+    """Granting again replaces the terms. A grant to a team accepts its invitation."""
+    terms = Terms(share.scope, share.ends_at, share.alerts)
+    if share.email and not share.team_id:
+        return Share.model_validate(shares.grant_to_user(db, patient, share.email, terms))
+    if share.team_id and not share.email:
+        return Share.model_validate(shares.grant_to_team(db, patient, share.team_id, terms))
+    raise InvalidInputError("email: give this or team_id, and not both")
 
 
 @router.get("/shares")
@@ -38,5 +79,19 @@ def list_shares(patient: OwnPatient, db: Db) -> ShareList:
 
 @router.delete("/shares/{share_id}", status_code=204)
 def withdraw_share(share_id: str, patient: OwnPatient, db: Db) -> None:
-    """Takes effect at once."""
+    """Takes effect at once, on open streams too."""
     shares.withdraw(db, patient, share_id)
+
+
+@router.get("/audit")
+def list_accesses(page: PageQuery, patient: OwnPatient, db: Db) -> AccessPage:
+    """Every access by someone else, oldest first."""
+    fetched = shares.accesses(db, patient, page.first, page.end, page.fetch_limit)
+    found, cursor = page.cut(fetched, lambda access: access.position)
+    return AccessPage.model_validate({"accesses": found, "next": cursor})
+
+
+@guardian_router.post("/dependants", status_code=201)
+def add_dependant(child: NewDependant, caller: Caller, db: Db) -> Profile:
+    """A child's account, with no login: the caller manages it and follows its alerts."""
+    return Profile.model_validate(shares.add_dependant(db, caller, child.name, child.timezone))

@@ -30,6 +30,7 @@ class Token(FromValue):
     id: str
     device: str = Field(validation_alias="name")
     created_at: TimeOut
+    expires_at: TimeOut | None = Field(description="Only a browser's session expires")
 
 
 class TokenList(BaseModel):
@@ -69,5 +70,5 @@ def revoke_token(token_id: str, caller: Caller, db: Db) -> None:
 
 @router.put("/password", status_code=204)
 def change_password(change: PasswordChange, caller: Caller, db: Db) -> None:
-    """Device tokens stay valid, so that no uploader falls silent; revoke any that you doubt."""
+    """Logs every browser out. Device tokens stay valid; revoke any that you doubt."""
     logins.change_password(db, caller, change.current_password, change.password)

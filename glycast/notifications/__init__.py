@@ -1,0 +1,1 @@
+"""Wording alerts, and sending them through Apprise."""

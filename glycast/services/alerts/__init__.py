@@ -1,0 +1,1 @@
+"""Raising alerts, delivering them, and what patients do about them."""

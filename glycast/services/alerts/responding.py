@@ -1,0 +1,74 @@
+"""What patients and followers do about alerts: set rules, read, acknowledge, test."""
+
+from collections.abc import Callable
+
+from glycast.analysis import alert_episodes
+from glycast.domain.alerts import URGENT_LOW_LONGEST_SNOOZE_MINUTES, Alert, AlertKind, Rules
+from glycast.domain.errors import InvalidInputError, NotFoundError, RateLimitedError
+from glycast.domain.ids import new_id
+from glycast.domain.time import END_OF_TIME, HOUR, Instant, now
+from glycast.domain.users import Patient, User
+from glycast.services.alerts import delivery
+from glycast.storage import alerts, users, watches
+from glycast.storage.database import Database
+
+_TESTS_PER_HOUR = 20
+
+
+def rules(db: Database, patient: Patient) -> Rules:
+    with db.read() as connection:
+        return watches.rules(connection, patient.key)
+
+
+def change_rules(db: Database, patient: Patient, changed: Callable[[Rules], Rules]) -> Rules:
+    with db.write() as connection:
+        users.lock(connection, patient.key)
+        new = changed(watches.rules(connection, patient.key))
+        watches.set_rules(connection, patient.key, new)
+    return new
+
+
+def page(
+    db: Database, patient: Patient, first: tuple[Instant, str], end: Instant, limit: int
+) -> list[Alert]:
+    with db.read() as connection:
+        return alerts.page(connection, patient.key, first, end, limit)
+
+
+def acknowledge(
+    db: Database, patient: Patient, by: User, alert_id: str, snooze_minutes: int | None
+) -> Alert:
+    with db.write() as connection:
+        users.lock(connection, patient.key)
+        alert = alerts.find(connection, patient.key, alert_id)
+        if alert is None:
+            raise NotFoundError("There is no such alert.")
+        if snooze_minutes is None and alert.acknowledged_at:
+            return alert
+        rule = watches.rules(connection, patient.key).get(alert.kind)
+        minutes = snooze_minutes or (rule.snooze_minutes if rule else 0)
+        if alert.kind is AlertKind.URGENT_LOW and minutes > URGENT_LOW_LONGEST_SNOOZE_MINUTES:
+            longest = URGENT_LOW_LONGEST_SNOOZE_MINUTES
+            raise InvalidInputError(f"snooze_minutes: is at most {longest} for an urgent low")
+        alert = alert_episodes.acknowledged(alert, by.email, minutes, now())
+        alerts.save(connection, patient.key, alert)
+        watches.note_change(connection, patient.key)
+    return alert
+
+
+def send_test(db: Database, patient: Patient, to_followers: bool) -> Alert:
+    """It takes the same way as a real one: the streams, the queue and each channel."""
+    alert = Alert(new_id(), AlertKind.TEST, now(), None, None, now(), ended_at=now())
+    with db.write() as connection:
+        users.lock(connection, patient.key)
+        recent = alerts.page(connection, patient.key, (now() - HOUR, ""), END_OF_TIME)
+        tests = [earlier for earlier in recent if earlier.kind is AlertKind.TEST]
+        if len(tests) >= _TESTS_PER_HOUR:
+            wait = max(1, tests[0].raised_at + HOUR - now())
+            raise RateLimitedError(f"At most {_TESTS_PER_HOUR} test alerts an hour.", wait)
+        alerts.save(connection, patient.key, alert)
+        delivery.queue_for_patient(connection, patient, alert)
+        if to_followers:
+            delivery.queue_for_followers(connection, patient, alert)
+        watches.note_change(connection, patient.key)
+    return alert
