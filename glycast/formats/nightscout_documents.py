@@ -117,7 +117,8 @@ def read_treatment(document: Document) -> list[Meal | Dose | Event]:
     if document.get("isValid") is False:
         return []
     time = _instant(document, TREATMENT_TIME_FIELDS)
-    amounts = [*_meals(document, time), *_doses(document, time), *_basal_rates(document, time)]
+    amounts: list[Meal | Dose] = [*_meals(document, time), *_doses(document, time)]
+    amounts += _basal_rates(document, time)
     return [*amounts, *_events(document, time, has_amounts=bool(amounts))]
 
 

@@ -15,7 +15,6 @@ from sqlalchemy import (
     Text,
     bindparam,
     delete,
-    false,
     func,
     select,
     update,
@@ -37,7 +36,7 @@ readings = Table(
     Column("source", choice(Source), nullable=False),
     # These two are kept so that a resent batch cannot undo a correction or a deletion.
     Column("corrected_from_mg_dl", Double),
-    Column("deleted", Boolean, nullable=False, server_default=false()),
+    Column("deleted", Boolean, nullable=False, server_default="0"),
     # The import that brought it, or the device that an uploader named.
     Column("sender", Text, nullable=False, server_default=""),
     # As a Nightscout client sent it.
