@@ -25,6 +25,12 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_password_attempts_time"), ["time"], unique=False)
 
     op.create_table(
+        "teams",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_teams")),
+    )
+    op.create_table(
         "users",
         sa.Column("key", sa.Integer(), nullable=False),
         sa.Column("id", sa.Text(), nullable=False),
@@ -34,6 +40,7 @@ def upgrade() -> None:
         sa.Column("timezone", sa.Text(), nullable=False),
         sa.Column("unit", sa.String(length=32), nullable=False),
         sa.Column("diabetes_type", sa.String(length=32), nullable=True),
+        sa.Column("targets", sa.String(length=32), nullable=True),
         sa.Column("model_version", sa.Integer(), nullable=True),
         sa.Column("password_hash", sa.Text(), nullable=True),
         sa.Column("created_at", sa.BigInteger(), nullable=False),
@@ -84,6 +91,72 @@ def upgrade() -> None:
             ["patient_key", "time", "id"],
             unique=False,
         )
+
+    op.create_table(
+        "alerts",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("patient_key", sa.Integer(), nullable=False),
+        sa.Column("kind", sa.String(length=32), nullable=False),
+        sa.Column("raised_at", sa.BigInteger(), nullable=False),
+        sa.Column("reading_time", sa.BigInteger(), nullable=True),
+        sa.Column("mg_dl", sa.Double(), nullable=True),
+        sa.Column("snoozed_until", sa.BigInteger(), nullable=False),
+        sa.Column("times_sent", sa.Integer(), nullable=False),
+        sa.Column("escalate_at", sa.BigInteger(), nullable=True),
+        sa.Column("escalated_at", sa.BigInteger(), nullable=True),
+        sa.Column("acknowledged_at", sa.BigInteger(), nullable=True),
+        sa.Column("acknowledged_by", sa.Text(), nullable=True),
+        sa.Column("ended_at", sa.BigInteger(), nullable=True),
+        sa.Column("repeat_at", sa.BigInteger(), nullable=True),
+        sa.Column("active_for", sa.Integer(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["patient_key"], ["users.key"], name=op.f("fk_alerts_patient_key"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_alerts")),
+    )
+    with op.batch_alter_table("alerts", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_alerts_active_for"), ["active_for"], unique=False)
+        batch_op.create_index(batch_op.f("ix_alerts_escalate_at"), ["escalate_at"], unique=False)
+        batch_op.create_index(
+            batch_op.f("ix_alerts_patient_key_raised_at_id"),
+            ["patient_key", "raised_at", "id"],
+            unique=False,
+        )
+        batch_op.create_index(batch_op.f("ix_alerts_repeat_at"), ["repeat_at"], unique=False)
+
+    op.create_table(
+        "audit",
+        sa.Column("patient_key", sa.Integer(), nullable=False),
+        sa.Column("slot", sa.BigInteger(), nullable=False),
+        sa.Column("email", sa.Text(), nullable=False),
+        sa.Column("action", sa.Text(), nullable=False),
+        sa.Column("role", sa.String(length=32), nullable=False),
+        sa.Column("first_at", sa.BigInteger(), nullable=False),
+        sa.Column("last_at", sa.BigInteger(), nullable=False),
+        sa.Column("times", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["patient_key"], ["users.key"], name=op.f("fk_audit_patient_key"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("patient_key", "slot", "email", "action", name=op.f("pk_audit")),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "channels",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("user_key", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("service", sa.Text(), nullable=False),
+        sa.Column("url", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.BigInteger(), nullable=False),
+        sa.Column("delivered_at", sa.BigInteger(), nullable=True),
+        sa.Column("error", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["user_key"], ["users.key"], name=op.f("fk_channels_user_key"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_channels")),
+    )
+    with op.batch_alter_table("channels", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_channels_user_key"), ["user_key"], unique=False)
 
     op.create_table(
         "credentials",
@@ -211,6 +284,24 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("patient_key", "based_on", "kind", name=op.f("pk_forecasts")),
     )
+    op.create_table(
+        "invitations",
+        sa.Column("patient_key", sa.Integer(), nullable=False),
+        sa.Column("team_id", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["patient_key"],
+            ["users.key"],
+            name=op.f("fk_invitations_patient_key"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["team_id"], ["teams.id"], name=op.f("fk_invitations_team_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("patient_key", "team_id", name=op.f("pk_invitations")),
+    )
+    with op.batch_alter_table("invitations", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_invitations_team_id"), ["team_id"], unique=False)
+
     op.create_table(
         "jobs",
         sa.Column("id", sa.Text(), nullable=False),
@@ -415,7 +506,11 @@ def upgrade() -> None:
         "shares",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("patient_key", sa.Integer(), nullable=False),
-        sa.Column("reader_key", sa.Integer(), nullable=False),
+        sa.Column("reader_key", sa.Integer(), nullable=True),
+        sa.Column("team_id", sa.Text(), nullable=True),
+        sa.Column("scope", sa.String(length=32), nullable=False),
+        sa.Column("ends_at", sa.BigInteger(), nullable=True),
+        sa.Column("alerts", sa.Boolean(), nullable=False),
         sa.Column("created_at", sa.BigInteger(), nullable=False),
         sa.ForeignKeyConstraint(
             ["patient_key"], ["users.key"], name=op.f("fk_shares_patient_key"), ondelete="CASCADE"
@@ -423,13 +518,18 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(
             ["reader_key"], ["users.key"], name=op.f("fk_shares_reader_key"), ondelete="CASCADE"
         ),
+        sa.ForeignKeyConstraint(
+            ["team_id"], ["teams.id"], name=op.f("fk_shares_team_id"), ondelete="CASCADE"
+        ),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_shares")),
         sa.UniqueConstraint(
             "patient_key", "reader_key", name=op.f("uq_shares_patient_key_reader_key")
         ),
+        sa.UniqueConstraint("patient_key", "team_id", name=op.f("uq_shares_patient_key_team_id")),
     )
     with op.batch_alter_table("shares", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_shares_reader_key"), ["reader_key"], unique=False)
+        batch_op.create_index(batch_op.f("ix_shares_team_id"), ["team_id"], unique=False)
 
     op.create_table(
         "sleep",
@@ -472,6 +572,37 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("patient_key", name=op.f("pk_stamps")),
     )
+    op.create_table(
+        "team_members",
+        sa.Column("user_key", sa.Integer(), nullable=False),
+        sa.Column("team_id", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["team_id"], ["teams.id"], name=op.f("fk_team_members_team_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["user_key"], ["users.key"], name=op.f("fk_team_members_user_key"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("user_key", "team_id", name=op.f("pk_team_members")),
+    )
+    with op.batch_alter_table("team_members", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_team_members_team_id"), ["team_id"], unique=False)
+
+    op.create_table(
+        "watches",
+        sa.Column("patient_key", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("rules", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("silence_due_at", sa.BigInteger(), nullable=True),
+        sa.Column("changes", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["patient_key"], ["users.key"], name=op.f("fk_watches_patient_key"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("patient_key", name=op.f("pk_watches")),
+    )
+    with op.batch_alter_table("watches", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_watches_silence_due_at"), ["silence_due_at"], unique=False
+        )
+
     op.create_table(
         "weeks",
         sa.Column("patient_key", sa.Integer(), nullable=False),
