@@ -10,13 +10,16 @@ MIB = 2**20
 # 10,000 items of any kind take under 4 MiB.
 MAX_BODY_BYTES = 8 * MIB
 MAX_UPLOAD_BYTES = 50 * MIB
+# Five years of one-minute readings, as Nightscout exports them. It is spooled to disk.
+MAX_IMPORT_BYTES = 1025 * MIB
 MAX_ANONYMOUS_BODY_BYTES = 16 * 1024
 
 
 def allow_body_for_caller(scope: Scope) -> None:
     """A request may bring a large body only once its credential has been checked."""
     is_upload = Headers(scope=scope).get("content-type", "").startswith("multipart/")
-    scope["state"]["max_body_bytes"] = MAX_UPLOAD_BYTES if is_upload else MAX_BODY_BYTES
+    upload_bytes = MAX_IMPORT_BYTES if scope["path"].endswith("/imports") else MAX_UPLOAD_BYTES
+    scope["state"]["max_body_bytes"] = upload_bytes if is_upload else MAX_BODY_BYTES
 
 
 class RequestLimits:

@@ -17,6 +17,7 @@ class Source(StrEnum):
     LOG = "log"
     NIGHTSCOUT = "nightscout"
     IMPORT = "import"
+    FHIR = "fhir"
 
 
 class Origin(NamedTuple):

@@ -7,10 +7,10 @@ from sqlalchemy import (
     BigInteger,
     Boolean,
     Column,
-    ColumnElement,
     Connection,
     Double,
     Index,
+    PrimaryKeyConstraint,
     Table,
     Text,
     bindparam,
@@ -22,7 +22,7 @@ from sqlalchemy import (
 
 from glycast.domain.entries import Reading
 from glycast.domain.ingest import Origin, Source, Upload
-from glycast.domain.time import Instant
+from glycast.domain.time import END_OF_TIME, Instant
 from glycast.storage.bulk import insert_columns
 from glycast.storage.schema import Time, choice, metadata, user_column
 from glycast.storage.stamps import next_stamp
@@ -30,8 +30,8 @@ from glycast.storage.stamps import next_stamp
 readings = Table(
     "readings",
     metadata,
-    user_column(primary_key=True),
-    Column("time", Time, primary_key=True),
+    user_column(),
+    Column("time", Time, nullable=False),
     Column("mg_dl", Double, nullable=False),
     Column("source", choice(Source), nullable=False),
     # These two are kept so that a resent batch cannot undo a correction or a deletion.
@@ -42,6 +42,8 @@ readings = Table(
     # As a Nightscout client sent it.
     Column("document", Text),
     Column("changed_ms", BigInteger, nullable=False, server_default="0"),
+    # Live readings of many patients interleave in PostgreSQL's heap; reports need only the index.
+    PrimaryKeyConstraint("patient_key", "time", postgresql_include=["mg_dl", "deleted"]),
     Index(None, "patient_key", "changed_ms"),
     sqlite_with_rowid=False,
 )
@@ -148,34 +150,33 @@ def claim(connection: Connection, patient_key: int, import_id: str, times: set[I
     insert_columns(connection, reading_claims, shared, ("time",), rows, "ON CONFLICT DO NOTHING")
 
 
-def span_of_import(
-    connection: Connection, patient_key: int, import_id: str
-) -> tuple[Instant, Instant] | None:
-    query = select(func.min(readings.c.time), func.max(readings.c.time))
-    first, last = connection.execute(query.where(_imported(patient_key, import_id))).one()
-    return None if first is None else (first, last + 1)
+def end_of_slice(connection: Connection, patient_key: int, start: Instant, size: int) -> Instant:
+    """The time before which `size` readings lie, from `start`."""
+    query = select(readings.c.time).filter_by(patient_key=patient_key)
+    query = query.where(readings.c.time >= start).order_by(readings.c.time)
+    end: Instant | None = connection.scalar(query.offset(size).limit(1))
+    return END_OF_TIME if end is None else end
 
 
-def remove_import(connection: Connection, patient_key: int, import_id: str) -> int:
+def remove_import(
+    connection: Connection, patient_key: int, import_id: str, start: Instant, end: Instant
+) -> int:
     """Gives the number of readings that went; those that another import claims pass to it."""
-    claims, imported = reading_claims.c, _imported(patient_key, import_id)
-    own_claims = delete(reading_claims).filter_by(patient_key=patient_key, import_id=import_id)
-    connection.execute(own_claims)
+    claims = reading_claims.c
+    in_slice = (claims.patient_key == patient_key) & claims.time.between(start, end - 1)
+    imported = (readings.c.patient_key == patient_key) & readings.c.time.between(start, end - 1)
+    imported &= (readings.c.source == Source.IMPORT) & (readings.c.sender == import_id)
+    connection.execute(delete(reading_claims).where(in_slice, claims.import_id == import_id))
     heir = select(func.min(claims.import_id)).where(
         claims.patient_key == patient_key, claims.time == readings.c.time
     )
-    claimed = readings.c.time.in_(select(claims.time).filter_by(patient_key=patient_key))
+    claimed = readings.c.time.in_(select(claims.time).where(in_slice))
     connection.execute(
         update(readings).where(imported, claimed).values(sender=heir.scalar_subquery())
     )
     removed = connection.execute(delete(readings).where(imported, ~readings.c.deleted)).rowcount
     connection.execute(delete(readings).where(imported))
     return removed
-
-
-def _imported(patient_key: int, import_id: str) -> ColumnElement[bool]:
-    of_import = (readings.c.source == Source.IMPORT) & (readings.c.sender == import_id)
-    return (readings.c.patient_key == patient_key) & of_import
 
 
 def _change(connection: Connection, values: dict[str, Any], **equal: Any) -> bool:

@@ -7,7 +7,7 @@ from fastapi import Path, Response
 from pydantic import BaseModel, Field
 from pydantic_core import to_json
 
-from glycast.api.dependencies import Db, OwnPatient, ReadablePatient, patient_router
+from glycast.api.dependencies import Db, GlucoseReadablePatient, OwnPatient, patient_router
 from glycast.api.native.batches import Items, read_items
 from glycast.api.native.fields import Change, GlucoseUnit, Number, Time, TimeOut
 from glycast.api.native.paging import PageQuery, UnitQuery
@@ -21,7 +21,7 @@ from glycast.services.ingest import readings as ingest
 
 router = patient_router("readings")
 
-ReadingId = Annotated[int, Path(ge=0, lt=END_OF_TIME)]
+ReadingId = Annotated[int, Path(gt=-END_OF_TIME, lt=END_OF_TIME)]
 
 
 class NewReading(BaseModel):
@@ -80,7 +80,7 @@ def add_readings(batch: ReadingBatch, patient: OwnPatient, db: Db) -> IngestResu
 
 @router.get("/readings", response_model=ReadingPage)
 def list_readings(
-    page: PageQuery, patient: ReadablePatient, db: Db, unit: UnitQuery = Unit.MG_DL
+    page: PageQuery, patient: GlucoseReadablePatient, db: Db, unit: UnitQuery = Unit.MG_DL
 ) -> Response:
     """Oldest first."""
     fetched = records.readings_page(db, patient, page.first[0], page.end, page.fetch_limit)

@@ -2,16 +2,12 @@
 
 from sqlalchemy import Connection
 
-from glycast.domain.time import Instant, now
+from glycast.domain.time import now
 from glycast.domain.users import Patient
-from glycast.storage import users
+from glycast.storage import users, weeks
 
 
-def readings_changed(
-    connection: Connection, patient: Patient, start: Instant, end: Instant
-) -> None:
-    """Readings from `start` up to `end` were added, corrected, deleted or undone.
-
-    Runs in the transaction that changed them, with the patient locked.
-    """
+def readings_changed(connection: Connection, patient: Patient) -> None:
+    """Runs in the transaction that added, corrected or removed them, with the patient locked."""
     users.note_new_data(connection, patient.key, now())
+    weeks.forget(connection, patient.key)

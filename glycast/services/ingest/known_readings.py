@@ -20,7 +20,7 @@ class KnownReadings:
         self._stored, self._origin = list(stored), origin
         self._times = [*(row.time for row in stored), END_OF_TIME]
         self._admitted: dict[Instant, Reading | Upload] = {}
-        self._latest = 0
+        self._latest = -END_OF_TIME
         self._gone: set[Instant] = set()
         # Imported readings that a live route, or another import, has now sent too.
         self.adopted: list[Instant] = []

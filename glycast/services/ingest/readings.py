@@ -18,7 +18,7 @@ from glycast.domain.ingest import (
     Verdict,
 )
 from glycast.domain.jobs import JobKind
-from glycast.domain.limits import check_range, check_time
+from glycast.domain.limits import EARLIEST_TIME, check_range, check_time
 from glycast.domain.time import MINUTE, Instant, now
 from glycast.domain.users import Patient
 from glycast.services.ingest.batches import first_verdicts, spans_around
@@ -58,7 +58,9 @@ def judge_readings(
     arrival = now()
 
     def check(reading: Reading | Upload) -> None:
-        check_time(reading.time, arrival)
+        # A file's reader has judged its early dates already.
+        if reading.time > EARLIEST_TIME or origin.source is not Source.IMPORT:
+            check_time(reading.time, arrival)
         check_range("mg_dl", reading.mg_dl)
 
     verdicts = first_verdicts(items, check)
@@ -92,11 +94,10 @@ def _write(
         return
     readings.insert(connection, patient.key, known.new, origin)
     times = sorted(reading.time for reading in known.new)
-    for start, end in spans_around(times + known.replaced, 0):
-        readings_changed(connection, patient, start, end)
+    readings_changed(connection, patient)
     if arrival - times[-1] < LIVE_SECONDS:
         live = [time for time in times if arrival - time < LIVE_SECONDS]
-        jobs.enqueue(connection, JobKind.FORECAST, patient.key, {"times": live})
+        jobs.enqueue(connection, JobKind.ALERT, patient.key, {"times": live})
 
 
 def correct_reading(db: Database, patient: Patient, reading: Reading) -> None:
@@ -104,7 +105,7 @@ def correct_reading(db: Database, patient: Patient, reading: Reading) -> None:
         users.lock(connection, patient.key)
         if not readings.correct(connection, patient.key, reading):
             raise NotFoundError("There is no such reading.")
-        readings_changed(connection, patient, reading.time, reading.time + 1)
+        readings_changed(connection, patient)
 
 
 def delete_reading(db: Database, patient: Patient, time: Instant) -> None:
@@ -112,4 +113,4 @@ def delete_reading(db: Database, patient: Patient, time: Instant) -> None:
         users.lock(connection, patient.key)
         if not readings.mark_deleted(connection, patient.key, time):
             raise NotFoundError("There is no such reading.")
-        readings_changed(connection, patient, time, time + 1)
+        readings_changed(connection, patient)

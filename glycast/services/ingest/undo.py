@@ -5,30 +5,38 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from glycast.domain.ingest import Origin, Source
+from glycast.domain.time import END_OF_TIME, Instant
 from glycast.domain.users import Patient
 from glycast.services.ingest.changes import readings_changed
 from glycast.services.ingest.entries import withdraw_entries
 from glycast.storage import entries, readings, users
 
-_ENTRIES_AT_A_TIME = 10_000
+# Each slice holds the patient's lock for a fraction of a second.
+READINGS_PER_SLICE = 50_000
+_ENTRIES_PER_SLICE = 5_000
 
 
 class Undone(NamedTuple):
-    """How many left the timeline."""
-
+    # How many left the timeline.
     readings: int
     entries: int
+    # The `start` of the next slice; None after the last.
+    next: Instant | None
 
 
-def undo_import(connection: Connection, patient: Patient, import_id: str) -> Undone:
-    """Whatever another import or route was also acknowledged for stays."""
+def undo_import(
+    connection: Connection, patient: Patient, import_id: str, start: Instant = -END_OF_TIME
+) -> Undone:
+    """One slice of the work. Whatever another import or route was also acknowledged for stays."""
     users.lock(connection, patient.key)
-    span = readings.span_of_import(connection, patient.key, import_id)
-    removed_readings = readings.remove_import(connection, patient.key, import_id)
-    if span:
-        readings_changed(connection, patient, *span)
-    removed_entries, origin = 0, Origin(Source.IMPORT, import_id)
+    end = readings.end_of_slice(connection, patient.key, start, READINGS_PER_SLICE)
+    removed_readings = readings.remove_import(connection, patient.key, import_id, start, end)
+    if removed_readings:
+        readings_changed(connection, patient)
+    removed_entries, is_last = 0, end == END_OF_TIME
     for kind, table in entries.TABLES.items():
-        while found := table.stored_from(connection, patient.key, origin, _ENTRIES_AT_A_TIME):
-            removed_entries += withdraw_entries(connection, patient, kind, found)
-    return Undone(removed_readings, removed_entries)
+        origin = Origin(Source.IMPORT, import_id)
+        found = table.stored_from(connection, patient.key, origin, _ENTRIES_PER_SLICE)
+        removed_entries += withdraw_entries(connection, patient, kind, found)
+        is_last &= len(found) < _ENTRIES_PER_SLICE
+    return Undone(removed_readings, removed_entries, None if is_last else end)

@@ -142,3 +142,14 @@ def test_the_tolerances_for_a_meal(timeline, origin, second, meals):
     timeline.send(API, Meal(T, 50))
     timeline.send(origin, second)
     assert len(timeline.of(entries.meals)) == meals
+
+
+def test_an_undo_in_slices_reaches_every_reading(timeline, monkeypatch):
+    monkeypatch.setattr("glycast.services.ingest.undo.READINGS_PER_SLICE", 4)
+    timeline.send(FILE_A, *(Reading(-(10**8) + 300 * n, 100) for n in range(10)))
+    slices, start = [], -END_OF_TIME
+    while start is not None:
+        with timeline.db.write() as connection:
+            removed, _, start = undo_import(connection, timeline.user, "a", start)
+        slices.append(removed)
+    assert slices == [4, 4, 2]
