@@ -606,10 +606,11 @@ def upgrade() -> None:
     op.create_table(
         "weeks",
         sa.Column("patient_key", sa.Integer(), nullable=False),
-        sa.Column("timezone", sa.Text(), nullable=False),
-        sa.Column("valid_from", sa.BigInteger(), nullable=False),
-        sa.Column("valid_until", sa.BigInteger(), nullable=False),
-        sa.Column("figures", sa.Text(), nullable=False),
+        sa.Column("claim", sa.Text(), nullable=False),
+        sa.Column("timezone", sa.Text(), nullable=True),
+        sa.Column("valid_from", sa.BigInteger(), nullable=True),
+        sa.Column("valid_until", sa.BigInteger(), nullable=True),
+        sa.Column("figures", sa.Text(), nullable=True),
         sa.ForeignKeyConstraint(
             ["patient_key"], ["users.key"], name=op.f("fk_weeks_patient_key"), ondelete="CASCADE"
         ),
