@@ -36,7 +36,6 @@ notes = Table(
 
 
 class Note(NamedTuple):
-    key: int
     id: str
     time: Instant
     clinician_key: int
@@ -45,7 +44,7 @@ class Note(NamedTuple):
 
 
 _select_notes = select(
-    *notes.c["key", "id", "time", "clinician_key"],
+    *notes.c["id", "time", "clinician_key"],
     func.coalesce(users.c.name, users.c.email),
     notes.c.text,
 ).join(users, users.c.key == notes.c.clinician_key)
@@ -65,24 +64,25 @@ def insert(
     statement = upsert(connection, notes).values(id=new_id(), time=time, text=text, **keys)
     connection.execute(statement.on_conflict_do_nothing())
     same = (notes.c[name] == value for name, value in keys.items())
-    return Note(*connection.execute(_select_notes.where(*same)).one())
+    return Note._make(connection.execute(_select_notes.where(*same)).one())
 
 
 def page(
     connection: Connection,
     patient_key: int,
     clinician_keys: Collection[int],
-    from_key: int | None,
+    from_id: str | None,
     limit: int,
 ) -> list[Note]:
     """Newest first."""
     query = _select_notes.where(
         notes.c.patient_key == patient_key, notes.c.clinician_key.in_(clinician_keys)
     )
-    if from_key is not None:
-        query = query.where(notes.c.key <= from_key)
+    if from_id is not None:
+        first = select(notes.c.key).filter_by(id=from_id).correlate(None).scalar_subquery()
+        query = query.where(notes.c.key <= first)
     rows = connection.execute(query.order_by(notes.c.key.desc()).limit(limit))
-    return [Note(*row) for row in rows]
+    return list(map(Note._make, rows))
 
 
 def count_by_patient(connection: Connection, clinician_keys: Collection[int]) -> dict[int, int]:
@@ -90,9 +90,8 @@ def count_by_patient(connection: Connection, clinician_keys: Collection[int]) ->
     return dict(connection.execute(query.where(notes.c.clinician_key.in_(clinician_keys))).all())
 
 
-def remove(connection: Connection, patient_key: int, clinician_key: int, note_id: str) -> None:
-    own = {"patient_key": patient_key, "clinician_key": clinician_key}
-    connection.execute(delete(notes).filter_by(id=note_id, **own))
+def remove(connection: Connection, patient_key: int, note_id: str) -> None:
+    connection.execute(delete(notes).filter_by(patient_key=patient_key, id=note_id))
 
 
 def author_of(connection: Connection, patient_key: int, note_id: str) -> int | None:

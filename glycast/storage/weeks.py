@@ -1,17 +1,18 @@
 """Each patient's last two weeks, worked out ahead for triage.
 
-A row is deleted by the transaction that changes the readings, so one that exists is true.
+The transaction that changes a patient's readings deletes their row. Figures are written only into
+a row that was claimed before the readings were read, so a row that has figures is true.
 """
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sqlalchemy import Column, ColumnElement, Connection, Table, Text, select
+from sqlalchemy import Column, Connection, Table, Text, bindparam, select, update
 
 from glycast.domain.time import Instant
-from glycast.domain.users import Role
+from glycast.domain.users import Patient, Role, User
 from glycast.storage.schema import Time, metadata, upsert, user_column
-from glycast.storage.users import users
+from glycast.storage.users import select_users, users
 
 _KEYS_PER_QUERY = 10_000
 
@@ -19,16 +20,39 @@ weeks = Table(
     "weeks",
     metadata,
     user_column(primary_key=True),
+    Column("claim", Text, nullable=False),
     # The weeks are the patient's local days, so they move at midnight and with the zone.
-    Column("timezone", Text, nullable=False),
-    Column("valid_from", Time, nullable=False),
-    Column("valid_until", Time, nullable=False),
-    Column("figures", Text, nullable=False),
+    Column("timezone", Text),
+    Column("valid_from", Time),
+    Column("valid_until", Time),
+    Column("figures", Text),
+)
+
+_is_current = (
+    (weeks.c.patient_key == users.c.key)
+    & (weeks.c.timezone == users.c.timezone)
+    & (weeks.c.valid_from <= bindparam("now"))
+    & (weeks.c.valid_until > bindparam("now"))
+)
+_current = (
+    select(weeks.c.patient_key, weeks.c.figures)
+    .join(users, _is_current)
+    .where(weeks.c.patient_key.in_(bindparam("keys", expanding=True)))
+)
+_lacking = (
+    select(users.c.key)
+    .outerjoin(weeks, _is_current)
+    .where(users.c.role == Role.PATIENT, weeks.c.patient_key.is_(None))
+    .order_by(users.c.key)
+    .limit(bindparam("limit"))
+)
+_fill = update(weeks).where(
+    weeks.c.patient_key == bindparam("of_patient"), weeks.c.claim == bindparam("under_claim")
 )
 
 
 class StoredWeeks(NamedTuple):
-    patient_key: int
+    of_patient: int
     timezone: str
     valid_from: Instant
     valid_until: Instant
@@ -42,28 +66,30 @@ def forget(connection: Connection, patient_key: int) -> None:
     connection.exec_driver_sql(f"DELETE FROM weeks WHERE patient_key = {mark}", (patient_key,))
 
 
-def store(connection: Connection, rows: Sequence[StoredWeeks]) -> None:
-    statement = upsert(connection, weeks)
-    changed = {name: statement.excluded[name] for name in StoredWeeks._fields[1:]}
-    statement = statement.on_conflict_do_update(index_elements=["patient_key"], set_=changed)
-    connection.execute(statement, [row._asdict() for row in rows])
-
-
 def current(connection: Connection, patient_keys: Sequence[int], now: Instant) -> dict[int, str]:
-    query = select(weeks.c.patient_key, weeks.c.figures).join(users, _is_current(now))
     found: dict[int, str] = {}
     for start in range(0, len(patient_keys), _KEYS_PER_QUERY):
-        among = weeks.c.patient_key.in_(patient_keys[start : start + _KEYS_PER_QUERY])
-        found.update(connection.execute(query.where(among)).all())
+        among = patient_keys[start : start + _KEYS_PER_QUERY]
+        found.update(connection.execute(_current, {"keys": among, "now": now}).all())
     return found
 
 
-def patients_without(connection: Connection, now: Instant) -> list[int]:
-    query = select(users.c.key).outerjoin(weeks, _is_current(now)).order_by(users.c.key)
-    lacking = query.where(users.c.role == Role.PATIENT, weeks.c.patient_key.is_(None))
-    return list(connection.scalars(lacking))
+def patients_without(connection: Connection, now: Instant, limit: int) -> list[int]:
+    return list(connection.scalars(_lacking, {"now": now, "limit": limit}))
 
 
-def _is_current(now: Instant) -> ColumnElement[bool]:
-    of_patient = (weeks.c.patient_key == users.c.key) & (weeks.c.timezone == users.c.timezone)
-    return of_patient & (weeks.c.valid_from <= now) & (weeks.c.valid_until > now)
+def claim(connection: Connection, patient_keys: Sequence[int], token: str) -> list[Patient]:
+    """Passes over those who have been erased, or whose upload is under way."""
+    query = select_users.where(users.c.key.in_(patient_keys))
+    locked = connection.execute(query.with_for_update(key_share=True, skip_locked=True))
+    if patients := [User(*row) for row in locked]:
+        statement = upsert(connection, weeks).on_conflict_do_update(
+            index_elements=["patient_key"], set_={"claim": token}
+        )
+        connection.execute(statement, [{"patient_key": p.key, "claim": token} for p in patients])
+    return patients
+
+
+def fill(connection: Connection, rows: Sequence[StoredWeeks], token: str) -> None:
+    """Figures for a patient whose readings have changed since the claim are dropped."""
+    connection.execute(_fill, [row._asdict() | {"under_claim": token} for row in rows])

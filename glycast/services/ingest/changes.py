@@ -4,10 +4,11 @@ from sqlalchemy import Connection
 
 from glycast.domain.time import now
 from glycast.domain.users import Patient
-from glycast.storage import users, weeks
+from glycast.storage import users, weeks, weeks
 
 
 def readings_changed(connection: Connection, patient: Patient) -> None:
     """Runs in the transaction that added, corrected or removed them, with the patient locked."""
     users.note_new_data(connection, patient.key, now())
+    weeks.forget(connection, patient.key)
     weeks.forget(connection, patient.key)

@@ -1,0 +1,59 @@
+"""Fewer points for a long chart, with every extreme and every total kept."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from glycast.analysis.trace import Times, Values
+from glycast.domain.entries import BASAL_RATE_HOLDS_SECONDS
+from glycast.domain.time import MINUTE, Instant
+
+RateRow = tuple[Instant, float, float | None]
+
+
+def extremes(mg_dl: Values, most: int) -> NDArray[np.intp]:
+    """Indices of the first and last reading, and of the lowest and highest in each stretch.
+
+    The stretches hold equally many readings, so an empty year takes none of the points.
+    """
+    if len(mg_dl) <= most:
+        return np.arange(len(mg_dl))
+    width = -(-len(mg_dl) // (most // 2 - 1))
+    stretches = np.pad(mg_dl, (0, -len(mg_dl) % width), "edge").reshape(-1, width)
+    starts = np.arange(len(stretches)) * width
+    lowest, highest = starts + stretches.argmin(axis=1), starts + stretches.argmax(axis=1)
+    return np.unique(np.concatenate([lowest, highest, [0, len(mg_dl) - 1]]))
+
+
+def step_seconds(span_seconds: int, most: int) -> int:
+    """The shortest whole number of five minutes that cuts the span into at most `most`."""
+    return (span_seconds // ((most - 1) * 5 * MINUTE) + 1) * 5 * MINUTE
+
+
+def mean_rates(rates: Sequence[RateRow], end: Instant, most: int) -> list[RateRow]:
+    """A pump's (time, units an hour, minutes) as longer steps that deliver the same insulin."""
+    times = np.array([time for time, _, _ in rates])
+    per_hour = np.array([rate for _, rate, _ in rates])
+    minutes = np.array([minutes for _, _, minutes in rates], np.float64)
+    held = np.minimum(
+        np.nan_to_num(minutes * MINUTE, nan=BASAL_RATE_HOLDS_SECONDS), np.diff(times, append=end)
+    )
+    step = step_seconds(int(times[-1] + held[-1] - times[0]), most)
+    edges = np.arange(times[0], times[-1] + held[-1] + step, step).astype(np.int64)
+    running = _within_steps(edges, times, held, np.ones(len(times)))
+    delivered = _within_steps(edges, times, held, per_hour)
+    return [
+        (start, round(amount / seconds, 3), round(seconds / MINUTE, 2))
+        for start, amount, seconds in zip(edges.tolist(), delivered, running, strict=False)
+        if seconds >= 1
+    ]
+
+
+def _within_steps(edges: Times, times: Times, held: Values, rates: Values) -> list[float]:
+    """The integral of the rates between each edge and the next."""
+    before = np.append(0, (rates * held).cumsum())
+    current = np.searchsorted(times, edges, "right") - 1
+    total = before[current] + rates[current] * np.minimum(edges - times[current], held[current])
+    within: list[float] = np.diff(total).tolist()
+    return within

@@ -1,0 +1,122 @@
+"""Everything that happened in a span, in one answer."""
+
+from collections.abc import Sequence
+from operator import itemgetter
+from typing import Annotated, Any
+
+from fastapi import Query, Response
+from pydantic import BaseModel, Field
+
+from glycast.api.dependencies import Db, ReadablePatient, patient_router
+from glycast.api.native import alerts, entry_shapes, forecasts
+from glycast.api.native.fields import QueryTime, TimeOut
+from glycast.api.native.paging import UnitQuery
+from glycast.api.native.report_shapes import Span
+from glycast.api.native.series import formatted_times, in_unit, json_answer
+from glycast.domain.entries import DoseKind
+from glycast.domain.errors import InvalidInputError
+from glycast.domain.glucose import Unit
+from glycast.domain.limits import CLOCK_SKEW_SECONDS
+from glycast.domain.time import DAY, format_time, now
+from glycast.services import timeline
+
+router = patient_router("timeline")
+
+_TIME_FIELDS = ("time", "start", "end")
+
+
+class TimedValue(BaseModel):
+    time: TimeOut
+    value: float
+
+
+class Gap(BaseModel):
+    """From one reading to the next."""
+
+    start: TimeOut
+    end: TimeOut
+
+
+class Timeline(Span):
+    unit: Unit
+    thinned: list[str] = Field(description="The series that had too many points to send whole")
+    readings: list[TimedValue] = Field(description="Thinned, each stretch's lowest and highest")
+    gaps: list[Gap]
+    meals: list[entry_shapes.Meal]
+    doses: list[entry_shapes.Dose] = Field(description="Thinned, basal rates are averaged")
+    activity: list[entry_shapes.ActivityEpoch] = Field(description="Thinned, epochs are summed")
+    sleep: list[entry_shapes.SleepPeriod]
+    events: list[entry_shapes.Event]
+    alerts: list[alerts.Alert]
+    forecasts: list[forecasts.RecordedForecast] = Field(
+        description=f"At most {timeline.MOST_FORECASTS}, spread evenly, with the newest"
+    )
+
+
+@router.get("/timeline", response_model=Timeline)
+def get_timeline(
+    patient: ReadablePatient,
+    db: Db,
+    start: Annotated[QueryTime | None, Query(alias="from", description="A day before `to`")] = None,
+    end: Annotated[QueryTime | None, Query(alias="to", description="Now, if unset")] = None,
+    max_points: Annotated[int, Query(ge=100, le=20_000, description="Of readings")] = 5000,
+    unit: UnitQuery = Unit.MG_DL,
+) -> Response:
+    """Over any span. Thinning never hides a low or a high."""
+    if start is None:
+        start = (now() if end is None else end) - DAY
+    if end is None:
+        end = max(now() + CLOCK_SKEW_SECONDS + 1, start)
+    if start > end:
+        raise InvalidInputError("from: must not be after `to`")
+    found = timeline.timeline_of(db, patient, start, end, max_points)
+    readings = zip(
+        formatted_times(found.reading_times), in_unit(found.reading_mg_dl, unit), strict=True
+    )
+    return json_answer(
+        {
+            "from": format_time(start),
+            "to": format_time(end),
+            "unit": unit,
+            "thinned": found.thinned,
+            "readings": [{"time": time, "value": value} for time, value in readings],
+            "gaps": _timed([{"start": last, "end": first} for last, first in found.gaps]),
+            "meals": _timed(_entries(entry_shapes.Meal, found.meals, unit)),
+            "doses": _timed(_doses(found, unit)),
+            "activity": _timed(_activity(found.activity)),
+            "sleep": _timed(_entries(entry_shapes.SleepPeriod, found.sleep, unit)),
+            "events": _timed(_entries(entry_shapes.Event, found.events, unit)),
+            "alerts": [alerts.shown(alert, patient, unit) for alert in found.alerts],
+            "forecasts": [forecasts.shown(forecast, unit) for forecast in found.forecasts],
+        }
+    )
+
+
+def _entries(
+    shape: type[entry_shapes.EntryShape], found: Sequence[tuple[str, Any]], unit: Unit
+) -> list[dict[str, Any]]:
+    unset = dict.fromkeys(shape.model_fields)
+    return [unset | shape.fields_of(entry, unit) | {"id": id_} for id_, entry in found]
+
+
+def _doses(found: timeline.Timeline, unit: Unit) -> list[dict[str, Any]]:
+    unset = dict.fromkeys(entry_shapes.Dose.model_fields) | {"kind": DoseKind.BASAL_RATE.value}
+    rates = [
+        unset | {"id": id_, "time": time, "units_per_hour": rate, "duration_minutes": minutes}
+        for time, rate, minutes, id_ in found.basal_rates
+    ]
+    return sorted(_entries(entry_shapes.Dose, found.doses, unit) + rates, key=itemgetter("time"))
+
+
+def _activity(rows: Sequence[Sequence[Any]]) -> list[dict[str, Any]]:
+    names = ("id", *entry_shapes.ActivityEpoch.entry_type.__slots__)
+    return [dict(zip(names, row, strict=True)) for row in rows]
+
+
+def _timed(items: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    for name in _TIME_FIELDS:
+        if items and name in items[0]:
+            texts = formatted_times([item[name] for item in items])
+            for item, text in zip(items, texts, strict=True):
+                item[name] = text
+    return items

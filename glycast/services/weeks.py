@@ -1,0 +1,68 @@
+"""The last two weeks of many patients at once, never older than their readings."""
+
+from collections.abc import Sequence
+
+from pydantic import TypeAdapter
+from sqlalchemy import Connection
+
+from glycast.analysis.periods import Period, period_of
+from glycast.analysis.triage import WEEK_DAYS, Weeks, week_of
+from glycast.domain.ids import new_id
+from glycast.domain.time import END_OF_TIME, Instant, now
+from glycast.domain.users import Patient
+from glycast.services.reports import load_report
+from glycast.storage import readings, weeks
+from glycast.storage.database import Database
+from glycast.storage.weeks import StoredWeeks
+
+# One refresh must end before the scheduler's next tick.
+_PATIENTS_PER_REFRESH = 1000
+_PATIENTS_PER_BATCH = 100
+
+_figures = TypeAdapter(Weeks)
+
+
+def of_patients(connection: Connection, patients: Sequence[Patient], at: Instant) -> list[Weeks]:
+    """Whoever has changed since the last refresh is worked out on the spot."""
+    stored = weeks.current(connection, [patient.key for patient in patients], at)
+    return [
+        _figures.validate_json(stored[patient.key])
+        if patient.key in stored
+        else _from_readings(connection, patient, at)
+        for patient in patients
+    ]
+
+
+def refresh(db: Database) -> None:
+    """Store the weeks of everyone who has new readings, or for whom a new day has begun."""
+    with db.read() as connection:
+        keys = weeks.patients_without(connection, now(), _PATIENTS_PER_REFRESH)
+    for start in range(0, len(keys), _PATIENTS_PER_BATCH):
+        _refresh_batch(db, keys[start : start + _PATIENTS_PER_BATCH])
+
+
+def _refresh_batch(db: Database, keys: Sequence[int]) -> None:
+    """The work is done between two short transactions, so no upload waits for it."""
+    token = new_id()
+    with db.write() as connection:
+        patients = weeks.claim(connection, keys, token)
+    with db.read() as connection:
+        rows = [_to_store(connection, patient) for patient in patients]
+    if rows:
+        with db.write() as connection:
+            weeks.fill(connection, rows, token)
+
+
+def _to_store(connection: Connection, patient: Patient) -> StoredWeeks:
+    at = now()
+    figures = _figures.dump_json(_from_readings(connection, patient, at)).decode()
+    today = period_of(patient.zone, at, days=1)
+    return StoredWeeks(patient.key, patient.timezone, today.start, today.end, figures)
+
+
+def _from_readings(connection: Connection, patient: Patient, at: Instant) -> Weeks:
+    latest = period_of(patient.zone, at, days=WEEK_DAYS)
+    previous = latest.previous()
+    both = load_report(connection, patient, Period(previous.start, latest.end, latest.zone), at)
+    last = readings.newest(connection, patient.key, END_OF_TIME)
+    return Weeks(week_of(both.within(latest)), week_of(both.within(previous)), last and last.time)
