@@ -11,13 +11,14 @@ from glycast.nlp.doses.lookalikes import claim_glucose, claim_lookalikes
 from glycast.nlp.doses.reading import draft_doses, find_doses
 from glycast.nlp.foods.table import FoodTable
 from glycast.nlp.meal.filler import is_filler
+from glycast.nlp.meal.fixed_names import mark_fixed_names
 from glycast.nlp.meal.phrases import read_phrases
 from glycast.nlp.meal.reading import MealWords, read_meal
 from glycast.nlp.meal.references import merge_saved_names, read_reference, stated_meal_type
-from glycast.nlp.meal.servings import gather
+from glycast.nlp.meal.servings import Gatherer
 from glycast.nlp.meal.stated import bare_grams, read_statements
 from glycast.nlp.text.corrections import read_corrections
-from glycast.nlp.text.stance import Stance, moods
+from glycast.nlp.text.stance import Stance, food_stance, moods
 from glycast.nlp.text.times import Sense, merge_times, read_times
 from glycast.nlp.text.timing import Event, times_of, without_corrected
 from glycast.nlp.text.tokens import tokenize
@@ -32,10 +33,11 @@ def draft_log(
     if len(text) > MAX_LOG_CHARACTERS:
         raise TooLargeError(f"a log holds at most {MAX_LOG_CHARACTERS:,} characters")
     is_british = zone.key.startswith(_BRITISH_ZONES)
-    doc = tokenize(text)
+    doc = tokenize(text, table.knows)
     merge_insulins(doc, lambda word: is_filler(word) or table.knows(word))
     merge_times(doc)
     merge_saved_names(doc, habits)
+    mark_fixed_names(doc, table)
 
     # Each reader claims its words, so the order is one of trust: foods get what is left.
     claim_lookalikes(doc)
@@ -47,7 +49,7 @@ def draft_log(
     mood = moods(doc)
     mentions = find_doses(doc, corrections, mood, table)
     phrases = read_phrases(doc, table, is_british)
-    servings = gather(phrases, mood, table, habits.saved_foods, is_british)
+    servings = Gatherer(table, habits.saved_foods, is_british).gather(phrases, mood)
     if not servings and not statements:
         statements = bare_grams(doc)
 
@@ -58,7 +60,8 @@ def draft_log(
     eaten = {
         food.start: when[food]
         for food in foods
-        if when[food].sense is not Sense.FUTURE and mood[food.start].stance is Stance.DONE
+        if when[food].sense is not Sense.FUTURE
+        and food_stance(doc[food.start], mood) is Stance.DONE
     }
     words = MealWords(
         [serving for serving in servings if serving.tokens[0].i in eaten],

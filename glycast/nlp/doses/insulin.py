@@ -127,7 +127,7 @@ def _brand_spelled(span: Span, is_common_word: Callable[[str], bool]) -> tuple[i
         return 0, spelling
     if spelling in _MISHEARD:
         return 2, _MISHEARD[spelling]
-    if len(spelling) < 5 or all(map(is_common_word, words)):
+    if len(spelling) < 5 or all(map(is_common_word, words)) or min(map(len, words)) < 2:
         return None
     cutoff = 1 if len(spelling) < 7 else 2
     near = process.extract(spelling, list(_BY_SPELLING), scorer=OSA.distance, score_cutoff=cutoff)

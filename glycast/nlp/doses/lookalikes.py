@@ -52,7 +52,7 @@ _NOT_DOSES = Patterns(
     drug=[
         f"#? mg|mcg|unit|ml|clicks? of? my? {_DRUGS}",
         f"{_DRUGS} # mg|mcg|ml|clicks",
-        "#? mg|mcg|unit? of? vitamin d|c|e|b|a",
+        "# mg|mcg|unit of? vitamin d|c|e|b|a",
         "vitamin d|c|e|b|a # unit|mg|mcg",
         "# mg|mcg",
     ],

@@ -23,9 +23,12 @@ def everyday_names(table_food: Callable[[str], Food | None]) -> Iterator[Name]:
 def _names(row: dict[str, str], food: Food) -> Iterator[Name]:
     own = [_portion(*entry.split("=")) for entry in row["portions"].split()]
     related = frozenset(parse_name(food.name, food).refunds)
-    food = replace(food, portions=(*own, *food.portions))
+    # Portions given here hold wherever the name is used.
+    group = food.group._replace(british_scale=1) if own else food.group
+    food = replace(food, portions=(*own, *food.portions), group=group)
     for text in row["names"].split(";"):
         name = parse_name(text, food)
+        name.require_whole()
         name.cost -= _BONUS
         name.related = related
         yield name

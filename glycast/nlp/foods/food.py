@@ -32,6 +32,8 @@ class Group(NamedTuple):
     serving_g: float
     piece_g: float
     cup_g: float
+    # A British slice, piece or serving as a share of the American one.
+    british_scale: float
 
 
 class Nutrients(NamedTuple):
@@ -79,5 +81,5 @@ def group_of(category: str) -> Group:
     """The first group whose pattern fits a category of USDA's; the last one fits all."""
     row = next(r for r in data_rows("groups.csv") if re.search(r["categories"], category.lower()))
     index = int(row["glycemic_index"]) if row["glycemic_index"] else None
-    sizes = (float(row[column]) for column in ("serving_g", "piece_g", "cup_g"))
+    sizes = (float(row[column]) for column in ("serving_g", "piece_g", "cup_g", "british_scale"))
     return Group(Role(row["role"]), index, *sizes)

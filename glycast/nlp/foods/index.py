@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 
 from glycast.nlp.foods.food import Food
 from glycast.nlp.foods.names import Name
-from glycast.nlp.foods.vocabulary import UNUSUAL, VAGUE, is_describing
+from glycast.nlp.foods.vocabulary import BROADER, MAKERS, UNUSUAL, VAGUE, is_describing
 
 _RELATED_CREDIT = 0.7
+_BROADER_CREDIT = 0.6
 _HEAD_BONUS = 0.8
 _CONTRADICTION_COST = 1.5
 # Names that score this close to the best fit the words equally well.
@@ -46,7 +47,7 @@ class _Postings(NamedTuple):
 def _weight(term: str, query: Query) -> float:
     if term == query.head:
         return 3.0
-    if term in VAGUE:
+    if term in VAGUE or term in MAKERS:
         return 0.3
     if term in UNUSUAL:
         return 2.2
@@ -63,7 +64,14 @@ class NameIndex:
             for term, refund in name.refunds.items():
                 rows[term].append((position, 1.0, refund, term in name.heads))
             for term in name.related - name.refunds.keys():
-                rows[term].append((position, _RELATED_CREDIT, 0.0, False))
+                rows[term].append(
+                    (
+                        position,
+                        1.0 if term in name.kinds else _RELATED_CREDIT,
+                        0.0,
+                        term in name.kinds,
+                    )
+                )
             for term in name.absent - name.refunds.keys():
                 self._absent[term].append(position)
         self._postings = {
@@ -81,6 +89,12 @@ class NameIndex:
             credit[self._absent.get(term, [])] -= _CONTRADICTION_COST
             if found := self._postings.get(term):
                 credit[found.names] += _weight(term, query) * found.credit
+                unsaid[found.names] -= found.refund
+        for kind in {BROADER.get(term) for term in query.terms if term != query.head} - {
+            *query.terms
+        }:
+            if found := self._postings.get(kind or ""):
+                credit[found.names] += _BROADER_CREDIT * found.credit
                 unsaid[found.names] -= found.refund
         for term in query.denied:
             credit[self._absent.get(term, [])] += 0.5

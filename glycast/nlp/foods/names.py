@@ -4,29 +4,34 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from glycast.nlp.foods.food import Food
+from glycast.nlp.foods.food import Food, Role
 from glycast.nlp.foods.terms import terms, word_set
-from glycast.nlp.foods.vocabulary import GRAMMAR, UNUSUAL, USUAL, is_describing
+from glycast.nlp.foods.vocabulary import BROADER, GRAMMAR, MAKERS, UNUSUAL, USUAL, is_describing
 
 # USDA files a food under a class that people leave unsaid: "Fish, salmon".
 _CLASSES = word_set("""
     fish cheese cookie candy softdrink bread cereal coffee nut seed spice beverage snack melon
-    crustacean mollusk pastry lettuce squash restaurant alcoholic roll cracker wine beef
+    crustacean mollusk lettuce squash restaurant alcoholic roll cracker wine beef
 """)
 _SAYS_NOTHING = re.compile(r"\bNFS\b|\bNS as to[^,;]*|\bOS\b|\(Includes foods[^)]*\)|\ball flavors")
+_BRAND = re.compile(
+    r"\(([A-Z][^)]*)\)|^Candies, (?:[A-Z&' ]+, (?=\S+[A-Z]))?((?:\d+ )?[A-Z][A-Z']{2,}(?: [A-Z][A-Z']+)*)"
+)
 _SEGMENT_BREAK = re.compile(r"[,;()]")
 _JOINS = word_set("with and on in from")
 _DENIES = word_set("no not without excluding than except")
 _NOT_A_NAME = re.compile(r"(with|without|made|any|all|from|no|not|NS|in|on|for|includ\w+)\b")
 
 # What it costs a name that the log does not mention one of its terms.
-_HEAD_COST = 1.5
+_HEAD_COST = 2.2
 _LEADING_COST = 1.0
 _DETAIL_COST = 0.5
 _CLASS_COST = 0.3
 _USUAL_COST = 0.05
 _UNUSUAL_COST = 1.3
-_DENIAL_COST = 0.1
+_DENIAL_COST = 0.45
+_WHOLE_NAME_COST = 1.0
+_ORIGIN_COST = 0.2
 _OTHER_NAME_COST = 0.5
 _GENERIC_BONUS = 0.1
 
@@ -45,16 +50,40 @@ class Name:
     # Terms that follow "with" or "and".
     joined: set[str] = field(default_factory=set)
     absent: set[str] = field(default_factory=set)
+    is_brand: bool = False
+    # For a brand, what kind of food it is: "Cheerios" are a cereal.
+    kinds: frozenset[str] = frozenset()
+
+    def require_whole(self) -> None:
+        """For a name that means its food only when said in full: "dairy milk" is not any milk."""
+        for term in self.refunds:
+            if term not in MAKERS:
+                self.refunds[term] += _WHOLE_NAME_COST
+                self.cost += _WHOLE_NAME_COST
 
     def mentions(self, term: str) -> bool:
-        return term in self.refunds or term in self.related
+        return term in self.refunds or term in self.related or BROADER.get(term) in self.refunds
+
+
+def brands_in(food_name: str) -> list[str]:
+    """FNDDS brackets its brands, and SR Legacy writes those of sweets in capitals."""
+    return [first or second for first, second in _BRAND.findall(food_name)]
 
 
 def names_of(food: Food) -> Iterator[Name]:
     """Its name in the table, then the brands and other names that the table lists for it."""
     own = parse_name(food.name, food)
-    others = [(text, parse_name(text, food)) for text in food.other_names]
+    others = [(text, parse_name(text, food)) for text in (*food.other_names, *brands_in(food.name))]
     own.related = frozenset(term for _, other in others for term in other.refunds) - own.absent
+    # SR Legacy does not always say that a grain is dry, but its carbs do.
+    if (
+        food.group.role is Role.STARCH
+        and food.per_100_g.carbs_g > 60
+        and not UNUSUAL & own.refunds.keys()
+    ):
+        own.refunds |= dict.fromkeys(("dry", "raw"), _UNUSUAL_COST)
+        own.cost += _UNUSUAL_COST
+        own.absent |= {"cooked", "boiled", "steamed"}
     yield own
     for text, other in others:
         is_brand = text[:1].isupper()
@@ -64,6 +93,9 @@ def names_of(food: Food) -> Iterator[Name]:
                 other.cost += _UNUSUAL_COST * len(
                     UNUSUAL & own.refunds.keys() - other.refunds.keys()
                 )
+            other.require_whole()
+            other.is_brand = is_brand
+            other.kinds = frozenset(own.heads)
             other.related = frozenset(own.refunds)
             yield other
 
@@ -72,7 +104,9 @@ def parse_name(text: str, food: Food) -> Name:
     name = Name(food)
     said, generic_marks = _SAYS_NOTHING.subn("", text)
     name.cost -= _GENERIC_BONUS * bool(generic_marks)
-    parts = _SEGMENT_BREAK.split(said.replace("and/or", "or").replace("/", " or "))
+    parts = _SEGMENT_BREAK.split(
+        said.replace(" / coating", "").replace("and/or", "or").replace("/", " or ")
+    )
     segments = [segment for part in parts if (segment := terms(part))]
     is_classed = len(segments) > 1 and len(segments[0]) == 1 and segments[0][0] in _CLASSES
     is_joined = False
@@ -80,7 +114,7 @@ def parse_name(text: str, food: Food) -> Name:
         kept = _without_denied(segment, name)
         is_leading = position == 0 or (position == 1 and is_classed)
         is_joined = _add_segment(kept, name, is_leading, position == 0, is_joined)
-    if is_classed and len(name.heads) > 1:
+    if is_classed and len(name.heads) > 1 and segments[0][0] in name.refunds:
         kind = segments[0][0]
         name.cost -= name.refunds[kind] - _CLASS_COST
         name.refunds[kind] = _CLASS_COST
@@ -94,7 +128,7 @@ def _without_denied(segment: list[str], name: Name) -> list[str]:
     # "Skin not eaten" denies what comes before.
     start = 0 if segment[denial + 1 :] == ["eaten"] else denial
     name.absent |= set(segment[start:]) - _DENIES - GRAMMAR - {"eaten", "added"}
-    name.cost += _DENIAL_COST
+    name.cost += _USUAL_COST * 2 if segment[-1] in ("fat", "salt") else _DENIAL_COST
     return segment[:start]
 
 
@@ -127,6 +161,8 @@ def _add_segment(
 
 
 def _term_cost(term: str, otherwise: float) -> float:
+    if term in MAKERS or term in ("restaurant", "homemade", "skin", "peel", "mediumcrust"):
+        return _ORIGIN_COST
     if term in UNUSUAL:
         return max(_UNUSUAL_COST, otherwise)
     return _USUAL_COST if term in USUAL and otherwise == _DETAIL_COST else otherwise

@@ -29,18 +29,21 @@ _ALIKE = {
     "stick": (), "cube": (), "pat": (), "link": (), "strip": ("slice",), "loaf": (), "cone": (),
     "ear": (), "finger": (), "sleeve": (), "tablet": (), "leaf": (), "clove": (), "spear": (),
 }  # fmt: skip
+VOLUMES = frozenset(_VOLUMES_ML)
 MEASURES = frozenset(_VOLUMES_ML) | frozenset(_ALIKE)
 # A size that the food does not list scales its ordinary portion.
 SIZES = {
     "miniature": 0.4, "fun": 0.4, "small": 0.7, "thin": 0.8, "personal": 1.0, "individual": 1.0,
     "medium": 1.0, "regular": 1.0, "thick": 1.4, "large": 1.4, "king": 1.8, "extra": 1.25,
 }  # fmt: skip
-_ORDINARY = word_set("each medium regular nfs ns any individual")
+_ORDINARY = word_set("each medium regular nfs ns any")
+_SIZE_WORDS = frozenset(SIZES) | {"sharing", "snack"}
+_PIECES = word_set("piece slice link stick strip tablet square bar cone")
 _IDLE = word_set("or size as to of single cooked fast food fl oz ml")
 _NOT_ONE_OF_IT = word_set("cup tablespoon teaspoon inch guideline yield quantity calorie")
 _WEIGHT_ALONE = re.compile(r"1 (fl )?oz")
 # No one means a family pie by "a pie".
-_LARGEST_HELPING_G = 650
+_LARGEST_HELPING_G = 400
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,7 +80,8 @@ def grams_of(food: Food, amount: Amount, words: frozenset[str]) -> float:
         return count * (amount.ml or (amount.ounces or 0) * ML_PER_FL_OZ) * _grams_per_ml(food)
     if amount.measure:
         return count * _measure_g(food, amount.measure, amount.sizes, words)
-    is_plural = any(word.endswith("s") for word in words & {"fries", "chips"})
+    # "A small fries" is an order of them.
+    is_plural = bool(words & {"fries", "chips"})
     if (amount.count is not None or amount.sizes) and not (is_plural and count <= 1):
         return count * _one_g(food, amount, words)
     return count * _measure_g(food, "order" if amount.sizes else "serving", amount.sizes, words)
@@ -103,64 +107,75 @@ def _grams_per_ml(food: Food) -> float:
 
 
 def _measure_g(food: Food, measure: str, sizes: frozenset[str], words: frozenset[str]) -> float:
-    is_drink = food.group.role is Role.DRINK
-    if measure in ("serving", "cup", "glass", "order") and sizes & {"small", "medium", "large"}:
-        sized = [p for p in food.portions if sizes & _words(p.name)]
-        if sized and (is_drink or measure in ("serving", "order")):
-            return _closest(sized, sizes, words | {"drink", "order"})
-    if measure != "serving":
-        for word in (measure, *_ALIKE.get(measure, ())):
-            if portions := _with_word(food, word):
-                return _closest(portions, sizes, words | {word})
+    is_order = measure in ("serving", "order") or (
+        food.group.role is Role.DRINK and measure in ("cup", "glass")
+    )
+    if is_order and (sized := [p for p in food.portions if sizes & _words(p.name)]):
+        return _closest(food, sized, sizes, words | {"drink", "order", "bag"})
+    if measure == "serving":
+        return food.serving_g * _scale(sizes)
+    for word in (measure, *_ALIKE.get(measure, ())):
+        if portions := _with_word(food, word):
+            return _closest(food, portions, sizes, words | {word})
     if measure in _VOLUMES_ML:
         return _VOLUMES_ML[measure] * _grams_per_ml(food) * _scale(sizes)
-    if measure in ("piece", "slice", "link", "stick", "strip", "tablet", "square", "bar", "cone"):
+    if measure in _PIECES:
         return _one_g(food, Amount(count=1, sizes=sizes), words)
     return food.serving_g * _scale(sizes)
 
 
 def _one_g(food: Food, amount: Amount, words: frozenset[str]) -> float:
-    own = frozenset(plain_words(food.name)[:3]) | words
-    is_share = "whole" in words or (amount.count or 1) < 1
+    own, sizes = frozenset(plain_words(food.name)[:3]) | words, amount.sizes
     portions = [
         portion
         for portion in food.portions
-        if not _words(portion.name) & _NOT_ONE_OF_IT - ({"cup"} if amount.sizes else set())
+        if not _words(portion.name) & (_NOT_ONE_OF_IT - ({"cup"} if sizes else set()))
         and not _WEIGHT_ALONE.match(portion.name)
-        and (portion.grams <= _LARGEST_HELPING_G or is_share or amount.sizes)
     ]
+    if sized := [portion for portion in portions if sizes & _words(portion.name)]:
+        whole = [portion for portion in sized if not _words(portion.name) & MEASURES - own]
+        if whole or food.group.role is not Role.PLAIN:
+            return _closest(food, whole or sized, sizes, own)
     if each := [portion for portion in portions if portion.name == "1 each"]:
-        sized = [portion for portion in portions if amount.sizes & _words(portion.name)]
-        return _closest(sized or each, amount.sizes, own)
-    if food.group.role is Role.DRINK and not amount.sizes:
-        return food.serving_g
-    whole = [p for p in portions if not _words(p.name) & MEASURES - own]
-    if portions := whole or [p for p in portions if _words(p.name) & {"piece", "slice", "link"}]:
-        return _closest(portions, amount.sizes, own, food.serving_g)
+        return each[0].grams * _scale(sizes)
+    if food.group.role is Role.DRINK:
+        return food.serving_g * _scale(sizes)
+    if "whole" not in words and (amount.count or 1) >= 1:
+        largest_g = max(_LARGEST_HELPING_G, 2 * food.serving_g)
+        portions = [portion for portion in portions if portion.grams <= largest_g]
+    ordinary = [
+        p for p in portions if _words(p.name) & _ORDINARY or not _words(p.name) & _SIZE_WORDS
+    ]
+    whole = [p for p in ordinary if not _words(p.name) & MEASURES - own]
+    if portions := whole or [p for p in ordinary if _words(p.name) & _PIECES]:
+        return _closest(food, portions, sizes, own)
     has_serving = any(portion.name == USUAL_SERVING for portion in food.portions)
-    return (food.serving_g if has_serving else food.group.piece_g) * _scale(amount.sizes)
+    return (food.serving_g if has_serving else food.group.piece_g) * _scale(sizes)
 
 
 def _closest(
-    portions: list[Portion], sizes: frozenset[str], words: frozenset[str], usual_g: float = 0
+    food: Food, portions: list[Portion], sizes: frozenset[str], words: frozenset[str]
 ) -> float:
     def fit(portion: Portion) -> float:
         named = _words(portion.name)
-        is_ordinary = bool(named & _ORDINARY)
+        # USDA's usual serving is one or two of the usual portion.
+        is_usual = food.serving_g in (portion.grams, 2 * portion.grams)
+        is_ordinary = is_usual or bool(named & _ORDINARY)
         other_sizes = named & SIZES.keys() - sizes - _ORDINARY
         return (
             3 * len(named & sizes)
-            + 0.6 * len(named & words - _IDLE)
+            + 0.8 * len(named & words - _IDLE)
             + 0.5 * is_ordinary
             + 0.4 * bool(named & {"nfs", "ns", "any"})
-            + 0.4 * (portion.grams == usual_g)
+            + 0.6 * is_usual
             - (0.2 if is_ordinary or named & sizes else 1.5) * len(other_sizes)
+            - 1.5 * ("extra" in other_sizes)
             - 0.3 * len(named - words - SIZES.keys() - _ORDINARY - _IDLE)
         )
 
     best = max(portions, key=fit)
     share = 0.5 if best.name.startswith("1/2") else 1
-    return best.grams / share * _scale(sizes - _words(best.name))
+    return best.grams / share * _scale(frozenset() if sizes & _words(best.name) else sizes)
 
 
 def _scale(sizes: frozenset[str]) -> float:

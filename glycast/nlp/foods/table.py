@@ -1,12 +1,13 @@
 """The foods that a log is matched against."""
 
-from collections.abc import Sequence
-from itertools import chain, pairwise
+from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from glycast.nlp.foods.everyday import everyday_names
+from glycast.nlp.foods.fixed import FixedNames
 from glycast.nlp.foods.food import Food
 from glycast.nlp.foods.index import Match, NameIndex, Query
 from glycast.nlp.foods.names import Name, names_of
@@ -14,7 +15,7 @@ from glycast.nlp.foods.terms import plain_words, synonyms, terms, terms_of
 from glycast.nlp.foods.vocabulary import GRAMMAR, is_describing
 
 # Staples are rows of ingredients without portions, so a food as eaten wins a tie.
-_STAPLE_COST = 0.7
+_STAPLE_COST = 1.2
 
 
 def query_for(said: Sequence[str], denied: Sequence[str] = ()) -> Query:
@@ -26,17 +27,14 @@ class FoodTable:
     def __init__(self, name: str, foods: Sequence[Food], staples: Sequence[Food]) -> None:
         self.name = name
         names = [name for food in foods for name in names_of(food)]
-        names += map(_staple_name, staples)
+        names += (name for food in staples for name in _staple_names(food))
         by_name = {food.name: food for food in chain(staples, foods)}
         names += everyday_names(by_name.get)
         self._index = NameIndex(names)
-        self._heads = frozenset(head for name in names for head in name.heads)
-        self._pairs = frozenset(
-            pair
-            for food in foods
-            for pair in pairwise(plain_words(food.name.split(",")[0]))
-            if pair[1] not in GRAMMAR
+        self._heads = frozenset(
+            h for name in names if not name.is_brand or len(name.refunds) == 1 for h in name.heads
         )
+        self._fixed = FixedNames(foods, staples)
         spellings = {word for spelling in synonyms() for word in spelling}
         self._words = frozenset(self._index.frequency) | spellings
         by_frequency = sorted(self._words, key=lambda w: (-self._index.frequency.get(w, 1), w))
@@ -52,9 +50,8 @@ class FoodTable:
     def is_food_word(self, term: str) -> bool:
         return self.is_food(term) or (self.knows(term) and is_describing(term))
 
-    def continues_name(self, words: Sequence[str], word: str) -> bool:
-        """Whether a common word ends a fixed name here: the "free" of "sugar free"."""
-        return bool(words) and ((words[-1], word) in synonyms() or (words[-1], word) in self._pairs)
+    def fixed_names(self, words: Sequence[str]) -> Iterator[tuple[int, int]]:
+        return self._fixed.spans(words)
 
     def match(self, query: Query) -> Match | None:
         return self._index.best(query)
@@ -65,12 +62,13 @@ class FoodTable:
             return [word]
         for cut in range(len(word) - 3, 2, -1):
             parts = plain_words(f"{word[:cut]} {word[cut:]}")
-            if all(map(self.knows, parts)) and self.is_food(terms_of(parts)[-1]):
+            if all(map(self.is_food_word, terms_of(parts))):
                 return parts
         near = process.extract(
             word, self._spellings, scorer=OSA.distance, score_cutoff=1 if len(word) < 8 else 2
         )
-        return [next((known for known, _, _ in near if known[0] == word[0]), word)]
+        foods = (known for known, _, _ in near if all(map(self.is_food_word, terms(known))))
+        return [next((known for known in foods if known[0] == word[0]), word)]
 
     def search(self, text: str, limit: int) -> list[Food]:
         """The best foods for what has been typed so far; the last word may be unfinished."""
@@ -94,7 +92,9 @@ class FoodTable:
         return match.food if match else None
 
 
-def _staple_name(food: Food) -> Name:
-    name = next(names_of(food))
-    name.cost += _STAPLE_COST
-    return name
+def _staple_names(food: Food) -> Iterator[Name]:
+    own, *brands = names_of(food)
+    own.is_brand = any(word.isupper() for word in food.name.split())
+    own.cost += _STAPLE_COST * (2 if own.is_brand else 1)
+    yield own
+    yield from brands

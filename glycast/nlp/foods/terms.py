@@ -7,9 +7,15 @@ from functools import cache, lru_cache
 
 from glycast.nlp.foods.food import data_rows
 
-CAMEL_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{3})")
+CAMEL_HUMP = re.compile(r"(?<=[^\W\d_][a-z])(?<!Mc)(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{3})")
 _WORD = re.compile(r"\d+%|[a-z]+|\d+")
-_IRREGULAR = {"leaves": "leaf", "loaves": "loaf", "halves": "half", "fries": "fries"}
+_IRREGULAR = {
+    "leaves": "leaf",
+    "loaves": "loaf",
+    "halves": "half",
+    "fries": "fries",
+    "crisps": "crisps",
+}
 _ENDS_IN_IE = ("cookies", "brownies", "smoothies", "veggies", "toasties", "blondies", "hoagies")
 _ENDS_IN_E = ("quiches", "brioches", "mousses", "sloes", "joes")
 _LONGEST_SYNONYM = 4

@@ -12,7 +12,7 @@ USUAL = word_set("""
 
 # These change the carbs so much that a food is never taken to be so unless the log says it.
 UNUSUAL = word_set("""
-    diet dry dried powder powdered concentrate baby toddler infant babyfood ingredient topping use
+    diet dry dried powder powdered concentrate baby toddler infant ingredient topping use
     meatless imitation substitute light lowcarb reducedsugar glutenfree nonalcoholic puerto rican
     school alaska navajo native flour candied pickled mix
 """)
@@ -20,11 +20,18 @@ UNUSUAL = word_set("""
 # Said of a food as often for praise as to tell it from another.
 VAGUE = word_set("""
     creamy crispy crunchy crisp fresh hot cold warm soft sweet savory spicy rich tender classic
-    chewy golden thick thin flavored homemade plain regular natural original mixed cooked whole
+    chunky chewy golden thick thin flavored homemade plain regular natural original mixed cooked whole
     light lean fruity cheesy buttery salted seasoned smooth ripe raw prepared added eaten bottled
 """)
 
+MAKERS = word_set("""
+    generalmill kellogg post quaker nabisco keebler kraft nestle hershey cadbury campbell heinz
+    littledebbie pepperidgefarm girlscout burgerking mcdonald wendy subway starbuck costa pret
+    gregg domino pizzahut tacobell kfc tesco sainsbury asda aldi lidl waitrose walker nando
+""")
+
 _DESCRIBING = word_set("""
+    vitaminc thincrust thickcrust mediumcrust breakfast snack nutrition sport cool fun
     white black brown red green yellow blue pink dark wild sour hard dry diet instant frozen
     nonfat lowfat reducedfat reducedsugar lowsodium lowcarb wholegrain multigrain glutenfree
     lactosefree nondairy nonalcoholic meatless readymade restaurant skinless boneless ground
@@ -39,4 +46,24 @@ _FOODS_ENDING_IN_ED = ("seed", "weed")
 
 def is_describing(term: str) -> bool:
     is_participle = len(term) > 4 and term.endswith("ed") and not term.endswith(_FOODS_ENDING_IN_ED)
-    return is_participle or term in _DESCRIBING or term in VAGUE or not term.isalpha()
+    return (
+        is_participle
+        or term in _DESCRIBING
+        or term in VAGUE
+        or term in MAKERS
+        or not term.isalpha()
+    )
+
+
+_KINDS = {
+    "fruit": """apple banana berry blackberry blueberry cherry cranberry mango orange peach pear
+        pineapple raspberry strawberry apricot tangerine plum grape lemon""",
+    "nut": "almond cashew hazelnut peanut pecan pistachio walnut",
+    "meat": "bacon beef chorizo ham lamb meatball pepperoni pork salami sausage steak",
+    "poultry": "chicken turkey duck",
+    "seafood": "cod crab fish salmon shrimp tuna",
+    "vegetable": "broccoli carrot eggplant mushroom onion pea pepper spinach zucchini",
+    "cheese": "brie cheddar feta halloumi mozzarella parmesan",
+}
+# The table has "Yogurt, fruit" where people say "peach yogurt".
+BROADER = {term: kind for kind, members in _KINDS.items() for term in members.split()}

@@ -6,6 +6,7 @@ from spacy.tokens import Token
 
 from glycast.nlp.foods.portions import MEASURES, ML_PER_FL_OZ, SIZES, Amount
 from glycast.nlp.foods.terms import singular, word_set
+from glycast.nlp.meal.fixed_names import is_in_name
 from glycast.nlp.text.patterns import NUMBER, norm_at, value
 
 _GRAMS = {"g": 1, "kg": 1000}
@@ -39,6 +40,8 @@ def read_amount(tokens: list[Token], start: int, is_british: bool) -> tuple[Amou
     while position < len(tokens):
         word = tokens[position].norm_
         following = tokens[position + 1].norm_ if position + 1 < len(tokens) else ""
+        if is_in_name(tokens[position]) and following not in ("size", "sized"):
+            break
         if word == NUMBER:
             amount, position = _with_number(amount, tokens, position, is_british)
         elif word in ("a", "an"):
@@ -49,12 +52,14 @@ def read_amount(tokens: list[Token], start: int, is_british: bool) -> tuple[Amou
             amount = replace(amount, count=_MISHEARD_COUNTS[word], is_vague=True)
         elif word in ("pint", "pints") or (word in _OUNCES | _ML and amount.count):
             amount = _weighed(amount, 1, word, is_british)
-        elif word in SIZES and (word != "extra" or following in ("large", "-")):
+        elif word in SIZES and _is_size(word, following, amount):
             amount = replace(amount, sizes=amount.sizes | {word})
         elif word in ("snack", "bite") and following in ("size", "sized", "-"):
             amount = replace(
                 amount, sizes=amount.sizes | {"fun" if word == "snack" else "miniature"}
             )
+        elif word == "wedges" and following != "of":
+            break
         elif (measure := measure_of(word)) and not (amount.measure and following != "of"):
             is_general = amount.measure and measure == "serving"
             amount = amount if is_general else replace(amount, measure=measure)
@@ -63,6 +68,13 @@ def read_amount(tokens: list[Token], start: int, is_british: bool) -> tuple[Amou
         position += 1
         end = position if word not in ("whole", "full") else end
     return amount, end if amount.is_stated else start
+
+
+def _is_size(word: str, following: str, amount: Amount) -> bool:
+    if word == "extra":
+        return following in ("large", "-")
+    # "Regular jelly" is the kind with sugar.
+    return word != "regular" or amount.is_stated or measure_of(following) is not None
 
 
 def _with_number(
@@ -85,7 +97,15 @@ def _with_number(
         return _weighed(total, number, words[0], is_british), position + 1 + (words[0] == "fl")
     is_share = amount.count is not None and (amount.count < 1 or number < 1 or words[0] == "x")
     count = number * (amount.count or 1) if is_share else number
-    return replace(amount, count=count), position
+    # "A pack of two" is two.
+    is_contents = position > 0 and tokens[position - 1].norm_ == "of" and not is_share
+    if (
+        amount.is_weighed
+        and "x" not in (words[0], tokens[position - 1].norm_)
+        and not measure_of(words[0])
+    ):
+        return amount, position
+    return replace(amount, count=count, measure=None if is_contents else amount.measure), position
 
 
 def _weighed(amount: Amount, number: float, unit: str, is_british: bool) -> Amount:

@@ -39,12 +39,11 @@ _ABSTRACT = """
     hypo hyper low level reading sensor pump pen needle site arm thigh belly stomach tummy
     label box info nutrition please thanks thank hello hi yes yeah yep um uh er oh hmm wife
     husband son daughter mum mom dad friend family kid doctor nurse sick ill tired hungry shaky
-    dizzy bg iob ratio ish ago x fl mmol unit carb kcal per brand version name inch ounce
+    place local eatery form entire assorted topping seasoning chunk delicate lightly
+    aroma scent bud specifically dizzy bg iob ratio ish ago x fl mmol unit carb kcal per brand version name inch ounce
 """
-_FOOD_WORDS = word_set("whole full well top side back thigh relish low crunch mix chilly filling")
-_WORDS = (
-    frozenset(STOP_WORDS) | word_set(_OCCASIONS + _VERBS + _PRAISE + _ABSTRACT)
-) - _FOOD_WORDS | {"side", "back", "well", "top"}
+_FOOD_WORDS = word_set("whole thigh relish low")
+_WORDS = (frozenset(STOP_WORDS) | word_set(_OCCASIONS + _VERBS + _PRAISE + _ABSTRACT)) - _FOOD_WORDS
 _ENDINGS = ("ing", "ed", "ly", "ful", "ous", "ness", "able", "ive", "tion", "ment", "less")
 
 

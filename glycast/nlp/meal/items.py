@@ -4,11 +4,14 @@ from dataclasses import replace
 
 from glycast.domain.draft import Item, SavedFood, Source
 from glycast.nlp.foods.food import Food, Role
-from glycast.nlp.foods.portions import GRAMS_PER_OUNCE, grams_of
+from glycast.nlp.foods.portions import GRAMS_PER_OUNCE, VOLUMES, Amount, grams_of
+from glycast.nlp.foods.terms import singular, word_set
+from glycast.nlp.meal.amounts import measure_of
 from glycast.nlp.meal.servings import Serving
 
 _MILK_IN_A_DRINK_G = 30
 _MILK_ON_CEREAL_G = 150
+_COUNTED_DISHES = word_set("enchiladas fajitas quesadillas samosas tamales scones waffles")
 _COOKING_STATES = frozenset(["dry", "raw", "dried", "cooked", "boiled", "steamed", "fried"])
 
 
@@ -53,16 +56,16 @@ def _saved_item(serving: Serving, food: SavedFood) -> Item:
 def _table_item(serving: Serving) -> Item:
     amount = serving.amount
     is_assumed = amount.is_vague or not amount.is_stated
-    if serving.match is None:
+    if serving.dish is None:
         grams = amount.grams and amount.grams * (amount.count or 1)
         source = Source.STATED if grams else None
         return Item(said_of(serving), grams=grams, grams_source=source, amount_assumed=is_assumed)
-    food = serving.match.food
+    food = serving.dish.match.food
     grams = _grams(serving, food)
     name, nutrients = food.name, list(food.nutrients(grams))
     for part in serving.left_out:
-        part_g = min(part.food.serving_g * (amount.count or 1), grams / 2)
-        taken = part.food.nutrients(part_g)
+        part_g = min(part.match.food.serving_g * (amount.count or 1), grams / 2)
+        taken = part.match.food.nutrients(part_g)
         nutrients = [round(max(n - t, 0), 1) for n, t in zip(nutrients, taken, strict=True)]
         name, grams = f"{name}, without the bread", grams - part_g
     carbs_g, protein_g, fat_g, kcal = nutrients
@@ -85,9 +88,9 @@ def _table_item(serving: Serving) -> Item:
 
 def may_be_dry_weight(serving: Serving) -> bool:
     """Rice and pasta are weighed dry as often as cooked, and dry has over twice the carbs."""
-    amount, said = serving.amount, set(serving.query.terms)
+    amount, said = serving.amount, set(serving.terms)
     is_grain = bool(said & {"rice", "pasta", "spaghetti", "noodle", "couscous", "quinoa"})
-    is_cooked = bool(serving.match and serving.match.food.per_100_g.carbs_g < 40)
+    is_cooked = bool(serving.dish and serving.dish.match.food.per_100_g.carbs_g < 40)
     is_unsaid = amount.grams is not None and not said & _COOKING_STATES
     return is_grain and is_cooked and is_unsaid and serving.role is Role.STARCH
 
@@ -95,11 +98,27 @@ def may_be_dry_weight(serving: Serving) -> bool:
 def _grams(serving: Serving, food: Food) -> float:
     host = serving.host
     if host and not serving.amount.is_stated:
-        if food.group.role is Role.DRINK and "milk" in serving.query.terms:
+        if food.group.role is Role.DRINK and "milk" in serving.terms:
             by_host = {Role.DRINK: _MILK_IN_A_DRINK_G, Role.CEREAL: _MILK_ON_CEREAL_G}
             return by_host.get(host.role or Role.PLAIN, food.serving_g)
         per_slice = [portion for portion in food.portions if "per slice" in portion.name]
+        on_sandwich = [p for p in food.portions if p.name.endswith("on regular sandwich")]
+        if on_sandwich and host.role is Role.SANDWICH:
+            return on_sandwich[0].grams
         if per_slice and host.role is Role.BREAD:
             return per_slice[0].grams * (host.amount.count or 1)
-    words = frozenset([*serving.query.terms, *(token.norm_ for token in serving.tokens)])
-    return grams_of(food, serving.amount, words)
+    words = frozenset(
+        [*serving.terms, *(t.norm_ for t in serving.tokens if not measure_of(t.norm_))]
+    )
+    grams = grams_of(food, serving.amount, words)
+    if not serving.amount.is_stated and _is_plural(serving):
+        grams = max(grams, grams_of(food, Amount(count=2), words))
+    is_exact = serving.amount.is_weighed or serving.amount.measure in VOLUMES
+    return grams * (food.group.british_scale if serving.is_british and not is_exact else 1)
+
+
+def _is_plural(serving: Serving) -> bool:
+    """ "Tacos" are at least two, though USDA's usual serving is one."""
+    word = serving.tokens[-1].norm_
+    is_counted = serving.role in (Role.SANDWICH, Role.BREAD) or word in _COUNTED_DISHES
+    return is_counted and singular(word) != word

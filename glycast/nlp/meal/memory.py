@@ -10,38 +10,51 @@ from zoneinfo import ZoneInfo
 
 from glycast.domain.draft import DraftMeal, Item, MealType, PastMeal, Source
 from glycast.domain.time import Instant
-from glycast.nlp.foods.terms import CAMEL_HUMP, terms, word_set
+from glycast.nlp.foods.terms import CAMEL_HUMP, singular, terms, word_set
 from glycast.nlp.foods.vocabulary import GRAMMAR
 
-_NUMBER_WORDS = word_set("""
-    one two three four five six seven eight nine ten eleven twelve half quarter couple x
-""")
+MEALS_REMEMBERED = 500
 _MEALS_FOR_USUAL = 20
+_NUMBER_WORDS = word_set("""
+    one two three four five six seven eight nine ten eleven twelve fifteen twenty thirty forty
+    fifty sixty seventy eighty ninety hundred half third quarter point couple x
+""")
+_WORD_OR_NUMERAL = re.compile(r"[\d.,/]*\d|[^\W\d_]+")
 _OWN = (Source.STATED, Source.SAVED, Source.MEMORY)
-_LAST_HOURS = ((4, MealType.SNACK), (10, MealType.BREAKFAST), (14, MealType.LUNCH))
-_LAST_HOURS_OF_DAY = (*_LAST_HOURS, (16, MealType.SNACK), (21, MealType.DINNER))
+# A correction that moved several items further than this says little about any one of them.
+_MOST_SHARED_CHANGE = 2.0
+_HOURS = {
+    MealType.BREAKFAST: range(5, 11),
+    MealType.LUNCH: range(11, 15),
+    MealType.DINNER: range(17, 22),
+}
+
+FoodKey = frozenset[str]
+MealKey = frozenset[tuple[FoodKey, tuple[str, ...], int]]
 
 
 @lru_cache(maxsize=8192)
-def _food_key(said: str) -> frozenset[str]:
-    words = terms(CAMEL_HUMP.sub(" ", said))
-    return frozenset(w for w in words if not w.isdigit()) - GRAMMAR - _NUMBER_WORDS
+def _food_key(said: str) -> FoodKey:
+    """The words without their numbers, in whatever order or spelling."""
+    words = terms(CAMEL_HUMP.sub(" ", said)) or said.casefold().split()
+    return frozenset(word for word in words if not word.isdigit()) - GRAMMAR - _NUMBER_WORDS
+
+
+def _is_plural(said: str) -> bool:
+    return any(singular(word) != word for word in _WORD_OR_NUMERAL.findall(said.lower())[-1:])
+
+
+def _amount_key(said: str) -> tuple[str, ...]:
+    words = _WORD_OR_NUMERAL.findall(said.lower())
+    numbers = [word for word in words if word in _NUMBER_WORDS or not word.isalpha()]
+    return tuple(numbers or ["several"] * _is_plural(said))
 
 
 @lru_cache(maxsize=8192)
-def meal_key(food_words: str) -> frozenset[tuple[frozenset[str], tuple[str, ...]]]:
-    """Equal for two logs of the same foods and amounts, in whatever order or spelling."""
-    return frozenset(
-        (
-            _food_key(said),
-            tuple(
-                w
-                for w in re.findall(r"[\d.,/]*\d|[a-z]+", said.lower())
-                if w in _NUMBER_WORDS or not w.isalpha()
-            ),
-        )
-        for said in food_words.split("\n")
-    )
+def meal_key(food_words: str) -> MealKey:
+    """Equal for two logs of the same foods in the same amounts."""
+    counts = Counter((_food_key(said), _amount_key(said)) for said in food_words.split("\n"))
+    return frozenset((*food, count) for food, count in counts.items())
 
 
 def same_meals(food_words: str, past: Sequence[PastMeal]) -> list[DraftMeal]:
@@ -51,27 +64,36 @@ def same_meals(food_words: str, past: Sequence[PastMeal]) -> list[DraftMeal]:
 
 def remembered(meal: DraftMeal) -> list[Item]:
     """A confirmed meal's items, with a correction of its total shared out among them."""
-    items = list(meal.items) or [Item("", "Carbohydrate")]
-    total = meal.carbs_g
-    if total is None:
+    if meal.carbs_g is None:
         return []
-    unknown = [i for i, item in enumerate(items) if item.carbs_g is None]
-    guessed = [i for i, item in enumerate(items) if item.source not in _OWN and item.carbs_g]
-    carbs = [item.carbs_g or 0 for item in items]
-    # The correction falls on the least certain items that can bear it.
-    for open_ in (unknown, guessed, [i for i, c in enumerate(carbs) if c], range(len(items))):
-        share = total - sum(c for i, c in enumerate(carbs) if i not in open_)
-        if open_ and share >= 0:
-            before = sum(carbs[i] for i in open_)
-            for i in open_:
-                carbs[i] = share * (carbs[i] / before if before else 1 / len(open_))
-            break
+    items = meal.items or (Item("", "Carbohydrate"),)
+    carbs = [item.carbs_g for item in items]
+    if meal.stated_carbs_g is not None:
+        carbs = list(_shared_out(items, meal.stated_carbs_g))
     return [
-        replace(item, food=item.food or item.said, carbs_g=round(c, 1), source=Source.MEMORY)
-        if meal.stated_carbs_g is not None or item.carbs_g is not None
-        else item
-        for item, c in zip(items, carbs, strict=True)
+        item
+        if carbs_g is None
+        else replace(item, food=item.food or item.said, carbs_g=carbs_g, source=Source.MEMORY)
+        for item, carbs_g in zip(items, carbs, strict=True)
     ]
+
+
+def _shared_out(items: Sequence[Item], total_g: float) -> list[float]:
+    """The correction falls on the least certain items that can bear it."""
+    carbs = [item.carbs_g or 0 for item in items]
+    unknown = [i for i, item in enumerate(items) if item.carbs_g is None]
+    guessed = [i for i, item in enumerate(items) if item.carbs_g and item.source not in _OWN]
+    for bearers in (unknown, guessed, range(len(items))):
+        before_g = sum(carbs[i] for i in bearers)
+        after_g = total_g - sum(carbs) + before_g
+        if bearers and after_g >= -1e-9:
+            for i in bearers:
+                carbs[i] = max(after_g, 0) * (carbs[i] / before_g if before_g else 1 / len(bearers))
+            break
+    rounded = [round(carbs_g, 1) for carbs_g in carbs]
+    largest = rounded.index(max(rounded))
+    rounded[largest] = round(rounded[largest] + total_g - sum(rounded), 1)
+    return rounded
 
 
 def recalled(item: Item, past: Sequence[PastMeal]) -> Item:
@@ -81,28 +103,38 @@ def recalled(item: Item, past: Sequence[PastMeal]) -> Item:
     key = _food_key(item.said)
     for earlier in reversed(past):
         for index, old in enumerate(earlier.meal.items):
-            if _food_key(old.said) == key and (factor := _factor(item, old)):
-                settled = remembered(earlier.meal)
-                if settled and settled[index].carbs_g is not None:
-                    return replace(
-                        settled[index].scaled(factor),
-                        said=item.said,
-                        quantity=item.quantity,
-                        amount_assumed=item.amount_assumed,
-                    )
+            factor = _factor(item, old) if _food_key(old.said) == key else None
+            if factor and (settled := _settled(earlier.meal, index)):
+                return replace(
+                    settled.scaled(factor),
+                    said=item.said,
+                    quantity=item.quantity,
+                    amount_assumed=item.amount_assumed,
+                )
     return item
+
+
+def _settled(meal: DraftMeal, index: int) -> Item | None:
+    items, drafted_g = remembered(meal), meal.items[index].carbs_g
+    if not items or (carbs_g := items[index].carbs_g) is None:
+        return None
+    if len(items) == 1 or drafted_g is None:
+        return items[index]
+    is_near = drafted_g / _MOST_SHARED_CHANGE <= carbs_g <= drafted_g * _MOST_SHARED_CHANGE
+    return items[index] if is_near else None
 
 
 def _factor(item: Item, old: Item) -> float | None:
     if item.quantity and old.quantity:
         return item.quantity / old.quantity
-    # "Toast" may have been any number of slices, so it says nothing of "one toast".
-    return None if item.quantity else 1
+    # "Biscuits" may have been any number of them, so they say nothing of "a biscuit".
+    is_alike = _is_plural(item.said) == _is_plural(old.said)
+    return 1 if is_alike and (item.quantity or 1) == (old.quantity or 1) else None
 
 
 def meal_type_at(instant: Instant, zone: ZoneInfo) -> MealType:
     hour = datetime.fromtimestamp(instant, zone).hour
-    return next((kind for last, kind in _LAST_HOURS_OF_DAY if hour <= last), MealType.SNACK)
+    return next((kind for kind, hours in _HOURS.items() if hour in hours), MealType.SNACK)
 
 
 def of_type(past: Sequence[PastMeal], kind: MealType, zone: ZoneInfo) -> list[PastMeal]:

@@ -1,7 +1,7 @@
 """Cutting what is left of a log into phrases, each an amount and the words that go with it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
 from spacy.tokens import Doc, Token
@@ -10,8 +10,9 @@ from glycast.nlp.foods.portions import Amount
 from glycast.nlp.foods.table import FoodTable
 from glycast.nlp.foods.terms import plain_words, terms_of, word_set
 from glycast.nlp.foods.vocabulary import GRAMMAR, is_describing
-from glycast.nlp.meal.amounts import completed, is_misheard_count, measure_of, read_amount
+from glycast.nlp.meal.amounts import completed, is_misheard_count, read_amount
 from glycast.nlp.meal.filler import is_filler, looks_like_prose
+from glycast.nlp.meal.fixed_names import is_in_name
 from glycast.nlp.meal.references import SAVED
 from glycast.nlp.text.corrections import CORRECTION
 from glycast.nlp.text.patterns import NUMBER, Patterns, norm_at
@@ -37,7 +38,7 @@ class Link(Enum):
 
 _MADE = (
     "made|filled|stuffed|loaded|packed|complete|coated|cooked|fried|flavored|flavoured|seasoned|"
-    "sweetened|prepared|baked|infused|layered|brimming|bursting|enriched|fortified|blended|canned"
+    "rich|layered|smothered|dipped|tossed|sweetened|prepared|baked|infused|layered|brimming|bursting|enriched|fortified|blended"
 )
 _LINKS = Patterns(
     NEW=[
@@ -47,21 +48,30 @@ _LINKS = Patterns(
         "side of",
         "|".join(EATING_VERBS - {"eaten"}),
     ],
+    CORRECTION=",? specifically|namely",
     COMMA=",|(|)|:|/|[|]",
     AND=[",? and", ",? or"],
-    WITH=",? topped|drizzled|spread|covered|sprinkled|mixed? with",
+    WITH=",? topped|garnished|drizzled|spread|covered|sprinkled|mixed? with",
     ON="on|over|onto|atop",
-    MADE_OF=[f",? {_MADE} with|in|from|of", ",? featuring|containing|including", "in|from|into"],
+    MADE_OF=[
+        f",? {_MADE} with|in|from|of",
+        ",? featuring|containing|including",
+        "that|which featured|contains|contained|includes",
+        "in|from|into|between|inside",
+    ],
     WITHOUT=[
         ",? with|and|but? no|without|minus|except|excluding any|the? added?",
         "instead of",
-        "rather than",
+        "rather|other than",
         "hold the",
         "left out|off",
     ],
     REMARK=[
         ",? to|for|which|that|as|at|during",
         ",? making|keeping|adding|creating|giving|providing|offering",
+        ", savoring|enjoying|blending|combining|delighting|mingling",
+        ", which|that was|is|were|had",
+        "which|that was|is|were|had",
     ],
 )
 _DEFINITE = word_set("the this that these those its")
@@ -77,6 +87,8 @@ class Phrase:
     unknown: list[Token] = field(default_factory=list)
     ends_unknown: bool = False
     is_definite: bool = False
+    # Its amount came after its food.
+    trails: bool = False
     # The index of a saved food that it names.
     saved: int | None = None
 
@@ -90,21 +102,53 @@ class Phrase:
 
 
 def read_phrases(doc: Doc, table: FoodTable, is_british: bool) -> list[Phrase]:
-    return [
-        phrase
-        for link, tokens in _runs(doc)
-        for phrase in _phrases(link, tokens, table, is_british)
-        if phrase.tokens
-    ]
+    phrases: list[Phrase] = []
+    follows_prose = True
+    for link, tokens in _runs(doc):
+        # In "opted for" and "treated myself to", what follows is no remark.
+        verb, preposition = norm_at(doc, tokens[0].i - 2), norm_at(doc, tokens[0].i - 1)
+        is_object = follows_prose and preposition in ("for", "to", "in", "into", "on")
+        is_object &= verb.endswith(("ed", "ing", "self")) or verb in ("went", "dug", "down")
+        is_object &= not (phrases and phrases[-1].link is Link.REMARK and link is not Link.REMARK)
+        found = _phrases(Link.NEW if is_object else link, tokens, table, is_british)
+        found = [phrase for phrase in found if phrase.tokens]
+        if found and phrases and _waits_for_food(phrases[-1], found[0]):
+            found[0] = _joined(phrases.pop(), found[0])
+        phrases += found
+        follows_prose = not found and link in (Link.NEW, Link.AND, Link.COMMA)
+    return phrases
+
+
+def _waits_for_food(phrase: Phrase, following: Phrase) -> bool:
+    """Whether it is only the start of the next phrase: "a large, juicy apple"."""
+    first, last = phrase.tokens[0], phrase.tokens[-1]
+    if phrase.nouns or phrase.ends_unknown or following.amount.is_stated:
+        return False
+    if norm_at(first.doc, first.i - 1) in ("(", "x", "weighing") or first.norm_ == "x":
+        return False
+    between = first.doc[last.i + 1 : following.tokens[0].i]
+    if any(token.ent_type for token in between):
+        return False
+    # "A 300 g meal made from ...", "a bowl filled with ...".
+    if following.link is Link.MADE_OF and phrase.link is not Link.COMMA:
+        return phrase.amount.is_weighed or phrase.amount.measure is not None
+    if following.link not in (Link.COMMA, Link.AND):
+        return False
+    ends_in_adjective = len(between) > 1 and between[0].norm_ not in (",", "and")
+    opens_item = phrase.amount.is_stated or phrase.link is not Link.COMMA
+    return opens_item and bool(
+        phrase.words or phrase.amount.sizes or ends_in_adjective or last.norm_ == "of"
+    )
+
+
+def _joined(start: Phrase, rest: Phrase) -> Phrase:
+    tokens, words = start.tokens + rest.tokens, start.words + rest.words
+    return replace(rest, link=start.link, amount=start.amount, tokens=tokens, words=words)
 
 
 def _runs(doc: Doc) -> Iterator[tuple[Link, list[Token]]]:
     """Stretches of unclaimed tokens between linking words."""
-    links = {
-        span.start: span
-        for span in _LINKS.longest(doc)
-        if not _is_inside_amount(span[-1]) and not is_misheard_count(span[-1])
-    }
+    links = {span.start: span for span in _LINKS.longest(doc) if _is_link(span[-1])}
     link, position = Link.NEW, 0
     run: list[Token] = []
     while position < len(doc):
@@ -114,56 +158,72 @@ def _runs(doc: Doc) -> Iterator[tuple[Link, list[Token]]]:
         else:
             found = Link[span.label_] if span else Link.NEW
             found = Link.CORRECTION if token.ent_type_ == CORRECTION else found
+            is_after_claim = position > 0 and bool(doc[position - 1].ent_type)
             if run:
                 yield link, run
-            is_after_claim = position > 0 and bool(doc[position - 1].ent_type)
-            if run or not (
-                link is Link.CORRECTION or (is_after_claim and found is not Link.WITHOUT)
+                link, run = found, []
+            elif found in (Link.WITHOUT, Link.CORRECTION) or not (
+                is_after_claim or found is Link.COMMA
             ):
-                link = found if run or found is not Link.COMMA else link
-            run = []
+                link = link if link is Link.CORRECTION and span else found
         position = span.end if span else position + 1
     if run:
         yield link, run
 
 
-def _is_inside_amount(token: Token) -> bool:
+def _is_link(token: Token) -> bool:
     neighbours = {norm_at(token.doc, token.i - 1), norm_at(token.doc, token.i + 1)}
-    return token.norm_ in ("or", "to") and neighbours == {NUMBER}
+    is_range = token.norm_ in ("or", "to") and neighbours == {NUMBER}
+    is_hyphenated = "-" in neighbours and not (
+        token.whitespace_ and token.nbor(-1).whitespace_ if token.i else True
+    )
+    is_word = token.text.isalpha()
+    return not (
+        is_range or is_misheard_count(token) or (is_word and (is_hyphenated or is_in_name(token)))
+    )
 
 
 def _phrases(link: Link, tokens: list[Token], table: FoodTable, is_british: bool) -> list[Phrase]:
     phrases = [Phrase(link)]
     position = 0
     while position < len(tokens):
-        phrase, token = phrases[-1], tokens[position]
+        phrase = phrases[-1]
         amount, end = read_amount(tokens, position, is_british)
-        if end == position or _is_part_of_name(phrase, tokens, position, end):
-            if end > position and not phrase.amount.is_weighed:
+        said = tokens[position:end]
+        if not said or _is_part_of_name(phrase, said):
+            if said and not phrase.amount.is_weighed:
                 phrase.amount = completed(phrase.amount, amount, is_each=True)
-            _add_word(phrase, token, table)
+            _add_word(phrase, tokens[position], table)
             position += 1
             continue
-        said = tokens[position:end]
-        is_each = any(later.norm_ == "each" for later in tokens[position : end + 1])
-        if not (phrase.nouns or phrase.unknown):
-            phrase.amount = _opening(phrase.amount, amount)
-        elif _trails(phrase, tokens, end, is_british):
-            phrase.amount = completed(phrase.amount, amount, is_each)
-            phrase.tokens += said
+        if (phrase.nouns or phrase.unknown) and _trails(phrase, tokens, end, is_british):
+            is_each = any(later.norm_ == "each" for later in tokens[position : end + 1])
+            phrase.amount, phrase.trails = completed(phrase.amount, amount, is_each), True
             phrases.append(Phrase(Link.NONE))
-            position = end
-            continue
-        elif phrase.nouns:
-            phrases.append(phrase := Phrase(Link.NONE, amount=amount))
+        elif phrase.nouns and not _is_preamble(phrase, amount, said):
+            is_contents = norm_at(said[0].doc, said[0].i - 1) == "of"
+            phrases.append(
+                phrase := Phrase(Link.MADE_OF if is_contents else Link.NONE, amount=amount)
+            )
         else:
-            # Words before an amount are not the name of its food: "scoffed two biscuits".
-            phrase.amount = _opening(phrase.amount, amount)
-            phrase.unknown.clear()
-            phrase.tokens.clear()
+            # Strange words before an amount are not its food: "scoffed two biscuits".
+            phrase.tokens = [token for token in phrase.tokens if token not in phrase.unknown]
+            phrase.amount, phrase.unknown, phrase.ends_unknown = (
+                _opening(phrase.amount, amount),
+                [],
+                False,
+            )
         phrase.tokens += said
         position = end
     return phrases
+
+
+def _is_preamble(phrase: Phrase, amount: Amount, said: list[Token]) -> bool:
+    """Words between "a" and the rest of its amount: "a chilly 50 g", "a cocktail link of"."""
+    is_open = not phrase.amount.is_weighed and not phrase.amount.measure
+    opens_with_article = phrase.tokens[0].norm_ in ("a", "an")
+    has_count = any(token.norm_ in (NUMBER, "a", "an") for token in said)
+    return is_open and ((amount.is_weighed and opens_with_article) or not has_count)
 
 
 def _opening(earlier: Amount, amount: Amount) -> Amount:
@@ -173,11 +233,10 @@ def _opening(earlier: Amount, amount: Amount) -> Amount:
     return completed(earlier, amount, is_each=not earlier.measure)
 
 
-def _is_part_of_name(phrase: Phrase, tokens: list[Token], start: int, end: int) -> bool:
+def _is_part_of_name(phrase: Phrase, said: list[Token]) -> bool:
     """After a food, a lone measure or size belongs to its name: "granola bar", "fish fingers"."""
-    has_number = any(token.norm_ in (NUMBER, "a", "an") for token in tokens[start:end])
-    is_of = tokens[end - 1].norm_ == "of"
-    return not has_number and not is_of and bool(phrase.nouns)
+    has_number = any(token.norm_ in (NUMBER, "a", "an") for token in said)
+    return not has_number and said[-1].norm_ != "of" and bool(phrase.nouns)
 
 
 def _trails(phrase: Phrase, tokens: list[Token], end: int, is_british: bool) -> bool:
@@ -193,29 +252,25 @@ def _trails(phrase: Phrase, tokens: list[Token], end: int, is_british: bool) -> 
 
 
 def _add_word(phrase: Phrase, token: Token, table: FoodTable) -> None:
-    word = token.norm_
+    word, words = token.norm_, plain_words(token.text)
     phrase.is_definite |= word in _DEFINITE and not phrase.words
     if word in ("some", "lots", "loads", "bit"):
-        phrase.amount = Amount(is_vague=True)
-    words = plain_words(token.text if measure_of(word) or word in _RENORMED else word)
+        phrase.amount = replace(phrase.amount, count=None, is_vague=True)
     if token.lemma_.startswith(SAVED):
         phrase.saved = int(token.lemma_.removeprefix(SAVED))
-        phrase.words += plain_words(word)
-        phrase.tokens.append(token)
+    elif " " in word or word.endswith("%"):
+        words = plain_words(word)
+    elif not words or (is_filler(word) and not is_in_name(token)):
         return
-    if not words or (is_filler(word) and not table.continues_name(phrase.words, words[0])):
-        return
-    if not all(map(table.knows, words)) and not looks_like_prose(word):
+    elif not all(map(table.knows, words)):
+        if looks_like_prose(word):
+            return
         words = [part for unknown in words for part in table.respelled(unknown)]
-    if all(map(table.knows, words)) or " " in word:
-        phrase.words += words
-        phrase.ends_unknown &= all(map(is_describing, words))
-    elif looks_like_prose(word):
-        return
-    else:
-        phrase.unknown.append(token)
-        phrase.ends_unknown = True
+        if not all(map(table.knows, words)):
+            phrase.unknown.append(token)
+            phrase.tokens.append(token)
+            phrase.ends_unknown = True
+            return
+    phrase.words += words
     phrase.tokens.append(token)
-
-
-_RENORMED = word_set("kcal carbs small large")
+    phrase.ends_unknown &= all(map(is_describing, words))

@@ -8,6 +8,7 @@ from spacy.tokens import Span
 
 from glycast.domain.draft import DraftMeal, Item, MealType, PastMeal, Question, Source, Topic
 from glycast.domain.time import HOUR, Instant
+from glycast.nlp.meal.appetite import to_appetite
 from glycast.nlp.meal.items import item_of, may_be_dry_weight
 from glycast.nlp.meal.memory import recalled, remembered, same_meals
 from glycast.nlp.meal.questions import food_questions
@@ -52,6 +53,8 @@ def read_meal(
         items = again
     else:
         items = [recalled(item, past) for item in items]
+        if total is None:
+            items = to_appetite(items, [serving.role for serving in words.servings], past)
     questions = list(_doubts(words, items))
     if words.reference:
         earlier = referred_meal(words.reference, past, time, zone)

@@ -7,8 +7,11 @@ from spacy.tokens import Doc, Span
 
 from glycast.domain.draft import Item, Source
 from glycast.nlp.foods.portions import MEASURES
+from glycast.nlp.foods.terms import word_set
+from glycast.nlp.meal.fixed_names import is_in_name
 from glycast.nlp.meal.servings import Serving
 from glycast.nlp.text.patterns import Patterns, claim, norm_at, norms, numbers_in
+from glycast.nlp.text.stance import CLAUSE_BREAKS
 
 _FIELDS = {"carbs": "carbs_g", "protein": "protein_g", "fat": "fat_g", "kcal": "kcal"}
 _ONE = "|".join([*MEASURES, "one", "portion", "pot", "biscuit", "cookie", "item", "#"])
@@ -26,6 +29,8 @@ _STATEMENTS = Patterns(
     exchange=["# carbs portions|exchanges|choices|servings|points", "# cp|cps|exchanges"],
 )
 _BARE_GRAMS = Patterns(figure="# g")
+_IN_FOOD_NAMES = word_set("protein fat fiber fibre")
+_AFTER_FIGURE = CLAUSE_BREAKS | word_set("and in for with ) ( + # <duration>") | {""}
 _LABEL_WORDS = frozenset(["label", "packet", "package", "says", "wrapper", "("])
 
 
@@ -44,6 +49,10 @@ def read_statements(doc: Doc) -> list[Statement]:
     for span in _STATEMENTS.leftmost(doc):
         # "A 100 calorie pack" is a portion.
         if span[-1].norm_ == "kcal" and norm_at(doc, span.start - 1) in ("a", "an"):
+            continue
+        # "30 g of protein powder" is a food.
+        is_followed = is_in_name(span[-1]) or norm_at(doc, span.end) not in _AFTER_FIGURE
+        if span[-1].norm_ in _IN_FOOD_NAMES and is_followed:
             continue
         claim(span, "NUTRIENT")
         words, numbers = norms(span), numbers_in(span)

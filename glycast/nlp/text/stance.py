@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc, Span, Token
 
 from glycast.nlp.foods.terms import word_set
 from glycast.nlp.text.patterns import Patterns, norm_at, norms
@@ -86,6 +86,13 @@ def moods(doc: Doc) -> list[Mood]:
             is_asked = is_question and token.i >= asked_from and mood.stance is Stance.DONE
             found.append(Mood(Stance.SUPPOSED, -1) if is_asked else mood)
     return found
+
+
+def food_stance(token: Token, moods: list[Mood]) -> Stance:
+    """For a food, a pause ends a denial or a habit: "not hungry, just toast" is toast eaten."""
+    stance, since = moods[token.i]
+    is_past_pause = since >= 0 and bool({",", ")"} & set(norms(token.doc[since : token.i])))
+    return Stance.DONE if is_past_pause and stance in (Stance.DENIED, Stance.SUPPOSED) else stance
 
 
 def _starts_afresh(doc: Doc, position: int, mood: Mood) -> bool:

@@ -184,8 +184,6 @@ def _resolve(run: list[Span], now: datetime) -> When | None:
     if norms(run[0]) == ["today"] and len(run) == 1:
         return None
     instant, is_unclear = _calendar_time(run, now)
-    if instant > said_at + 3 * HOUR:
-        return When(start, end, Sense.FUTURE, said_at)
     return When(start, end, Sense.PAST, min(instant, said_at), is_unclear)
 
 

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
@@ -66,25 +67,20 @@ _NAMES = Patterns(
         "7|seven -? up",
         "m and m|ms",
         "pb and j",
+        "g and t",
+        "m and s",
         "v 8",
         "quarter pounder",
-        "large mac",
-        "small debbie",
-        "3|three musketeers",
-        "thousand island",
         "five|5 guys",
-        "sweet -? and|n -? sour",
         "no -? added -? sugar",
         "no -? sugar -? added",
         "low|zero|reduced -? carbs|kcal",
-        "ready -? to -? eat|heat|drink",
         "all -? day breakfast",
         "english|cooked breakfast",
         "roast|sunday|christmas dinner",
         "toad in the hole",
         "corn on the cob",
         "pig|pigs in a? blanket|blankets",
-        "fry -? up",
         "weighed? before cooking",
         "two|one percent",
         "2|1 percent",
@@ -92,7 +88,7 @@ _NAMES = Patterns(
 )
 
 
-def tokenize(text: str) -> Doc:
+def tokenize(text: str, is_known: Callable[[str], bool]) -> Doc:
     text = _VULGAR_FRACTION.sub(r" \g<0>", text)
     text = unicodedata.normalize("NFKC", re.sub("[\u00b2\u00b3\u00b9]", "^", text))
     text = "".join(
@@ -101,7 +97,7 @@ def tokenize(text: str) -> Doc:
     words: list[str] = []
     spaces: list[bool] = []
     for found in _TOKEN.finditer(text):
-        parts = CAMEL_HUMP.split(found[0])
+        parts = [found[0]] if is_known(found[0].lower()) else CAMEL_HUMP.split(found[0])
         words += parts
         spaces += [False] * (len(parts) - 1) + [text[found.end() : found.end() + 1].isspace()]
     # A vocabulary of its own, so that no patient's words stay in memory.

@@ -1,0 +1,43 @@
+"""Runs of words that are the name of a food or a brand, whatever they mean one by one."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from glycast.nlp.foods.food import Food, data_rows
+from glycast.nlp.foods.names import brands_in
+from glycast.nlp.foods.portions import MEASURES, SIZES
+from glycast.nlp.foods.terms import plain_words, synonyms
+from glycast.nlp.foods.vocabulary import GRAMMAR
+
+_LONGEST = 4
+
+
+class FixedNames:
+    def __init__(self, foods: Sequence[Food], staples: Sequence[Food]) -> None:
+        rows = data_rows("everyday_names.csv") + data_rows("extra_foods.csv")
+        everyday = [name for row in rows for name in row["names"].split(";") if "(" not in name]
+        leading = [re.split(r"[,(]", food.name)[0] for food in foods]
+        brands = [brand for food in foods for brand in brands_in(food.name)]
+        brands += (name for food in foods for name in food.other_names if name.istitle())
+        pairs = {pair for name in leading + brands for pair in pairwise(plain_words(name))}
+        whole = [tuple(plain_words(name)) for name in everyday]
+        whole += (tuple(plain_words(brand)) for food in staples for brand in brands_in(food.name))
+        self._names = {
+            *filter(_is_fixed, pairs),
+            *(n for n in whole if "and" not in n),
+            *synonyms(),
+        }
+
+    def spans(self, words: Sequence[str]) -> Iterator[tuple[int, int]]:
+        for start in range(len(words)):
+            for end in range(start + 2, min(start + _LONGEST, len(words)) + 1):
+                if tuple(words[start:end]) in self._names:
+                    yield start, end
+
+
+def _is_fixed(pair: tuple[str, ...]) -> bool:
+    """Not if it may be an amount of something: "2 eggs", "large fries", "cookie bar"."""
+    opens_amount = pair[0].isdigit() or pair[0] in MEASURES or pair[0] in SIZES
+    ends_amount = pair[1].isdigit() or pair[1] in MEASURES - {"cup", "box"}
+    return not (GRAMMAR & set(pair) or opens_amount or ends_amount)

@@ -1,0 +1,25 @@
+"""Marking the words of a food's name that would otherwise be read as amounts or as prose."""
+
+from spacy.tokens import Doc, Token
+
+from glycast.nlp.foods.table import FoodTable
+from glycast.nlp.foods.terms import plain_words
+
+_IN_NAME = "NAME"
+
+
+def mark_fixed_names(doc: Doc, table: FoodTable) -> None:
+    """ "Fiber One" holds no number, "Big Mac" no size and "breakfast bar" no time of day."""
+    words = [
+        (word, token)
+        for token in doc
+        if token.text != "-"
+        for word in (not token.ent_type and plain_words(token.text)) or [""]
+    ]
+    for start, end in table.fixed_names([word for word, _ in words]):
+        for _, token in words[start:end]:
+            token.tag_ = _IN_NAME
+
+
+def is_in_name(token: Token) -> bool:
+    return token.tag_ == _IN_NAME
