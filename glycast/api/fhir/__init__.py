@@ -1,0 +1,1 @@
+"""FHIR R4, after the HL7 guide for continuous glucose monitoring."""

@@ -1,0 +1,128 @@
+"""Sensor readings and summaries, and the summary's PDF."""
+
+from datetime import timedelta
+
+from fastapi import Request
+
+from glycast.analysis.periods import period_of
+from glycast.analysis.report import Report
+from glycast.api.dependencies import Db
+from glycast.api.fhir import codes, resources
+from glycast.api.fhir.answers import FhirResponse, fhir_router
+from glycast.api.fhir.codes import READING_UNITS, SUMMARY_KINDS, Json, Kind
+from glycast.api.fhir.ids import ReadingId, SummaryId, no_such_resource, parse_id
+from glycast.api.fhir.patients import opened, subject_of
+from glycast.api.fhir.search import Search
+from glycast.domain.errors import InvalidInputError
+from glycast.domain.time import now
+from glycast.domain.users import Patient
+from glycast.services import history, reports
+from glycast.storage.database import Database
+
+router = fhir_router()
+
+PARAMETERS = {
+    "patient": "reference",
+    "subject": "reference",
+    "code": "token",
+    "category": "token",
+    "date": "date",
+}
+HAS_MEMBER = "Observation:has-member"
+
+
+@router.get("/Observation")
+def search_fhir_observations(request: Request, db: Db) -> FhirResponse:
+    """Sensor readings; or, with their codes, the summary of the days that `date` touches."""
+    search = Search(request, "Observation", [*PARAMETERS, "_sort", "_include"])
+    if search.one("_sort") not in (None, "date", "-date"):
+        raise InvalidInputError("_sort: must be date or -date")
+    if search.one("_include") not in (None, HAS_MEMBER):
+        raise InvalidInputError(f"_include: must be {HAS_MEMBER}")
+    patient, kinds = subject_of(request, search), _kinds(search)
+    # Summaries come first and are counted off; then the cursor is the next reading's time.
+    cursor = search.cursor("s[0-9]|-?[0-9]{1,11}") or "s0"
+    summaries, members = _summaries(db, patient, search, kinds) if cursor[0] == "s" else ([], [])
+    first = int(cursor[1:]) if cursor[0] == "s" else 0
+    positions = [f"s{index}" for index in range(first, len(summaries))]
+    matches, total = summaries[first:], len(summaries)
+    # Asked for either unit, a reading is still one reading.
+    if kind := next((kind for kind in READING_UNITS if kind in kinds), None):
+        start, end = span = search.span(patient.zone)
+        is_newest_first = search.one("_sort") == "-date"
+        if cursor[0] == "s":
+            total += history.count_readings(db, patient, start, end)
+        else:
+            at = int(cursor)
+            span = (start, min(end, at + 1)) if is_newest_first else (max(start, at), end)
+        page = history.readings_page(db, patient, *span, search.count + 1, is_newest_first)
+        positions += [str(reading.time) for reading in page]
+        matches += [resources.reading_resource(patient, reading, kind) for reading in page]
+    matches, next_cursor = matches[: search.count], next(iter(positions[search.count :]), None)
+    has_summary = any("hasMember" in match for match in matches)
+    included = [member for member in members if has_summary and member not in matches]
+    return search.page(matches, total if cursor[0] == "s" else None, next_cursor, included)
+
+
+@router.get("/Observation/{observation_id}")
+def read_fhir_observation(observation_id: str, request: Request, db: Db) -> FhirResponse:
+    id_ = parse_id(observation_id)
+    patient = opened(request, id_.patient_id)
+    if isinstance(id_, ReadingId):
+        page = history.readings_page(db, patient, id_.time, id_.time + 1, 1, False)
+        return _found(resources.reading_resource(patient, page[0], id_.kind) if page else None)
+    return _found(resources.summary_resources(patient, _report(db, patient, id_)).get(id_.kind))
+
+
+@router.get("/DiagnosticReport")
+def search_fhir_reports(request: Request, db: Db) -> FhirResponse:
+    """The PDF of the days that `date` touches."""
+    search = Search(request, "DiagnosticReport", PARAMETERS)
+    patient, found = subject_of(request, search), None
+    is_of_kind = search.allows("code", codes.LOINC, Kind.SUMMARY.loinc)
+    if is_of_kind and search.allows("category", codes.REPORT_CATEGORIES, "LAB"):
+        report = reports.report(db, patient, search.whole_days(patient.zone))
+        found = resources.report_resource(patient, report)
+    return search.page([found] if found and search.count else [], 1 if found else 0)
+
+
+@router.get("/DiagnosticReport/{report_id}")
+def read_fhir_report(report_id: str, request: Request, db: Db) -> FhirResponse:
+    id_ = parse_id(report_id)
+    if not isinstance(id_, SummaryId) or id_.kind is not Kind.SUMMARY:
+        raise no_such_resource()
+    patient = opened(request, id_.patient_id)
+    return _found(resources.report_resource(patient, _report(db, patient, id_)))
+
+
+def _kinds(search: Search) -> list[Kind]:
+    if not search.allows("category", codes.OBSERVATION_CATEGORIES, "laboratory"):
+        return []
+    if not search.all("code"):
+        return [Kind.READING_MASS]
+    return [kind for kind in Kind if search.allows("code", codes.LOINC, kind.loinc)]
+
+
+def _summaries(
+    db: Database, patient: Patient, search: Search, kinds: list[Kind]
+) -> tuple[list[Json], list[Json]]:
+    """Those that match, and the members to include."""
+    if set(kinds).isdisjoint(SUMMARY_KINDS):
+        return [], []
+    report = reports.report(db, patient, search.whole_days(patient.zone))
+    made = resources.summary_resources(patient, report)
+    members = list(made.values())[1:] if search.one("_include") else []
+    return [resource for kind, resource in made.items() if kind in kinds], members
+
+
+def _report(db: Database, patient: Patient, id_: SummaryId) -> Report:
+    period = period_of(patient.zone, now(), id_.first_day, id_.last_day + timedelta(days=1))
+    if period.last_day != id_.last_day:
+        raise no_such_resource()
+    return reports.report(db, patient, period)
+
+
+def _found(resource: Json | None) -> FhirResponse:
+    if resource is None:
+        raise no_such_resource()
+    return FhirResponse(resource)

@@ -1,0 +1,62 @@
+"""Patients, and whom a search is about."""
+
+from fastapi import Request
+
+from glycast.accounts import access
+from glycast.api.dependencies import Caller, Db, GlucoseReadablePatient
+from glycast.api.fhir.answers import FhirResponse, base_url, fhir_router
+from glycast.api.fhir.resources import patient_resource
+from glycast.api.fhir.search import Search
+from glycast.domain.errors import InvalidInputError
+from glycast.domain.sharing import Scope
+from glycast.domain.users import Patient, Role
+
+router = fhir_router()
+
+PARAMETERS = {"_id": "token", "identifier": "token", "name": "string", "email": "token"}
+
+
+@router.get("/Patient")
+def search_fhir_patients(request: Request, caller: Caller, db: Db) -> FhirResponse:
+    """Among those whose glucose the caller may read."""
+    search = Search(request, "Patient", PARAMETERS)
+    first = int(search.cursor("[0-9]{1,9}") or 0)
+    found = [patient for patient in access.readable_patients(db, caller) if _meets(patient, search)]
+    found.sort(key=lambda patient: patient.key)
+    stop = first + search.count
+    resources = [patient_resource(patient, search.base) for patient in found[first:stop]]
+    return search.page(resources, len(found), str(stop) if stop < len(found) else None)
+
+
+@router.get("/Patient/{patient_id}")
+def read_fhir_patient(request: Request, patient: GlucoseReadablePatient) -> FhirResponse:
+    return FhirResponse(patient_resource(patient, base_url(request)))
+
+
+def subject_of(request: Request, search: Search) -> Patient:
+    reference = search.one("patient", "subject")
+    if reference is None and request.state.caller.role is not Role.PATIENT:
+        raise InvalidInputError("patient: is required")
+    return opened(request, id_in(reference or "me", search.base))
+
+
+def opened(request: Request, patient_id: str, needed: Scope = Scope.GLUCOSE) -> Patient:
+    db, action = request.app.state.db, request.scope["route"].name
+    return access.open_patient(db, request.state.caller, patient_id, needed, action)
+
+
+def id_in(reference: str, base: str) -> str:
+    return reference.removeprefix(f"{base}/").removeprefix("Patient/")
+
+
+def _meets(patient: Patient, search: Search) -> bool:
+    name = f" {patient.name or ''}".casefold()
+    return (
+        search.allows("_id", "", patient.id)
+        and search.allows("identifier", search.base, patient.id)
+        and all(patient.email in value.lower().split(",") for value in search.all("email"))
+        and all(
+            any(f" {start}" in name for start in value.casefold().split(","))
+            for value in search.all("name")
+        )
+    )
