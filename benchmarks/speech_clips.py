@@ -27,10 +27,13 @@ Chicken curry with two hundred grams of rice, one naan, and eleven units of Novo
 I was low, so I ate four glucose tablets and drank some orange juice.
 Eight units for two slices of pizza.
 I took two units to correct, and then I ate eight crackers with peanut butter.
-Lunch was a turkey sandwich, a bag of crisps and a diet coke. About sixty grams of carbs. I took six units.
+Lunch was a turkey sandwich, a bag of crisps and a diet coke. About sixty grams of carbs. I took \
+six units.
 Coffee with milk, no sugar.
 Nineteen units of Levemir ninety minutes ago.
-For dinner we had spaghetti with meatballs, a side salad and two pieces of garlic bread. I think it was eighty five grams of carbs. I took nine units before eating, and three more units afterwards.
+For dinner we had spaghetti with meatballs, a side salad and two pieces of garlic bread. I think \
+it was eighty five grams of carbs. I took nine units before eating, and three more units \
+afterwards.
 Seventeen almonds and seventy grams of blueberries.
 Twelve units of Fiasp with fish and chips.
 My sugar was one hundred and eighty, so I took three units.
@@ -60,10 +63,13 @@ Beef stew with three dumplings, some green beans, and seven units of NovoRapid.
 I treated a low with five jelly babies.
 Ten units for a burger and fries.
 I took three units to correct, and later I ate two biscuits with my tea.
-Breakfast was scrambled eggs, two sausages and baked beans. Around thirty five grams of carbs. I took four units.
+Breakfast was scrambled eggs, two sausages and baked beans. Around thirty five grams of carbs. I \
+took four units.
 A green salad with tuna.
 Twenty two units of Levemir fifteen minutes ago.
-We went out for lunch and I had tomato soup, a bread roll with butter, and then a slice of carrot cake. I guessed ninety grams of carbs. I took six units at the start, and four more units with the cake.
+We went out for lunch and I had tomato soup, a bread roll with butter, and then a slice of \
+carrot cake. I guessed ninety grams of carbs. I took six units at the start, and four more units \
+with the cake.
 Sixteen cherries and sixty grams of granola.
 Nine units of Fiasp with a chicken burrito.
 My glucose was two hundred and ten, so I took two units.
@@ -84,11 +90,14 @@ Three units.
 I skipped the rice and only had the salmon and broccoli.
 Twelve chicken nuggets, a small milkshake, and eleven units of lispro.
 Zero point five units for a clementine.
-Supper was two slices of wholemeal bread with ham. That is thirty two grams of carbs. I took three units twenty five minutes ago.
+Supper was two slices of wholemeal bread with ham. That is thirty two grams of carbs. I took \
+three units twenty five minutes ago.
 A glass of apple juice.
 Nineteen grams of carbs in a cereal bar.
 Thirty units of Basaglar at night.
-At the party I had three slices of pizza, a handful of peanuts and two bottles of beer. Later there was birthday cake with ice cream. I took seven units with the pizza, and nothing for the beer.
+At the party I had three slices of pizza, a handful of peanuts and two bottles of beer. Later \
+there was birthday cake with ice cream. I took seven units with the pizza, and nothing for the \
+beer.
 I drank three hundred and thirty milliliters of lemonade.
 Lentil soup and four crackers, no insulin.
 Seven units with lasagna and garlic bread.

@@ -1,7 +1,7 @@
 """What makes a hearing unsafe to pass on as it stands."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from itertools import pairwise
 
 from whisper.normalizers.english import EnglishNumberNormalizer
@@ -16,10 +16,11 @@ _with_digits = EnglishNumberNormalizer()
 def repeats_itself(text: str) -> bool:
     """Whisper's commonest invention is a phrase said again, which would double a dose."""
     words = _words(text)
-    pairs = Counter(pairwise(words))
-    triples = Counter(zip(words, words[1:], words[2:], strict=False))
-    starts_again = len(words) > 1 and pairs[words[0], words[1]] > 1
-    return starts_again or any(count > 1 for count in triples.values())
+    pairs = list(pairwise(words))
+    triples = list(pairwise(pairs))
+    # Two words recur in any sentence, so they count only at its start or with a number in front.
+    telling = [pair for pair in pairs if pair == pairs[0] or pair[0].isdigit()]
+    return any(len(set(phrases)) < len(phrases) for phrases in (telling, triples))
 
 
 def with_rival_numbers(hearing: Hearing) -> str:

@@ -6,7 +6,7 @@ from glycast.nlp.speech.decoding import Hearing, hear
 from glycast.nlp.speech.doubt import repeats_itself, with_rival_numbers
 from glycast.nlp.speech.network import accelerate
 from glycast.nlp.speech.prompt import PROMPT, echoes_prompt
-from glycast.nlp.speech.voice_activity import VoiceDetector
+from glycast.nlp.speech.voice_activity import SHORT_PASSAGE_SAMPLES, VoiceDetector
 from glycast.nlp.speech.weights import load_whisper
 
 DEFAULT_MODEL = "openai/whisper-small.en"
@@ -43,8 +43,9 @@ class Transcriber:
         return text
 
     def _words(self, passage: Samples) -> str:
-        hearing = hear(self._whisper, passage, PROMPT, full_window=False)
-        if repeats_itself(hearing.text):
+        is_long = len(passage) > SHORT_PASSAGE_SAMPLES
+        hearing = hear(self._whisper, passage, PROMPT, full_window=is_long)
+        if not is_long and repeats_itself(hearing.text):
             hearing = hear(self._whisper, passage, PROMPT, full_window=True)
         if not _reaches(hearing, _SURE) or echoes_prompt(hearing.text):
             hearing = hear(self._whisper, passage, prompt=None, full_window=True)

@@ -6,7 +6,9 @@ import torch
 from glycast.nlp.speech.audio import SAMPLE_RATE_HZ, Samples
 
 # Whisper reads 30 seconds at a time.
-MAX_PASSAGE_SECONDS = 28
+_MAX_UNBROKEN_SECONDS = 28
+# In a longer passage it more often loses its place, and says a sentence twice.
+SHORT_PASSAGE_SAMPLES = 18 * SAMPLE_RATE_HZ
 # Kept on both sides of speech, so that soft consonants ("fif-teen") are not clipped.
 _MARGIN_MS = 400
 _FRAME_SAMPLES = 512
@@ -28,7 +30,7 @@ class VoiceDetector:
         passages: list[Samples] = []
         for span in self._spans(samples):
             speech = samples[span["start"] : span["end"]]
-            if passages and len(passages[-1]) + len(speech) <= MAX_PASSAGE_SECONDS * SAMPLE_RATE_HZ:
+            if passages and len(passages[-1]) + len(speech) <= SHORT_PASSAGE_SAMPLES:
                 speech = np.concatenate([passages.pop(), speech])
             passages.append(speech)
         return passages
@@ -48,7 +50,7 @@ class VoiceDetector:
             threshold=0.35,
             min_speech_duration_ms=100,
             min_silence_duration_ms=300,
-            max_speech_duration_s=MAX_PASSAGE_SECONDS,
+            max_speech_duration_s=_MAX_UNBROKEN_SECONDS,
             speech_pad_ms=_MARGIN_MS,
         )
         return spans

@@ -35,7 +35,8 @@ def synthesise(text, voice=DEFAULT_VOICE, pace=1.0):
 def encode(samples, container="wav"):
     """Mono samples at RATE_HZ as a file. Like a browser's, the webm states no duration."""
     muxer, codec, rate_hz = CONTAINERS[container]
-    frame = av.AudioFrame.from_ndarray(np.float32(samples)[None], format="flt", layout="mono")
+    channels = np.array([samples], np.float32)
+    frame = av.AudioFrame.from_ndarray(channels, format="flt", layout="mono")
     frame.sample_rate, frame.pts, frame.time_base = RATE_HZ, 0, Fraction(1, RATE_HZ)
     file = io.BytesIO()
     with av.open(file, "w", muxer, options={"live": "1"} if container == "webm" else {}) as output:

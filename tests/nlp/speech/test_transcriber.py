@@ -1,0 +1,94 @@
+import socket
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+import whisper
+from huggingface_hub import hf_hub_download
+from whisper.normalizers import EnglishTextNormalizer
+
+from glycast.domain.errors import InvalidInputError
+from glycast.nlp.speech.audio import decode_clip
+from glycast.nlp.speech.network import accelerate
+from glycast.nlp.speech.transcriber import NoSpeechError, Transcriber
+from glycast.nlp.speech.weights import load_whisper
+from tests.nlp.speech.voices import RATE_HZ, encode, speak, synthesise
+
+TINY = "openai/whisper-tiny.en"
+TOAST = "two slices of toast and four units of insulin"
+TOAST_HEARD = "2 slices of toast and 4 units of insulin"
+SECONDS = np.arange(3 * RATE_HZ) / RATE_HZ
+plain = EnglishTextNormalizer()
+
+
+@pytest.fixture(scope="module")
+def transcriber():
+    return Transcriber(None)
+
+
+@pytest.fixture(scope="module")
+def tiny():
+    return Transcriber(TINY)
+
+
+@pytest.mark.parametrize(
+    ("said", "heard"),
+    [(TOAST, TOAST_HEARD), ("Fifteen units of Lantus.", "15 units of lantus")],
+)
+def test_the_default_model_hears_a_log_once_and_right(transcriber, said, heard):
+    assert plain(transcriber.transcribe(speak(said, "webm"))) == heard
+
+
+def test_speech_that_cannot_be_made_out_is_refused_and_not_answered_with_the_prompt(transcriber):
+    backwards = synthesise("Two slices of toast and four units of insulin.", "en_US-john-medium")
+    with pytest.raises(InvalidInputError, match=r"made out|no speech"):
+        transcriber.transcribe(encode(backwards[::-1]))
+
+
+@pytest.mark.parametrize(
+    "sound",
+    [
+        0 * SECONDS,
+        0 * SECONDS[:50],
+        np.random.default_rng(0).normal(0, 0.2, len(SECONDS)),
+        0.5 * np.sin(2 * np.pi * 220 * SECONDS),
+        0.5 * np.sin(2 * np.pi * 1000 * SECONDS) * (SECONDS % 0.6 < 0.3),
+    ],
+    ids=["silence", "an instant", "noise", "tone", "beeps"],
+)
+def test_a_clip_without_speech_gives_no_words(tiny, sound):
+    with pytest.raises(NoSpeechError, match="no speech"):
+        tiny.transcribe(encode(sound))
+
+
+def test_a_very_quiet_recording_is_heard(tiny):
+    assert plain(tiny.transcribe(encode(synthesise(TOAST) / 100))) == TOAST_HEARD
+
+
+def test_a_two_minute_clip_is_transcribed_whole(tiny):
+    grams = [20, 35, 45, 55, 65, 75, 85, 95, 25, 12]
+    sentences = [synthesise(f"After that I had {amount} grams of brown bread.") for amount in grams]
+    clip = np.concatenate([np.pad(speech, (12 * RATE_HZ - len(speech), 0)) for speech in sentences])
+    words = plain(tiny.transcribe(encode(clip))).split()
+    assert [int(word) for word in words if word.isdigit()] == grams
+
+
+@pytest.mark.parametrize("from_folder", [False, True])
+def test_weights_on_disk_need_no_network(tiny, monkeypatch, from_folder):
+    model = str(Path(hf_hub_download(TINY, "config.json")).parent) if from_folder else TINY
+    audio = speak(TOAST)
+    for name in ("connect", "send", "sendall"):
+        monkeypatch.setattr(socket.socket, name, lambda *_: pytest.fail("used the network"))
+    assert plain(Transcriber(model).transcribe(audio)) == TOAST_HEARD
+
+
+def test_the_quick_network_agrees_with_the_stock_one():
+    network = load_whisper(TINY)
+    mel = whisper.log_mel_spectrogram(whisper.pad_or_trim(decode_clip(speak(TOAST))))[None]
+    tokens = torch.tensor([[50257, 50362, 4930, 24314, 286]])
+    features = network.encoder(mel)
+    logits = network.decoder(tokens, features)
+    accelerate(network)
+    assert torch.cosine_similarity(network.encoder(mel), features, dim=-1).median() > 0.98
+    assert torch.allclose(network.decoder(tokens, features, {}), logits, atol=0.01)
