@@ -1,0 +1,1 @@
+"""Vendors' exports in, domain values out. `exports.read_export` is the way in."""

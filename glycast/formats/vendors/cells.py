@@ -1,0 +1,92 @@
+"""Numbers, units and words, as vendors and spreadsheets spell them."""
+
+import math
+import re
+import unicodedata
+from functools import lru_cache
+
+from glycast.domain.glucose import Unit
+
+# A reading past the sensor's range. It becomes the sensor's limit once the unit is known.
+LOW, HIGH = -math.inf, math.inf
+
+_UNITS = {
+    Unit.MG_DL: re.compile(r"mg[\W_]*dl|мг\W*дл|毫克"),
+    Unit.MMOL_L: re.compile(r"mmol(?:[\W_]*l)?|ммоль(?:\W*л)?|毫摩"),
+}
+_GRAMS = re.compile(r"\(g\)|gram|грам|γραμ|克|グラム|그램|גרם|[جغ]رام")
+_BRACKETED = re.compile(r"[(\[][^()\[\]]*[)\]]")
+_GROUPED = re.compile(r"(\d{1,3}([,.' ])\d{3}(?:\2\d{3})*)(?:(?!\2)[.,](\d+))?")
+_LIMITS = dict.fromkeys(
+    ["low", "lo", "niedrig", "bajo", "bas", "basse", "basso", "baixo", "laag", "lag", "lav"], LOW
+) | dict.fromkeys(
+    ["high", "hi", "hoch", "alto", "haut", "eleve", "elevee", "hoog", "hog", "høj", "høy"], HIGH
+)
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFKD", text).casefold()
+
+
+@lru_cache(maxsize=1024)
+def word(text: str) -> str:
+    """Without case, accents, spaces and punctuation."""
+    return "".join(filter(str.isalnum, _folded(text)))
+
+
+def column_name(heading: str) -> str:
+    """The heading as a `word`, less its unit and whatever is in brackets."""
+    bare = _BRACKETED.sub("", _folded(heading))
+    for spelling in _UNITS.values():
+        bare = spelling.sub("", bare)
+    return word(bare)
+
+
+@lru_cache(maxsize=1024)
+def unit_in(text: str) -> Unit | None:
+    named = [unit for unit, spelling in _UNITS.items() if spelling.search(_folded(text))]
+    return named[0] if len(named) == 1 else None
+
+
+def is_in_grams(heading: str) -> bool:
+    return bool(_GRAMS.search(heading.casefold()))
+
+
+def quoted(text: str) -> str:
+    return repr(text if len(text) <= 40 else text[:40] + "…")
+
+
+def number(text: str, field: str) -> float:
+    """A comma is a decimal mark: no glucose, dose or meal runs to thousands."""
+    try:
+        value = float(unicodedata.normalize("NFKC", text).replace(",", "."))
+    except ValueError:
+        value = math.nan
+    if not math.isfinite(value) or "_" in text:
+        raise ValueError(f"{field}: {quoted(text)} is not a number")
+    return value
+
+
+def amount(text: str, field: str) -> float:
+    """An empty cell is none."""
+    return number(text, field) if text.strip() else 0.0
+
+
+def large_number(text: str, field: str) -> float:
+    """For counts of seconds or milliseconds, whose thousands a spreadsheet may have marked."""
+    if text.isdecimal() and len(text) < 20:
+        return int(text)
+    if grouped := _GROUPED.fullmatch(unicodedata.normalize("NFKC", text).strip()):
+        digits, separator, fraction = grouped.groups()
+        text = f"{digits.replace(separator, '')}.{fraction or 0}"
+    return number(text, field)
+
+
+def limit_named(text: str) -> float | None:
+    return _LIMITS.get(word(text))
+
+
+@lru_cache(maxsize=8192)
+def glucose(text: str) -> float:
+    """In the file's unit, or `LOW` or `HIGH`."""
+    return limit_named(text) or number(text, "glucose")

@@ -1,0 +1,77 @@
+"""Dexcom Clarity's CSV, in any language."""
+
+import math
+from typing import NamedTuple
+
+from glycast.formats.vendors import cells
+from glycast.formats.vendors.findings import Findings
+from glycast.formats.vendors.insulin_kinds import kind_named
+from glycast.formats.vendors.tables import Header, Row, Table, TableFormat
+
+_METER_WORDS = ("calib", "kalib", "etalon", "finger", "blood", "blut")
+
+
+class _Columns(NamedTuple):
+    time: int
+    event: int
+    subtype: int
+    glucose: int
+    insulin: int
+    carbs: int
+    # Seconds since the transmitter was started; only readings have it.
+    counter: int
+
+
+_TRANSLATED = _Columns(time=1, event=2, subtype=3, glucose=7, insulin=8, carbs=9, counter=12)
+_ENGLISH = (
+    *("timestamp", "eventtype", "eventsubtype", "glucosevalue"),
+    *("insulinvalue", "carbvalue", "transmittertime"),
+)
+
+
+def _is_english(header: Header) -> bool:
+    is_clarity = header.has("eventtype") or header.has("transmittertime")
+    return is_clarity and header.has("timestamp", "glucosevalue")
+
+
+def _recognises(header: Header) -> bool:
+    is_translation = "hhmmss" in cells.word(header[1]) and bool(header.unit(_TRANSLATED.glucose))
+    return _is_english(header) or (is_translation and header.width > _TRANSLATED.counter)
+
+
+def _read(table: Table, found: Findings) -> None:
+    header = table.header
+    at = _Columns(*map(header.find, _ENGLISH)) if _is_english(header) else _TRANSLATED
+    found.state_unit(header.unit(at.glucose))
+
+    def read_row(row: Row) -> None:
+        if not row[at.time].strip() and cells.word(row[at.event]) != "egv":
+            return  # The patient's details and alert settings.
+        stamp, event = found.clock.stamp(row[at.time]), cells.word(row[at.event])
+        if any(name in event for name in _METER_WORDS):
+            found.meter(stamp, row[at.glucose], header.unit(at.glucose))
+        elif event == "egv" or (row[at.counter].strip() and row[at.glucose].strip()):
+            # The G5 marks a low in the subtype, beside a number that it did not show.
+            value = cells.limit_named(row[at.subtype]) or cells.glucose(row[at.glucose])
+            found.reading(stamp, value)
+            found.counters.append(_counter(row[at.counter]))
+        elif row[at.insulin].strip() or row[at.carbs].strip():
+            found.dose(stamp, kind_named(row[at.subtype]), row[at.insulin])
+            found.meal(stamp, row[at.carbs])
+        elif row[at.glucose].strip() and "alert" not in event:
+            raise ValueError(f"event type: {cells.quoted(row[at.event])} is not a known one")
+        else:
+            found.leave_out("exercise, health and other events without an amount")
+
+    table.read(read_row, found)
+
+
+def _counter(text: str) -> float:
+    """It only orders the readings, so none is lost over it."""
+    try:
+        return cells.large_number(text, "transmitter time") if text else math.nan
+    except ValueError:
+        return math.nan
+
+
+FORMAT = TableFormat("Dexcom Clarity CSV", _recognises, _read)

@@ -1,0 +1,124 @@
+"""From a clock's face to instants, through the hours that it shows twice."""
+
+from datetime import datetime, timedelta
+from typing import NamedTuple, TypeAlias
+from zoneinfo import ZoneInfo
+
+import numpy as np
+from numpy.typing import NDArray
+
+from glycast.domain.time import DAY, HOUR, MINUTE
+from glycast.formats.vendors.clock import Ints
+
+Floats: TypeAlias = NDArray[np.float64]
+
+# Every zone changes its offset on a quarter of an hour.
+_QUARTER = 15 * MINUTE
+_STEP_BACK_SECONDS = (10 * MINUTE, 14 * HOUR)
+_READINGS_IN_LONGEST_STEP = _STEP_BACK_SECONDS[1] // MINUTE
+_MOST_STEPS = 1000
+_MOST_DEVICES = 4
+
+
+class Placed(NamedTuple):
+    instants: Ints
+    # The faces at which the device's clock and the zone's disagreed.
+    disagreements: list[datetime]
+
+
+def face(wall: int) -> datetime:
+    return datetime.fromisoformat("1970-01-01") + timedelta(seconds=wall)
+
+
+def instants_of(walls: Ints, zone: ZoneInfo, fold: int = 0) -> Ints:
+    """`fold` is 1 for the second pass through a repeated hour."""
+    quarters = np.unique(walls // _QUARTER)
+    faces = (face(quarter * _QUARTER) for quarter in quarters.tolist())
+    offsets = [zone.utcoffset(each.replace(fold=1) if fold else each) for each in faces]
+    seconds = np.array([offset.total_seconds() if offset else 0 for offset in offsets], np.int64)
+    return walls - seconds[np.searchsorted(quarters, walls // _QUARTER)]
+
+
+def place_readings(walls: Ints, values: Floats, counters: Floats | None, zone: ZoneInfo) -> Placed:
+    """`counters` are the transmitter's own seconds, which no clock change touches."""
+    order = _order_taken(walls, counters)
+    walls, values = walls[order], values[order]
+    instants, later = instants_of(walls, zone), instants_of(walls, zone, fold=1)
+    is_repeated = later > instants
+    repeated = np.flatnonzero(is_repeated)
+    interval = _usual_interval(walls)
+    for day in np.unique(walls[repeated] // DAY):
+        hour = repeated[walls[repeated] // DAY == day]
+        second = _after_step_back(hour, walls) or _untangled(hour, walls, values, interval)
+        instants[second] = later[second]
+    steps = _unexplained_steps(instants, is_repeated)
+    for step in steps:
+        _keep_apart(instants, step)
+    in_file_order = np.empty_like(instants)
+    in_file_order[order] = instants
+    return Placed(in_file_order, [face(int(walls[step])) for step in steps])
+
+
+def _order_taken(walls: Ints, counters: Floats | None) -> Ints:
+    order = np.arange(len(walls))
+    if np.sign(np.diff(walls)).sum() < 0:
+        order = order[::-1]
+    if counters is None:
+        return order
+    # Between one transmitter's readings, clock and counter keep in step but for a clock change.
+    slips = np.abs(np.diff((walls - counters)[order]))
+    is_same_transmitter = (slips <= DAY) & ((slips + MINUTE) % (HOUR / 2) <= 2 * MINUTE)
+    transmitters = np.cumsum(np.concatenate([[False], ~is_same_transmitter]))
+    return order[np.lexsort((counters[order], transmitters))]
+
+
+def _usual_interval(walls: Ints) -> float:
+    gaps = np.abs(np.diff(walls))
+    gaps = gaps[gaps >= MINUTE / 2]
+    return float(np.median(gaps)) if len(gaps) else MINUTE
+
+
+def _after_step_back(hour: Ints, walls: Ints) -> list[int]:
+    """The second pass, where rows are in the order taken. Each device has its own run of rows."""
+    runs = np.split(hour, np.flatnonzero(np.diff(hour) > 1) + 1)
+    if len(runs) > _MOST_DEVICES:
+        return []
+    steps = [np.flatnonzero(np.diff(walls[run]) < 0) for run in runs]
+    if any(len(back) > 1 for back in steps):
+        return []
+    passes = (run[back[0] + 1 :] for run, back in zip(runs, steps, strict=True) if len(back))
+    return [index for second in passes for index in second.tolist()]
+
+
+def _untangled(hour: Ints, walls: Ints, values: Floats, interval: float) -> list[int]:
+    """The second pass, where rows are sorted by the clock's face: each pass is a smooth curve."""
+    hour = hour[np.argsort(walls[hour], kind="stable")]
+    before = np.flatnonzero((walls < walls[hour[0]]) & (walls > walls[hour[0]] - HOUR))
+    last_first = values[before[np.argmax(walls[before])]] if len(before) else values[hour[0]]
+    last_second, second = None, []
+    for slot in np.split(hour, np.flatnonzero(np.diff(walls[hour]) >= interval / 2) + 1):
+        costs = np.abs(values[slot] - last_first)
+        if last_second is not None:
+            costs -= np.abs(values[slot] - last_second)
+        first = slot[np.argmin(costs)]
+        others = slot[values[slot] != values[first]].tolist() or slot[slot != first].tolist()
+        last_first, last_second = values[first], values[others[0]] if others else last_second
+        second += others
+    return second
+
+
+def _unexplained_steps(instants: Ints, is_repeated: NDArray[np.bool_]) -> list[int]:
+    """Where steady rows go back by hours: a journey, a clock set late, or the wrong zone."""
+    gaps = np.diff(instants)
+    is_step = (-gaps >= _STEP_BACK_SECONDS[0]) & (-gaps <= _STEP_BACK_SECONDS[1])
+    found = np.flatnonzero(is_step & ~is_repeated[1:] & ~is_repeated[:-1])[:_MOST_STEPS]
+    is_steady = (gaps > 0) & (gaps <= 20 * MINUTE)
+    around = (np.delete(is_steady[max(0, at - 2) : at + 3], min(at, 2)) for at in found)
+    return [int(at) for at, near in zip(found, around, strict=True) if near.all()]
+
+
+def _keep_apart(instants: Ints, step: int) -> None:
+    """One second holds one reading, so a later one that falls on an earlier is put a second on."""
+    earlier = instants[max(0, step - _READINGS_IN_LONGEST_STEP) : step + 1]
+    later = instants[step + 1 : step + 1 + _READINGS_IN_LONGEST_STEP]
+    later[np.isin(later, earlier)] += 1

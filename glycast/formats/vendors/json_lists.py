@@ -1,0 +1,61 @@
+"""The objects of a JSON list or of JSON Lines, one at a time: a whole list would fill memory."""
+
+import json
+import re
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple, TextIO, TypeAlias
+
+from glycast.domain.errors import InvalidInputError
+from glycast.formats.vendors.findings import Findings
+from glycast.formats.vendors.options import MAX_RECORD_CHARACTERS
+
+Document: TypeAlias = dict[str, Any]
+
+# Nightscout's API v3 wraps its list in an object.
+_OPENING = re.compile(r'\s*(\[(?=\s*[{\]])|\{[^\[{]{0,100}"result"\s*:\s*\[|(?=\{))')
+_BETWEEN = re.compile(r"[\s,]*")
+_CLOSING = re.compile(r'\](?:\s*,\s*"status"\s*:\s*\d+)?\s*\}?\s*')
+
+
+class JsonFormat(NamedTuple):
+    name: str
+    recognises: Callable[[Document], bool]
+    read: Callable[[Document, Findings], None]
+
+
+def is_json(start: str) -> bool:
+    return bool(_OPENING.match(start))
+
+
+def documents(start: str, rest: TextIO) -> Iterator[Document]:
+    opening = _OPENING.match(start)
+    assert opening
+    decode, text, at, count = json.JSONDecoder().raw_decode, start, opening.end(), 0
+    while True:
+        if len(text) - at < MAX_RECORD_CHARACTERS and (more := rest.read(MAX_RECORD_CHARACTERS)):
+            text, at = text[at:] + more, 0
+            continue
+        if not text.startswith("{", at):
+            between = _BETWEEN.match(text, at)
+            if not between or between.end() == at:
+                break
+            at = between.end()
+            continue
+        count += 1
+        try:
+            document, at = decode(text, at)
+        except (ValueError, RecursionError):
+            raise InvalidInputError(
+                f"Item {count} is not valid JSON, is cut short, or is over 1 MiB."
+            ) from None
+        yield document
+    if not (_CLOSING.fullmatch(text, at) if opening[1] else at == len(text)):
+        raise InvalidInputError(f"The JSON is cut short, or is not a list, after item {count}.")
+
+
+def read_documents(found_in: Iterable[Document], json_format: JsonFormat, found: Findings) -> None:
+    for found.row, document in enumerate(found_in, 1):
+        try:
+            json_format.read(document, found)
+        except ValueError as error:
+            found.reject(str(error))

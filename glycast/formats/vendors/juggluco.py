@@ -1,0 +1,49 @@
+"""Juggluco's tab-separated stream, history, scans and amounts."""
+
+from glycast.domain.entries import DoseKind
+from glycast.formats.vendors import cells
+from glycast.formats.vendors.findings import Findings
+from glycast.formats.vendors.insulin_kinds import kind_named
+from glycast.formats.vendors.tables import ABSENT, Header, Row, Table, TableFormat
+
+# Labels are the user's own, cut to 11 bytes. These begin the defaults of several languages.
+_CARBS = ("carb", "kohlenhydra", "koolhydra", "kolhydra", "glucides")
+_INSULIN_ALONE = ("rapida", "lenta", "bolus", "basal")
+
+
+def _glucose_column(header: Header) -> int:
+    """It is named by its unit alone."""
+    return header.find("", where=lambda heading: cells.unit_in(heading) is not None)
+
+
+def _recognises(header: Header) -> bool:
+    is_sensor = header.find("sensorid", "tz") != ABSENT and _glucose_column(header) != ABSENT
+    return header.has("unixtime") and (is_sensor or header.has("value", "label"))
+
+
+def _read(table: Table, found: Findings) -> None:
+    time, value, label = map(table.header.find, ("unixtime", "value", "label"))
+    glucose = _glucose_column(table.header)
+    found.state_unit(table.header.unit(glucose))
+
+    def read_row(row: Row) -> None:
+        stamp = found.clock.stamp(row[time])
+        if glucose != ABSENT:
+            return found.reading(stamp, cells.glucose(row[glucose]))
+        said = cells.word(row[label])
+        if said.startswith(_CARBS):
+            found.meal(stamp, row[value])
+        elif "insu" in said or said in _INSULIN_ALONE or _is_short_for_insulin(row[label]):
+            found.dose(stamp, kind_named(said), row[value])
+        else:
+            found.leave_out("amounts whose label names neither carbs nor insulin")
+
+    table.read(read_row, found)
+
+
+def _is_short_for_insulin(label: str) -> bool:
+    """As in "Ins schnell" and "Ins. rapide"."""
+    return cells.word(label).startswith("ins") and kind_named(label) is not DoseKind.UNKNOWN
+
+
+FORMAT = TableFormat("Juggluco export", _recognises, _read)

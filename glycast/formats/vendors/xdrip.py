@@ -1,0 +1,39 @@
+"""The SiDiary CSV that xDrip+ exports."""
+
+from glycast.domain.entries import DoseKind
+from glycast.domain.glucose import Unit
+from glycast.formats.vendors import cells
+from glycast.formats.vendors.findings import Findings
+from glycast.formats.vendors.tables import Header, Row, Table, TableFormat
+
+_ERROR_MG_DL = 38
+
+
+def _recognises(header: Header) -> bool:
+    return header.has("day", "time", "udtcgms")
+
+
+def _read(table: Table, found: Findings) -> None:
+    names = ("day", "time", "udtcgms", "bglevel", "chgr", "bolus", "remark")
+    day, time, sensor, meter, carbs, bolus, remark = map(table.header.find, names)
+    # xDrip+ writes mg/dL whatever it displays, and never quotes a remark.
+    found.state_unit(Unit.MG_DL)
+    is_as_exported = table.delimiter == ";" and not table.has_quoted_header
+
+    def read_row(row: Row) -> None:
+        stamp = found.clock.stamp(f"{row[day]} {row[time]}")
+        if row[sensor].strip():
+            if (mg_dl := cells.glucose(row[sensor])) == _ERROR_MG_DL:
+                raise ValueError("glucose: 38 is xDrip's mark for a sensor error")
+            found.reading(stamp, mg_dl)
+        if row[bolus] or row[carbs] or row[remark] or row[meter]:
+            found.dose(stamp, DoseKind.BOLUS, row[bolus])
+            found.meal(stamp, row[carbs])
+            parts = row[remark:] if remark == table.header.width - 1 else [row[remark]]
+            found.note(stamp, ";".join(parts).rstrip(";").replace("||", "\n"))
+            found.meter(stamp, row[meter], Unit.MG_DL)
+
+    table.read(read_row, found, any_width=is_as_exported, unquoted=is_as_exported)
+
+
+FORMAT = TableFormat("xDrip+ SiDiary CSV", _recognises, _read)
