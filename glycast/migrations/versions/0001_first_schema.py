@@ -285,6 +285,36 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("patient_key", "based_on", "kind", name=op.f("pk_forecasts")),
     )
     op.create_table(
+        "imports",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("patient_key", sa.Integer(), nullable=False),
+        sa.Column("once_key", sa.Text(), nullable=True),
+        sa.Column("digest", sa.Text(), nullable=True),
+        sa.Column("job_id", sa.Text(), nullable=False),
+        sa.Column("status", sa.String(length=32), nullable=False),
+        sa.Column("file_name", sa.Text(), nullable=False),
+        sa.Column("size_bytes", sa.BigInteger(), nullable=False),
+        sa.Column("created_at", sa.BigInteger(), nullable=False),
+        sa.Column("items_done", sa.BigInteger(), nullable=False),
+        sa.Column("senders", sa.JSON(), nullable=False),
+        sa.Column("summary", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("error", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["patient_key"], ["users.key"], name=op.f("fk_imports_patient_key"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_imports")),
+        sa.UniqueConstraint(
+            "patient_key", "once_key", name=op.f("uq_imports_patient_key_once_key")
+        ),
+    )
+    with op.batch_alter_table("imports", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_imports_patient_key_created_at"),
+            ["patient_key", "created_at"],
+            unique=False,
+        )
+
+    op.create_table(
         "invitations",
         sa.Column("patient_key", sa.Integer(), nullable=False),
         sa.Column("team_id", sa.Text(), nullable=False),
@@ -345,6 +375,9 @@ def upgrade() -> None:
         sa.Column("time", sa.BigInteger(), nullable=False),
         sa.Column("text", sa.Text(), nullable=True),
         sa.Column("draft", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("confirmed", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("confirmation_number", sa.Integer(), nullable=True),
+        sa.Column("meal_digest", sa.Text(), nullable=True),
         sa.Column("error", sa.Text(), nullable=True),
         sa.Column("audio", sa.LargeBinary(), nullable=True),
         sa.ForeignKeyConstraint(
@@ -355,7 +388,17 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("logs", schema=None) as batch_op:
         batch_op.create_index(
-            batch_op.f("ix_logs_patient_key_time"), ["patient_key", "time"], unique=False
+            batch_op.f("ix_logs_patient_key_confirmation_number"),
+            ["patient_key", "confirmation_number"],
+            unique=False,
+        )
+        batch_op.create_index(
+            batch_op.f("ix_logs_patient_key_meal_digest"),
+            ["patient_key", "meal_digest"],
+            unique=False,
+        )
+        batch_op.create_index(
+            batch_op.f("ix_logs_patient_key_time_id"), ["patient_key", "time", "id"], unique=False
         )
 
     op.create_table(
@@ -411,6 +454,70 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("patient_key", "version", name=op.f("pk_model_versions")),
     )
+    op.create_table(
+        "nightscout_documents",
+        sa.Column("patient_key", sa.Integer(), nullable=False),
+        sa.Column("collection", sa.String(length=32), nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("time_ms", sa.BigInteger(), nullable=False),
+        sa.Column("document", sa.Text(), nullable=False),
+        sa.Column("content_key", sa.Text(), nullable=False),
+        sa.Column("own_key", sa.Text(), nullable=True),
+        sa.Column("identifier", sa.Text(), nullable=True),
+        sa.Column("alias", sa.Text(), nullable=True),
+        sa.Column("echo_of", sa.Text(), nullable=True),
+        sa.Column("deleted", sa.Boolean(), nullable=False),
+        sa.Column("changed_ms", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["patient_key"],
+            ["users.key"],
+            name=op.f("fk_nightscout_documents_patient_key"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint(
+            "patient_key", "collection", "id", name=op.f("pk_nightscout_documents")
+        ),
+    )
+    with op.batch_alter_table("nightscout_documents", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_nightscout_documents_patient_key_collection_alias"),
+            ["patient_key", "collection", "alias"],
+            unique=False,
+            sqlite_where=sa.text("alias IS NOT NULL"),
+            postgresql_where=sa.text("alias IS NOT NULL"),
+        )
+        batch_op.create_index(
+            batch_op.f("ix_nightscout_documents_patient_key_collection_changed_ms"),
+            ["patient_key", "collection", "changed_ms"],
+            unique=False,
+        )
+        batch_op.create_index(
+            batch_op.f("ix_nightscout_documents_patient_key_collection_echo_of"),
+            ["patient_key", "collection", "echo_of"],
+            unique=False,
+            sqlite_where=sa.text("echo_of IS NOT NULL"),
+            postgresql_where=sa.text("echo_of IS NOT NULL"),
+        )
+        batch_op.create_index(
+            batch_op.f("ix_nightscout_documents_patient_key_collection_identifier"),
+            ["patient_key", "collection", "identifier"],
+            unique=False,
+            sqlite_where=sa.text("identifier IS NOT NULL"),
+            postgresql_where=sa.text("identifier IS NOT NULL"),
+        )
+        batch_op.create_index(
+            batch_op.f("ix_nightscout_documents_patient_key_collection_own_key"),
+            ["patient_key", "collection", "own_key"],
+            unique=False,
+            sqlite_where=sa.text("own_key IS NOT NULL"),
+            postgresql_where=sa.text("own_key IS NOT NULL"),
+        )
+        batch_op.create_index(
+            batch_op.f("ix_nightscout_documents_patient_key_collection_time_ms"),
+            ["patient_key", "collection", "time_ms"],
+            unique=False,
+        )
+
     op.create_table(
         "notes",
         sa.Column("key", sa.Integer(), nullable=False),
@@ -480,6 +587,29 @@ def upgrade() -> None:
         )
 
     op.create_table(
+        "refused_uploads",
+        sa.Column("patient_key", sa.Integer(), nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("received_at", sa.BigInteger(), nullable=False),
+        sa.Column("collection", sa.String(length=32), nullable=False),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.Column("document", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["patient_key"],
+            ["users.key"],
+            name=op.f("fk_refused_uploads_patient_key"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("patient_key", "id", name=op.f("pk_refused_uploads")),
+    )
+    with op.batch_alter_table("refused_uploads", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_refused_uploads_patient_key_received_at_id"),
+            ["patient_key", "received_at", "id"],
+            unique=False,
+        )
+
+    op.create_table(
         "reviews",
         sa.Column("patient_key", sa.Integer(), nullable=False),
         sa.Column("clinician_key", sa.Integer(), nullable=False),
@@ -502,6 +632,25 @@ def upgrade() -> None:
             batch_op.f("ix_reviews_clinician_key"), ["clinician_key"], unique=False
         )
 
+    op.create_table(
+        "saved_foods",
+        sa.Column("patient_key", sa.Integer(), nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("carbs_g", sa.Double(), nullable=False),
+        sa.Column("grams", sa.Double(), nullable=True),
+        sa.Column("protein_g", sa.Double(), nullable=True),
+        sa.Column("fat_g", sa.Double(), nullable=True),
+        sa.Column("kcal", sa.Double(), nullable=True),
+        sa.Column("glycemic_index", sa.Integer(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["patient_key"],
+            ["users.key"],
+            name=op.f("fk_saved_foods_patient_key"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("patient_key", "id", name=op.f("pk_saved_foods")),
+    )
     op.create_table(
         "shares",
         sa.Column("id", sa.Text(), nullable=False),
@@ -588,6 +737,28 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_team_members_team_id"), ["team_id"], unique=False)
 
     op.create_table(
+        "uploaders",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("patient_key", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("read_only", sa.Boolean(), nullable=False),
+        sa.Column("share_treatments", sa.Boolean(), nullable=False),
+        sa.Column("created_at", sa.BigInteger(), nullable=False),
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("signing_secret", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["patient_key"],
+            ["users.key"],
+            name=op.f("fk_uploaders_patient_key"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_uploaders")),
+        sa.UniqueConstraint("digest", name=op.f("uq_uploaders_digest")),
+    )
+    with op.batch_alter_table("uploaders", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_uploaders_patient_key"), ["patient_key"], unique=False)
+
+    op.create_table(
         "watches",
         sa.Column("patient_key", sa.Integer(), autoincrement=False, nullable=False),
         sa.Column("rules", sa.JSON(none_as_null=True), nullable=True),
@@ -616,3 +787,27 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("patient_key", name=op.f("pk_weeks")),
     )
+    op.create_table(
+        "import_files",
+        sa.Column("import_id", sa.Text(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("patient_key", sa.Integer(), nullable=False),
+        sa.Column("deflated", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["import_id"],
+            ["imports.id"],
+            name=op.f("fk_import_files_import_id"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["patient_key"],
+            ["users.key"],
+            name=op.f("fk_import_files_patient_key"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("import_id", "number", name=op.f("pk_import_files")),
+    )
+    with op.batch_alter_table("import_files", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_import_files_patient_key"), ["patient_key"], unique=False
+        )
