@@ -130,7 +130,7 @@ def spread_forecasts(
     step = (last - first) // most + 1
     rows = _rows(connection, _spread_forecasts, patient_key, first, last + 1, step=step)
     # The personal model's row comes second, and so takes the place of the general one's.
-    return list({row.based_on: forecasts._recorded(row) for row in rows}.values())
+    return list({row.based_on: forecasts.recorded_from(row) for row in rows}.values())
 
 
 def _rows(
