@@ -63,7 +63,8 @@ def postgres_server():
             subprocess.run(command, user=user, cwd=folder, check=True, stdout=subprocess.DEVNULL)
 
         run("initdb", "--auth=trust", "--username=postgres", "--encoding=UTF8", "--no-sync")
-        options = f"-p {port} -k {folder} -c listen_addresses=127.0.0.1"
+        # fsync guards against a power cut, which no test here makes.
+        options = f"-p {port} -k {folder} -c listen_addresses=127.0.0.1 -c fsync=off"
         run("pg_ctl", "start", "-l", f"{folder}/log", "-o", options)
         try:
             yield Postgres(port)

@@ -3,33 +3,42 @@
 from importlib.metadata import version
 
 from fastapi import APIRouter, FastAPI
-from fastapi.responses import RedirectResponse
 
 from glycast.api import problems
 from glycast.api.access_log import AccessLog
 from glycast.api.changes import Changes
+from glycast.api.fhir import routes as fhir
 from glycast.api.native import (
     accuracy,
     alert_rules,
     alerts,
     channels,
     entries,
+    foods,
     forecasts,
     jobs,
     logs,
+    meal_responses,
     models,
+    notes,
     patients,
     readings,
+    report_charts,
+    report_files,
+    reports,
     session,
     shares,
+    status,
     stream,
     teams,
+    timeline,
     tokens,
+    triage,
     users,
 )
 from glycast.api.private_headers import PrivateHeaders
 from glycast.api.request_limits import RequestLimits
-from glycast.api.web import password_link
+from glycast.api.web import pages
 from glycast.settings import Settings
 from glycast.storage.database import Database
 
@@ -46,11 +55,6 @@ async def health() -> dict[str, str]:
     return {"status": "ok"}
 
 
-@_service.get("/", include_in_schema=False)
-async def front_page() -> RedirectResponse:
-    return RedirectResponse("/docs")
-
-
 ROUTERS = (
     readings.router,
     forecasts.router,
@@ -59,6 +63,16 @@ ROUTERS = (
     models.router,
     logs.router,
     jobs.router,
+    foods.router,
+    foods.table_router,
+    triage.router,
+    timeline.router,
+    reports.router,
+    report_charts.router,
+    report_files.router,
+    report_files.list_router,
+    meal_responses.router,
+    notes.router,
     patients.router,
     alerts.router,
     alert_rules.router,
@@ -72,7 +86,8 @@ ROUTERS = (
     tokens.open_router,
     tokens.router,
     users.router,
-    password_link.router,
+    status.router,
+    *fhir.ROUTERS,
     _service,
 )
 
@@ -82,6 +97,7 @@ def create_app(settings: Settings, db: Database) -> FastAPI:
         title="Glycast",
         description=_DESCRIPTION,
         version=version("glycast"),
+        docs_url=None,
         redoc_url=None,
         responses=problems.DOCUMENTED,
         generate_unique_id_function=lambda route: route.name,
@@ -93,4 +109,5 @@ def create_app(settings: Settings, db: Database) -> FastAPI:
         app.add_middleware(middleware)
     for router in ROUTERS:
         app.include_router(router)
+    pages.install(app)
     return app

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 
 from fastapi.concurrency import run_in_threadpool
@@ -11,13 +11,14 @@ from glycast.services import live
 from glycast.storage.database import UNAVAILABLE, Database
 
 _POLL_SECONDS = 0.2
+_Counts = Callable[[Database, Collection[int]], dict[int, int]]
 
 
 class Changes:
     """One query serves all of this process's streams, and none runs while there are none."""
 
-    def __init__(self, db: Database) -> None:
-        self._db = db
+    def __init__(self, db: Database, counts: _Counts = live.change_counts) -> None:
+        self._db, self._counts = db, counts
         self._watchers: defaultdict[int, set[asyncio.Event]] = defaultdict(set)
         self._polling: asyncio.Task[None] | None = None
 
@@ -41,7 +42,7 @@ class Changes:
         seen: dict[int, int] = {}
         while self._watchers:
             with suppress(*UNAVAILABLE):
-                counts = await run_in_threadpool(live.change_counts, self._db, list(self._watchers))
+                counts = await run_in_threadpool(self._counts, self._db, list(self._watchers))
                 for patient_key, _ in counts.items() - seen.items():
                     for changed in self._watchers.get(patient_key, ()):
                         changed.set()

@@ -59,6 +59,10 @@ async def _settings(request: Request) -> Settings:
     return settings
 
 
+async def _public_url(request: Request) -> str:
+    return request.app.state.settings.public_url or str(request.base_url)
+
+
 async def _caller(request: Request) -> User:
     caller: User = request.state.caller
     return caller
@@ -84,6 +88,7 @@ def _patient_with(needed: Scope) -> Any:
 
 Db = Annotated[Database, Depends(_database)]
 AppSettings = Annotated[Settings, Depends(_settings)]
+PublicUrl = Annotated[str, Depends(_public_url)]
 Caller = Annotated[User, Depends(_caller)]
 Admin = Annotated[User, _caller_in(Role.ADMIN)]
 Clinician = Annotated[User, _caller_in(Role.CLINICIAN)]

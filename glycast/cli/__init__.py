@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from glycast.cli import serve, user
+from glycast.cli import demo, forecaster, serve, user
 from glycast.domain.errors import RefusalError
 
 
@@ -25,5 +25,15 @@ def main() -> None:
     """
 
 
-for command in (serve.serve, serve.api, serve.worker, serve.beat, serve.migrate, user.user):
+for command in (
+    serve.serve,
+    serve.api,
+    serve.worker,
+    serve.beat,
+    serve.migrate,
+    demo.demo,
+    user.user,
+    forecaster.train_general,
+    forecaster.evaluate,
+):
     main.add_command(command)

@@ -14,6 +14,7 @@ class Queue(StrEnum):
     NOTIFICATIONS = "notifications"
     FORECASTS = "forecasts"
     MEALS = "meals"
+    LLM = "llm"
     SPEECH = "speech"
     TRAINING = "training"
     IMPORTS = "imports"
@@ -27,7 +28,10 @@ class JobKind(StrEnum):
     TRAIN = "train"
     TRANSCRIBE = "transcribe"
     DRAFT = "draft"
+    REFINE = "refine"
     IMPORT = "import"
+    RECOGNISE = "recognise"
+    TEACH = "teach"
 
 
 class JobPolicy(NamedTuple):
@@ -47,6 +51,9 @@ POLICIES = {
     JobKind.SCORE: JobPolicy(Queue.TRAINING, 5 * MINUTE),
     JobKind.TRAIN: JobPolicy(Queue.TRAINING, 15 * MINUTE),
     JobKind.IMPORT: JobPolicy(Queue.IMPORTS, 60 * MINUTE),
+    JobKind.RECOGNISE: JobPolicy(Queue.IMPORTS, 10 * MINUTE),
+    JobKind.TEACH: JobPolicy(Queue.TRAINING, 15 * MINUTE),
+    JobKind.REFINE: JobPolicy(Queue.LLM, 2 * MINUTE, attempts=8),
     # The first of each may have to download the speech model or the food table.
     JobKind.TRANSCRIBE: JobPolicy(Queue.SPEECH, 30 * MINUTE),
     JobKind.DRAFT: JobPolicy(Queue.MEALS, 10 * MINUTE),

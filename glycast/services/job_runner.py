@@ -10,7 +10,7 @@ from sqlalchemy import Connection
 from glycast.domain.errors import RefusalError, TryAgainError
 from glycast.domain.jobs import POLICIES, Job, JobKind, Queue
 from glycast.domain.time import now
-from glycast.services import accuracy, forecasts, logs, training
+from glycast.services import accuracy, forecasts, log_drafting, training
 from glycast.services.alerts import delivery, raising
 from glycast.settings import Settings
 from glycast.storage import jobs
@@ -34,8 +34,9 @@ HANDLERS = {
     JobKind.FORECAST: Handler(forecasts.record_forecasts, forecasts.record_failure),
     JobKind.SCORE: Handler(accuracy.score_and_expire),
     JobKind.TRAIN: Handler(training.train),
-    JobKind.TRANSCRIBE: Handler(logs.transcribe, logs.record_failure),
-    JobKind.DRAFT: Handler(logs.draft, logs.record_failure),
+    JobKind.TRANSCRIBE: Handler(log_drafting.transcribe, log_drafting.record_failure),
+    JobKind.DRAFT: Handler(log_drafting.draft, log_drafting.record_failure),
+    JobKind.REFINE: Handler(log_drafting.refine, log_drafting.record_failure),
 }
 
 

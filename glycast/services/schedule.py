@@ -2,6 +2,7 @@
 
 from glycast.domain.jobs import JobKind
 from glycast.domain.time import DAY, Instant, format_time, now, utc_midnight
+from glycast.services import weeks
 from glycast.services.alerts import raising
 from glycast.storage import forecasts, jobs, nights, users
 from glycast.storage.database import Database
@@ -17,6 +18,7 @@ def queue_due_work(db: Database) -> None:
     while _queue_some_trainings(db, midnight):
         pass
     _queue_upkeep(db, midnight)
+    weeks.refresh(db)
 
 
 def _queue_some_trainings(db: Database, midnight: Instant) -> bool:

@@ -14,6 +14,7 @@ from glycast.storage.database import Database
 from glycast.storage.shares import Share, Terms
 
 MOST_DEPENDANTS = 10
+MOST_FOLLOWERS = 20
 
 
 def grant_to_user(db: Database, patient: Patient, email: str, terms: Terms) -> Share:
@@ -21,7 +22,27 @@ def grant_to_user(db: Database, patient: Patient, email: str, terms: Terms) -> S
     if reader.key == patient.key or not reader.has_login:
         raise InvalidInputError("email: must be someone else's, who can log in")
     with db.write() as connection:
+        if users.inviter_key(connection, reader.key) not in (None, patient.key):
+            # Whoever made the account could have set its password, under any email they liked.
+            raise ConflictError("email: that account follows another patient; ask an admin for one")
         return _grant(connection, patient, terms, reader_key=reader.key)
+
+
+def invite_follower(db: Database, patient: Patient, email: str) -> str | None:
+    """An account for family or a friend. Gives its link's secret, or None if they have one."""
+    with db.write() as connection:
+        users.lock(connection, patient.key)
+        follower = users.find(connection, email=accounts.normal_email(email))
+        if follower is None:
+            if users.count_invited_by(connection, patient.key) >= MOST_FOLLOWERS:
+                raise ConflictError(f"A patient can invite at most {MOST_FOLLOWERS} followers.")
+            zone, unit = patient.timezone, patient.unit
+            follower = accounts.create(connection, email, Role.FOLLOWER, zone, None, unit)
+            users.change(connection, follower.key, invited_by_key=patient.key)
+        is_ours = users.inviter_key(connection, follower.key) == patient.key
+        if is_ours and accounts.is_unused(connection, follower):
+            return accounts.new_password_link(connection, follower)
+    return None
 
 
 def grant_to_team(db: Database, patient: Patient, team_id: str, terms: Terms) -> Share:

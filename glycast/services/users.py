@@ -9,9 +9,9 @@ from glycast.accounts import tokens
 from glycast.domain.errors import ConflictError, InvalidInputError, NotFoundError
 from glycast.domain.glucose import Unit
 from glycast.domain.ids import new_id
-from glycast.domain.time import now
+from glycast.domain.time import END_OF_TIME, now
 from glycast.domain.users import Role, User, checked_timezone
-from glycast.storage import credentials, users
+from glycast.storage import credentials, readings, shares, teams, users
 from glycast.storage.credentials import CredentialKind
 from glycast.storage.database import Database
 
@@ -84,6 +84,33 @@ def change(db: Database, user: User, details: dict[str, Any]) -> User:
         if details:
             users.change(connection, user.key, **details)
         return users.get(connection, user.key)
+
+
+def keys_with_password(db: Database, among: list[User]) -> set[int]:
+    with db.read() as connection:
+        return users.keys_with_password(connection, [user.key for user in among])
+
+
+def is_unused(connection: Connection, user: User) -> bool:
+    """Whether whoever takes the account over would find nothing in it."""
+    return user.has_login and not (
+        users.password_hash(connection, user.key)
+        or credentials.holds_any_but_a_link(connection, user.key)
+        or readings.newest(connection, user.key, END_OF_TIME)
+    )
+
+
+def renew_invitation(db: Database, user_id: str) -> str:
+    """For admins, who must not be able to open an account that is in use or has been shared with."""
+    with db.write() as connection:
+        user = users.find(connection, id=user_id)
+        if user is None:
+            raise NotFoundError("There is no such account.")
+        if not is_unused(connection, user) or shares.granted_to(connection, user.key):
+            raise ConflictError("The account is in use; only `glycast user link` can reset it.")
+        if teams.teammate_keys(connection, user.key):
+            raise ConflictError("The account is in a team; only `glycast user link` can reset it.")
+        return new_password_link(connection, user)
 
 
 def reset_password_link(db: Database, user: User) -> str:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from sqlalchemy import Column, Connection, Table, Text, bindparam, delete, or_
+from sqlalchemy import Column, Connection, Table, Text, bindparam, delete, or_, select
 
 from glycast.domain.time import Instant
 from glycast.domain.users import User
@@ -58,6 +58,11 @@ def holder(connection: Connection, kind: CredentialKind, digest: str, now: Insta
 def of_user(connection: Connection, user_key: int, kind: CredentialKind) -> list[Credential]:
     query = select_fields(credentials, Credential).filter_by(user_key=user_key, kind=kind)
     return [Credential(*row) for row in connection.execute(query.order_by("created_at", "id"))]
+
+
+def holds_any_but_a_link(connection: Connection, user_key: int) -> bool:
+    query = select(credentials.c.id).filter_by(user_key=user_key).limit(1)
+    return bool(connection.scalar(query.where(credentials.c.kind != CredentialKind.PASSWORD_LINK)))
 
 
 def remove(connection: Connection, user_key: int, kind: CredentialKind, **equal: str) -> bool:

@@ -69,7 +69,7 @@ def page(
     order = (forecasts.c.based_on, type_coerce(forecasts.c.kind, Text))
     query = select(forecasts).filter_by(patient_key=patient_key).order_by(*order).limit(limit)
     query = query.where(tuple_(*order) >= first, forecasts.c.based_on < end)
-    return list(map(_recorded, connection.execute(query)))
+    return list(map(recorded_from, connection.execute(query)))
 
 
 def patients_with_any(connection: Connection) -> list[int]:
@@ -95,7 +95,7 @@ def _values(recorded: RecordedForecast) -> dict[str, Any]:
     }
 
 
-def _recorded(row: Row[Any]) -> RecordedForecast:
+def recorded_from(row: Row[Any]) -> RecordedForecast:
     made = None
     if row.points is not None:
         value, lower, upper = np.frombuffer(row.points, _POINT_TYPE).reshape(3, -1).tolist()

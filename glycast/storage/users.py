@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import Column, Connection, Integer, Table, Text, bindparam, select, update
+from sqlalchemy import Column, Connection, Integer, Table, Text, bindparam, func, select, update
 
 from glycast.domain.glucose import Unit
 from glycast.domain.time import Instant
@@ -23,6 +23,8 @@ users = Table(
     Column("targets", choice(TargetGroup)),
     Column("model_version", Integer),
     Column("password_hash", Text),
+    # The patient who made this follower's account, and so has held its password link.
+    Column("invited_by_key", Integer),
     Column("created_at", Time, nullable=False),
     # When the first data arrived that no training has been queued for.
     Column("new_data_since", Time, index=True),
@@ -69,6 +71,22 @@ def page(connection: Connection, after_email: str, limit: int) -> list[User]:
 
 def change(connection: Connection, key: int, **values: Any) -> None:
     connection.execute(update(users).where(users.c.key == key).values(values))
+
+
+def inviter_key(connection: Connection, key: int) -> int | None:
+    found: int | None = connection.scalar(select(users.c.invited_by_key).filter_by(key=key))
+    return found
+
+
+def count_invited_by(connection: Connection, key: int) -> int:
+    return connection.execute(
+        select(func.count()).where(users.c.invited_by_key == key)
+    ).scalar_one()
+
+
+def keys_with_password(connection: Connection, keys: list[int]) -> set[int]:
+    query = select(users.c.key).where(users.c.key.in_(keys), users.c.password_hash.is_not(None))
+    return set(connection.scalars(query))
 
 
 def password_hash(connection: Connection, key: int) -> str | None:

@@ -30,7 +30,7 @@ class _Worker(NamedTuple):
 _ALWAYS_ON = _Worker((Queue.ALERTS, Queue.NOTIFICATIONS, Queue.FORECASTS))
 _WORKERS = (
     _ALWAYS_ON,
-    _Worker((Queue.MEALS,), 30 * MINUTE),
+    _Worker((Queue.MEALS, Queue.LLM), 30 * MINUTE),
     _Worker((Queue.SPEECH,), 10 * MINUTE),
     _Worker((Queue.TRAINING,), 30),
     _Worker((Queue.IMPORTS,), 10),

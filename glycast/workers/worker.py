@@ -19,8 +19,13 @@ log = logging.getLogger(__name__)
 P = ParamSpec("P")
 
 # Threads, because forking after torch has started its own hangs. Training and speech keep a core
-# busy, so they scale by adding processes; drafts and notifications mostly wait for others.
-_THREADS = dict.fromkeys(Queue, 1) | {Queue.ALERTS: 2, Queue.NOTIFICATIONS: 16, Queue.MEALS: 4}
+# busy, so they scale by adding processes; LLM calls and notifications mostly wait for others.
+_THREADS = dict.fromkeys(Queue, 1) | {
+    Queue.ALERTS: 2,
+    Queue.NOTIFICATIONS: 16,
+    Queue.MEALS: 2,
+    Queue.LLM: 16,
+}
 
 
 def run_worker(

@@ -1,10 +1,8 @@
 """Patients and their settings."""
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
-from glycast.accounts import access
 from glycast.api.dependencies import (
-    Caller,
     Db,
     GlucoseReadablePatient,
     OwnPatient,
@@ -34,16 +32,6 @@ class ProfileChange(Change):
     unit: GlucoseUnit = Unit.MG_DL
     diabetes_type: DiabetesType | None = None
     targets: TargetGroup | None = None
-
-
-class PatientList(BaseModel):
-    patients: list[Profile]
-
-
-@router.get("")
-def list_patients(caller: Caller, db: Db) -> PatientList:
-    """Those whose data the caller may read."""
-    return PatientList.model_validate({"patients": access.readable_patients(db, caller)})
 
 
 @router.get("/{patient_id}")

@@ -59,6 +59,16 @@ def log_in_browser(login: Login, request: Request, response: Response, db: Db) -
     return _session(db, user, begin_session(db, user, login.device, request, response))
 
 
+@router.put("/session")
+async def exchange_token(caller: Caller, request: Request, response: Response, db: Db) -> Session:
+    """Log a browser in with a device token."""
+    kind, secret = await presented_credential(request)
+    # A session cannot renew itself, or it would never expire.
+    if kind is CredentialKind.DEVICE:
+        secret = await run_in_threadpool(begin_session, db, caller, "browser", request, response)
+    return await run_in_threadpool(_session, db, caller, secret)
+
+
 @router.get("/session")
 async def get_session(caller: Caller, request: Request, db: Db) -> Session:
     """Who is calling, by cookie or by token."""

@@ -2,14 +2,21 @@
 
 from pydantic import BaseModel, Field
 
-from glycast.api.dependencies import Caller, Db, OwnPatient, authenticated_router, patient_router
+from glycast.api.dependencies import (
+    Caller,
+    Db,
+    OwnPatient,
+    PublicUrl,
+    authenticated_router,
+    patient_router,
+)
 from glycast.api.native.fields import Change, Email, FromValue, Name, Time, TimeOut
 from glycast.api.native.paging import PageQuery
 from glycast.api.native.patients import Profile
 from glycast.domain.errors import InvalidInputError
 from glycast.domain.sharing import Scope
 from glycast.domain.users import Role
-from glycast.services import shares
+from glycast.services import shares, users
 from glycast.storage.shares import Terms
 
 router = patient_router("sharing")
@@ -56,6 +63,14 @@ class AccessPage(BaseModel):
     next: str | None
 
 
+class NewFollower(Change):
+    email: Email
+
+
+class Invited(BaseModel):
+    password_link: str | None = Field(description="To pass on, if they had no account")
+
+
 class NewDependant(Change):
     name: Name
     timezone: Name | None = Field(None, description="The guardian's, if unset")
@@ -81,6 +96,15 @@ def list_shares(patient: OwnPatient, db: Db) -> ShareList:
 def withdraw_share(share_id: str, patient: OwnPatient, db: Db) -> None:
     """Takes effect at once, on open streams too."""
     shares.withdraw(db, patient, share_id)
+
+
+@router.post("/followers", status_code=201)
+def invite_follower(
+    follower: NewFollower, patient: OwnPatient, db: Db, public_url: PublicUrl
+) -> Invited:
+    """Make an account for family or a friend. It sees nothing until it is given a share."""
+    secret = shares.invite_follower(db, patient, follower.email)
+    return Invited(password_link=secret and users.password_link(public_url, secret))
 
 
 @router.get("/audit")

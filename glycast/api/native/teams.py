@@ -1,10 +1,10 @@
 """Clinics' teams, and their invitations to patients."""
 
-from fastapi import Request
 from pydantic import BaseModel, Field
 
-from glycast.api.dependencies import AppSettings, Clinician, Db, OwnPatient, authenticated_router
+from glycast.api.dependencies import Clinician, Db, OwnPatient, PublicUrl, authenticated_router
 from glycast.api.native.fields import Email, FromValue, Name
+from glycast.api.native.shares import Invited
 from glycast.services import teams, users
 
 router = authenticated_router("/v1", "teams")
@@ -32,10 +32,6 @@ class Invitee(BaseModel):
     email: Email
     name: Name | None = None
     timezone: Name = "UTC"
-
-
-class Invited(BaseModel):
-    password_link: str | None = Field(description="To pass on, if the patient had no account")
 
 
 class InviteeList(BaseModel):
@@ -68,12 +64,10 @@ def invite_patient(
     invitee: Invitee,
     clinician: Clinician,
     db: Db,
-    settings: AppSettings,
-    request: Request,
+    public_url: PublicUrl,
 ) -> Invited:
     """The team sees nothing until the patient shares with it."""
     secret = teams.invite(db, clinician, team_id, invitee.email, invitee.timezone, invitee.name)
-    public_url = settings.public_url or str(request.base_url)
     return Invited(password_link=secret and users.password_link(public_url, secret))
 
 

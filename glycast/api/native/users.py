@@ -2,11 +2,11 @@
 
 from typing import Annotated
 
-from fastapi import Query, Request
+from fastapi import Query
 from pydantic import BaseModel
 
-from glycast.api.dependencies import Admin, AppSettings, Db, authenticated_router
-from glycast.api.native.fields import Email, FromValue, Name
+from glycast.api.dependencies import Admin, Db, PublicUrl, authenticated_router
+from glycast.api.native.fields import Email, Name
 from glycast.domain.users import Role
 from glycast.services import users
 
@@ -20,11 +20,12 @@ class NewAccount(BaseModel):
     name: Name | None = None
 
 
-class Account(FromValue):
+class Account(BaseModel):
     id: str
     email: str
     role: Role
     name: str | None
+    has_password: bool
 
 
 class Invitation(BaseModel):
@@ -38,12 +39,10 @@ class AccountPage(BaseModel):
 
 
 @router.post("/users", status_code=201)
-def add_user(
-    account: NewAccount, _: Admin, db: Db, settings: AppSettings, request: Request
-) -> Invitation:
+def add_user(account: NewAccount, _: Admin, db: Db, public_url: PublicUrl) -> Invitation:
     """The admin gets no token for the account: its owner sets a password by the link."""
     user, secret = users.add(db, account.email, account.role, account.timezone, account.name)
-    link = users.password_link(settings.public_url or str(request.base_url), secret)
+    link = users.password_link(public_url, secret)
     return Invitation(id=user.id, password_link=link)
 
 
@@ -53,4 +52,16 @@ def list_users(
 ) -> AccountPage:
     found = users.page(db, cursor, limit + 1)
     next_cursor = found[limit - 1].email if len(found) > limit else None
-    return AccountPage.model_validate({"users": found[:limit], "next": next_cursor})
+    keyed = users.keys_with_password(db, found)
+    accounts = [
+        Account(id=u.id, email=u.email, role=u.role, name=u.name, has_password=u.key in keyed)
+        for u in found[:limit]
+    ]
+    return AccountPage(users=accounts, next=next_cursor)
+
+
+@router.post("/users/{user_id}/password-link", status_code=201)
+def renew_invitation(user_id: str, _: Admin, db: Db, public_url: PublicUrl) -> Invitation:
+    """Only for an account that has never been used."""
+    secret = users.renew_invitation(db, user_id)
+    return Invitation(id=user_id, password_link=users.password_link(public_url, secret))

@@ -1,0 +1,73 @@
+from ipaddress import ip_network
+
+import pytest
+
+from glycast.domain.errors import InvalidInputError
+from glycast.notifications.network_guard import is_allowed
+from glycast.notifications.sending import checked_label, send
+from glycast.notifications.wording import TEST_MESSAGE
+from tests.notification_mock import notification_mock
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        *("127.0.0.1", "10.1.2.3", "172.16.0.1", "192.168.1.1", "169.254.0.1", "100.64.0.1"),
+        *("0.0.0.0", "224.0.0.1", "::", "::1", "fd00::1", "fe80::1"),
+        *("::ffff:10.0.0.1", "64:ff9b::a00:1", "2002:a00:1::"),
+    ],
+)
+def test_no_private_address_passes_the_check(address):
+    assert not is_allowed(address, [])
+
+
+def test_public_and_allowed_addresses_pass_the_check():
+    assert is_allowed("93.184.215.14", [])
+    assert is_allowed("192.168.1.9", [ip_network("192.168.1.0/24")])
+    assert not is_allowed("192.168.2.9", [ip_network("192.168.1.0/24")])
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "json://127.0.0.1/",
+        "json://localhost/",
+        "json://[::1]/",
+        "json://2130706433/",
+        "ntfy://127.0.0.1/topic",
+        "mailto://user:pass@example.org?smtp=127.0.0.1",
+    ],
+)
+def test_an_address_on_the_servers_network_is_refused_when_added(url):
+    with pytest.raises(InvalidInputError, match="own network"):
+        checked_label(url, [])
+
+
+@pytest.mark.parametrize(
+    "url",
+    ["syslog://", "discord://1/a?template=notes.json", "json://example.org?to=a;pgpkey=k", "x"],
+)
+def test_an_address_that_would_use_the_servers_files_or_programs_is_refused(url):
+    with pytest.raises(InvalidInputError, match="url"):
+        checked_label(url, [])
+
+
+def test_common_services_are_accepted():
+    urls = ["ntfys://ntfy.sh/topic", "tgram://123456789:abcdefg_hijklmnop/12345", "pover://u@token"]
+    assert [checked_label(url, []) for url in urls] == ["ntfy", "Telegram", "Pushover"]
+
+
+def test_a_name_that_resolves_to_the_server_is_refused_when_it_connects():
+    with notification_mock() as mock, pytest.raises(InvalidInputError, match="own network"):
+        send(mock.url.replace("127.0.0.1", "localhost"), TEST_MESSAGE, [])
+    assert mock.received == []
+
+
+def test_a_redirect_cannot_leave_the_allowed_network():
+    with notification_mock() as allowed, notification_mock("127.0.0.2") as private:
+        allowed.status, allowed.redirect_to = 307, private.url.replace("json:", "http:")
+        with pytest.raises(InvalidInputError, match="own network"):
+            send(allowed.url, TEST_MESSAGE, [ip_network("127.0.0.1/32")])
+        assert private.received == []
+        send(allowed.url, TEST_MESSAGE, [ip_network("127.0.0.0/8")])
+        assert len(private.received) == 1
