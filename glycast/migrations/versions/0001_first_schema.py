@@ -43,6 +43,7 @@ def upgrade() -> None:
         sa.Column("targets", sa.String(length=32), nullable=True),
         sa.Column("model_version", sa.Integer(), nullable=True),
         sa.Column("password_hash", sa.Text(), nullable=True),
+        sa.Column("invited_by_key", sa.Integer(), nullable=True),
         sa.Column("created_at", sa.BigInteger(), nullable=False),
         sa.Column("new_data_since", sa.BigInteger(), nullable=True),
         sa.PrimaryKeyConstraint("key", name=op.f("pk_users")),
@@ -576,7 +577,9 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(
             ["patient_key"], ["users.key"], name=op.f("fk_readings_patient_key"), ondelete="CASCADE"
         ),
-        sa.PrimaryKeyConstraint("patient_key", "time", name=op.f("pk_readings")),
+        sa.PrimaryKeyConstraint(
+            "patient_key", "time", name=op.f("pk_readings"), postgresql_include=["mg_dl", "deleted"]
+        ),
         sqlite_with_rowid=False,
     )
     with op.batch_alter_table("readings", schema=None) as batch_op:
