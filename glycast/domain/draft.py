@@ -65,7 +65,9 @@ class MealType(StrEnum):
     SNACK = "snack"
 
 
-def _total(amounts: Iterable[float | None]) -> float | None:
+def _total(stated: float | None, amounts: Iterable[float | None]) -> float | None:
+    if stated is not None:
+        return stated
     known = [amount for amount in amounts if amount is not None]
     return round(sum(known), 1) if known else None
 
@@ -77,26 +79,27 @@ class DraftMeal:
     time: Instant
     items: tuple[Item, ...] = ()
     type: MealType | None = None
-    # The patient's own figure for the whole meal, which outranks the items' sum.
+    # The patient's own figures for the whole meal, which outrank the items' sums.
     stated_carbs_g: float | None = None
+    stated_protein_g: float | None = None
+    stated_fat_g: float | None = None
+    stated_kcal: float | None = None
 
     @property
     def carbs_g(self) -> float | None:
-        if self.stated_carbs_g is not None:
-            return self.stated_carbs_g
-        return _total(item.carbs_g for item in self.items)
+        return _total(self.stated_carbs_g, (item.carbs_g for item in self.items))
 
     @property
     def protein_g(self) -> float | None:
-        return _total(item.protein_g for item in self.items)
+        return _total(self.stated_protein_g, (item.protein_g for item in self.items))
 
     @property
     def fat_g(self) -> float | None:
-        return _total(item.fat_g for item in self.items)
+        return _total(self.stated_fat_g, (item.fat_g for item in self.items))
 
     @property
     def kcal(self) -> float | None:
-        return _total(item.kcal for item in self.items)
+        return _total(self.stated_kcal, (item.kcal for item in self.items))
 
 
 @dataclass(frozen=True, slots=True)
@@ -149,6 +152,19 @@ class SavedFood:
     fat_g: float | None = None
     kcal: float | None = None
     glycemic_index: int | None = None
+
+    def as_item(self, said: str) -> Item:
+        numbers = (self.grams, self.carbs_g, self.protein_g, self.fat_g, self.kcal)
+        return Item(
+            said,
+            self.name,
+            *numbers,
+            self.glycemic_index,
+            source=Source.SAVED,
+            grams_source=Source.SAVED if self.grams else None,
+            macros_source=Source.SAVED,
+            glycemic_index_source=Source.SAVED if self.glycemic_index else None,
+        )
 
 
 @dataclass(frozen=True, slots=True)

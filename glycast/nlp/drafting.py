@@ -2,9 +2,8 @@
 
 from zoneinfo import ZoneInfo
 
-from glycast.domain.draft import MAX_LOG_CHARACTERS, Draft, Habits
+from glycast.domain.draft import Draft, Habits
 from glycast.domain.entries import DoseKind
-from glycast.domain.errors import TooLargeError
 from glycast.domain.time import Instant
 from glycast.nlp.doses.insulin import merge_insulins
 from glycast.nlp.doses.lookalikes import claim_glucose, claim_lookalikes
@@ -19,7 +18,7 @@ from glycast.nlp.meal.servings import Gatherer
 from glycast.nlp.meal.stated import bare_grams, read_statements
 from glycast.nlp.text.corrections import read_corrections
 from glycast.nlp.text.stance import Stance, food_stance, moods
-from glycast.nlp.text.times import Sense, merge_times, read_times
+from glycast.nlp.text.times import TIME, Sense, merge_times, read_times
 from glycast.nlp.text.timing import Event, times_of, without_corrected
 from glycast.nlp.text.tokens import tokenize
 
@@ -30,8 +29,6 @@ _BRITISH_ZONES = ("Europe/London", "Europe/Dublin", "Australia/", "Pacific/Auckl
 def draft_log(
     text: str, *, said_at: Instant, zone: ZoneInfo, table: FoodTable, habits: Habits
 ) -> Draft:
-    if len(text) > MAX_LOG_CHARACTERS:
-        raise TooLargeError(f"a log holds at most {MAX_LOG_CHARACTERS:,} characters")
     is_british = zone.key.startswith(_BRITISH_ZONES)
     doc = tokenize(text, table.knows)
     merge_insulins(doc, lambda word: is_filler(word) or table.knows(word))
@@ -63,12 +60,17 @@ def draft_log(
         if when[food].sense is not Sense.FUTURE
         and food_stance(doc[food.start], mood) is Stance.DONE
     }
+    is_understood = bool(foods) or any(
+        token.ent_type_ not in ("", TIME) or mood[token.i].stance is not Stance.DONE
+        for token in doc
+    )
     words = MealWords(
         [serving for serving in servings if serving.tokens[0].i in eaten],
         [statement for statement in statements if statement.span.start in eaten],
         reference if reference and reference.start in eaten else None,
         stated_meal_type(doc),
         list(eaten.values()),
+        unread="" if is_understood else " ".join(text.split()),
     )
     food = read_meal(words, habits.meals, said_at, zone)
     timed = [(mention, when[dose]) for mention, dose in zip(mentions, doses, strict=True)]

@@ -5,36 +5,49 @@ from dataclasses import replace
 
 from sqlalchemy import Connection
 
-from glycast.domain.draft import Draft
+from glycast.domain.draft import MAX_LOG_CHARACTERS, Draft, Topic
 from glycast.domain.entries import Dose, Event, EventKind, Meal
 from glycast.domain.errors import ConflictError, InvalidInputError
 from glycast.domain.ingest import E, Sent, Source
+from glycast.domain.time import Instant
 from glycast.domain.users import Patient
+from glycast.nlp.meal.memory import meal_digest
 from glycast.services.ingest.entries import store_entries
-from glycast.services.logs import existing
+from glycast.services.logs import existing, get
 from glycast.storage import logs, users
 from glycast.storage.database import Database
 from glycast.storage.logs import Log, LogStatus
 
 
-def confirm(db: Database, patient: Patient, log_id: str, corrected: Callable[[Log], Draft]) -> Log:
-    """`corrected` gives the log's draft with the patient's corrections and answers applied."""
+def confirm(
+    db: Database, patient: Patient, log_id: str, corrected: Callable[[Draft, Instant], Draft]
+) -> Log:
+    """`corrected` applies the patient's corrections to a draft and the time it was said."""
+    log = get(db, patient, log_id)
+    if log.draft is None or log.shown is None:
+        raise ConflictError(f"The log is {log.status}, so there is no draft to confirm.")
+    # Outside the transaction, as it may have to load the food table. A shown draft never changes.
+    draft = corrected(log.draft, log.time)
+    final = replace(draft, questions=())
     with db.write() as connection:
         users.lock(connection, patient.key)
         log = existing(connection, patient.key, log_id)
-        if log.draft is None:
-            raise ConflictError(f"The log is {log.status}, so there is no draft to confirm.")
-        draft = corrected(log)
-        if log.status is LogStatus.CONFIRMED:
-            if draft != log.draft:
+        if log.confirmed:
+            if final != log.confirmed and corrected(log.confirmed, log.time) != log.confirmed:
                 raise ConflictError("The log is already confirmed; correct its meal or dose.")
             return log
-        if any(question.about == "dose" for question in draft.questions):
+        if any(question.about is Topic.DOSE for question in draft.questions):
             raise ConflictError("A question about a dose is open; give `doses` to settle it.")
-        draft = replace(draft, questions=())
-        _put_on_timeline(connection, patient, log, draft)
-        logs.change(connection, log.id, status=LogStatus.CONFIRMED, draft=draft)
-    return replace(log, status=LogStatus.CONFIRMED, draft=draft)
+        _put_on_timeline(connection, patient, log, final)
+        logs.change(
+            connection,
+            log.id,
+            status=LogStatus.CONFIRMED,
+            confirmed=final,
+            confirmation_number=logs.next_confirmation_number(connection, patient.key),
+            meal_digest=meal_digest(final.food_words),
+        )
+    return replace(log, status=LogStatus.CONFIRMED, confirmed=final)
 
 
 def _put_on_timeline(connection: Connection, patient: Patient, log: Log, draft: Draft) -> None:
@@ -45,7 +58,7 @@ def _put_on_timeline(connection: Connection, patient: Patient, log: Log, draft: 
 
     store("doses", Dose, [Dose(d.time, d.kind, d.units, brand=d.brand) for d in draft.doses])
     if meal := draft.meal:
-        foods = ", ".join(item.said for item in meal.items) or None
+        foods = ", ".join(item.said for item in meal.items)[:MAX_LOG_CHARACTERS] or None
         if meal.carbs_g is None:
             # Zero carbs would mislead the forecast, and silence would lose the meal.
             note = Event(meal.time, EventKind.NOTE, text=f"Carbs not known: {foods}")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from sqlalchemy import Connection
 
 from glycast.domain.draft import Habits
-from glycast.domain.errors import InvalidInputError, NotFoundError
+from glycast.domain.errors import ConflictError, InvalidInputError, NotFoundError
 from glycast.domain.ids import new_id
 from glycast.domain.jobs import Job, JobKind
 from glycast.domain.limits import check_time
@@ -51,6 +51,43 @@ def submit(
             **{"text" if isinstance(said, str) else "audio": said},
         )
         return existing(connection, patient.key, log_id)
+
+
+def retry(db: Database, patient: Patient, log_id: str) -> Log:
+    """Queue again a log that failed through the server's fault. Any other is left as it is."""
+    with db.write() as connection:
+        users.lock(connection, patient.key)
+        log = existing(connection, patient.key, log_id)
+        if log.status is not LogStatus.FAILED:
+            return log
+        if log.text is None and not logs.audio(connection, log.id):
+            raise ConflictError("No words were heard in the clip; record or type the log again.")
+        kind = JobKind.TRANSCRIBE if log.text is None else JobKind.DRAFT
+        check_queue_has_room(connection, patient, kind)
+        job_id = jobs.enqueue(connection, kind, patient.key, {"log": log.id})
+        logs.change(connection, log.id, job_id=job_id, status=LogStatus.PENDING, error=None)
+        return existing(connection, patient.key, log.id)
+
+
+def discard(db: Database, patient: Patient, log_id: str) -> None:
+    with db.write() as connection:
+        users.lock(connection, patient.key)
+        if log := logs.find(connection, patient.key, id=log_id):
+            if log.status is LogStatus.CONFIRMED:
+                raise ConflictError("The log is confirmed; delete its meal or dose instead.")
+            logs.remove(connection, log.id)
+
+
+def page(
+    db: Database,
+    patient: Patient,
+    first: tuple[Instant, str],
+    end: Instant,
+    limit: int,
+    status: LogStatus | None,
+) -> list[Log]:
+    with db.read() as connection:
+        return logs.page(connection, patient.key, first, end, limit, status)
 
 
 def get(db: Database, patient: Patient, log_id: str) -> Log:

@@ -11,12 +11,16 @@ from sqlalchemy import (
     Connection,
     Dialect,
     Index,
+    Integer,
     LargeBinary,
     Table,
     Text,
     TypeDecorator,
     UniqueConstraint,
+    delete,
+    func,
     select,
+    tuple_,
     update,
 )
 
@@ -41,9 +45,15 @@ class Log:
     status: LogStatus
     time: Instant
     text: str | None
-    # Once confirmed, with the patient's corrections.
     draft: Draft | None
+    # The draft with the patient's corrections.
+    confirmed: Draft | None
     error: str | None
+
+    @property
+    def shown(self) -> Draft | None:
+        """A pending log may hold a draft that the LLM has yet to add to."""
+        return self.confirmed or (self.draft if self.status is LogStatus.DRAFT else None)
 
 
 class _DraftJson(TypeDecorator[Draft]):
@@ -68,11 +78,17 @@ logs = Table(
     Column("time", Time, nullable=False),
     Column("text", Text),
     Column("draft", _DraftJson),
+    Column("confirmed", _DraftJson),
+    # Counts the patient's confirmations, so that the latest correction is known within a second.
+    Column("confirmation_number", Integer),
+    Column("meal_digest", Text),
     Column("error", Text),
     # Only until it is transcribed.
     Column("audio", LargeBinary),
     UniqueConstraint("patient_key", "once_key"),
-    Index(None, "patient_key", "time"),
+    Index(None, "patient_key", "time", "id"),
+    Index(None, "patient_key", "confirmation_number"),
+    Index(None, "patient_key", "meal_digest"),
 )
 
 
@@ -84,6 +100,30 @@ def find(connection: Connection, patient_key: int, **equal: str) -> Log | None:
     query = select_fields(logs, Log).filter_by(patient_key=patient_key, **equal)
     row = connection.execute(query).first()
     return None if row is None else Log(*row)
+
+
+def page(
+    connection: Connection,
+    patient_key: int,
+    first: tuple[Instant, str],
+    end: Instant,
+    limit: int,
+    status: LogStatus | None,
+) -> list[Log]:
+    query = select_fields(logs, Log).filter_by(patient_key=patient_key)
+    query = query.where(tuple_(logs.c.time, logs.c.id) >= first, logs.c.time < end)
+    query = query.filter_by(status=status) if status else query
+    rows = connection.execute(query.order_by(logs.c.time, logs.c.id).limit(limit))
+    return [Log(*row) for row in rows]
+
+
+def next_confirmation_number(connection: Connection, patient_key: int) -> int:
+    last = select(func.max(logs.c.confirmation_number)).filter_by(patient_key=patient_key)
+    return (connection.scalar(last) or 0) + 1
+
+
+def remove(connection: Connection, log_id: str) -> None:
+    connection.execute(delete(logs).filter_by(id=log_id))
 
 
 def audio(connection: Connection, log_id: str) -> bytes:

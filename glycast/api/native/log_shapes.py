@@ -1,21 +1,20 @@
-"""A meal log, and corrections to its draft, as JSON."""
+"""A meal log as JSON."""
 
-from dataclasses import replace
-from typing import Any
+import math
+from typing import Any, Self
 
 from pydantic import BaseModel, Field
 
-from glycast.api.native.fields import FromValue, Name, Number, Time, TimeOut
+from glycast.analysis.meal_responses import MealResponse
+from glycast.api.native.fields import FromValue, Time, TimeOut
 from glycast.domain.draft import (
     MAX_LOG_CHARACTERS,
-    Draft,
-    DraftDose,
-    DraftMeal,
     Item,
     MealType,
     Topic,
 )
 from glycast.domain.entries import DoseKind
+from glycast.domain.glucose import Unit
 from glycast.storage import logs
 from glycast.storage.logs import LogStatus
 
@@ -37,6 +36,9 @@ class LoggedMeal(FromValue):
     protein_g: float | None
     fat_g: float | None
     kcal: float | None
+    stated_carbs_g: float | None = Field(
+        description="If set, `carbs_g` is this and not the items' sum"
+    )
     items: list[Item]
 
 
@@ -50,9 +52,32 @@ class LoggedDose(FromValue):
 class Question(FromValue):
     about: Topic
     text: str
+    item: int | None = Field(description="The index of the unknown item that it asks about")
 
 
-class Log(BaseModel):
+class EarlierMeal(BaseModel):
+    """What glucose did in the three hours after the same meal; null where it was not measured."""
+
+    time: TimeOut
+    carbs_g: float
+    bolus_units: float | None = Field(description="Within 30 minutes of the meal")
+    overlapped: bool = Field(description="Whether another meal followed within two hours")
+    baseline: float | None
+    peak: float | None
+    rise: float | None
+    minutes_to_peak: int | None
+    after_2h: float | None
+    lowest: float | None
+
+    @classmethod
+    def of(cls, response: MealResponse, unit: Unit) -> "EarlierMeal":
+        values = {name: getattr(response, name) for name in cls.model_fields}
+        for name in ("baseline", "peak", "rise", "after_2h", "lowest"):
+            values[name] = None if math.isnan(values[name]) else unit.from_mg_dl(values[name])
+        return cls(**values)
+
+
+class LogSummary(BaseModel):
     id: str
     status: LogStatus
     time: TimeOut
@@ -64,39 +89,15 @@ class Log(BaseModel):
     food_table: str | None = None
 
     @classmethod
-    def of(cls, log: logs.Log) -> "Log":
-        parts: list[Any] = [log, log.draft] if log.draft else [log]
-        return cls.model_validate({n: getattr(p, n) for p in parts for n in p.__slots__})
+    def of(cls, log: logs.Log, **more: Any) -> Self:
+        parts: list[Any] = [log, log.shown] if log.shown else [log]
+        return cls.model_validate({n: getattr(p, n) for p in parts for n in p.__slots__} | more)
 
 
-class MealCorrection(BaseModel):
-    time: Time | None = None
-    carbs_g: Number | None = None
+class Log(LogSummary):
+    earlier: list[EarlierMeal] = Field(description="Up to three, newest first")
 
 
-class DoseCorrection(BaseModel):
-    time: Time | None = None
-    kind: DoseKind
-    units: Number
-    brand: Name | None = None
-
-
-class Corrections(BaseModel):
-    """In the draft's own shape. A null `meal` means that nothing was eaten."""
-
-    meal: MealCorrection | None = None
-    doses: list[DoseCorrection] | None = Field(None, max_length=20)
-
-    def applied_to(self, log: logs.Log) -> Draft:
-        draft = log.draft
-        assert draft is not None
-        if self.doses is not None:
-            doses = [DraftDose(d.time or log.time, d.kind, d.units, d.brand) for d in self.doses]
-            others = (question for question in draft.questions if question.about != Topic.DOSE)
-            draft = replace(draft, doses=tuple(doses), questions=tuple(others))
-        if self.meal:
-            meal = draft.meal or DraftMeal(log.time)
-            carbs_g = meal.stated_carbs_g if self.meal.carbs_g is None else self.meal.carbs_g
-            meal = replace(meal, time=self.meal.time or meal.time, stated_carbs_g=carbs_g)
-            return replace(draft, meal=meal)
-        return replace(draft, meal=None) if "meal" in self.model_fields_set else draft
+class LogPage(BaseModel):
+    logs: list[LogSummary]
+    next: str | None

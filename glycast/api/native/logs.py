@@ -1,20 +1,42 @@
 """Spoken and typed meal logs."""
 
+from functools import partial
 from typing import Annotated
 
-from fastapi import Depends, Request
+from fastapi import Depends, Path, Request
 from pydantic import BaseModel
 from starlette.datastructures import UploadFile
 
 from glycast.api.bodies import is_form, validated
-from glycast.api.dependencies import Db, IdempotencyKey, OwnPatient, ReadablePatient, patient_router
+from glycast.api.dependencies import (
+    AppSettings,
+    Db,
+    IdempotencyKey,
+    OwnPatient,
+    ReadablePatient,
+    patient_router,
+)
 from glycast.api.native.fields import Time
-from glycast.api.native.log_shapes import Corrections, Log, LogReceipt, TypedLog
+from glycast.api.native.log_corrections import Corrections
+from glycast.api.native.log_shapes import (
+    EarlierMeal,
+    Log,
+    LogPage,
+    LogReceipt,
+    LogSummary,
+    TypedLog,
+)
+from glycast.api.native.paging import PageQuery, UnitQuery
 from glycast.domain.errors import InvalidInputError
+from glycast.domain.glucose import Unit
 from glycast.domain.time import Instant
-from glycast.services import log_confirmation, logs
+from glycast.services import foods, log_confirmation, logs
+from glycast.services.earlier_meals import earlier_responses
+from glycast.storage.logs import LogStatus
 
 router = patient_router("meal logs")
+
+LogId = Annotated[str, Path(pattern=r"^[^\x00]*$")]
 
 _AUDIO_FORM = {
     "type": "object",
@@ -60,12 +82,45 @@ def add_log(
     return LogReceipt(id=log.id, job=log.job_id)
 
 
+@router.get("/logs")
+def list_logs(
+    page: PageQuery, patient: ReadablePatient, db: Db, status: LogStatus | None = None
+) -> LogPage:
+    """Oldest first."""
+    fetched = logs.page(db, patient, page.first, page.end, page.fetch_limit, status)
+    found, cursor = page.cut(fetched, lambda log: (log.time, log.id))
+    return LogPage(logs=[LogSummary.of(log) for log in found], next=cursor)
+
+
 @router.get("/logs/{log_id}")
-def get_log(log_id: str, patient: ReadablePatient, db: Db) -> Log:
-    return Log.of(logs.get(db, patient, log_id))
+def get_log(log_id: LogId, patient: ReadablePatient, db: Db, unit: UnitQuery = Unit.MG_DL) -> Log:
+    log = logs.get(db, patient, log_id)
+    earlier = earlier_responses(db, patient, log.shown)
+    return Log.of(log, earlier=[EarlierMeal.of(response, unit) for response in earlier])
 
 
 @router.post("/logs/{log_id}/confirm")
-def confirm_log(log_id: str, corrections: Corrections, patient: OwnPatient, db: Db) -> Log:
+def confirm_log(
+    log_id: LogId,
+    patient: OwnPatient,
+    db: Db,
+    settings: AppSettings,
+    corrections: Corrections | None = None,
+) -> LogSummary:
     """Put the draft on the timeline. 409 while a question about a dose is open."""
-    return Log.of(log_confirmation.confirm(db, patient, log_id, corrections.applied_to))
+    look_up = partial(foods.item_named, db, settings, patient)
+    corrected = partial((corrections or Corrections()).applied_to, look_up=look_up)
+    return LogSummary.of(log_confirmation.confirm(db, patient, log_id, corrected))
+
+
+@router.post("/logs/{log_id}/retry", status_code=202)
+def retry_log(log_id: LogId, patient: OwnPatient, db: Db) -> LogReceipt:
+    """Queue again a log that failed through the server's fault."""
+    log = logs.retry(db, patient, log_id)
+    return LogReceipt(id=log.id, job=log.job_id)
+
+
+@router.delete("/logs/{log_id}", status_code=204)
+def discard_log(log_id: LogId, patient: OwnPatient, db: Db) -> None:
+    """For a log that is not confirmed."""
+    logs.discard(db, patient, log_id)

@@ -69,7 +69,7 @@ def taken(doc: Doc, mention: Mention, moods: list[Mood], table: FoodTable) -> Me
     if mood.stance is not Stance.DONE:
         governed = norms(doc[max(mood.since, 0) : mention.start])
         is_direct = mood.since >= 0 and set(governed) <= _GOVERNED
-        is_plain = is_direct and mood.stance is not Stance.SOMEONE_ELSE
+        is_plain = is_direct and mood.stance not in (Stance.SOMEONE_ELSE, Stance.UNSURE)
         return None if is_plain and not _is_overturned(doc, mention) else unsure
     before = [t for t in before if (norm_at(doc, t.i - 1), t.norm_) != ("did", "take")]
     has_verb = bool(_TOOK & {*norms(before), doc[mention.start].norm_})
@@ -98,6 +98,8 @@ def _words(doc: Doc, positions: range, bounds: frozenset[str]) -> Iterator[Token
 
 def _is_harmless(token: Token, table: FoodTable) -> bool:
     word = token.norm_
+    if word in ("left", "right") and norm_at(token.doc, token.i + 1) in _HARMLESS:
+        return True
     if word in _HEDGES or word in _WARNINGS or word in _LEFT_UNTAKEN:
         return False
     if word in _HARMLESS or word in _TOOK or word in EATING_VERBS or word in _DENIALS:
@@ -140,7 +142,7 @@ def _denies(clause: list[str]) -> bool:
 def _is_taken_back(tail: list[list[str]], after: list[str], has_verb: bool) -> bool:
     if has_verb:
         return False
-    if _LEFT_UNTAKEN & set(after):
+    if after and after[-1] in _LEFT_UNTAKEN and len(after) <= 2:
         return True
     untaken = {"take", "taken", "took", "inject", "injected", "given", "delivered"}
     return any(

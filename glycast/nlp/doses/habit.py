@@ -49,8 +49,9 @@ def unusual_size(dose: DraftDose, past: Sequence[Dose]) -> str | None:
     if kind in _DAILY_KINDS:
         is_unusual = not _is_near(dose.units, amounts, 0.35)
     else:
-        # Not the very largest, so that one slip on the record does not excuse the next.
-        high = amounts[int(0.95 * (len(amounts) - 1))]
+        # Not the very largest, so that one slip on the record does not excuse the next; and not a
+        # percentile, which a closed loop's many tiny boluses would drag down.
+        high = amounts[-1 - min(2, len(amounts) // 10)]
         is_unusual = dose.units > max(2 * high, high + 3)
     if not is_unusual:
         return None

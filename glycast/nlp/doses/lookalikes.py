@@ -74,7 +74,7 @@ _GLUCOSE = Patterns(
         "was|sitting|woke|running up? at #",
         f"{_MOVED} down|up? to #",
         "low|high|hypo at|of|: #",
-        "glucose #",
+        "glucose|sugar #",
     ],
     no_value=[
         "my? blood sugar|glucose|sugars",

@@ -28,11 +28,13 @@ _PASSES = (
         bare=[f"# more? of? {_NAME}", f"{INSULIN} :|-|=|(|of|x|dose? # )?"],
     ),
     Patterns(bare="bolused|prebolused|injected|dosed|corrected another|with|about? #"),
-    Patterns(vague="took|gave|did myself? another|about? #"),
+    Patterns(vague=["took|gave|did myself? another|about? #", "# to correct|cover"]),
     Patterns(
         dose=[f"unit|clicks of? {_NAME}", INSULIN, "unit", "bolused|prebolused|injected|dosed"]
     ),
 )
+# Beside a dose, a number that counts nothing may be more insulin: "4 units, then another 2".
+_FURTHER = Patterns(vague=["another|extra|plus|then #"])
 _HOMOPHONES = {"for": 4, "fore": 4, "to": 2, "too": 2, "ate": 8, "won": 1, "tree": 3, "free": 3}
 _NOT_UNITS = word_set("g ml oz l mg carbs kcal x") | MEASURES | SIZES.keys()
 _RANGE_WORDS = word_set("or to - / x , . and + maybe possibly perhaps plus")
@@ -61,6 +63,9 @@ def read_mentions(doc: Doc, table: FoodTable) -> list[Mention]:
             if _speaks_of_insulin(span, table):
                 claim(span, DOSE)
                 spans.append(span)
+    if spans:
+        spans += (span for span in _FURTHER.leftmost(doc) if _speaks_of_insulin(span, table))
+        claim((token for span in spans for token in span), DOSE)
     return [_mention(span, table) for span in sorted(spans, key=lambda span: span.start)]
 
 
@@ -79,7 +84,7 @@ def _speaks_of_insulin(span: Span, table: FoodTable) -> bool:
     )
     if span.text.lower() == "u" or (is_verb_of_earlier and any(t.ent_type_ == DOSE for t in doc)):
         return False
-    if span.label_ == "vague":
+    if span.label_ == "vague" and span[-1].norm_ == NUMBER:
         return norm_at(doc, span.end) in _ENDS_AMOUNT or bool(doc[span.end].ent_type)
     if span.label_ == "bare" and span[-1].norm_ == NUMBER:
         is_named_next = norm_at(doc, span.end) == "of"
@@ -96,7 +101,7 @@ def _mention(span: Span, table: FoodTable) -> Mention:
     number = next((token for token in span if token.norm_ in (NUMBER, "a")), None)
     if number is None:
         return _without_number(span, mention)
-    units = value(number) if number.norm_ == NUMBER else 1
+    units = value(number) if number.norm_ == NUMBER else 1.0
     mention = replace(mention, units=units, has_number=True)
     if span.label_ == "vague" or "clicks" in words:
         return mention.unsure(f"Is “{span.text}” insulin, and if so how many units?")
@@ -128,7 +133,8 @@ def _rival_number(span: Span, position: int, table: FoodTable) -> Span | None:
     """Words beside the number that make it uncertain: "3 or 4", "2. 5", "toast.5", "-5"."""
     doc, number = span.doc, span.doc[position]
     if number.text == "3/4" or _is_glued_to_a_word(span, position):
-        return doc[position : position + 1]
+        is_after_number = norm_at(doc, position - 2) == NUMBER and not doc[position - 2].ent_type
+        return doc[position - 2 * is_after_number : position + 1]
     if position == span.start:
         for start in range(position - 1, max(position - 4, -1), -1):
             if doc[start].ent_type or doc[start].norm_ not in _RANGE_WORDS | {NUMBER}:

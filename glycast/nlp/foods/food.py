@@ -8,6 +8,8 @@ from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
 
+from glycast.domain.draft import Item, Source
+
 # USDA's name for the amount that people take when they name none.
 USUAL_SERVING = "Quantity not specified"
 
@@ -66,8 +68,19 @@ class Food:
         """An estimate by food group. The index is not defined for a food with hardly any carbs."""
         return self.group.glycemic_index if self.per_100_g.carbs_g >= 2.5 else None
 
-    def nutrients(self, grams: float) -> Nutrients:
-        return Nutrients(*(round(amount * grams / 100, 1) for amount in self.per_100_g))
+    def as_item(self, said: str, grams: float) -> Item:
+        per_100_g = Item(
+            said,
+            self.name,
+            100,
+            *self.per_100_g,
+            self.glycemic_index,
+            source=Source.TABLE,
+            grams_source=Source.TABLE,
+            macros_source=Source.TABLE,
+            glycemic_index_source=Source.FOOD_GROUP if self.glycemic_index else None,
+        )
+        return per_100_g.scaled(grams / 100)
 
 
 @cache

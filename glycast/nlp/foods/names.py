@@ -15,7 +15,8 @@ _CLASSES = word_set("""
 """)
 _SAYS_NOTHING = re.compile(r"\bNFS\b|\bNS as to[^,;]*|\bOS\b|\(Includes foods[^)]*\)|\ball flavors")
 _BRAND = re.compile(
-    r"\(([A-Z][^)]*)\)|^Candies, (?:[A-Z&' ]+, (?=\S+[A-Z]))?((?:\d+ )?[A-Z][A-Z']{2,}(?: [A-Z][A-Z']+)*)"
+    r"\(([A-Z][^)]*)\)"
+    r"|^Candies, (?:[A-Z&' ]+, (?=\S+[A-Z]))?((?:\d+ )?[A-Z][A-Z']{2,}(?: [A-Z][A-Z']+)*)"
 )
 _SEGMENT_BREAK = re.compile(r"[,;()]")
 _JOINS = word_set("with and on in from")

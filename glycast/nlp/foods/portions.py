@@ -59,10 +59,18 @@ class Amount:
     ml: float | None = None
     # "Some", "a few", "2 or 3".
     is_vague: bool = False
+    # "15 or 50": too far apart for the middle to do.
+    is_unclear: bool = False
 
     @property
     def is_weighed(self) -> bool:
         return (self.grams, self.ounces, self.ml) != (None, None, None)
+
+    @property
+    def weight_g(self) -> float | None:
+        """For a food whose density is not known, a millilitre is taken as a gram."""
+        one_g = self.grams or self.ml or (self.ounces or 0) * GRAMS_PER_OUNCE
+        return round(one_g * (self.count or 1), 1) or None
 
     @property
     def is_stated(self) -> bool:

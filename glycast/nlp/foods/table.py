@@ -31,6 +31,7 @@ class FoodTable:
         by_name = {food.name: food for food in chain(staples, foods)}
         names += everyday_names(by_name.get)
         self._index = NameIndex(names)
+        self._by_name = {name.food.name: name.food for name in names} | by_name
         self._heads = frozenset(
             h for name in names if not name.is_brand or len(name.refunds) == 1 for h in name.heads
         )
@@ -87,9 +88,9 @@ class FoodTable:
             best.setdefault(match.food.name, match.food)
         return list(best.values())[:limit]
 
-    def named(self, text: str) -> Food | None:
-        match = self.match(query_for(terms(text)))
-        return match.food if match else None
+    def named(self, name: str) -> Food | None:
+        """By its exact name, as drafts and searches give it."""
+        return self._by_name.get(name)
 
 
 def _staple_names(food: Food) -> Iterator[Name]:

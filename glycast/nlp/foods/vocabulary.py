@@ -20,8 +20,9 @@ UNUSUAL = word_set("""
 # Said of a food as often for praise as to tell it from another.
 VAGUE = word_set("""
     creamy crispy crunchy crisp fresh hot cold warm soft sweet savory spicy rich tender classic
-    chunky chewy golden thick thin flavored homemade plain regular natural original mixed cooked whole
-    light lean fruity cheesy buttery salted seasoned smooth ripe raw prepared added eaten bottled
+    chunky chewy golden thick thin flavored homemade plain regular natural original mixed cooked
+    whole light lean fruity cheesy buttery salted seasoned smooth ripe raw prepared added eaten
+    bottled
 """)
 
 MAKERS = word_set("""

@@ -12,6 +12,7 @@ from glycast.nlp.text.patterns import NUMBER, norm_at, value
 _GRAMS = {"g": 1, "kg": 1000}
 _OUNCES = {"oz": 1, "lb": 16, "pound": 16, "pounds": 16}
 _ML = {"ml": 1, "cl": 10, "dl": 100, "l": 1000, "fl": ML_PER_FL_OZ, "floz": ML_PER_FL_OZ}
+_WIDEST_RANGE = 1.5
 _PINT_ML = {True: 568, False: 473}
 _VAGUE_COUNTS = {"couple": 2, "pair": 2, "few": 3, "several": 4}
 _MEASURE_NAMES = {"portion": "serving", "helping": "serving", "pot": "container", "rasher": "slice"}
@@ -85,8 +86,11 @@ def _with_number(
     number = value(tokens[position])
     is_range = words[0] in ("or", "to", "-") and words[1] == NUMBER
     if is_range:
-        number = (number + value(tokens[position + 2])) / 2
-        amount, position, words = replace(amount, is_vague=True), position + 2, words[2:]
+        low, high = sorted((number, value(tokens[position + 2])))
+        amount = replace(
+            amount, is_vague=True, is_unclear=high > _WIDEST_RANGE * low and high > low + 1
+        )
+        number, position, words = (low + high) / 2, position + 2, words[2:]
     if words[0] == "-":
         position, words = position + 1, words[1:]
     if words[0] in ("inch", "inches", '"', "kcal"):
@@ -135,4 +139,5 @@ def completed(amount: Amount, later: Amount, is_each: bool) -> Amount:
         measure=amount.measure or later.measure,
         sizes=amount.sizes | later.sizes,
         is_vague=amount.is_vague or later.is_vague,
+        is_unclear=amount.is_unclear or later.is_unclear,
     )

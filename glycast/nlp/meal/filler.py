@@ -34,13 +34,13 @@ _PRAISE = """
 """
 _ABSTRACT = """
     flavor flavour taste texture tooth crunch sweetness richness freshness creaminess goodness
-    perfection hunger thirst appetite craving hydration touch hint burst twist addition
-    combination blend medley pairing experience indulgence way life note bonus finish base
-    hypo hyper low level reading sensor pump pen needle site arm thigh belly stomach tummy
-    label box info nutrition please thanks thank hello hi yes yeah yep um uh er oh hmm wife
-    husband son daughter mum mom dad friend family kid doctor nurse sick ill tired hungry shaky
-    place local eatery form entire assorted topping seasoning chunk delicate lightly
-    aroma scent bud specifically dizzy bg iob ratio ish ago x fl mmol unit carb kcal per brand version name inch ounce
+    perfection hunger thirst appetite craving hydration touch hint burst twist addition combination
+    blend medley pairing experience indulgence way life note bonus finish base hypo hyper low level
+    reading sensor pump pen needle site arm thigh belly stomach tummy label box info nutrition
+    please thanks thank hello hi yes yeah yep um uh er oh hmm wife husband son daughter mum mom dad
+    friend family kid doctor nurse sick ill tired hungry shaky place local eatery form entire
+    assorted topping seasoning chunk delicate lightly aroma scent bud specifically dizzy bg iob
+    ratio ish ago x fl mmol unit carb kcal per brand version name inch ounce
 """
 _FOOD_WORDS = word_set("whole thigh relish low")
 _WORDS = (frozenset(STOP_WORDS) | word_set(_OCCASIONS + _VERBS + _PRAISE + _ABSTRACT)) - _FOOD_WORDS

@@ -1,10 +1,11 @@
 """A serving as an item of the draft, with the table's numbers."""
 
 from dataclasses import replace
+from typing import Any
 
 from glycast.domain.draft import Item, SavedFood, Source
-from glycast.nlp.foods.food import Food, Role
-from glycast.nlp.foods.portions import GRAMS_PER_OUNCE, VOLUMES, Amount, grams_of
+from glycast.nlp.foods.food import Food, Nutrients, Role
+from glycast.nlp.foods.portions import VOLUMES, Amount, grams_of
 from glycast.nlp.foods.terms import singular, word_set
 from glycast.nlp.meal.amounts import measure_of
 from glycast.nlp.meal.servings import Serving
@@ -25,65 +26,45 @@ def said_of(serving: Serving) -> str:
 
 def item_of(serving: Serving) -> Item:
     amount = serving.amount
-    item = _saved_item(serving, serving.saved) if serving.saved else _table_item(serving)
-    weight = amount.grams or amount.ounces or amount.ml
-    quantity = weight * (amount.count or 1) if weight else amount.count
-    return replace(item, quantity=quantity)
-
-
-def _saved_item(serving: Serving, food: SavedFood) -> Item:
-    amount = serving.amount
-    weight_g = amount.grams or amount.ml or (amount.ounces or 0) * GRAMS_PER_OUNCE
-    by_weight = weight_g / food.grams if weight_g and food.grams else None
-    one = Item(
-        said_of(serving),
-        food.name,
-        food.grams,
-        food.carbs_g,
-        food.protein_g,
-        food.fat_g,
-        food.kcal,
-        food.glycemic_index,
-        amount_assumed=not by_weight and (amount.count is None or amount.is_weighed),
-        source=Source.SAVED,
-        grams_source=Source.STATED if by_weight else Source.SAVED if food.grams else None,
-        macros_source=Source.SAVED,
-        glycemic_index_source=Source.SAVED if food.glycemic_index else None,
-    )
-    return one.scaled((by_weight or 1) * (amount.count or 1))
-
-
-def _table_item(serving: Serving) -> Item:
-    amount = serving.amount
     is_assumed = amount.is_vague or not amount.is_stated
-    if serving.dish is None:
-        grams = amount.grams and amount.grams * (amount.count or 1)
-        source = Source.STATED if grams else None
-        return Item(said_of(serving), grams=grams, grams_source=source, amount_assumed=is_assumed)
-    food = serving.dish.match.food
-    grams = _grams(serving, food)
-    name, nutrients = food.name, list(food.nutrients(grams))
-    for part in serving.left_out:
-        part_g = min(part.match.food.serving_g * (amount.count or 1), grams / 2)
-        taken = part.match.food.nutrients(part_g)
-        nutrients = [round(max(n - t, 0), 1) for n, t in zip(nutrients, taken, strict=True)]
-        name, grams = f"{name}, without the bread", grams - part_g
-    carbs_g, protein_g, fat_g, kcal = nutrients
-    return Item(
-        said_of(serving),
-        name,
-        round(grams, 1),
-        carbs_g,
-        protein_g,
-        fat_g,
-        kcal,
-        food.glycemic_index,
+    if serving.saved:
+        item, is_assumed = _saved_item(serving, serving.saved)
+    elif serving.dish:
+        item = _table_item(serving, serving.dish.match.food)
+    else:
+        item = Item(said_of(serving), grams=amount.weight_g)
+    weight = amount.grams or amount.ounces or amount.ml
+    return replace(
+        item,
+        quantity=weight * (amount.count or 1) if weight else amount.count,
         amount_assumed=is_assumed,
-        source=Source.TABLE,
-        grams_source=Source.STATED if amount.is_weighed else Source.TABLE,
-        macros_source=Source.TABLE,
-        glycemic_index_source=Source.FOOD_GROUP if food.glycemic_index else None,
+        grams_source=Source.STATED if weight and item.grams else item.grams_source,
     )
+
+
+def _saved_item(serving: Serving, food: SavedFood) -> tuple[Item, bool]:
+    """Also says whether its amount is assumed, as it is when a weight cannot be applied."""
+    one, amount = food.as_item(said_of(serving)), serving.amount
+    if amount.weight_g and food.grams:
+        return one.scaled(amount.weight_g / food.grams), False
+    return one.scaled(amount.count or 1), amount.count is None or amount.is_weighed
+
+
+def _table_item(serving: Serving, food: Food) -> Item:
+    item = food.as_item(said_of(serving), _grams(serving, food))
+    for part in serving.left_out:
+        bread = part.match.food
+        item = _without(item, bread, bread.serving_g * (serving.amount.count or 1))
+    return item
+
+
+def _without(item: Item, bread: Food, bread_g: float) -> Item:
+    part = bread.as_item("", min(bread_g, (item.grams or 0) / 2))
+    left: dict[str, Any] = {
+        field: round(max(getattr(item, field) - getattr(part, field), 0), 1)
+        for field in ("grams", *Nutrients._fields)
+    }
+    return replace(item, food=f"{item.food}, without the bread", **left)
 
 
 def may_be_dry_weight(serving: Serving) -> bool:

@@ -1,5 +1,6 @@
 """The patient's own confirmed meals, which come before the table."""
 
+import hashlib
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -55,6 +56,12 @@ def meal_key(food_words: str) -> MealKey:
     """Equal for two logs of the same foods in the same amounts."""
     counts = Counter((_food_key(said), _amount_key(said)) for said in food_words.split("\n"))
     return frozenset((*food, count) for food, count in counts.items())
+
+
+def meal_digest(food_words: str) -> str:
+    """`meal_key` as a short text that a database can index."""
+    foods = sorted((sorted(food), amount, count) for food, amount, count in meal_key(food_words))
+    return hashlib.blake2b(repr(foods).encode(), digest_size=12).hexdigest()
 
 
 def same_meals(food_words: str, past: Sequence[PastMeal]) -> list[DraftMeal]:

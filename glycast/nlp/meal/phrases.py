@@ -74,6 +74,7 @@ _LINKS = Patterns(
         "which|that was|is|were|had",
     ],
 )
+_VAGUE_AMOUNTS = word_set("bit lot lots load loads plenty pile heap taste")
 _DEFINITE = word_set("the this that these those its")
 
 
@@ -254,8 +255,14 @@ def _trails(phrase: Phrase, tokens: list[Token], end: int, is_british: bool) -> 
 def _add_word(phrase: Phrase, token: Token, table: FoodTable) -> None:
     word, words = token.norm_, plain_words(token.text)
     phrase.is_definite |= word in _DEFINITE and not phrase.words
-    if word in ("some", "lots", "loads", "bit"):
+    if (
+        word in _VAGUE_AMOUNTS
+        and norm_at(token.doc, token.i + 1) == "of"
+        and not phrase.amount.is_weighed
+    ):
         phrase.amount = replace(phrase.amount, count=None, is_vague=True)
+        phrase.tokens.append(token)
+        return
     if token.lemma_.startswith(SAVED):
         phrase.saved = int(token.lemma_.removeprefix(SAVED))
     elif " " in word or word.endswith("%"):

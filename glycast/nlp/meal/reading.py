@@ -9,7 +9,7 @@ from spacy.tokens import Span
 from glycast.domain.draft import DraftMeal, Item, MealType, PastMeal, Question, Source, Topic
 from glycast.domain.time import HOUR, Instant
 from glycast.nlp.meal.appetite import to_appetite
-from glycast.nlp.meal.items import item_of, may_be_dry_weight
+from glycast.nlp.meal.items import item_of, may_be_dry_weight, said_of
 from glycast.nlp.meal.memory import recalled, remembered, same_meals
 from glycast.nlp.meal.questions import food_questions
 from glycast.nlp.meal.references import referred_meal
@@ -28,6 +28,8 @@ class MealWords:
     type: MealType | None
     # Of every serving, statement and reference.
     times: list[When]
+    # The whole text, if nothing in it was understood.
+    unread: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +46,7 @@ def read_meal(
     items, total = with_statements(
         [item_of(serving) for serving in words.servings], words.servings, words.statements
     )
-    food_words = "\n".join(item.said for item in items)
+    food_words = "\n".join(item.said for item in items) or words.unread
     is_own_figure = total is not None or any(
         i.source in (Source.STATED, Source.SAVED) for i in items
     )
@@ -61,6 +63,8 @@ def read_meal(
         items = [*_referred_items(words, earlier), *items]
         food_words = "\n".join(filter(None, [earlier and earlier.food_words, food_words]))
     if not items:
+        if words.unread:
+            questions.append(Question(Topic.FOOD, "I found no food here. How many grams of carbs?"))
         return MealReading(None, questions, food_words)
     meal = DraftMeal(time, tuple(items), words.type, total)
     return MealReading(meal, [*food_questions(meal), *questions], food_words)
@@ -77,12 +81,17 @@ def _referred_items(words: MealWords, earlier: PastMeal | None) -> list[Item]:
 def _doubts(words: MealWords, items: Sequence[Item]) -> Iterator[Question]:
     from_table = {item.said for item in items if item.source is Source.TABLE}
     for serving in filter(may_be_dry_weight, words.servings):
-        if (said := item_of(serving).said) in from_table:
+        if (said := said_of(serving)) in from_table:
             text = f"“{said}” was taken as cooked weight. Dry, it has over twice the carbs."
             yield Question(Topic.FOOD, f"{text} Was it weighed cooked?")
     for statement in words.statements:
         if statement.field is None:
             yield Question(Topic.FOOD, f"How many grams of carbs are “{statement.span.text}”?")
+    for serving in words.servings:
+        if serving.amount.is_unclear:
+            yield Question(
+                Topic.FOOD, f"How much was it? “{said_of(serving)}” was taken as the middle."
+            )
     times = [when.time for when in words.times]
     if any(when.is_unclear for when in words.times):
         yield Question(Topic.FOOD, "When did you eat this?")

@@ -134,7 +134,7 @@ class Gatherer:
             self._mode, self._host = links[-1], serving
 
     def _run_together(self, serving: Serving) -> list[Serving]:
-        """Takes out the other foods of a phrase with no commas: "banana toast", "rice beans egg"."""
+        """Takes out the other foods of a phrase with no commas: "banana toast"."""
         is_bare = serving.role is Role.PLAIN and not serving.amount.is_stated
         is_base = serving.role in (Role.BREAD, Role.STARCH) and not serving.amount.is_weighed
         if not serving.dish or not (is_bare or is_base):

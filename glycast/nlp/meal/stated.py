@@ -10,7 +10,15 @@ from glycast.nlp.foods.portions import MEASURES
 from glycast.nlp.foods.terms import word_set
 from glycast.nlp.meal.fixed_names import is_in_name
 from glycast.nlp.meal.servings import Serving
-from glycast.nlp.text.patterns import Patterns, claim, norm_at, norms, numbers_in
+from glycast.nlp.text.patterns import (
+    NUMBER,
+    Patterns,
+    claim,
+    follows_alternative,
+    norm_at,
+    norms,
+    numbers_in,
+)
 from glycast.nlp.text.stance import CLAUSE_BREAKS
 
 _FIELDS = {"carbs": "carbs_g", "protein": "protein_g", "fat": "fat_g", "kcal": "kcal"}
@@ -37,7 +45,7 @@ _LABEL_WORDS = frozenset(["label", "packet", "package", "says", "wrapper", "("])
 @dataclass(frozen=True, slots=True)
 class Statement:
     span: Span
-    # The field of `Item` that it gives; None for a figure that is not in grams.
+    # The field of `Item` that it gives; None for a figure that is uncertain, or not in grams.
     field: str | None
     amount: float
     per_grams: float | None = None
@@ -54,12 +62,15 @@ def read_statements(doc: Doc) -> list[Statement]:
         is_followed = is_in_name(span[-1]) or norm_at(doc, span.end) not in _AFTER_FIGURE
         if span[-1].norm_ in _IN_FOOD_NAMES and is_followed:
             continue
+        label = span.label_
+        is_unsure = span[0].norm_ == NUMBER and follows_alternative(span[0])
+        span = doc[span.start - 2 * is_unsure : span.end]
         claim(span, "NUTRIENT")
         words, numbers = norms(span), numbers_in(span)
         field = next((_FIELDS[word] for word in words if word in _FIELDS), None)
-        if span.label_ == "exchange":
+        if label == "exchange" or is_unsure:
             found.append(Statement(span, None, numbers[0]))
-        elif span.label_ == "label_first":
+        elif label == "label_first":
             found.append(Statement(span, field, numbers[1], numbers[0]))
         elif field:
             per_grams = numbers[1] if len(numbers) > 1 and words[-1] in ("g", "ml") else None

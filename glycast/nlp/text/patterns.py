@@ -72,3 +72,10 @@ def value(token: Token) -> float:
 
 def numbers_in(tokens: Iterable[Token]) -> list[float]:
     return [value(token) for token in tokens if token.norm_ == NUMBER]
+
+
+def follows_alternative(token: Token) -> bool:
+    """Whether it is the second of two numbers that were both offered: "15 or 50"."""
+    doc = token.doc
+    is_number_before = norm_at(doc, token.i - 2) == NUMBER and not doc[token.i - 2].ent_type
+    return is_number_before and norm_at(doc, token.i - 1) in ("or", "to", "-")

@@ -27,6 +27,7 @@ class Stance(Enum):
     PLANNED = auto()
     # A question, a condition or a habit.
     SUPPOSED = auto()
+    UNSURE = auto()
     SOMEONE_ELSE = auto()
 
 
@@ -41,7 +42,7 @@ _OTHERS = (
     "brother|sister|child|boyfriend|girlfriend|dog|cat|everyone"
 )
 _CUES = Patterns(
-    DONE=["not resist|help|beat|wait|sure|only", "i did", "forgot to log|say|add|mention|record"],
+    DONE=["not resist|help|beat|wait|only", "i did", "forgot to log|say|add|mention|record"],
     DENIED=[
         "not|never",
         "forgot|forgotten|forget|skipped|skip|skipping|missed|avoided|refused|declined|omitted",
@@ -65,6 +66,11 @@ _CUES = Patterns(
         "should|can|could|do|shall i",
         "how much|many",
         "used to",
+    ],
+    UNSURE=[
+        "not sure|remember|recall|know if|whether?",
+        "unsure|wonder|wondering if|whether?",
+        "may|might have",
     ],
     SOMEONE_ELSE=f"{_OTHERS} just|also|only? had|ate|took|takes|has|drank|injected|got|needs|is",
 )
@@ -91,8 +97,12 @@ def moods(doc: Doc) -> list[Mood]:
 def food_stance(token: Token, moods: list[Mood]) -> Stance:
     """For a food, a pause ends a denial or a habit: "not hungry, just toast" is toast eaten."""
     stance, since = moods[token.i]
-    is_past_pause = since >= 0 and bool({",", ")"} & set(norms(token.doc[since : token.i])))
-    return Stance.DONE if is_past_pause and stance in (Stance.DENIED, Stance.SUPPOSED) else stance
+    between = token.doc[since : token.i] if since >= 0 else []
+    is_past_pause = bool({",", ")"} & set(norms(between)))
+    # "Forgot to bolus for the pizza" denies the dose.
+    is_past_dose = stance is Stance.DENIED and any(t.ent_type_ == "DOSE" for t in between)
+    is_over = (is_past_pause or is_past_dose) and stance in (Stance.DENIED, Stance.SUPPOSED)
+    return Stance.DONE if is_over or stance is Stance.UNSURE else stance
 
 
 def _starts_afresh(doc: Doc, position: int, mood: Mood) -> bool:

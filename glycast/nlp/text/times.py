@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 from enum import Enum, auto
 from zoneinfo import ZoneInfo
@@ -10,7 +10,16 @@ from zoneinfo import ZoneInfo
 from spacy.tokens import Doc, Span
 
 from glycast.domain.time import DAY, HOUR, MINUTE, Instant
-from glycast.nlp.text.patterns import NUMBER, Patterns, claim, merge, norm_at, norms, numbers_in
+from glycast.nlp.text.patterns import (
+    NUMBER,
+    Patterns,
+    claim,
+    follows_alternative,
+    merge,
+    norm_at,
+    norms,
+    numbers_in,
+)
 
 TIME = "TIME"
 _DURATION = "<duration>"
@@ -46,7 +55,7 @@ _CLOCKS = Patterns(
         "<digits>",
         "# minute? past # am|pm?",
     ],
-    after_at=["at about? #", "at about? # #", "at about? # to #"],
+    after_at=["at about? # am|pm|oclock?", "at about? # # am|pm?", "at about? # to # am|pm?"],
 )
 _DAY = f"yesterday|today|{'|'.join(_WEEKDAYS)}"
 _PART = "morning|afternoon|evening|night"
@@ -61,6 +70,7 @@ _TIMES = Patterns(
     clock=[f"at|about? about? {_CLOCK}", "at about? noon|midday|midnight"],
     day=[f"on|last? {_DAY}|yesterdays {_PART}?", "last night|evening|nights", "tonight"],
     part=[f"this {_PART}", f"in the {_PART}", "at night|bedtime", "before bed|bedtime"],
+    meal="at breakfast|lunch|lunchtime|dinner|supper",
 )
 
 
@@ -84,10 +94,14 @@ class When:
 
 def read_times(doc: Doc, said_at: Instant, zone: ZoneInfo) -> list[When]:
     spans = _TIMES.longest(doc)
+    unsure = [span for span in spans if follows_alternative(span[0])]
     for span in spans:
-        claim(span, TIME)
+        claim(doc[span.start - 2 * (span in unsure) : span.end], TIME)
     now = datetime.fromtimestamp(said_at, zone)
-    return [when for run in _runs(spans) if (when := _resolve(run, now))]
+    found = ((run[0] in unsure, _resolve(run, now)) for run in _runs(spans))
+    return [
+        replace(when, is_unclear=True) if is_unsure else when for is_unsure, when in found if when
+    ]
 
 
 def merge_times(doc: Doc) -> None:
@@ -128,9 +142,9 @@ def _clock(span: Span) -> tuple[Span, str, str] | None:
         span = doc[next(token.i for token in span if token.norm_ == NUMBER) : span.end]
         last = numbers_in(span)[-1]
         is_minutes = last >= 10 and last % 5 == 0 and norm_at(doc, span.end) not in _NOT_A_CLOCK
-        if len(span) == 2 and not is_minutes:
+        if norms(span) == [NUMBER, NUMBER] and not is_minutes:
             span = span[:1]
-        if norm_at(doc, span.end) in _NOT_A_CLOCK:
+        if norm_at(doc, span.end) in _NOT_A_CLOCK and span[-1].norm_ == NUMBER:
             return None
     numbers, words = numbers_in(span), norms(span)
     if digits := re.match(r"(\d\d?)[:.](\d\d)(?!\d)", span.text):
@@ -152,16 +166,21 @@ def _runs(spans: list[Span]) -> Iterator[list[Span]]:
     """Spans that name one time between them: "last night at 10", "yesterday I ate at 7"."""
     run: list[Span] = []
     for span in spans:
-        labels = [part.label_ for part in (*run, span)]
-        is_one = len(set(labels)) == len(labels) and set(labels) <= {"clock", "day", "part"}
-        if (run and not (is_one and "." not in norms(span.doc[run[-1].end : span.start]))) or (
-            run and span.start - run[-1].end > 1 and run[-1].label_ == "clock"
-        ):
+        if run and not _continues(run, span):
             yield run
             run = []
         run.append(span)
     if run:
         yield run
+
+
+def _continues(run: list[Span], span: Span) -> bool:
+    labels = [part.label_ for part in (*run, span)]
+    if len(set(labels)) < len(labels) or not set(labels) <= {"clock", "day", "part", "meal"}:
+        return False
+    between = norms(span.doc[run[-1].end : span.start])
+    is_one_clause = not {",", ".", ";", "and", "so", "then", "but"} & set(between)
+    return between in ([], [","]) or (is_one_clause and span.label_ in ("clock", "meal"))
 
 
 def _resolve(run: list[Span], now: datetime) -> When | None:
@@ -179,6 +198,11 @@ def _resolve(run: list[Span], now: datetime) -> When | None:
             return When(start, end, Sense.FUTURE, said_at)
         case "now":
             return When(start, end, Sense.NOW, said_at)
+        case "meal" if len(run) == 1:
+            # Mealtimes vary, so the words tell the time only once that meal is long past.
+            usual = datetime.combine(now.date(), time(_USUAL_HOURS[run[0][-1].norm_]), now.tzinfo)
+            is_long_past = now - usual > timedelta(hours=4)
+            return When(start, end, Sense.PAST, int(usual.timestamp())) if is_long_past else None
         case "vague":
             return When(start, end, Sense.PAST, said_at, is_unclear=True)
     if norms(run[0]) == ["today"] and len(run) == 1:
