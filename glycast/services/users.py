@@ -101,7 +101,7 @@ def is_unused(connection: Connection, user: User) -> bool:
 
 
 def renew_invitation(db: Database, user_id: str) -> str:
-    """For admins, who must not be able to open an account that is in use or has been shared with."""
+    """For admins, who must never get into an account that holds data or a share."""
     with db.write() as connection:
         user = users.find(connection, id=user_id)
         if user is None:
