@@ -4,6 +4,7 @@ The network is traced and each call becomes built-in operators. That takes milli
 the same bytes every time, where the general converters take seconds and gigabytes.
 """
 
+import math
 import operator
 from typing import Any
 
@@ -28,16 +29,21 @@ _ELEMENTWISE = {
     torch.relu: "RELU",
     torch.sigmoid: "LOGISTIC",
     torch.sin: "SIN",
+    torch.sqrt: "SQRT",
     torch.tanh: "TANH",
 }
 
 
-def to_tflite(network: Network) -> bytes:
+def to_tflite(
+    network: nn.Module,
+    input_widths: dict[str, int] = INPUT_WIDTHS,
+    description: str = "Glycast glucose forecaster",
+) -> bytes:
     lowering = _Lowering(network)
     graph = lowering.tflite
-    inputs = {name: _Tensor(graph.tensor([1, width])) for name, width in INPUT_WIDTHS.items()}
+    inputs = {name: _Tensor(graph.tensor([1, width])) for name, width in input_widths.items()}
     outputs = lowering.run(inputs)
-    return graph.to_bytes(dict(inputs), outputs)
+    return graph.to_bytes(dict(inputs), outputs, description)
 
 
 def from_tflite(tflite: bytes) -> Network:
@@ -55,7 +61,7 @@ class _Tensor(int):
 class _Lowering(fx.Interpreter):
     """Walks the traced network, with TFLite tensors in place of torch's."""
 
-    def __init__(self, network: Network) -> None:
+    def __init__(self, network: nn.Module) -> None:
         super().__init__(network, graph=fx.Tracer().trace(network))
         self.extra_traceback = False
         self.tflite = Graph()
@@ -73,15 +79,16 @@ class _Lowering(fx.Interpreter):
                 return args[0]
             case nn.Linear():
                 return self._dense(args[0], *self._weights_of(target, "weight", "bias"))
-            case nn.LSTM():
-                return None, ([self._unrolled_lstm(target, args[0])], None)
+            case nn.LSTM(num_layers=layers):
+                return None, (self._unrolled_lstm(target, layers, args[0]), None)
         raise NotImplementedError(target)
 
     def call_method(self, target: Any, args: Any, kwargs: Any) -> int:
         if target != "reshape":
             raise NotImplementedError(target)
         tensor, *sizes = args
-        return self._apply("RESHAPE", [tensor, self._integers(sizes)], [1, *sizes[1:]])
+        rows = math.prod(self.tflite.shape(tensor)) // math.prod(sizes[1:])
+        return self._apply("RESHAPE", [tensor, self._integers(sizes)], [rows, *sizes[1:]])
 
     def call_function(self, target: Any, args: Any, kwargs: Any) -> Any:
         if target is operator.getitem:
@@ -112,7 +119,7 @@ class _Lowering(fx.Interpreter):
         return self._apply(name, tensors, list(shape))
 
     def _dense(self, rows: int, weight: int, bias: int = -1) -> int:
-        shape = [1, self.tflite.shape(weight)[0]]
+        shape = [self.tflite.shape(rows)[0], self.tflite.shape(weight)[0]]
         options = schema.FullyConnectedOptionsT()
         return self._apply("FULLY_CONNECTED", [rows, weight, bias], shape, options)
 
@@ -127,19 +134,27 @@ class _Lowering(fx.Interpreter):
         starts, sizes = [span.start for span in kept], [-1, *shape[1:]]
         return self._apply("SLICE", [tensor, self._integers(starts), self._integers(sizes)], shape)
 
-    def _unrolled_lstm(self, module: str, sequence: int) -> int:
+    def _unrolled_lstm(self, module: str, layers: int, sequence: int) -> list[int]:
         """TFLite's fused LSTM keeps its state between calls, and so would not answer the same."""
-        from_input = self._weights_of(module, "weight_ih_l0", "bias_ih_l0")
-        from_hidden = self._weights_of(module, "weight_hh_l0", "bias_hh_l0")
         _, count, width = self.tflite.shape(sequence)
         unpack = schema.UnpackOptionsT(num=count, axis=1)
-        hidden = cell = None
-        for step in self.tflite.apply_many("UNPACK", [sequence], [[1, width]] * count, unpack):
+        steps = self.tflite.apply_many("UNPACK", [sequence], [[1, width]] * count, unpack)
+        last_states = []
+        for layer in range(layers):
+            steps = self._lstm_layer(module, layer, steps)
+            last_states.append(steps[-1])
+        return last_states
+
+    def _lstm_layer(self, module: str, layer: int, steps: list[int]) -> list[int]:
+        from_input = self._weights_of(module, f"weight_ih_l{layer}", f"bias_ih_l{layer}")
+        from_hidden = self._weights_of(module, f"weight_hh_l{layer}", f"bias_hh_l{layer}")
+        states, hidden, cell = [], None, None
+        for step in steps:
             recalled = from_hidden[1] if hidden is None else self._dense(hidden, *from_hidden)
             gates = self._each("ADD", self._dense(step, *from_input), recalled)
             hidden, cell = self._lstm_step(gates, cell)
-        assert hidden is not None
-        return hidden
+            states.append(hidden)
+        return states
 
     def _lstm_step(self, gates: int, cell: int | None) -> tuple[int, int]:
         shapes = [[1, self.tflite.shape(gates)[1] // 4]] * 4

@@ -67,7 +67,7 @@ class Graph:
         self._operators.append(step)
         return outputs
 
-    def to_bytes(self, inputs: dict[str, int], outputs: dict[str, int]) -> bytes:
+    def to_bytes(self, inputs: dict[str, int], outputs: dict[str, int], description: str) -> bytes:
         for name, index in (inputs | outputs).items():
             self._tensors[index].name = name
         subgraph = schema.SubGraphT(
@@ -82,7 +82,7 @@ class Graph:
             version=_SCHEMA_VERSION,
             operatorCodes=[_operator_code(code) for code in self._codes],
             subgraphs=[subgraph],
-            description="Glycast glucose forecaster",
+            description=description,
             buffers=self._buffers,
             signatureDefs=[signature],
         )

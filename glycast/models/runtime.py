@@ -32,7 +32,7 @@ class Runtime:
         self._lock = threading.Lock()
 
     def run(self, inputs: Arrays) -> Arrays:
-        rows = len(inputs["glucose"])
+        rows = len(next(iter(inputs.values())))
         if rows <= _MOST_ROWS:
             with self._lock:
                 return dict(self._signature(**inputs))

@@ -24,47 +24,61 @@ def verify(tflite: bytes, network: Network, real_inputs: Arrays) -> float:
     """Returns the largest difference from torch, in mg/dL."""
     rows = len(real_inputs["glucose"])
     inputs = take(real_inputs, np.linspace(0, rows - 1, min(rows, _WINDOWS_CHECKED), dtype=np.intp))
-    _require(len(tflite) < _LARGEST_FILE_BYTES, "the file is too large")
-    try:
-        runtime = Runtime(tflite)
-        _require(not has_custom_operators(tflite), "it has operators that are not built in")
-        _check_signature(runtime)
-        outputs = _run_as_a_phone(runtime, inputs)
-        _require(all(np.isfinite(x).all() for x in outputs.values()), "an output is not finite")
-        again = _run_as_a_phone(runtime, inputs)
-        _require(all((outputs[n] == again[n]).all() for n in outputs), "a second answer differs")
-        _check_sense(runtime, inputs)
-    except (ValueError, RuntimeError) as error:
-        raise VerificationError("LiteRT cannot run the file") from error
+    outputs = run_checked(tflite, inputs, INPUT_WIDTHS, OUTPUT_WIDTHS, _LARGEST_FILE_BYTES)
+    _check_sense(Runtime(tflite), inputs)
     return _check_against_torch(outputs, network, inputs)
 
 
-def _require(holds: bool | np.bool_, failure: str) -> None:
+def run_checked(
+    tflite: bytes,
+    inputs: Arrays,
+    input_widths: dict[str, int],
+    output_widths: dict[str, int],
+    largest_bytes: int,
+) -> Arrays:
+    """The checks that every model's file must pass, and its outputs."""
+    require(len(tflite) < largest_bytes, "the file is too large")
+    try:
+        runtime = Runtime(tflite)
+        require(not has_custom_operators(tflite), "it has operators that are not built in")
+        _check_signature(runtime, input_widths, output_widths)
+        outputs = _run_as_a_phone(runtime, inputs)
+        require(all(np.isfinite(x).all() for x in outputs.values()), "an output is not finite")
+        again = _run_as_a_phone(runtime, inputs)
+        require(all((outputs[n] == again[n]).all() for n in outputs), "a second answer differs")
+    except (ValueError, RuntimeError) as error:
+        raise VerificationError("LiteRT cannot run the file") from error
+    return outputs
+
+
+def require(holds: bool | np.bool_, failure: str) -> None:
     if not holds:
         raise VerificationError(failure)
 
 
-def _check_signature(runtime: Runtime) -> None:
+def _check_signature(
+    runtime: Runtime, input_widths: dict[str, int], output_widths: dict[str, int]
+) -> None:
     signature = runtime.interpreter.get_signature_runner(SIGNATURE)
     for details, widths in (
-        (signature.get_input_details(), INPUT_WIDTHS),
-        (signature.get_output_details(), OUTPUT_WIDTHS),
+        (signature.get_input_details(), input_widths),
+        (signature.get_output_details(), output_widths),
     ):
         found = {name: (list(tensor["shape"]), tensor["dtype"]) for name, tensor in details.items()}
         promised = {name: ([1, width], np.float32) for name, width in widths.items()}
-        _require(found == promised, "its names, shapes or types are not the manifest's")
+        require(found == promised, "its names, shapes or types are not the manifest's")
 
 
 def _run_as_a_phone(runtime: Runtime, inputs: Arrays) -> Arrays:
-    rows = range(len(inputs["glucose"]))
+    rows = range(len(next(iter(inputs.values()))))
     answers = [runtime.run(take(inputs, slice(row, row + 1))) for row in rows]
-    return {name: np.concatenate([answer[name] for answer in answers]) for name in OUTPUT_WIDTHS}
+    return {name: np.concatenate([answer[name] for answer in answers]) for name in answers[0]}
 
 
 def _check_sense(runtime: Runtime, inputs: Arrays) -> None:
     before = runtime.run(inputs)
     in_order = (before["lower"] <= before["value"]) & (before["value"] <= before["upper"])
-    _require(in_order.all(), "its quantiles cross")
+    require(in_order.all(), "its quantiles cross")
     rows = np.arange(len(inputs["glucose"]))
     for name, (amount, direction) in _NUDGES.items():
         more = inputs[name].copy()
@@ -73,7 +87,7 @@ def _check_sense(runtime: Runtime, inputs: Arrays) -> None:
         moves = [
             (after[bound] - before[bound]) * direction for bound in ("lower", "value", "upper")
         ]
-        _require(np.min(moves) > -TOLERANCE_MG_DL, f"more {name} moves the forecast the wrong way")
+        require(np.min(moves) > -TOLERANCE_MG_DL, f"more {name} moves the forecast the wrong way")
 
 
 def _check_against_torch(outputs: Arrays, network: Network, inputs: Arrays) -> float:
@@ -82,5 +96,5 @@ def _check_against_torch(outputs: Arrays, network: Network, inputs: Arrays) -> f
     gaps = {name: float(np.abs(outputs[name] - expected[name].numpy()).max()) for name in outputs}
     largest = max(gaps.pop(name) for name in ("lower", "value", "upper"))
     agrees = largest <= TOLERANCE_MG_DL and max(gaps.values()) <= _PROBABILITY_TOLERANCE
-    _require(agrees, "it disagrees with torch")
+    require(agrees, "it disagrees with torch")
     return largest
