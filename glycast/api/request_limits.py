@@ -9,6 +9,8 @@ from glycast.api.problems import problem
 MIB = 2**20
 # 10,000 items of any kind take under 4 MiB.
 MAX_BODY_BYTES = 8 * MIB
+# An hour of samples at full precision.
+MAX_MOTION_BYTES = 16 * MIB
 MAX_UPLOAD_BYTES = 50 * MIB
 # Five years of one-minute readings, as Nightscout exports them. It is spooled to disk.
 MAX_IMPORT_BYTES = 1025 * MIB
@@ -19,7 +21,12 @@ def allow_body_for_caller(scope: Scope) -> None:
     """A request may bring a large body only once its credential has been checked."""
     is_upload = Headers(scope=scope).get("content-type", "").startswith("multipart/")
     upload_bytes = MAX_IMPORT_BYTES if scope["path"].endswith("/imports") else MAX_UPLOAD_BYTES
-    scope["state"]["max_body_bytes"] = upload_bytes if is_upload else MAX_BODY_BYTES
+    body_bytes = MAX_MOTION_BYTES if scope["path"].endswith("/motion") else MAX_BODY_BYTES
+    allow_body_of(scope, upload_bytes if is_upload else body_bytes)
+
+
+def allow_body_of(scope: Scope, limit_bytes: int) -> None:
+    scope["state"]["max_body_bytes"] = limit_bytes
 
 
 class RequestLimits:

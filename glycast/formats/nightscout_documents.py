@@ -22,7 +22,7 @@ OWN_ID_FIELDS = ("syncIdentifier", "uuid", "id", "pumpId")
 
 _SENSOR_LIMITS_MG_DL = {"low": 40.0, "lo": 40.0, "high": 400.0, "hi": 400.0}
 _XDRIP_ERROR_MG_DL = 38
-# Read as milliseconds, a smaller number is before 1974; Nightscout takes it for seconds too.
+# As milliseconds a smaller number would be before 1975, so it is taken for seconds.
 _SMALLEST_MS = END_OF_TIME
 _LONGEST_TEXT = 2000
 _SENSOR_EVENTS = ("Sensor Start", "Sensor Change")
@@ -92,6 +92,9 @@ def sensor_mg_dl(document: Document) -> float:
     mg_dl = value if type(value) is int else number(document, "sgv")
     if mg_dl is None:
         raise ValueError("sgv: is required")
+    # Glycast serves `sgv` rounded, and the value as it was sent beside it.
+    if type(exact := document.get("sgvExact")) is float and round(exact) == mg_dl:
+        mg_dl = exact
     if mg_dl < VALID_MG_DL[0]:
         raise ValueError("sgv: is a sensor's error code, or is not in mg/dL")
     # Other apps upload a real 38.
@@ -147,11 +150,14 @@ def _meals(document: Document, time: Instant) -> Iterator[Meal]:
     # AAPS enters negative carbs to correct its own estimate; nothing was eaten.
     if (carbs_g or 0) > 0 or protein_g or fat_g:
         description = _text(document, "foodType") or _text(document, "notes")
+        time += round(number(document, "preBolus") or 0) * MINUTE
         yield Meal(time, max(carbs_g or 0, 0), protein_g or None, fat_g or None, description)
 
 
 def _doses(document: Document, time: Instant) -> Iterator[Dose]:
-    units = number(document, "insulin")
+    # An extended bolus counts whole, at its start.
+    is_extended = document.get("eventType") == "Combo Bolus"
+    units = (is_extended and number(document, "enteredinsulin")) or number(document, "insulin")
     # Priming fills the tube, and a basal's `insulin` is what its rate has delivered.
     if document.get("type") == "PRIMING" or document.get("eventType") == "Temp Basal":
         return

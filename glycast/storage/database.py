@@ -32,7 +32,8 @@ class Database:
         self.is_sqlite = url.get_backend_name() == "sqlite"
         self._turn: AbstractContextManager[Any]
         if self.is_sqlite:
-            self.engine = sqlite_engine(url, **_ENGINE_OPTIONS)
+            # The event loop itself reads SQLite, and must never wait for a connection.
+            self.engine = sqlite_engine(url, **_ENGINE_OPTIONS | {"max_overflow": -1})
             # A deferred transaction fails at once if another writer gets in before its first write.
             self._begin = "BEGIN IMMEDIATE"
             # Threads that queue here wake at once; inside SQLite they would sleep and retry.
@@ -52,10 +53,20 @@ class Database:
         return self.engine.connect()
 
     @contextmanager
-    def write(self) -> Iterator[Connection]:
-        """A transaction that is durable once the block has ended without an error."""
+    def write(self, durable: bool = True) -> Iterator[Connection]:
+        """A transaction that is durable once the block has ended without an error.
+
+        Unless `durable` it skips the wait for the disk: a power cut may undo it, but only whole.
+        """
         with self._turn, self.engine.begin() as connection:
+            if self.is_sqlite and connection.info.get("durable", True) != durable:
+                connection.exec_driver_sql(
+                    f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}"
+                )
+                connection.info["durable"] = durable
             connection.exec_driver_sql(self._begin)
+            if not (durable or self.is_sqlite):
+                connection.exec_driver_sql("SET LOCAL synchronous_commit = off")
             yield connection
 
     def close(self) -> None:

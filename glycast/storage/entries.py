@@ -27,7 +27,7 @@ from glycast.domain.entries import ActivityEpoch, Dose, DoseKind, Event, EventKi
 from glycast.domain.ingest import E, Origin, Source
 from glycast.domain.time import Instant
 from glycast.storage.schema import Time, choice, metadata, user_column
-from glycast.storage.stamps import next_stamp
+from glycast.storage.stamps import next_stamps
 
 # Under the number of parameters that either database takes in one statement.
 _VALUES_PER_QUERY = 10_000
@@ -87,13 +87,15 @@ class EntryTable(Generic[E]):
         )
 
     def insert(self, connection: Connection, patient_key: int, new: Sequence[Stored[E]]) -> None:
-        stamp = {"patient_key": patient_key, "changed_ms": next_stamp(connection, patient_key)}
-        connection.execute(self.table.insert(), [self._values(stored) | stamp for stored in new])
+        rows = self._stamped(connection, patient_key, new)
+        connection.execute(
+            self.table.insert(), [row | {"patient_key": patient_key} for row in rows]
+        )
 
     def replace(self, connection: Connection, patient_key: int, *changed: Stored[E]) -> None:
-        stamp = {"of": patient_key, "changed_ms": next_stamp(connection, patient_key)}
-        rows = [self._values(stored) | stamp | {"row": stored.id} for stored in changed]
-        connection.execute(update(self.table).where(self._one_row), rows)
+        rows = self._stamped(connection, patient_key, changed)
+        statement = update(self.table).where(self._one_row)
+        connection.execute(statement, [row | {"of": patient_key, "row": row["id"]} for row in rows])
 
     def remove(self, connection: Connection, patient_key: int, ids: Collection[str]) -> None:
         rows = [{"of": patient_key, "row": entry_id} for entry_id in ids]
@@ -157,6 +159,13 @@ class EntryTable(Generic[E]):
         width = len(self._fields)
         rows = connection.execute(query).all()
         return [Stored(self.entry_type(*row[:width]), *row[width:]) for row in rows]
+
+    def _stamped(
+        self, connection: Connection, patient_key: int, changed: Sequence[Stored[E]]
+    ) -> list[dict[str, Any]]:
+        stamps = next_stamps(connection, patient_key, len(changed))
+        pairs = zip(changed, stamps, strict=True)
+        return [self._values(stored) | {"changed_ms": stamp} for stored, stamp in pairs]
 
     def _values(self, stored: Stored[E]) -> dict[str, Any]:
         values = {name: getattr(stored.entry, name) for name in self._fields}

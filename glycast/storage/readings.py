@@ -25,7 +25,10 @@ from glycast.domain.ingest import Origin, Source, Upload
 from glycast.domain.time import END_OF_TIME, Instant
 from glycast.storage.bulk import insert_columns
 from glycast.storage.schema import Time, choice, metadata, user_column
-from glycast.storage.stamps import next_stamp
+from glycast.storage.stamps import next_stamps
+
+# The sender of a reading that its uploader has deleted, and so may upload again.
+WITHDRAWN = "(withdrawn)"
 
 readings = Table(
     "readings",
@@ -87,13 +90,13 @@ _stored = (
 def insert(
     connection: Connection, patient_key: int, new: Sequence[Reading | Upload], origin: Origin
 ) -> None:
-    stamp = next_stamp(connection, patient_key)
-    shared = {"patient_key": patient_key, "source": origin.source.value, "changed_ms": stamp}
-    if isinstance(new[0], Upload):
-        insert_columns(connection, readings, shared, ("time", "mg_dl", "sender", "document"), new)
-    else:
+    stamps = next_stamps(connection, patient_key, len(new))
+    shared = {"patient_key": patient_key, "source": origin.source.value}
+    columns: dict[str, Sequence[Any]] = {"changed_ms": stamps}
+    columns |= zip(("time", "mg_dl", "sender", "document"), zip(*new, strict=True), strict=False)
+    if "sender" not in columns:
         shared["sender"] = origin.sender
-        insert_columns(connection, readings, shared, ("time", "mg_dl"), new)
+    insert_columns(connection, readings, shared, columns)
 
 
 def between(
@@ -146,8 +149,8 @@ def keep_through_undo(connection: Connection, patient_key: int, times: Sequence[
 
 def claim(connection: Connection, patient_key: int, import_id: str, times: set[Instant]) -> None:
     shared = {"patient_key": patient_key, "import_id": import_id}
-    rows = [(time,) for time in sorted(times)]
-    insert_columns(connection, reading_claims, shared, ("time",), rows, "ON CONFLICT DO NOTHING")
+    columns = {"time": sorted(times)}
+    insert_columns(connection, reading_claims, shared, columns, "ON CONFLICT DO NOTHING")
 
 
 def end_of_slice(connection: Connection, patient_key: int, start: Instant, size: int) -> Instant:
@@ -180,5 +183,5 @@ def remove_import(
 
 
 def _change(connection: Connection, values: dict[str, Any], **equal: Any) -> bool:
-    values["changed_ms"] = next_stamp(connection, equal["patient_key"])
+    values["changed_ms"] = next_stamps(connection, equal["patient_key"], 1)[0]
     return connection.execute(update(readings).filter_by(**equal).values(values)).rowcount > 0

@@ -4,7 +4,7 @@ from sqlalchemy import Connection
 
 from glycast.domain.time import now
 from glycast.domain.users import Patient
-from glycast.storage import users, weeks, weeks
+from glycast.storage import users, weeks
 
 
 def readings_changed(connection: Connection, patient: Patient) -> None:

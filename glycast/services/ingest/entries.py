@@ -11,7 +11,7 @@ from glycast.domain.entries import Dose, Entry, Meal
 from glycast.domain.errors import InvalidInputError, NotFoundError
 from glycast.domain.ingest import ACCEPTED, E, IngestResult, Origin, Sent, Source, Unreadable
 from glycast.domain.limits import check_entry
-from glycast.domain.time import now
+from glycast.domain.time import DAY, Instant, now
 from glycast.domain.users import Patient
 from glycast.services.ingest.batches import first_verdicts, spans_around
 from glycast.services.ingest.known_entries import KnownEntries
@@ -40,8 +40,8 @@ def store_entries(
     sender: str = "",
 ) -> IngestResult:
     """`sender` is the import's id, or the name of the app that uploads."""
-    arrival, table, origin = now(), table_of(kind), Origin(source, sender)
-    verdicts = first_verdicts(items, lambda sent: check_entry(sent.entry, arrival))
+    table, origin, latest = table_of(kind), Origin(source, sender), latest_allowed(kind, source)
+    verdicts = first_verdicts(items, lambda sent: check_entry(sent.entry, latest))
     arrivals = [
         (index, sent, _as_stored(sent, origin))
         for index, sent in enumerate(items)
@@ -63,6 +63,11 @@ def store_entries(
     if ACCEPTED in verdicts or known.changed:
         _note_change(connection, patient, kind)
     return IngestResult.of(verdicts)
+
+
+def latest_allowed(kind: type, source: Source) -> Instant:
+    # Pump apps announce carbs hours ahead, and do not send them again when the time comes.
+    return now() + (DAY if kind is Meal and source is Source.NIGHTSCOUT else 0)
 
 
 def withdraw_entries(
@@ -109,7 +114,7 @@ def correct_entry(
             raise NotFoundError("That entry has been deleted.")
         try:
             stored.entry = corrected(stored.entry)
-            check_entry(stored.entry, now())
+            check_entry(stored.entry, latest_allowed(kind, stored.source))
         except ValueError as error:
             raise InvalidInputError(str(error)) from None
         table_of(kind).replace(connection, patient.key, stored)

@@ -7,7 +7,7 @@ from glycast.analysis.duplicates import CUT_SECONDS, SAME_READING_SECONDS, same_
 from glycast.domain.entries import Reading
 from glycast.domain.ingest import ACCEPTED, DUPLICATE, Origin, Source, Upload, Verdict
 from glycast.domain.time import END_OF_TIME, Instant
-from glycast.storage.readings import StoredReading
+from glycast.storage.readings import WITHDRAWN, StoredReading
 
 _CONFLICT = "time: already has a reading with another value; correct that one instead"
 _DELETED = "was deleted by the patient"
@@ -25,6 +25,8 @@ class KnownReadings:
         # Imported readings that a live route, or another import, has now sent too.
         self.adopted: list[Instant] = []
         self.claimed: set[Instant] = set()
+        # Uploads whose second another device has taken.
+        self.displaced: list[Upload] = []
 
     @property
     def new(self) -> list[Reading | Upload]:
@@ -47,20 +49,34 @@ class KnownReadings:
 
     def _admit_among(self, reading: Reading | Upload, near: list[StoredReading]) -> Verdict:
         same_second = next((row for row in near if row.time == reading.time), None)
-        if same_second and _is_rewritten(same_second, reading):
-            self._add(reading, instead_of=same_second)
+        if isinstance(reading, Upload) and self._overwrites(reading, same_second):
             return DUPLICATE
         if self._repeats_batch(reading):
             return DUPLICATE
         if copies := [row for row in near if self._is_copy(reading, row)]:
             return self._count_once(reading, copies)
-        if same_second and same_second.deleted:
-            self._add(reading, instead_of=same_second)
-        elif same_second or reading.time in self._admitted:
-            return self._admit_beside(reading, near)
-        else:
-            self._add(reading)
+        if reading.time in self._admitted or (same_second and not same_second.deleted):
+            return _CONFLICT
+        self._add(reading, instead_of=same_second)
         return ACCEPTED
+
+    def _overwrites(self, upload: Upload, row: StoredReading | None) -> bool:
+        """As in Nightscout, the last upload for a second stands, unless the patient changed it."""
+        earlier = self._admitted.get(upload.time)
+        if row and not row.deleted and row.corrected_from_mg_dl is None:
+            if row.document is not None:
+                earlier = Upload(row.time, row.mg_dl, row.sender, row.document)
+            elif row.mg_dl == upload.mg_dl:
+                self._add(upload, instead_of=row)
+                return True
+        if not isinstance(earlier, Upload) or earlier == upload:
+            return False
+        if earlier.device != upload.device:
+            if same_glucose(upload.mg_dl, earlier.mg_dl):
+                return False
+            self.displaced.append(earlier)
+        self._add(upload, instead_of=row)
+        return True
 
     def _repeats_batch(self, reading: Reading | Upload) -> bool:
         for other in reversed(self._admitted.values()):
@@ -71,6 +87,8 @@ class KnownReadings:
         return False
 
     def _is_copy(self, reading: Reading | Upload, row: StoredReading) -> bool:
+        if row.deleted and row.sender == WITHDRAWN and isinstance(reading, Upload):
+            return False
         first_value = row.corrected_from_mg_dl or row.mg_dl
         return same_moment(reading.time, self._origin.source, row.time, row.source) and (
             same_glucose(reading.mg_dl, row.mg_dl) or same_glucose(reading.mg_dl, first_value)
@@ -93,45 +111,12 @@ class KnownReadings:
             self.adopted.append(imported.time)
         return DUPLICATE
 
-    def _admit_beside(self, reading: Reading | Upload, near: list[StoredReading]) -> Verdict:
-        """An uploader cannot be told of a conflict, so a second sensor takes the next second."""
-        if not isinstance(reading, Upload):
-            return _CONFLICT
-        earlier = self._admitted.get(reading.time)
-        if isinstance(earlier, Upload) and earlier.device == reading.device:
-            self._add(reading)
-            return DUPLICATE
-        if any(
-            row.time == reading.time and row.sender == reading.device
-            for row in near
-            if row.document
-        ):
-            return _CONFLICT
-        if not self._is_free(reading.time + 1):
-            return _CONFLICT
-        self._add(reading._replace(time=reading.time + 1))
-        return ACCEPTED
-
-    def _is_free(self, time: Instant, leaving: StoredReading | None = None) -> bool:
+    def _is_free(self, time: Instant, leaving: StoredReading) -> bool:
         is_stored = self._times[bisect_left(self._times, time)] == time and time not in self._gone
-        return time not in self._admitted and (
-            not is_stored or (leaving is not None and leaving.time == time)
-        )
+        return time not in self._admitted and (not is_stored or leaving.time == time)
 
     def _add(self, reading: Reading | Upload, instead_of: StoredReading | None = None) -> None:
         self._admitted[reading.time] = reading
         self._latest = max(self._latest, reading.time)
         if instead_of:
             self._gone.add(instead_of.time)
-
-
-def _is_rewritten(row: StoredReading, reading: Reading | Upload) -> bool:
-    """A device may revise its own upload, and describe a reading that came bare by another route.
-
-    It may not undo what the patient did to the reading.
-    """
-    if not isinstance(reading, Upload) or row.deleted or row.corrected_from_mg_dl is not None:
-        return False
-    if row.document is None:
-        return row.mg_dl == reading.mg_dl
-    return row.sender == reading.device and row.document != reading.document

@@ -19,15 +19,18 @@ from glycast.domain.ingest import (
 )
 from glycast.domain.jobs import JobKind
 from glycast.domain.limits import EARLIEST_TIME, check_range, check_time
+from glycast.domain.nightscout import Collection, Refusal
 from glycast.domain.time import MINUTE, Instant, now
 from glycast.domain.users import Patient
 from glycast.services.ingest.batches import first_verdicts, spans_around
 from glycast.services.ingest.changes import readings_changed
 from glycast.services.ingest.known_readings import KnownReadings
-from glycast.storage import jobs, readings, users
+from glycast.storage import jobs, readings, refused_uploads, users
 from glycast.storage.database import Database
 
 LIVE_SECONDS = 15 * MINUTE
+
+_DISPLACED = "date: another device later sent another value for this second"
 
 
 def add_readings(
@@ -90,13 +93,14 @@ def _write(
         readings.keep_through_undo(connection, patient.key, known.adopted)
     if known.claimed:
         readings.claim(connection, patient.key, origin.sender, known.claimed)
-    if not known.new:
+    refusals = [Refusal(Collection.ENTRIES, _DISPLACED, old.document) for old in known.displaced]
+    refused_uploads.keep(connection, patient.key, refusals)
+    if not (new := known.new):
         return
-    readings.insert(connection, patient.key, known.new, origin)
-    times = sorted(reading.time for reading in known.new)
+    readings.insert(connection, patient.key, new, origin)
     readings_changed(connection, patient)
-    if arrival - times[-1] < LIVE_SECONDS:
-        live = [time for time in times if arrival - time < LIVE_SECONDS]
+    if arrival - new[-1].time < LIVE_SECONDS:
+        live = [reading.time for reading in new if arrival - reading.time < LIVE_SECONDS]
         jobs.enqueue(connection, JobKind.ALERT, patient.key, {"times": live})
 
 

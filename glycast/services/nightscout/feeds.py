@@ -1,0 +1,118 @@
+"""What one socket has been told, and what is new to it."""
+
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+from glycast.domain.alerts import (
+    LONGEST_SNOOZE_MINUTES,
+    URGENT_LOW_LONGEST_SNOOZE_MINUTES,
+    Alert,
+    AlertKind,
+)
+from glycast.domain.nightscout import Access, Collection
+from glycast.domain.time import MINUTE, now
+from glycast.formats.nightscout_shapes import for_v3
+from glycast.notifications import wording
+from glycast.services.alerts import responding
+from glycast.services.nightscout import reading
+from glycast.storage import alerts
+from glycast.storage.database import Database
+
+Event: TypeAlias = tuple[str, dict[str, Any]]
+
+_CHANGES_AT_A_TIME = 200
+# After an import there can be millions, and a phone's queue is held in our memory.
+_OLDEST_PUSHED_MS = 7 * 24 * 60 * MINUTE * 1000
+_EVENT_NAMES = {
+    AlertKind.URGENT_LOW: "low",
+    AlertKind.LOW: "low",
+    AlertKind.PREDICTED_LOW: "low",
+    AlertKind.HIGH: "high",
+    AlertKind.NO_DATA: "timeago",
+}
+
+
+class StorageFeed:
+    def __init__(self, db: Database, access: Access, collections: Sequence[Collection]) -> None:
+        key = access.patient.key
+        self._db = db
+        self._cursors = dict.fromkeys(collections, reading.latest_stamps(db, [key]).get(key, 0))
+
+    def news(self, access: Access) -> list[Event]:
+        """Empty only once there is no more."""
+        events: list[Event] = []
+        for collection in self._cursors:
+            events += self._news_of(access, collection)
+        return events
+
+    def _news_of(self, access: Access, collection: Collection) -> list[Event]:
+        events: list[Event] = []
+        while not events and (
+            rows := reading.changed_since(
+                self._db, access, collection, self._cursors[collection], _CHANGES_AT_A_TIME
+            )
+        ):
+            self._cursors[collection] = rows[-1][1]
+            is_bulky = collection is Collection.ENTRIES
+            recent = [r for r in rows if not is_bulky or r[0] > now() * 1000 - _OLDEST_PUSHED_MS]
+            events = [_storage_event(collection, for_v3(collection, row)) for row in recent]
+        return events
+
+
+def _storage_event(collection: Collection, document: dict[str, Any]) -> Event:
+    if document.get("isValid") is False:
+        return "delete", {"colName": collection.value, "identifier": document["identifier"]}
+    return "update" if "modifiedBy" in document else "create", {
+        "colName": collection.value,
+        "doc": document,
+    }
+
+
+class AlarmFeed:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+        self._sounding: dict[AlertKind, Alert] = {}
+
+    def news(self, access: Access) -> list[Event]:
+        with self._db.read() as connection:
+            active = alerts.active(connection, access.patient.key).values()
+        before = self._sounding
+        self._sounding = {a.kind: a for a in active if not (a.ended_at or a.acknowledged_at)}
+        cleared = before.keys() - self._sounding.keys()
+        told = {(alert.id, alert.times_sent) for alert in before.values()}
+        events: list[Event] = [
+            (
+                "clear_alarm",
+                {"clear": True, "title": "All Clear", "message": "", "group": kind.value},
+            )
+            for kind in cleared
+        ]
+        # AAPS dismisses every alarm on a clearance, so those that go on are sent again.
+        return events + [
+            _alarm(access, alert)
+            for alert in self._sounding.values()
+            if cleared or (alert.id, alert.times_sent) not in told
+        ]
+
+    def acknowledge(self, access: Access, group: Any, snooze_ms: Any) -> None:
+        alert = next((alert for alert in self._sounding.values() if alert.kind == group), None)
+        if alert is None or access.uploader.read_only:
+            return
+        is_urgent = alert.kind is AlertKind.URGENT_LOW
+        longest = URGENT_LOW_LONGEST_SNOOZE_MINUTES if is_urgent else LONGEST_SNOOZE_MINUTES
+        asked = snooze_ms // (MINUTE * 1000) if type(snooze_ms) is int else 0
+        minutes = min(asked, longest) if asked > 0 else None
+        responding.acknowledge(self._db, access.patient, access.patient, alert.id, minutes)
+
+
+def _alarm(access: Access, alert: Alert) -> Event:
+    message = wording.message(alert, access.patient, access.patient.unit, now())
+    is_urgent = alert.kind is AlertKind.URGENT_LOW
+    return "urgent_alarm" if is_urgent else "alarm", {
+        "level": 2 if is_urgent else 1,
+        "title": message.title,
+        "message": message.body,
+        "eventName": _EVENT_NAMES.get(alert.kind, alert.kind.value),
+        "group": alert.kind.value,
+        "key": alert.id,
+    }

@@ -1,0 +1,199 @@
+"""What the Nightscout routes serve.
+
+Pump apps dose on the treatments that they download. So treatments are read from the documents that
+clients stored, never from the timeline, unless the patient has opted this credential in.
+"""
+
+import heapq
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import chain, islice
+from operator import itemgetter
+from typing import Any, TypeAlias
+
+import orjson
+from sqlalchemy import Connection
+
+from glycast.domain.nightscout import Access, Collection, Row
+from glycast.domain.time import DAY
+from glycast.domain.users import Patient
+from glycast.formats.nightscout_filters import Condition
+from glycast.formats.nightscout_queries import END_MS, SLACK_MS, Search
+from glycast.formats.nightscout_shapes import as_json, bare_reading, for_v3, time_in_id
+from glycast.formats.nightscout_treatments import is_ours, treatment
+from glycast.storage import nightscout_documents as documents
+from glycast.storage import nightscout_rows, stamps
+from glycast.storage.database import Database
+from glycast.storage.entries import EntryTable
+from glycast.storage.nightscout_rows import SHARED_TABLES, Window
+
+_Fetch: TypeAlias = Callable[[Connection, Window], Sequence[Row]]
+
+PAGE_ROWS = 5000
+_FILTERED_PAGE_ROWS = 200
+_ALL_TIED = 2**31
+# As in Nightscout, a v1 search that names neither a time nor a document looks back only this far.
+_RECENT_MS = 4 * DAY * 1000
+_TIMELESS = (Collection.PROFILE, Collection.FOOD, Collection.SETTINGS)
+_ONLY_READINGS = Condition("type", "eq", ("sgv",))
+
+
+def found(
+    db: Database, access: Access, search: Search, v3: bool = False, with_echoes: bool = False
+) -> Iterator[Row]:
+    """Reads a page at a time, and holds no connection between pages."""
+    span, names = search.span_ms(), tuple(search.named())
+    first, last = span or (-END_MS, END_MS)
+    if not (span or names or v3 or search.collection in _TIMELESS):
+        first = stamps.now_ms() - _RECENT_MS
+    wanted = PAGE_ROWS if search.count is None else search.skip + search.count + 1
+    is_plain = filters_by_time_alone(search)
+    size = min(wanted if is_plain else max(wanted, _FILTERED_PAGE_ROWS), PAGE_ROWS)
+    window = Window(
+        access.patient.key,
+        first - SLACK_MS,
+        last + SLACK_MS,
+        size,
+        search.newest_first,
+        names=names,
+        with_echoes=with_echoes or bool(names),
+    )
+
+    def passes(row: Row) -> bool:
+        document = orjson.loads(row[2])
+        if v3:
+            document |= for_v3(search.collection, row)
+        return all(one.holds(document, row[0]) for one in search.filters)
+
+    def passing(page: Sequence[Row]) -> Sequence[Row]:
+        if not search.filters:
+            return page
+        # Only near the ends of a span is a row's own time too coarse to go by.
+        low, high = (first + SLACK_MS, last - SLACK_MS) if is_plain else (0, -1)
+        if low <= page[0][0] <= high and low <= page[-1][0] <= high:
+            return page
+        return [row for row in page if low <= row[0] <= high or passes(row)]
+
+    sources = _sources(access, search.collection)
+    if search.collection is Collection.ENTRIES and _ONLY_READINGS in search.filters:
+        sources = [_readings]
+    streams = [chain.from_iterable(map(passing, _pages(db, one, window))) for one in sources]
+    rows = heapq.merge(*streams, reverse=search.newest_first)
+    return islice(rows, search.skip, None if search.count is None else search.skip + search.count)
+
+
+def filters_by_time_alone(search: Search) -> bool:
+    """Such a search reads little more than it returns."""
+    is_entries = search.collection is Collection.ENTRIES
+    return all(search.is_time(f) or (is_entries and f == _ONLY_READINGS) for f in search.filters)
+
+
+def changed_since(
+    db: Database, access: Access, collection: Collection, after_ms: int, limit: int
+) -> list[Row]:
+    """In the order of the changes. Deleted documents are marked `isValid: false`."""
+    window = Window(access.patient.key, after_ms + 1, END_MS, limit, by_change=True)
+    with db.read() as connection:
+        # Read first, so that no source can show a change later than one that another has missed.
+        settled = stamps.latest(connection, [access.patient.key]).get(access.patient.key, 0)
+        window = window._replace(last_ms=settled)
+        rows = [row for fetch in _sources(access, collection) for row in fetch(connection, window)]
+    return sorted(rows, key=itemgetter(1))[:limit]
+
+
+def last_changes_ms(db: Database, access: Access) -> dict[Collection, int]:
+    key, shared = access.patient.key, access.uploader.share_treatments
+    with db.read() as connection:
+        times = {c: nightscout_rows.last_change_ms(connection, key, c, shared) for c in Collection}
+    return {collection: time for collection, time in times.items() if time}
+
+
+def latest_stamps(db: Database, patient_keys: Iterable[int]) -> dict[int, int]:
+    with db.read() as connection:
+        return stamps.latest(connection, list(patient_keys))
+
+
+def one_named(db: Database, access: Access, collection: Collection, name: str) -> Row | None:
+    """Deleted or not."""
+    with db.read() as connection:
+        row = named(connection, access.patient, collection, name, deleted_too=True)
+    if row or not is_ours({"_id": name}):
+        return row
+    return next(found(db, access, Search(collection, [Condition("_id", "eq", (name,))], 1)), None)
+
+
+def named(
+    connection: Connection,
+    patient: Patient,
+    collection: Collection,
+    name: str,
+    deleted_too: bool = False,
+) -> Row | None:
+    if stored := documents.named(connection, patient.key, collection, name):
+        is_given = deleted_too or not stored.deleted
+        return (stored.time_ms, stored.changed_ms, stored.document) if is_given else None
+    if collection is not Collection.ENTRIES:
+        return None
+    windows = [Window(patient.key, -END_MS, END_MS, _FILTERED_PAGE_ROWS, True, names=(name,))]
+    if (time_ms := time_in_id(name)) is not None:
+        windows.insert(0, Window(patient.key, time_ms - 999, time_ms, 1))
+    for row in chain.from_iterable(_readings(connection, window) for window in windows):
+        document = orjson.loads(row[2])
+        if name in (document["_id"], document.get("identifier")):
+            return row
+    return None
+
+
+def _sources(access: Access, collection: Collection) -> list[_Fetch]:
+    sources: list[_Fetch] = [partial(_documents, collection)]
+    if collection is Collection.ENTRIES:
+        sources.append(_readings)
+    elif collection is Collection.TREATMENTS and access.uploader.share_treatments:
+        sources += [partial(_shared, table) for table in SHARED_TABLES]
+    return sources
+
+
+def _documents(collection: Collection, connection: Connection, window: Window) -> Sequence[Any]:
+    return nightscout_rows.of_documents(connection, collection, window)
+
+
+def _readings(connection: Connection, window: Window) -> Sequence[Row]:
+    rows = nightscout_rows.of_readings(connection, window)
+    return [
+        (time_ms, stamp, text)
+        if text and not deleted
+        else (time_ms, stamp, _described(time_ms, text, mg_dl, deleted))
+        for time_ms, stamp, text, mg_dl, deleted in rows
+    ]
+
+
+def _described(time_ms: int, text: str | None, mg_dl: float, deleted: bool) -> str:
+    text = text or bare_reading(time_ms, mg_dl)
+    return as_json(orjson.loads(text) | {"isValid": False}) if deleted else text
+
+
+def _shared(table: EntryTable[Any], connection: Connection, window: Window) -> Sequence[Row]:
+    return [
+        (entry.time * 1000, stamp, as_json(treatment(entry_id, entry) | {"isValid": stands}))
+        for stamp, entry_id, stands, entry in nightscout_rows.of_shared(connection, table, window)
+    ]
+
+
+def _pages(db: Database, fetch: _Fetch, window: Window) -> Iterator[Sequence[Row]]:
+    def read(part: Window) -> Sequence[Row]:
+        with db.read() as connection:
+            return fetch(connection, part)
+
+    while len(page := read(window)) == window.limit:
+        # The page may have ended among rows of one time.
+        edge = page[-1][0]
+        if before_edge := page[: next(n for n, row in enumerate(page) if row[0] == edge)]:
+            yield before_edge
+        if at_edge := read(window._replace(first_ms=edge, last_ms=edge, limit=_ALL_TIED)):
+            yield at_edge
+        if window.newest_first:
+            window = window._replace(last_ms=edge - 1)
+        else:
+            window = window._replace(first_ms=edge + 1)
+    if page:
+        yield page

@@ -1,0 +1,144 @@
+"""One transaction's changes to the documents of a collection."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import orjson
+from sqlalchemy import Connection
+
+from glycast.domain.nightscout import Collection, Written
+from glycast.domain.users import Patient
+from glycast.formats.nightscout_shapes import as_json
+from glycast.services.nightscout import timeline
+from glycast.services.nightscout.arrivals import Arrival, sender_of
+from glycast.services.nightscout.timeline import Told
+from glycast.storage import nightscout_documents as documents
+from glycast.storage.nightscout_documents import StoredDocument
+
+
+class Revision:
+    """The patient must be locked. Nothing is written until `finish`."""
+
+    def __init__(self, connection: Connection, patient: Patient, collection: Collection) -> None:
+        self._connection, self._patient, self._collection = connection, patient, collection
+        self._by_name: dict[str, StoredDocument] = {}
+        self._by_content: dict[str, StoredDocument] = {}
+        self._changed: dict[str, StoredDocument] = {}
+        # Each changed document as it was, or None if it is new.
+        self._before: dict[str, str | None] = {}
+        # New documents that repeat one of their own app's.
+        self._twins: dict[str, str] = {}
+
+    def store(self, arrivals: Sequence[Arrival], now_ms: int, copying: bool) -> list[Written]:
+        """When `copying` from another site, what is here already is newer, and is left alone."""
+        names = {name for one in arrivals for name in one.names}
+        for stored in self._among(
+            id=names | {one.id_if_new for one in arrivals},
+            identifier=names,
+            alias=names,
+            own_key={one.own_key for one in arrivals if one.own_key},
+            time_ms={one.time_ms for one in arrivals},
+        ):
+            self._remember(stored)
+        return [self._store(one, now_ms, copying) for one in arrivals]
+
+    def delete(self, stored: StoredDocument) -> None:
+        self._rewrite(stored, orjson.loads(stored.document) | {"isValid": False})
+
+    def finish(self) -> None:
+        before = {id_: self._told(id_, text) for id_, text in self._before.items()}
+        after = {id_: self._told(id_, stored.document) for id_, stored in self._changed.items()}
+        moved = {id_ for id_, told in after.items() if told.parts != before[id_].parts}
+        older = {id_ for id_, text in self._before.items() if text is not None}
+        echoes = [
+            echo
+            for echo in self._among(
+                echo_of={i for i in older if i in moved or self._changed[i].deleted}
+            )
+            if echo.id not in self._changed and not echo.deleted
+        ]
+        # An edit stands for the echoes too. A deletion does not: their apps still hold them.
+        freed = [echo for echo in echoes if self._changed[str(echo.echo_of)].deleted]
+        leaving = [*(before[id_] for id_ in moved), *(self._told(e.id, e.document) for e in echoes)]
+        timeline.withdraw(self._connection, self._patient, leaving)
+        coming = [told for id_, told in after.items() if id_ in moved]
+        coming += [self._told(echo.id, echo.document) for echo in freed]
+        repeats = self._twins | timeline.place(self._connection, self._patient, coming)
+        self._changed |= {echo.id: echo for echo in freed}
+        for stored in self._changed.values():
+            is_open = stored.id not in older or (stored.echo_of and stored.id in moved)
+            if is_open and not stored.deleted:
+                stored.echo_of = repeats.get(stored.id)
+        changed = list(self._changed.values())
+        documents.save(self._connection, self._patient.key, self._collection, changed)
+
+    def _store(self, new: Arrival, now_ms: int, copying: bool) -> Written:
+        keys = [*new.names, new.own_key or "", new.id_if_new]
+        known = next((self._by_name[key] for key in keys if key in self._by_name), None)
+        twin = self._by_content.get(new.content_key)
+        if twin and (twin.deleted or twin.content_key != new.content_key):
+            twin = None
+        if not new.has_id:
+            known = twin or known
+            # With no id to say otherwise, this is a resend of what has since been described better.
+            if known and not known.deleted and (known.id != new.id_if_new or known is not twin):
+                return Written(known.document)
+        if known and copying:
+            return Written(known.document)
+        is_new = known is None or known.deleted
+        if known is None:
+            known = StoredDocument(new.id_if_new, 0, "", "", None)
+            if twin and self._is_echo(new, twin, copying):
+                self._twins[known.id] = twin.id
+        self._take(known, new, now_ms)
+        return Written(known.document, is_new)
+
+    def _is_echo(self, new: Arrival, twin: StoredDocument, copying: bool) -> bool:
+        """An app that sends two equal treatments together means two, and Loop never echoes."""
+        if twin.own_key and new.document.get("syncIdentifier"):
+            return False
+        came_together = self._before.get(twin.id, "") is None
+        return not came_together or (copying and not new.own_key)
+
+    def _take(self, stored: StoredDocument, new: Arrival, now_ms: int) -> None:
+        old = orjson.loads(stored.document or "{}")
+        others = [name for name in new.names if name not in (stored.id, stored.identifier)]
+        if not old:
+            stored.identifier = others.pop() if others else None
+        stored.alias = others[0] if others else stored.alias
+        stored.time_ms, stored.content_key, stored.own_key = (
+            new.time_ms,
+            new.content_key,
+            new.own_key,
+        )
+        document = new.document | {"_id": stored.id, "srvCreated": old.get("srvCreated", now_ms)}
+        document.pop("srvModified", None)
+        document.pop("identifier", None)
+        if stored.identifier:
+            document["identifier"] = stored.identifier
+        if document != old or others:
+            self._rewrite(stored, document)
+        self._remember(stored)
+
+    def _rewrite(self, stored: StoredDocument, document: dict[str, Any]) -> None:
+        self._before.setdefault(stored.id, stored.document or None)
+        stored.document, stored.deleted = as_json(document, 2**31), document.get("isValid") is False
+        self._changed[stored.id] = stored
+
+    def _remember(self, stored: StoredDocument) -> None:
+        for key in filter(None, (stored.id, stored.identifier, stored.alias, stored.own_key)):
+            if key not in self._by_name or not stored.deleted:
+                self._by_name[key] = stored
+        if not (stored.deleted or stored.echo_of or stored.id in self._twins):
+            self._by_content[stored.content_key] = stored
+
+    def _told(self, document_id: str, text: str | None) -> Told:
+        if text is None:
+            return Told(document_id, [])
+        document = orjson.loads(text)
+        # One sender's entries are never merged, so an app's echo of itself goes as another's.
+        sender = document_id if document_id in self._twins else sender_of(document)
+        return Told(document_id, timeline.parts_of(self._collection, document), sender)
+
+    def _among(self, **columns: Any) -> list[StoredDocument]:
+        return documents.among(self._connection, self._patient.key, self._collection, **columns)

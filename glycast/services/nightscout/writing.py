@@ -1,0 +1,107 @@
+"""Storing what Nightscout clients send."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from sqlalchemy import Connection
+
+from glycast.domain.ingest import ACCEPTED, Origin, Source, Unreadable, Upload, Verdict
+from glycast.domain.nightscout import Collection, Refusal, Written
+from glycast.domain.users import Patient
+from glycast.formats.nightscout_documents import entry_type
+from glycast.formats.nightscout_shapes import as_upload, refused
+from glycast.services.ingest.readings import judge_readings
+from glycast.services.nightscout.arrivals import Arrival, arrival
+from glycast.services.nightscout.revision import Revision
+from glycast.storage import refused_uploads, users
+from glycast.storage.database import Database
+from glycast.storage.stamps import now_ms
+
+UPLOADED = Origin(Source.NIGHTSCOUT)
+
+
+def is_reading(collection: Collection, item: Any) -> bool:
+    return (
+        collection is Collection.ENTRIES
+        and type(item) is dict
+        and (item.get("type") == "sgv" or entry_type(item) == "sgv")
+    )
+
+
+def uploads_of(items: Sequence[dict[str, Any]]) -> list[Upload | Unreadable]:
+    uploads: list[Upload | Unreadable] = []
+    for item in items:
+        try:
+            uploads.append(as_upload(item))
+        except ValueError as error:
+            uploads.append(Unreadable(str(error)))
+    return uploads
+
+
+def outcomes(
+    items: Sequence[dict[str, Any]],
+    uploads: Sequence[Upload | Unreadable],
+    verdicts: Sequence[Verdict],
+) -> tuple[list[Written], list[Refusal]]:
+    written, refusals = [], []
+    for item, upload, verdict in zip(items, uploads, verdicts, strict=True):
+        if isinstance(upload, Upload) and isinstance(verdict, bool):
+            written.append(Written(upload.document, verdict is ACCEPTED))
+        else:
+            answer, refusal = refused(Collection.ENTRIES, item, str(verdict))
+            written.append(answer)
+            refusals.append(refusal)
+    return written, refusals
+
+
+def keep_refusals(db: Database, patient: Patient, refusals: Sequence[Refusal]) -> None:
+    with db.write() as connection:
+        refused_uploads.keep(connection, patient.key, refusals)
+
+
+def add(db: Database, patient: Patient, collection: Collection, items: list[Any]) -> list[Written]:
+    with db.write() as connection:
+        return store(connection, patient, collection, items)
+
+
+def store(
+    connection: Connection,
+    patient: Patient,
+    collection: Collection,
+    items: Sequence[Any],
+    copying: bool = False,
+) -> list[Written]:
+    """One answer for each item, in their order."""
+    users.lock(connection, patient.key)
+    are_readings = [is_reading(collection, item) for item in items]
+    readings = [item for item, is_one in zip(items, are_readings, strict=True) if is_one]
+    others = [item for item, is_one in zip(items, are_readings, strict=True) if not is_one]
+    uploads = uploads_of(readings)
+    verdicts = judge_readings(connection, patient, uploads, UPLOADED)
+    of_readings, refusals = outcomes(readings, uploads, verdicts)
+    refused_uploads.keep(connection, patient.key, refusals)
+    of_others = _store_documents(connection, patient, collection, others, copying)
+    answers = {True: iter(of_readings), False: iter(of_others)}
+    return [next(answers[is_one]) for is_one in are_readings]
+
+
+def _store_documents(
+    connection: Connection,
+    patient: Patient,
+    collection: Collection,
+    items: list[Any],
+    copying: bool,
+) -> list[Written]:
+    arrivals: list[Arrival] = []
+    refusals: dict[int, tuple[Written, Refusal]] = {}
+    arrived_ms = now_ms()
+    for index, item in enumerate(items):
+        try:
+            arrivals.append(arrival(collection, item, arrived_ms))
+        except ValueError as error:
+            refusals[index] = refused(collection, item, str(error))
+    revision = Revision(connection, patient, collection)
+    stored = iter(revision.store(arrivals, arrived_ms, copying))
+    revision.finish()
+    refused_uploads.keep(connection, patient.key, [refusal for _, refusal in refusals.values()])
+    return [refusals[i][0] if i in refusals else next(stored) for i in range(len(items))]

@@ -1,0 +1,178 @@
+"""Readings, documents and shared treatments, read by time or by the order of their changes."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Any, NamedTuple
+
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Select,
+    Table,
+    bindparam,
+    case,
+    exists,
+    func,
+    or_,
+    select,
+    update,
+)
+
+from glycast.domain.entries import Dose, Meal
+from glycast.domain.ingest import Source
+from glycast.domain.nightscout import Collection
+from glycast.domain.time import Instant
+from glycast.storage import entries
+from glycast.storage.entries import EntryTable
+from glycast.storage.nightscout_documents import documents
+from glycast.storage.readings import WITHDRAWN, readings
+from glycast.storage.stamps import next_stamps
+
+SHARED_TABLES: tuple[EntryTable[Any], ...] = (entries.meals, entries.doses)
+
+
+class Window(NamedTuple):
+    patient_key: int
+    # Both inclusive: times, or for `by_change` stamps.
+    first_ms: int
+    last_ms: int
+    limit: int
+    newest_first: bool = False
+    # Deleted ones are then given too.
+    by_change: bool = False
+    # Texts of which a document must contain one. Echoes are then given too.
+    names: tuple[str, ...] = ()
+    with_echoes: bool = False
+
+
+def of_readings(connection: Connection, window: Window) -> Sequence[tuple[Any, ...]]:
+    """Time, stamp, and the document or else None; then mg/dL, and whether it is deleted."""
+    query = _readings(window.newest_first, window.by_change, len(window.names))
+    return _fetch(connection, query, window, 1000)
+
+
+def of_documents(
+    connection: Connection, collection: Collection, window: Window
+) -> Sequence[tuple[Any, ...]]:
+    """Time, stamp and document."""
+    shape = (window.newest_first, window.by_change, len(window.names), window.with_echoes)
+    return _fetch(connection, _documents(collection, *shape), window, 1)
+
+
+def of_shared(
+    connection: Connection, table: EntryTable[Any], window: Window
+) -> list[tuple[int, str, bool, Meal | Dose]]:
+    """Stamp, id, whether it stands, and the meal or dose, for those that have no document."""
+    query = _shared(table, window.newest_first, window.by_change)
+    rows = connection.execute(query, _parameters(window, 1000))
+    return [
+        (stamp, id_, bool(stands), table.entry_type(*rest)) for stamp, id_, stands, *rest in rows
+    ]
+
+
+def last_change_ms(
+    connection: Connection, patient_key: int, collection: Collection, with_shared: bool
+) -> int | None:
+    tables = [readings] if collection is Collection.ENTRIES else []
+    if collection is Collection.TREATMENTS and with_shared:
+        tables = [shared.table for shared in SHARED_TABLES]
+    queries = [select(func.max(table.c.changed_ms)) for table in tables]
+    queries.append(select(func.max(documents.c.changed_ms)).filter_by(collection=collection))
+    found = (connection.scalar(query.filter_by(patient_key=patient_key)) for query in queries)
+    return max(filter(None, found), default=None)
+
+
+def withdraw_readings(connection: Connection, patient_key: int, times: Sequence[Instant]) -> int:
+    """Only those that came through the Nightscout routes."""
+    statement = update(readings).filter_by(
+        patient_key=patient_key, source=Source.NIGHTSCOUT, deleted=False, time=bindparam("at")
+    )
+    statement = statement.values(deleted=True, sender=WITHDRAWN, changed_ms=bindparam("stamp"))
+    stamps = next_stamps(connection, patient_key, len(times))
+    rows = [{"at": time, "stamp": stamp} for time, stamp in zip(times, stamps, strict=True)]
+    return connection.execute(statement, rows).rowcount
+
+
+def _fetch(
+    connection: Connection, query: Select[*tuple[Any, ...]], window: Window, ms_per_tick: int
+) -> Sequence[tuple[Any, ...]]:
+    with connection.execute(query, _parameters(window, ms_per_tick)) as result:
+        # The driver's own tuples: wrapping each would take a third of a long read's time.
+        rows: Sequence[tuple[Any, ...]] = result.cursor.fetchall()
+    return rows
+
+
+def _parameters(window: Window, ms_per_tick: int) -> dict[str, Any]:
+    tick = 1 if window.by_change else ms_per_tick
+    return {
+        "patient_key": window.patient_key,
+        "first": -(-window.first_ms // tick),
+        "last": window.last_ms // tick,
+        "limit": window.limit,
+    } | {f"name_{n}": f"%{name}%" for n, name in enumerate(window.names)}
+
+
+@cache
+def _readings(newest_first: bool, by_change: bool, name_count: int) -> Select[*tuple[Any, ...]]:
+    columns = readings.c
+    document = case((columns.corrected_from_mg_dl.is_(None), columns.document))
+    query = select(
+        columns.time * 1000, columns.changed_ms, document, columns.mg_dl, columns.deleted
+    )
+    query = query.where(
+        *_containing(readings, name_count), *([] if by_change else [~columns.deleted])
+    )
+    return _within(
+        query, readings, [columns.changed_ms if by_change else columns.time], newest_first
+    )
+
+
+@cache
+def _documents(
+    collection: Collection, newest_first: bool, by_change: bool, name_count: int, with_echoes: bool
+) -> Select[*tuple[Any, ...]]:
+    columns = documents.c
+    query = select(columns.time_ms, columns.changed_ms, columns.document)
+    query = query.where(columns.collection == collection, *_containing(documents, name_count))
+    if not with_echoes:
+        query = query.where(columns.echo_of.is_(None))
+    if by_change:
+        return _within(query, documents, [columns.changed_ms], newest_first)
+    order = [columns.time_ms, columns.changed_ms]
+    return _within(query.where(~columns.deleted), documents, order, newest_first)
+
+
+@cache
+def _shared(
+    entry_table: EntryTable[Any], newest_first: bool, by_change: bool
+) -> Select[*tuple[Any, ...]]:
+    table = entry_table.table
+    copy = table.alias()
+    has_document = exists().where(
+        copy.c.patient_key == table.c.patient_key,
+        copy.c.merged_into == table.c.id,
+        copy.c.source == Source.NIGHTSCOUT,
+    )
+    stands = ~table.c.deleted & table.c.merged_into.is_(None) & ~has_document
+    fields = (table.c[name] for name in entry_table.entry_type.__dataclass_fields__)
+    query = select(table.c.changed_ms, table.c.id, stands, *fields)
+    query = query.where(table.c.source != Source.NIGHTSCOUT, *([] if by_change else [stands]))
+    order = [table.c.changed_ms] if by_change else [table.c.time, table.c.id]
+    return _within(query, table, order, newest_first)
+
+
+def _containing(table: Table, name_count: int) -> list[ColumnElement[bool]]:
+    choices = [table.c.document.like(bindparam(f"name_{n}")) for n in range(name_count)]
+    return [or_(*choices)] if choices else []
+
+
+def _within(
+    query: Select[*tuple[Any, ...]],
+    table: Table,
+    order: Sequence[ColumnElement[Any]],
+    newest_first: bool,
+) -> Select[*tuple[Any, ...]]:
+    own = table.c.patient_key == bindparam("patient_key")
+    query = query.where(own, order[0].between(bindparam("first"), bindparam("last")))
+    ordered = (column.desc() if newest_first else column for column in order)
+    return query.order_by(*ordered).limit(bindparam("limit"))
