@@ -34,6 +34,5 @@ for command in (
     demo.demo,
     user.user,
     forecaster.train_general,
-    forecaster.evaluate,
 ):
     main.add_command(command)
