@@ -9,6 +9,7 @@ from glycast.nlp.doses.insulin import merge_insulins
 from glycast.nlp.doses.lookalikes import claim_glucose, claim_lookalikes
 from glycast.nlp.doses.reading import draft_doses, find_doses
 from glycast.nlp.foods.table import FoodTable
+from glycast.nlp.meal.afterthoughts import is_about_food
 from glycast.nlp.meal.filler import is_filler
 from glycast.nlp.meal.fixed_names import mark_fixed_names
 from glycast.nlp.meal.phrases import read_phrases
@@ -73,8 +74,11 @@ def draft_log(
         unread="" if is_understood else " ".join(text.split()),
     )
     food = read_meal(words, habits.meals, said_at, zone)
+    of_food = {t.i for part in (*servings, *filter(is_about_food, phrases)) for t in part.tokens}
     timed = [(mention, when[dose]) for mention, dose in zip(mentions, doses, strict=True)]
-    taken, questions = draft_doses(doc, timed, habits.doses, is_with_food=bool(foods or words.type))
+    taken, questions = draft_doses(
+        doc, timed, of_food, habits.doses, is_with_food=bool(foods or words.type)
+    )
     return Draft(
         food.meal, tuple(taken), (*questions, *food.questions), table.name, food.food_words
     )

@@ -1,26 +1,19 @@
-"""A meal log's way from speech or text to a draft."""
+"""Taking in meal logs, and finding them again."""
 
 import hashlib
-from functools import cache
-from typing import TYPE_CHECKING
 
 from sqlalchemy import Connection
 
-from glycast.domain.draft import Habits
 from glycast.domain.errors import ConflictError, InvalidInputError, NotFoundError
 from glycast.domain.ids import new_id
-from glycast.domain.jobs import Job, JobKind
+from glycast.domain.jobs import JobKind
 from glycast.domain.limits import check_time
 from glycast.domain.time import Instant, now
 from glycast.domain.users import Patient
 from glycast.services.jobs import check_queue_has_room
-from glycast.settings import Settings
 from glycast.storage import jobs, logs, users
 from glycast.storage.database import Database
 from glycast.storage.logs import Log, LogStatus
-
-if TYPE_CHECKING:
-    from glycast.nlp.speech.transcriber import Transcriber
 
 
 def submit(
@@ -102,44 +95,6 @@ def existing(connection: Connection, patient_key: int, log_id: str) -> Log:
     return log
 
 
-def transcribe(db: Database, settings: Settings, job: Job) -> None:
-    from glycast.nlp.speech.transcriber import NoSpeechError
-
-    log_id = job.payload["log"]
-    with db.read() as connection:
-        audio = logs.audio(connection, log_id)
-    try:
-        text = _transcriber(settings.speech_model).transcribe(audio)
-    except NoSpeechError as silence:
-        with db.write() as connection:
-            logs.change(connection, log_id, audio=None, status=LogStatus.FAILED, error=str(silence))
-            jobs.fail(connection, job, str(silence))
-        return
-    with db.write() as connection:
-        logs.change(connection, log_id, audio=None, text=text)
-        jobs.hand_over(connection, job, JobKind.DRAFT)
-
-
-def draft(db: Database, settings: Settings, job: Job) -> None:
-    from glycast.nlp.drafting import draft_log
-    from glycast.nlp.foods.loading import load_food_table
-
-    with db.read() as connection:
-        patient = users.get(connection, job.patient_key)
-        log = existing(connection, patient.key, job.payload["log"])
-    table = load_food_table(settings.food_table, settings.data_dir)
-    made = draft_log(
-        log.text or "", said_at=log.time, zone=patient.zone, table=table, habits=Habits()
-    )
-    with db.write() as connection:
-        logs.change(connection, log.id, status=LogStatus.DRAFT, draft=made)
-        jobs.complete(connection, job, {"log": log.id})
-
-
-def record_failure(connection: Connection, job: Job, error: str) -> None:
-    logs.change(connection, job.payload["log"], status=LogStatus.FAILED, error=error)
-
-
 def _check(said: str | bytes, time: Instant | None) -> None:
     if time is not None:
         try:
@@ -160,10 +115,3 @@ def _once_key(said: str | bytes, time: Instant | None, idempotency_key: str | No
         return f"key:{idempotency_key}"
     content = said.encode() if isinstance(said, str) else said
     return None if time is None else f"{time}:{hashlib.sha256(content).hexdigest()}"
-
-
-@cache
-def _transcriber(model: str | None) -> "Transcriber":
-    from glycast.nlp.speech.transcriber import Transcriber
-
-    return Transcriber(model)

@@ -9,11 +9,12 @@ from dataclasses import replace
 
 from spacy.tokens import Doc, Token
 
+from glycast.nlp.doses.insulin import INSULIN
 from glycast.nlp.doses.mentions import DOSE, Mention
 from glycast.nlp.foods.portions import MEASURES, SIZES
 from glycast.nlp.foods.table import FoodTable
 from glycast.nlp.foods.terms import singular, terms, word_set
-from glycast.nlp.text.patterns import NUMBER, norm_at, norms
+from glycast.nlp.text.patterns import NUMBER, is_in_name, norm_at, norms
 from glycast.nlp.text.stance import (
     CLAUSE_BREAKS,
     DOSING_VERBS,
@@ -30,7 +31,7 @@ _HARMLESS = word_set("""
     um uh er well yes finally again too first pre post before after breakfast lunch dinner supper
     tea snack meal food bed bedtime morning evening night nightly eating ( ) : - = + " / * • used
     arm thigh leg belly stomach tummy abdomen high low for to cover correct g ml oz carbs x up went
-    late early straight right beforehand afterwards upfront log logged add record please
+    pre late early straight right beforehand afterwards upfront log logged add record please
 """) | {NUMBER}
 _HEDGES = word_set("""
     about maybe perhaps probably possibly think guess believe reckon ish roughly like or unsure
@@ -51,6 +52,10 @@ _ABOUT_THE_DOSE = DOSING_VERBS | word_set(
     "take inject give it them yet sure go went happen do true"
 )
 _NEGATIONS = word_set("not never forgot none nothing")
+_DRINKING = word_set("""
+    alcohol beer beers wine wines pint pints lager cider gin vodka whisky whiskey rum prosecco
+    cocktail cocktails pub booze champagne tequila ale guinness
+""")
 _BOUNDS = word_set("and with plus +")
 
 
@@ -63,8 +68,11 @@ def taken(doc: Doc, mention: Mention, moods: list[Mood], table: FoodTable) -> Me
     if norms(after[:2]) == ["not", NUMBER]:
         after = after[2:]
     lead = [word for word in norms(before) if word not in ("my", "the", "any", "usual", "a")]
-    if lead[-2:] in _REPLACED or set(lead[-1:]) & _DENIALS or mention.units == 0:
+    if lead[-2:] in _REPLACED or mention.units == 0:
         return None
+    if set(lead[-1:]) & _DENIALS:
+        # "No 4 units" may have lost its comma.
+        return unsure if mention.has_number and lead[-1] == "no" else None
     mood = moods[mention.start]
     if mood.stance is not Stance.DONE:
         governed = norms(doc[max(mood.since, 0) : mention.start])
@@ -76,14 +84,40 @@ def taken(doc: Doc, mention: Mention, moods: list[Mood], table: FoodTable) -> Me
     tail = list(_tail(doc, mention, table))
     if _is_taken_back(tail, norms(after), has_verb):
         return None
-    if _WARNINGS & {word for clause in tail for word in clause} or any(map(_denies, tail)):
+    warned = set(tail[0]) | {word for clause in tail for word in clause} - {"should", "would"}
+    if warned & _WARNINGS or any(map(_denies, tail)) or _is_relative(before, after, table):
         return unsure
+    if _may_be_alcohol(doc, mention, before):
+        return mention.unsure(f"Is “{said}” insulin or alcohol? If insulin, how many units?")
     unexplained = [t.norm_ for t in before + after * (not has_verb) if not _is_harmless(t, table)]
+    # "Reduced" and "added" describe foods, but with no food there they describe the dose.
+    names_food = any(table.is_food(term) for token in before for term in terms(token.norm_))
+    if not names_food:
+        unexplained += [w for w in norms(before) if w.endswith("ed") and w not in _HARMLESS | _TOOK]
     if set(unexplained) - {"about", "like"} or _HEDGES & set(norms(after[:1])) - {"about", "like"}:
         return unsure
     if {"about", "like"} & set(norms(before[-1:])) and mention.units:
         return replace(mention, doubt=f"Was it exactly {mention.units:g} units?")
     return mention
+
+
+def _is_relative(before: list[Token], after: list[Token], table: FoodTable) -> bool:
+    """ "Half of my 8 units", "down by 2 units", "2 units less": none of these was taken."""
+    words = norms(before)
+    since_number = words[len(words) - words[::-1].index(NUMBER) :] if NUMBER in words else []
+    is_share = bool({"of", "my", "the", "usual"} & set(since_number))
+    is_share &= not any(table.is_food(term) for word in since_number for term in terms(word))
+    is_change = words[-1:] == ["by"] or (words[-2:] == ["up", "to"] and "went" not in words)
+    return is_share or is_change or bool({"less", "fewer", "than", "short"} & set(norms(after)))
+
+
+def _may_be_alcohol(doc: Doc, mention: Mention, before: list[Token]) -> bool:
+    is_unnamed = INSULIN not in norms(doc[mention.start : mention.end])
+    is_injected = bool(DOSING_VERBS & {*norms(before), doc[mention.start].norm_})
+    is_in_full = any(
+        token.text.lower().startswith("unit") for token in doc[mention.start : mention.end]
+    )
+    return is_unnamed and is_in_full and not is_injected and bool(_DRINKING & set(norms(doc)))
 
 
 def _words(doc: Doc, positions: range, bounds: frozenset[str]) -> Iterator[Token]:
@@ -106,7 +140,7 @@ def _is_harmless(token: Token, table: FoodTable) -> bool:
         return True
     if singular(word) in MEASURES or word in SIZES:
         return True
-    return bool(terms(word)) and all(map(table.is_food_word, terms(word)))
+    return is_in_name(token) or (bool(terms(word)) and all(map(table.is_food_word, terms(word))))
 
 
 def _tail(doc: Doc, mention: Mention, table: FoodTable) -> Iterator[list[str]]:

@@ -10,7 +10,7 @@ from spacy.tokens import Doc, Span, Token
 from spacy.util import filter_spans
 
 from glycast.domain.entries import DoseKind
-from glycast.nlp.text.patterns import Patterns, merge, norm_at, norms
+from glycast.nlp.text.patterns import NUMBER, Patterns, merge, norm_at, norms
 
 INSULIN = "<insulin>"
 
@@ -43,7 +43,8 @@ _KIND_WORDS = Patterns(
     bolus=[
         "rapid|fast|quick|short -? acting insulin?",
         "rapid|fast|quick|short|regular|mealtime|meal|bolus|correction insulin",
-        "meal|correction|pre? -? bolus|prebolus",
+        "meal|correction? bolus|prebolus",
+        "pre -? bolus",
         "correction dose?",
     ],
     long_acting=[
@@ -127,7 +128,12 @@ def _brand_spelled(span: Span, is_common_word: Callable[[str], bool]) -> tuple[i
         return 0, spelling
     if spelling in _MISHEARD:
         return 2, _MISHEARD[spelling]
-    if len(spelling) < 5 or all(map(is_common_word, words)) or min(map(len, words)) < 2:
+    if (
+        len(spelling) < 5
+        or "insulin" in words
+        or all(map(is_common_word, words))
+        or min(map(len, words)) < 2
+    ):
         return None
     cutoff = 1 if len(spelling) < 7 else 2
     near = process.extract(spelling, list(_BY_SPELLING), scorer=OSA.distance, score_cutoff=cutoff)
@@ -155,4 +161,6 @@ def _with_suffix(span: Span, insulin: Insulin) -> tuple[int, Insulin]:
             brand = f"{insulin.brand} {doc[end].text.capitalize()}"
             end, insulin = end + 1, insulin._replace(kind=kind, brand=brand)
     strengths = (doc[end : end + length] for length in (5, 4, 3, 2))
+    if norm_at(doc, end + 1) == NUMBER and doc[end].text in ("100", "200", "300", "500"):
+        return end + 1, insulin
     return next((s.end for s in strengths if _STRENGTH.fullmatch(s.text.lower())), end), insulin

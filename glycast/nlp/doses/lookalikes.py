@@ -5,7 +5,7 @@ from spacy.tokens import Doc
 from glycast.nlp.doses.insulin import INSULIN
 from glycast.nlp.foods.portions import MEASURES
 from glycast.nlp.foods.terms import singular
-from glycast.nlp.text.patterns import Patterns, claim, norm_at
+from glycast.nlp.text.patterns import Patterns, claim, norm_at, value
 
 OTHER = "OTHER"
 _UNITS = f"# unit of? {INSULIN}?"
@@ -19,13 +19,14 @@ _DRUGS = (
 _ALCOHOL = "alcohol|booze|wine|beer|gin|vodka|whisky|whiskey|cider|rum|lager|spirits"
 _NOT_DOSES = Patterns(
     ratio=[
-        f"{_UNITS} per|/|: # g? of? carbs|mmol|mg?",
+        f"{_UNITS} per # g? of? carbs|mmol|mg?",
         f"{_UNITS} for|to every|each # g? of? carbs|mmol|mg?",
         f"ratio|factor|icr|isf|sensitivity {_IS} # unit? to|for|per|:|/ # g? of? carbs?",
         f"{INSULIN} -? to -? carbs ratio?",
         f"{INSULIN} ratio|factor|sensitivity|resistance|pump|site|set",
         "carbs ratio",
     ],
+    one_to=f"{_UNITS} /|: # g? of? carbs?",
     rate=[
         f"{_UNITS} per|/|an|a hour",
         f"temp|temporary {INSULIN}",
@@ -88,6 +89,9 @@ _AMOUNT_WORDS = MEASURES | {"unit", "of", "g", "ml", "oz", "carb", "more", "am",
 
 def claim_lookalikes(doc: Doc) -> None:
     for span in _NOT_DOSES.longest(doc):
+        # "1u:10g" is a ratio, and "4u/45g" a dose with its meal.
+        if span.label_ == "one_to" and (value(span[0]) != 1 or norm_at(doc, span.end) == "unit"):
+            continue
         # The drink itself is food.
         claim(span[:3] if span.label_ == "drink" else span, OTHER)
 

@@ -6,10 +6,20 @@ from spacy.tokens import Doc, Span
 
 from glycast.domain.entries import DoseKind
 from glycast.nlp.doses.insulin import INSULIN, Insulin, insulin_of
+from glycast.nlp.doses.stray_numbers import looks_like_glucose
 from glycast.nlp.foods.portions import MEASURES, SIZES
 from glycast.nlp.foods.table import FoodTable
 from glycast.nlp.foods.terms import singular, terms, word_set
-from glycast.nlp.text.patterns import NUMBER, Patterns, claim, norm_at, norms, numbers_in, value
+from glycast.nlp.text.patterns import (
+    NUMBER,
+    Patterns,
+    claim,
+    is_in_name,
+    norm_at,
+    norms,
+    numbers_in,
+    value,
+)
 from glycast.nlp.text.stance import CLAUSE_BREAKS
 
 DOSE = "DOSE"
@@ -157,8 +167,8 @@ def _is_accounted_for(doc: Doc, rival: int, position: int) -> bool:
     gap = norms(doc[rival + 1 : position])
     is_paused = gap in ([","], ["."], ["and"], [",", "and"], ["+"])
     is_count = norm_at(doc, rival - 1) in ("x", "that")
-    is_glucose = value(doc[rival]) >= 100 or (value(doc[rival]) % 0.5 > 0 and value(doc[rival]) > 2)
-    return is_paused and (is_count or is_glucose)
+    is_glucose = looks_like_glucose(doc[rival])
+    return is_paused and (is_count or is_glucose or is_in_name(doc[rival]))
 
 
 def _is_glued_to_a_word(span: Span, position: int) -> bool:

@@ -1,6 +1,6 @@
 """From the mentions of insulin in a log to its doses and the questions about them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from spacy.tokens import Doc, Span
@@ -11,6 +11,7 @@ from glycast.nlp.doses.context import taken
 from glycast.nlp.doses.habit import unusual_size, with_likely_kind
 from glycast.nlp.doses.mentions import DOSE, Mention, read_mentions
 from glycast.nlp.doses.repairs import corrected, joined
+from glycast.nlp.doses.stray_numbers import stray_number
 from glycast.nlp.foods.table import FoodTable
 from glycast.nlp.foods.terms import word_set
 from glycast.nlp.text.patterns import claim, norm_at, norms
@@ -45,8 +46,15 @@ def _with_unknown_name(doc: Doc, mention: Mention) -> Mention:
 
 
 def draft_doses(
-    doc: Doc, timed: Sequence[tuple[Mention, When]], past: Sequence[Dose], is_with_food: bool
+    doc: Doc,
+    timed: Sequence[tuple[Mention, When]],
+    food_positions: Collection[int],
+    past: Sequence[Dose],
+    is_with_food: bool,
 ) -> tuple[list[DraftDose], list[Question]]:
+    if (stray := stray_number(doc, food_positions)) is not None:
+        doubt = f"How many units did you take? It is not clear what “{stray.text}” refers to."
+        timed = [(mention.unsure(mention.doubt or doubt), when) for mention, when in timed]
     doses: list[DraftDose] = []
     doubts: list[str | None] = []
     previous: Mention | None = None

@@ -32,6 +32,10 @@ def joined(doc: Doc, mentions: list[Mention]) -> list[Mention]:
 def _as_one(doc: Doc, first: Mention, second: Mention) -> Mention | None:
     between = [t.norm_ for t in doc[first.end : second.start] if t.ent_type_ != TIME]
     has_correction = any(t.ent_type_ not in ("", TIME) for t in doc[first.end : second.start])
+    # "Six units and a half of Fiasp"
+    is_half = between == ["and"] and (second.units or 1) < 1 and not first.insulin.kind
+    if is_half and first.units and "unit" not in norms(doc[second.start : second.end]):
+        return replace(second, start=first.start, units=first.units + (second.units or 0))
     if (first.has_number and second.has_number) or has_correction or not set(between) <= _GLUE:
         return None
     one, other = first.insulin, second.insulin

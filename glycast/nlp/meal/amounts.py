@@ -6,8 +6,7 @@ from spacy.tokens import Token
 
 from glycast.nlp.foods.portions import MEASURES, ML_PER_FL_OZ, SIZES, Amount
 from glycast.nlp.foods.terms import singular, word_set
-from glycast.nlp.meal.fixed_names import is_in_name
-from glycast.nlp.text.patterns import NUMBER, norm_at, value
+from glycast.nlp.text.patterns import NUMBER, is_in_name, norm_at, value
 
 _GRAMS = {"g": 1, "kg": 1000}
 _OUNCES = {"oz": 1, "lb": 16, "pound": 16, "pounds": 16}

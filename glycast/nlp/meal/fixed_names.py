@@ -1,11 +1,10 @@
 """Marking the words of a food's name that would otherwise be read as amounts or as prose."""
 
-from spacy.tokens import Doc, Token
+from spacy.tokens import Doc
 
 from glycast.nlp.foods.table import FoodTable
 from glycast.nlp.foods.terms import plain_words
-
-_IN_NAME = "NAME"
+from glycast.nlp.text.patterns import IN_NAME
 
 
 def mark_fixed_names(doc: Doc, table: FoodTable) -> None:
@@ -18,8 +17,4 @@ def mark_fixed_names(doc: Doc, table: FoodTable) -> None:
     ]
     for start, end in table.fixed_names([word for word, _ in words]):
         for _, token in words[start:end]:
-            token.tag_ = _IN_NAME
-
-
-def is_in_name(token: Token) -> bool:
-    return token.tag_ == _IN_NAME
+            token.tag_ = IN_NAME

@@ -12,10 +12,9 @@ from glycast.nlp.foods.terms import plain_words, terms_of, word_set
 from glycast.nlp.foods.vocabulary import GRAMMAR, is_describing
 from glycast.nlp.meal.amounts import completed, is_misheard_count, read_amount
 from glycast.nlp.meal.filler import is_filler, looks_like_prose
-from glycast.nlp.meal.fixed_names import is_in_name
 from glycast.nlp.meal.references import SAVED
 from glycast.nlp.text.corrections import CORRECTION
-from glycast.nlp.text.patterns import NUMBER, Patterns, norm_at
+from glycast.nlp.text.patterns import NUMBER, Patterns, is_in_name, norm_at
 from glycast.nlp.text.stance import EATING_VERBS
 
 

@@ -8,20 +8,27 @@ from spacy.tokens import Doc, Span
 from glycast.domain.draft import Item, Source
 from glycast.nlp.foods.portions import MEASURES
 from glycast.nlp.foods.terms import word_set
-from glycast.nlp.meal.fixed_names import is_in_name
 from glycast.nlp.meal.servings import Serving
 from glycast.nlp.text.patterns import (
     NUMBER,
     Patterns,
     claim,
     follows_alternative,
+    is_in_name,
+    leftmost,
     norm_at,
     norms,
     numbers_in,
 )
 from glycast.nlp.text.stance import CLAUSE_BREAKS
 
-_FIELDS = {"carbs": "carbs_g", "protein": "protein_g", "fat": "fat_g", "kcal": "kcal"}
+_FIELDS = {
+    "carbs": "carbs_g",
+    "c": "carbs_g",
+    "protein": "protein_g",
+    "fat": "fat_g",
+    "kcal": "kcal",
+}
 _ONE = "|".join([*MEASURES, "one", "portion", "pot", "biscuit", "cookie", "item", "#"])
 _FIGURES = [
     "about? # g? of? net|total? carbs",
@@ -29,6 +36,7 @@ _FIGURES = [
     "about? # g of? protein|fat|fiber|fibre",
     "protein|fat|fiber|fibre :|= # g",
     "about? # kcal",
+    "# c",
 ]
 _PER = ["", "each|apiece", f"per|a|/|in|for each|every? {_ONE}", "per|/|in|for every? # g|ml"]
 _STATEMENTS = Patterns(
@@ -54,14 +62,7 @@ class Statement:
 
 def read_statements(doc: Doc) -> list[Statement]:
     found = []
-    for span in _STATEMENTS.leftmost(doc):
-        # "A 100 calorie pack" is a portion.
-        if span[-1].norm_ == "kcal" and norm_at(doc, span.start - 1) in ("a", "an"):
-            continue
-        # "30 g of protein powder" is a food.
-        is_followed = is_in_name(span[-1]) or norm_at(doc, span.end) not in _AFTER_FIGURE
-        if span[-1].norm_ in _IN_FOOD_NAMES and is_followed:
-            continue
+    for span in leftmost(filter(_is_figure, _STATEMENTS.every(doc))):
         label = span.label_
         is_unsure = span[0].norm_ == NUMBER and follows_alternative(span[0])
         span = doc[span.start - 2 * is_unsure : span.end]
@@ -77,6 +78,23 @@ def read_statements(doc: Doc) -> list[Statement]:
             is_each = not per_grams and bool({"each", "apiece", "per", "a", "/"} & set(words))
             found.append(Statement(span, field, numbers[0], per_grams, is_each))
     return found
+
+
+def _is_figure(span: Span) -> bool:
+    doc, last = span.doc, span[-1]
+    before, after = norm_at(doc, span.start - 1), norm_at(doc, span.end)
+    # "A 100 calorie pack" is a portion, and "30 g of protein powder" a food.
+    if last.norm_ == "kcal":
+        return before not in ("a", "an")
+    if last.norm_ in _IN_FOOD_NAMES:
+        return after in _AFTER_FIGURE and not is_in_name(last)
+    # "1 c rice" is a cup.
+    if last.norm_ == "c":
+        return numbers_in(span)[0] >= 10
+    # In "insulin 4 carbs 40" and "carbs, 4 units" the number is the dose.
+    return not (before == "<insulin>" and after == NUMBER and len(span) == 2) and not (
+        last.norm_ == NUMBER and after == "unit"
+    )
 
 
 def bare_grams(doc: Doc) -> list[Statement]:

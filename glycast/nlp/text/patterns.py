@@ -13,6 +13,8 @@ from spacy.util import filter_spans
 from spacy.vocab import Vocab
 
 NUMBER = "#"
+# The tag of a word that is part of a food's name.
+IN_NAME = "NAME"
 
 
 def _element(notation: str) -> dict[str, object]:
@@ -39,11 +41,16 @@ class Patterns:
         return filter_spans(self.every(doc))
 
     def leftmost(self, doc: Doc) -> list[Span]:
-        spans: list[Span] = []
-        for span in sorted(self.every(doc), key=lambda span: (span.start, -span.end)):
-            if not spans or span.start >= spans[-1].end:
-                spans.append(span)
-        return spans
+        return leftmost(self.every(doc))
+
+
+def leftmost(matches: Iterable[Span]) -> list[Span]:
+    """Without overlaps: from the left, the longest at each place."""
+    spans: list[Span] = []
+    for span in sorted(matches, key=lambda span: (span.start, -span.end)):
+        if not spans or span.start >= spans[-1].end:
+            spans.append(span)
+    return spans
 
 
 def claim(tokens: Iterable[Token], label: str) -> None:
@@ -56,6 +63,10 @@ def merge(doc: Doc, merges: Iterable[tuple[Span, str, str]]) -> None:
     with doc.retokenize() as retokenizer:
         for span, norm, meaning in merges:
             retokenizer.merge(span, attrs={"NORM": norm, "LEMMA": meaning})
+
+
+def is_in_name(token: Token) -> bool:
+    return token.tag_ == IN_NAME
 
 
 def norm_at(doc: Doc, position: int) -> str:

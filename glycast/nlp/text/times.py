@@ -27,7 +27,7 @@ _CLOCK = "<clock>"
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _USUAL_HOURS = {
     "morning": 8, "breakfast": 8, "noon": 12, "midday": 12, "lunch": 13, "lunchtime": 13,
-    "afternoon": 15, "dinner": 19, "supper": 19, "evening": 19, "tonight": 20, "night": 21,
+    "afternoon": 15, "dinner": 19, "supper": 19, "evening": 19, "tonight": 21, "night": 21,
     "bed": 22, "bedtime": 22, "midnight": 0,
 }  # fmt: skip
 _SECONDS = {"minute": MINUTE, "m": MINUTE, "hour": HOUR, "day": DAY, "days": DAY}
@@ -206,7 +206,7 @@ def _resolve(run: list[Span], now: datetime) -> When | None:
         case "vague":
             return When(start, end, Sense.PAST, said_at, is_unclear=True)
     if norms(run[0]) == ["today"] and len(run) == 1:
-        return None
+        return When(start, end, Sense.NOW, said_at)
     instant, is_unclear = _calendar_time(run, now)
     return When(start, end, Sense.PAST, min(instant, said_at), is_unclear)
 

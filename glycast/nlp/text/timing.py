@@ -49,7 +49,12 @@ def times_of(
             t.ent_type_ == "TIME" or not t.text.isalpha() or t.norm_ in _IDLE for t in clause
         ):
             free += near
-        for event in inside:
+        for event in sorted(inside):
+            # In "4 units ten minutes before the pizza" the pizza is what the offset counts from.
+            is_anchor = any(
+                w.sense is Sense.OFFSET and min(inside).start < w.start < event.start for w in near
+            )
+            near = [w for w in near if not (is_anchor and w.sense is Sense.OFFSET)]
             if near:
                 own[event] = _nearest(event, near, leads=near[0].start < min(inside).start)
             elif _PRESENT & set(norms(doc[max(clause.start - 1, 0) : event.start])):
