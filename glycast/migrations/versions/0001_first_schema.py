@@ -456,6 +456,22 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("patient_key", "version", name=op.f("pk_model_versions")),
     )
     op.create_table(
+        "nightscout_copies",
+        sa.Column("patient_key", sa.Integer(), nullable=False),
+        sa.Column("site", sa.Text(), nullable=False),
+        sa.Column("collection", sa.String(length=32), nullable=False),
+        sa.Column("before_ms", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["patient_key"],
+            ["users.key"],
+            name=op.f("fk_nightscout_copies_patient_key"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint(
+            "patient_key", "site", "collection", name=op.f("pk_nightscout_copies")
+        ),
+    )
+    op.create_table(
         "nightscout_documents",
         sa.Column("patient_key", sa.Integer(), nullable=False),
         sa.Column("collection", sa.String(length=32), nullable=False),
