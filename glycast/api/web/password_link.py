@@ -1,6 +1,5 @@
 """The link that sets a password, once. The secret in it is the credential."""
 
-import secrets
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +12,7 @@ from glycast.accounts.passwords import LENGTH_RANGE
 from glycast.api.bodies import is_form, validated
 from glycast.api.dependencies import Db
 from glycast.api.problems import status_of
+from glycast.api.web.policy import PAGE_HEADERS
 from glycast.domain.errors import InvalidInputError, UnauthenticatedError
 from glycast.services import logins
 from glycast.services.users import PASSWORD_LINK_PATH
@@ -50,8 +50,5 @@ async def set_password(secret: str, request: Request, db: Db) -> Response:
 
 
 def _page(request: Request, status: int = 200, **shown: Any) -> Response:
-    nonce = secrets.token_urlsafe()
-    policy = f"default-src 'none'; style-src 'nonce-{nonce}'; frame-ancestors 'none'"
-    context = {"nonce": nonce, "shortest": LENGTH_RANGE[0], **shown}
-    headers = {"Content-Security-Policy": policy}
-    return _templates.TemplateResponse(request, "password.html", context, status, headers)
+    context = {"shortest": LENGTH_RANGE[0], **shown}
+    return _templates.TemplateResponse(request, "password.html", context, status, PAGE_HEADERS)

@@ -1,0 +1,49 @@
+// What every chart of glucose shares: its axis, the target range and the trace.
+
+import { svg } from "../ui/dom.js";
+import { uniqueId } from "./chart.js";
+import { pathOf } from "./shapes.js";
+
+/** The axis only ever grows, so that an ordinary day does not look dramatic and nothing is cut. */
+export function glucoseDomain({ axis }, values) {
+  const margin = axis[0] / 5;
+  return values
+    .filter((value) => value != null)
+    .reduce(([low, high], value) => [Math.min(low, value - margin), Math.max(high, value + margin)], axis);
+}
+
+export function glucoseLane({ glucose, range, values, height, draw }) {
+  const domain = glucoseDomain(glucose, values);
+  const levels = [...range, ...glucose.highTicks.filter((level) => level <= domain[1])];
+  return {
+    title: glucose.unit,
+    height,
+    domain,
+    ticks: levels.map((level) => [level, glucose.number(level)]),
+    draw: (x, y) => [targetRange(range, x, y), draw(x, y)],
+  };
+}
+
+export const targetRange = ([low, high], x, y) => [
+  svg("rect.target", { x: x.start, width: x.end - x.start, y: y(high), height: y(low) - y(high) }),
+  [low, high].map((level) => svg("line.target-edge", { x1: x.start, x2: x.end, y1: y(level), y2: y(level) })),
+];
+
+/** Runs of [x, value], coloured by where they lie against the range. */
+export function trace(pointRuns, [low, high], x, y) {
+  const id = uniqueId();
+  const stops = [["below", 0], ["within", 0], ["within", 1], ["above", 1]];
+  const along = { id, gradientUnits: "userSpaceOnUse", x1: 0, x2: 0, y1: y(low), y2: y(high) };
+  return [
+    svg("linearGradient", along, stops.map(([kind, offset]) => svg(`stop.${kind}`, { offset }))),
+    svg("path.line.trace", { d: pathOf(pointRuns, x, y), stroke: `url(#${id})` }),
+  ];
+}
+
+export const readingStop = ({ glucose, zone }, [time, value]) => ({
+  x: time,
+  y: value,
+  text: () => `${zone.dateTime(time)} · ${glucose.text(value)}`,
+});
+
+export const asPoint = ({ time, value }) => [Date.parse(time), value];

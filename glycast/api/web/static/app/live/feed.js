@@ -1,0 +1,86 @@
+// The open patient's present state, kept up to date through lost connections and sleep.
+
+import { address } from "../api.js";
+import { every, pause, SECOND, stopwatch } from "../clock.js";
+import { serverEvents } from "./events.js";
+
+// The server pings every 15 seconds.
+const LONGEST_SILENCE = 35 * SECOND;
+const RETRY_WAITS = [1, 2, 5, 10].map((seconds) => seconds * SECOND);
+let following = null;
+
+/** The one open feed; null closes it. */
+export function follow(patient) {
+  const path = patient && address(`${patient.path}/stream`, { unit: patient.glucose.unit });
+  if (following?.path !== path) {
+    following?.close();
+    following = path && new Feed(path);
+  }
+  return following;
+}
+
+class Feed extends EventTarget {
+  /** connecting, live, lost or withdrawn. */
+  connection = "connecting";
+  reading = null;
+  alerts = new Map();
+  deliveryWarning = null;
+  #life = new AbortController();
+  #attempt = null;
+  #silence = stopwatch();
+
+  constructor(path) {
+    super();
+    this.path = path;
+    this.signal = this.#life.signal;
+    every(SECOND, this.signal, () => this.#silence() > LONGEST_SILENCE && this.#attempt.abort());
+    addEventListener("offline", () => this.#attempt.abort(), { signal: this.signal });
+    this.#stayConnected();
+  }
+
+  close() {
+    this.#life.abort();
+    this.#attempt.abort();
+  }
+
+  onChange(callback, signal = this.signal) {
+    this.addEventListener("change", callback, { signal });
+  }
+
+  async #stayConnected() {
+    for (let failures = 0; !this.signal.aborted; failures++) {
+      const status = await this.#listen().catch((problem) => problem.status);
+      if (this.signal.aborted) return;
+      if (this.connection === "live") failures = 0;
+      if (status === 403 || status === 404) return this.#withdraw();
+      this.#set("lost");
+      await pause(RETRY_WAITS[Math.min(failures, RETRY_WAITS.length - 1)]);
+    }
+  }
+
+  async #listen() {
+    this.#attempt = new AbortController();
+    this.#silence = stopwatch();
+    // A new stream names only the alerts that are still active.
+    const alerts = new Map();
+    for await (const { name, data } of serverEvents(this.path, this.#attempt.signal)) {
+      this.#silence = stopwatch();
+      this.alerts = alerts;
+      if (name === "alert") alerts.set(data.id, data);
+      if (name === "reading") this.reading = data;
+      if (name === "delivery") this.deliveryWarning = data.warning;
+      this.#set("live");
+    }
+  }
+
+  #withdraw() {
+    this.reading = null;
+    this.alerts.clear();
+    this.#set("withdrawn");
+  }
+
+  #set(connection) {
+    this.connection = connection;
+    this.dispatchEvent(new Event("change"));
+  }
+}

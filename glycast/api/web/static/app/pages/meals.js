@@ -1,0 +1,62 @@
+// What glucose did after meals: by time of day, and meal by meal.
+
+import { address, api } from "../api.js";
+import { key } from "../charts/chart.js";
+import { responseChart } from "../charts/meal-response.js";
+import { roundAxis } from "../charts/ticks.js";
+import { HOUR, iso } from "../clock.js";
+import { count, NONE, number, sentence } from "../format/words.js";
+import { periodOf, reportFrame } from "../sections/report-frame.js";
+import { h } from "../ui/dom.js";
+import { badge, card, choices, empty, linkButton, table } from "../ui/parts.js";
+
+const ORDERS = {
+  newest: ["Newest", (a, b) => Date.parse(b.time) - Date.parse(a.time)],
+  rise: ["Largest rise", (a, b) => (b.rise ?? -1e3) - (a.rise ?? -1e3)],
+};
+
+export default async function mealsPage(context) {
+  const { patient, query, go } = context;
+  const { glucose } = patient;
+  const { meals, slots, minutes } = await api.get(`${patient.path}/meal-responses`, periodOf(context));
+  if (!meals.length) {
+    const log = patient.may("manage") && linkButton("Log a meal", patient.link("log"), "primary");
+    return [reportFrame(context, "meals"), card(null, empty("No meals in this period", h("p", "Meals that are logged or imported appear here."), log))];
+  }
+  const measured = slots.filter((slot) => slot.p50.some((change) => change != null));
+  const axis = roundAxis(measured.flatMap((slot) => [...slot.p25, ...slot.p50, ...slot.p75]));
+  const slotCard = (slot) =>
+    card(null,
+      h("div", h("h2", sentence(slot.slot)),
+        h("small", `${count(slot.meals, "meal")} · typically ${number(slot.carbs_g)} g and ${glucose.change(slot.rise)} ${glucose.unit}`)),
+      responseChart(patient, slot, minutes, axis));
+  const order = query.order === "rise" ? "rise" : "newest";
+
+  return [
+    reportFrame(context, "meals"),
+    h("div.slots", measured.map(slotCard)),
+    h("p.legend", key("median", "Median"), key("inner", "25–75%"), "Meals within 2 hours of another are left out of these curves."),
+    card(null,
+      h("div.heading", h("h2", `Each meal, ${glucose.unit}`),
+        choices("Order", Object.entries(ORDERS).map(([own, [text]]) => [text, own === order, () => go({ order: own })]))),
+      table("Meals", ["When", "Food", "#Carbs, g", "#Bolus, units", "#Before", "#Peak", "#Rise", "#Min to peak", "#After 2 h", "#Lowest"],
+        meals.sort(ORDERS[order][1]).map((meal) => mealRow(patient, meal)))),
+  ];
+}
+
+function mealRow({ glucose, zone, link }, meal) {
+  const around = address(link("history"), { minutes: 360, to: iso(Date.parse(meal.time) + 4.5 * HOUR) });
+  const lowest = glucose.number(meal.lowest);
+  return [
+    h("a.nowrap", { href: around }, zone.dateTime(meal.time)),
+    [meal.description ?? (meal.overlapped ? "" : NONE), meal.overlapped && h("small.nowrap", " (near another meal)")],
+    number(meal.carbs_g),
+    number(meal.bolus_units, 1),
+    glucose.number(meal.baseline),
+    glucose.number(meal.peak),
+    h("b", glucose.change(meal.rise)),
+    number(meal.minutes_to_peak),
+    glucose.number(meal.after_2h),
+    meal.lowest != null && glucose.band(meal.lowest).endsWith("low") ? badge("danger", `Low: ${lowest}`) : lowest,
+  ];
+}

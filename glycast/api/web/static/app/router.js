@@ -1,0 +1,75 @@
+// Shows the page that the address names.
+
+import { address, Problem } from "./api.js";
+import { follow } from "./live/feed.js";
+import { homeOf, mayOpen, parseRoute } from "./routes.js";
+import { loadSession, openPatient, session } from "./session.js";
+import { Shell } from "./shell.js";
+import { fill, h } from "./ui/dom.js";
+import { failure } from "./ui/parts.js";
+
+let shell = null;
+let patient = null;
+let shown = { path: null, visit: new AbortController() };
+
+export function closePages() {
+  shown.visit.abort();
+  follow(null);
+  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+  shell = patient = shown.path = null;
+}
+
+export async function showPage(root) {
+  if (!session) return;
+  if (!parseRoute(location.hash).path) history.replaceState(null, "", homeOf(session));
+  const route = parseRoute(location.hash);
+  const isSamePage = route.path === shown.path;
+  shown.visit.abort();
+  shown = { path: route.path, visit: new AbortController() };
+  const { signal } = shown.visit;
+  if (!shell) fill(root, (shell = new Shell()).element);
+  if (!isSamePage) for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+  // A page that has stopped updating, or is another patient's, must not linger while the next loads.
+  shell.wait(isSamePage && !route.page?.isLive);
+  const content = await build(root, route, signal).catch(failure);
+  if (signal.aborted) return;
+  shell.showNavigation(route, patient, follow(patient));
+  shell.showContent(content, route, isSamePage);
+}
+
+async function build(root, route, signal) {
+  const { page, path, query } = route;
+  const loading = page && import(`./pages/${route.name}.js`);
+  await choosePatient(route, signal);
+  if (!page) throw new Problem("There is no such page.", 404);
+  if (!mayOpen(page, session, patient)) throw new Problem("This page is not shared with you.", 403);
+  const refresh = () => (signal.aborted ? null : showPage(root));
+  const content = await (await loading).default({
+    patient,
+    query,
+    signal,
+    refresh,
+    feed: signal.aborted ? null : follow(patient),
+    go: (changes) => location.assign(address(`#/${path}`, { ...query, ...changes })),
+    /** After a change to a profile, or to whose data the user may open. */
+    async reopen() {
+      await loadSession();
+      if (patient) patient.isOutdated = true;
+      await refresh();
+    },
+  });
+  return h(`div.page.page-${route.name}`, content);
+}
+
+/** Outside a patient's pages the last patient stays open, so that their alerts still sound. */
+async function choosePatient(route, signal) {
+  const keepsLast = session.role !== "clinician" || route.name === "more";
+  const own = session.role === "patient" ? session.user.id : null;
+  const last = session.patients.some(({ id }) => id === patient?.id) ? patient.id : own;
+  const id = route.patientId ?? (keepsLast ? last : null);
+  if (id === patient?.id && !patient.isOutdated) return;
+  const opening = id ? openPatient(id) : Promise.resolve(null);
+  const opened = await opening.catch(() => null);
+  if (!signal.aborted) patient = opened;
+  if (route.patientId) await opening;
+}

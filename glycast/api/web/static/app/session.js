@@ -1,0 +1,68 @@
+// Who is logged in, and whose data they may open.
+
+import { api, useLogin } from "./api.js";
+import { Glucose } from "./format/glucose.js";
+import { Zone } from "./format/time.js";
+
+const SCOPES = ["glucose", "all", "manage"];
+
+/** The answer of /v1/session; null while nobody is logged in. */
+export let session = null;
+
+function begin(answer) {
+  session = answer;
+  // A wrong password in a form is refused in the same way, so only asking again tells.
+  useLogin(answer?.csrf_token ?? "", () => checkSession().catch(() => {}));
+}
+
+export async function checkSession() {
+  const before = session;
+  await loadSession();
+  if (before && !session) dispatchEvent(new Event("loggedout"));
+}
+
+export async function loadSession() {
+  begin(await api.get("/v1/session").catch((p) => (p.status === 401 ? null : Promise.reject(p))));
+}
+
+export async function logIn(credentials) {
+  const system = /iPhone|iPad|Android|Windows|Mac|Linux/.exec(navigator.userAgent.replace("Linux; ", ""));
+  const device = system ? `Browser on ${system[0]}` : "Browser";
+  begin(await api.post("/v1/session", { ...credentials, device }));
+}
+
+export async function logInWithToken(token) {
+  const bearer = `Bearer ${encodeURIComponent(token)}`;
+  begin(await api.put("/v1/session", undefined, { Authorization: bearer }));
+}
+
+export async function logOut() {
+  await api.delete("/v1/session");
+  leave();
+}
+
+/** Loading the page anew leaves nothing of the user's in memory. */
+export function leave() {
+  history.replaceState(null, "", "/");
+  location.reload();
+}
+
+/** Glucose is shown in the viewer's unit, and times in the patient's zone. */
+export async function openPatient(id) {
+  const path = `/v1/patients/${encodeURIComponent(id)}`;
+  const profile = await api.get(path);
+  const grant = () => session.patients.find((one) => one.id === profile.id);
+  if (!grant()) await loadSession();
+  const { name, scope } = grant();
+  return {
+    id: profile.id,
+    name,
+    path,
+    profile,
+    isOwn: profile.id === session.user.id,
+    may: (needed) => SCOPES.indexOf(scope) >= SCOPES.indexOf(needed),
+    link: (page) => `#/patients/${profile.id}/${page}`,
+    zone: new Zone(profile.timezone),
+    glucose: new Glucose(session.user.unit),
+  };
+}

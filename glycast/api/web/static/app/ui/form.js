@@ -1,0 +1,59 @@
+// Forms and buttons that call the API: sent once at a time, with the refusal shown in place.
+
+import { newKey } from "../api.js";
+import { sentence } from "../format/words.js";
+import { fill, h } from "./dom.js";
+import { valuesIn } from "./fields.js";
+import { notice, toast } from "./parts.js";
+
+/** `action(values, key)` gets the same key until an input changes, so a retry adds nothing. */
+export function form({ submit, action, tone = "primary", extra }, ...content) {
+  let key = newKey();
+  const refusal = h("div.refusal", { role: "alert" });
+  const button = h(`button.${tone}`, submit);
+  const element = h("form", { onsubmit, oninput }, content, refusal, h("div.tools.submit", button, extra));
+
+  function oninput({ target }) {
+    key = newKey();
+    target.removeAttribute("aria-invalid");
+  }
+  function onsubmit(event) {
+    event.preventDefault();
+    fill(refusal);
+    whileBusy(button, () => action(valuesIn(element), key),
+      (problem) => fill(refusal, notice("danger", explained(problem, element))));
+  }
+  return element;
+}
+
+export function actionButton(text, action, { tone = "plain", label } = {}) {
+  const onclick = () => whileBusy(button, action, (problem) => toast(problem.message, "danger"));
+  const button = h(`button.${tone}`, { type: "button", "aria-label": label, onclick }, text);
+  return button;
+}
+
+/** Not `disabled`, which would drop the keyboard's place. */
+async function whileBusy(button, action, onProblem) {
+  if (button.hasAttribute("aria-disabled")) return;
+  button.setAttribute("aria-disabled", "true");
+  try {
+    await action();
+  } catch (problem) {
+    if (problem.status == null) reportError(problem);
+    onProblem(problem);
+  } finally {
+    button.removeAttribute("aria-disabled");
+  }
+}
+
+/** The API names a field as JSON does; the user knows it by its label. */
+function explained({ message }, element) {
+  const [, name, cause] = /^(?:\w+\.)*(\w+): (.*)$/s.exec(message) ?? [];
+  if (!name) return message;
+  const [control, other] = element.querySelectorAll(`[name=${CSS.escape(name)}]`);
+  if (control && !other) {
+    control.setAttribute("aria-invalid", "true");
+    control.focus();
+  }
+  return `${control?.closest("label")?.querySelector("span").textContent ?? sentence(name)}: ${cause}`;
+}
