@@ -9,7 +9,9 @@ from pydantic import BaseModel, Field
 
 from glycast.api.dependencies import Db, ReadablePatient, patient_router
 from glycast.api.native import alerts, entry_shapes, forecasts
+from glycast.api.native.alerts import Alert
 from glycast.api.native.fields import QueryTime, TimeOut
+from glycast.api.native.forecasts import RecordedForecast
 from glycast.api.native.paging import UnitQuery
 from glycast.api.native.report_shapes import Span
 from glycast.api.native.series import formatted_times, in_unit, json_answer
@@ -47,8 +49,8 @@ class Timeline(Span):
     activity: list[entry_shapes.ActivityEpoch] = Field(description="Thinned, epochs are summed")
     sleep: list[entry_shapes.SleepPeriod]
     events: list[entry_shapes.Event]
-    alerts: list[alerts.Alert]
-    forecasts: list[forecasts.RecordedForecast] = Field(
+    alerts: list[Alert]
+    forecasts: list[RecordedForecast] = Field(
         description=f"At most {timeline.MOST_FORECASTS}, spread evenly, with the newest"
     )
 
