@@ -59,7 +59,10 @@ def _sensor_step_seconds(steps: Times, at: NDArray[np.intp]) -> Times:
     """The median step nearby, in whole minutes."""
     reach = min(_NEIGHBOURING_STEPS, (len(steps) - 1) // 2)
     first = np.clip(at - reach, 0, len(steps) - 2 * reach - 1)
-    nearby = steps[first[:, None] + np.arange(2 * reach + 1)]
-    median = np.partition(nearby, reach, axis=1)[:, reach]
-    rounded: Times = (median + MINUTE // 2) // MINUTE * MINUTE
-    return rounded.clip(MINUTE, _SLOWEST_STEP_SECONDS)
+    in_minutes = (steps + MINUTE // 2) // MINUTE * MINUTE
+    nearby = in_minutes[first[:, None] + np.arange(2 * reach + 1)]
+    median: Times = np.partition(nearby, reach, axis=1)[:, reach]
+    # Scans cut a 15-minute sensor's steps into pieces of every length, and drag the median down.
+    slow_steps = (abs(nearby - _SLOWEST_STEP_SECONDS) <= MINUTE).sum(axis=1)
+    is_scanned = slow_steps > (nearby == median[:, None]).sum(axis=1)
+    return np.where(is_scanned, _SLOWEST_STEP_SECONDS, median.clip(MINUTE, _SLOWEST_STEP_SECONDS))

@@ -74,10 +74,11 @@ def _caution(report: Report) -> str | None:
         return "There are no readings in this period."
     if report.is_sufficient:
         return None
+    days = counted(report.period.clock_length.days, "whole day")
     return (
         f"Too little data to rely on: a report needs {USUAL_DAYS} days with the sensor active "
         f"{ENOUGH_WEAR_PERCENT}% of the time. This one spans "
-        f"{counted(report.period.clock_length.days, 'whole day')}, active {percent_text(report.wear)}."
+        f"{days}, active {percent_text(report.wear)}."
     )
 
 
