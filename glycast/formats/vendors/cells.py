@@ -11,10 +11,14 @@ from glycast.domain.glucose import Unit
 LOW, HIGH = -math.inf, math.inf
 
 _UNITS = {
-    Unit.MG_DL: re.compile(r"mg[\W_]*dl|мг\W*дл|毫克"),
+    Unit.MG_DL: re.compile(r"mg[\W_]*d[\W_]*l|мг\W*дл|毫克"),
     Unit.MMOL_L: re.compile(r"mmol(?:[\W_]*l)?|ммоль(?:\W*л)?|毫摩"),
 }
-_GRAMS = re.compile(r"\(g\)|gram|грам|γραμ|克|グラム|그램|גרם|[جغ]رام")
+_GRAMS = re.compile(r"\bg\b|gram|грам|γραμ|克|グラム|그램|גרם|[جغ]رام")
+_MEASURES = {
+    "carbs": re.compile(r"(?<=\d)\s?(g|grams?)$", re.IGNORECASE),
+    "insulin": re.compile(r"(?<=\d)\s?(u|iu|ie|e|units?)$", re.IGNORECASE),
+}
 _BRACKETED = re.compile(r"[(\[][^()\[\]]*[)\]]")
 _GROUPED = re.compile(r"(\d{1,3}([,.' ])\d{3}(?:\2\d{3})*)(?:(?!\2)[.,](\d+))?")
 _LIMITS = dict.fromkeys(
@@ -36,10 +40,14 @@ def word(text: str) -> str:
 
 def column_name(heading: str) -> str:
     """The heading as a `word`, less its unit and whatever is in brackets."""
-    bare = _BRACKETED.sub("", _folded(heading))
+    return word(without_unit(_BRACKETED.sub("", _folded(heading))))
+
+
+def without_unit(text: str) -> str:
+    text = _folded(text)
     for spelling in _UNITS.values():
-        bare = spelling.sub("", bare)
-    return word(bare)
+        text = spelling.sub("", text)
+    return text
 
 
 @lru_cache(maxsize=1024)
@@ -68,8 +76,10 @@ def number(text: str, field: str) -> float:
 
 
 def amount(text: str, field: str) -> float:
-    """An empty cell is none."""
-    return number(text, field) if text.strip() else 0.0
+    """An empty cell is none. Carbs and insulin may have their unit after them."""
+    if not (text := text.strip()):
+        return 0.0
+    return number(_MEASURES[field].sub("", text) if field in _MEASURES else text, field)
 
 
 def large_number(text: str, field: str) -> float:

@@ -12,7 +12,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from glycast.domain.errors import TooLargeError
+from glycast.domain.errors import InvalidInputError, TooLargeError
 from glycast.domain.time import DAY, END_OF_TIME, HOUR, MINUTE, Instant
 from glycast.formats.vendors.cells import large_number, quoted
 from glycast.formats.vendors.dates import WrittenDate, read_date, settle_order
@@ -31,6 +31,7 @@ _TIME_OF_DAY = re.compile(
 _SERIAL_OF_1970 = 25_569
 _SERIALS = (30_000, 80_000)
 _UNIX_SECONDS = (6e8, 5e9)
+_EXACT_DIGITS = 9
 _DATE_IN_TEXT = re.compile(r"\b\d\d?[-/]\d\d?[-/]\d{4}\b")
 
 
@@ -41,6 +42,7 @@ class Clock:
         self._places: dict[tuple[str | int, int | None], int] = {}
         self._dates: dict[str, WrittenDate] = {}
         self._hints: list[WrittenDate] = []
+        self._serial_digits = 0
         # Set to 0 by formats whose times are in UTC even where they do not say so.
         self.unstated_offset: int | None = None
         self.date_order: DateOrder | None = None
@@ -71,6 +73,11 @@ class Clock:
 
     def settle(self) -> None:
         """Call it after the last row. Raises if the date order is still in doubt."""
+        if 0 < self._serial_digits < _EXACT_DIGITS:
+            raise InvalidInputError(
+                "The times are a spreadsheet's day numbers, rounded too far to tell the minute. "
+                "Format them as date and time, and save the file again."
+            )
         dates = list(self._dates.values())
         open_dates = [written for written in dates if not written.is_plain]
         if not self._given_order and open_dates and all(len(w.days) > 1 for w in open_dates):
@@ -103,15 +110,18 @@ class Clock:
         return place * DAY
 
     def _from_number(self, text: str) -> Stamp:
+        if not text.strip():
+            raise ValueError("time: is missing")
         try:
             value = large_number(text, "time")
         except ValueError:
             value = 0
         digits = sum(map(str.isdecimal, text.lower().partition("e")[0]))
-        if _SERIALS[0] < value < _SERIALS[1] and (digits >= 9 or value * 96 % 1 == 0):
+        if _SERIALS[0] < value < _SERIALS[1]:
+            self._serial_digits = max(self._serial_digits, digits)
             return self.at_wall(round((value - _SERIAL_OF_1970) * DAY))
         # Fewer digits are what a spreadsheet has left of it, as in 1.77542E+12.
-        for seconds in (value, value / 1000) if digits >= 9 else ():
+        for seconds in (value, value / 1000) if digits >= _EXACT_DIGITS else ():
             if _UNIX_SECONDS[0] < seconds < _UNIX_SECONDS[1]:
                 return self.at_instant(int(seconds))
         raise ValueError(f"time: {quoted(text)} is not a date with a time of day")

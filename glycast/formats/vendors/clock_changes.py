@@ -73,7 +73,7 @@ def _order_taken(walls: Ints, counters: Floats | None) -> Ints:
 
 
 def _usual_interval(walls: Ints) -> float:
-    gaps = np.abs(np.diff(walls))
+    gaps = np.diff(np.sort(walls))
     gaps = gaps[gaps >= MINUTE / 2]
     return float(np.median(gaps)) if len(gaps) else MINUTE
 
@@ -114,7 +114,7 @@ def _unexplained_steps(instants: Ints, is_repeated: NDArray[np.bool_]) -> list[i
     found = np.flatnonzero(is_step & ~is_repeated[1:] & ~is_repeated[:-1])[:_MOST_STEPS]
     is_steady = (gaps > 0) & (gaps <= 20 * MINUTE)
     around = (np.delete(is_steady[max(0, at - 2) : at + 3], min(at, 2)) for at in found)
-    return [int(at) for at, near in zip(found, around, strict=True) if near.all()]
+    return [int(at) for at, near in zip(found, around, strict=True) if len(near) > 2 and near.all()]
 
 
 def _keep_apart(instants: Ints, step: int) -> None:

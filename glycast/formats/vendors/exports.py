@@ -43,6 +43,7 @@ TABLE_FORMATS = (
     xdrip.FORMAT,
     juggluco.FORMAT,
     glooko.FORMAT,
+    glooko.TRANSLATED,
     nightscout.CSV,
     plain.FORMAT,
 )
@@ -166,7 +167,7 @@ def _check_not_empty(files: list[FileContents]) -> None:
         raise InvalidInputError(_UNKNOWN)
     if any(len(file.times) or file.entries for file in files):
         return
-    message = f"The {files[0].format} file holds no readings, meals or doses that can be read."
+    message = f"The file ({files[0].format}) holds no readings, meals or doses that can be read."
     if first := next((file.rejected[0] for file in files if file.rejected), None):
         message += f" Row {first.row}: {first.reason}"
     raise InvalidInputError(message)

@@ -1,6 +1,7 @@
 """What a reader finds in one file, collected row by row and settled at the end."""
 
 import re
+import unicodedata
 from array import array
 from collections import Counter
 from dataclasses import dataclass, field, replace
@@ -110,29 +111,40 @@ class Findings:
             raise TooLargeError(f"An import takes at most {MAX_ENTRIES:,} meals, doses and events.")
         self._entries.append(FoundEntry(self.row, entry, own_id))
 
+    # One bad cell does not lose the others of its row, so these reject it themselves.
+
     def meal(self, stamp: Stamp, carbs_g: str) -> None:
-        if grams := cells.amount(carbs_g, "carbs"):
+        if grams := self._amount(carbs_g, "carbs"):
             self.add(Meal(stamp, grams))
 
     def dose(self, stamp: Stamp, kind: DoseKind, units: str) -> None:
-        if amount := cells.amount(units, "insulin"):
+        if amount := self._amount(units, "insulin"):
             self.add(Dose(stamp, kind, amount))
+
+    def ketones(self, stamp: Stamp, mmol_l: str) -> None:
+        if (value := self._amount(mmol_l, "ketones")) is not None:
+            self.add(Event(stamp, EventKind.KETONES, ketones_mmol_l=value))
+
+    def meter(self, stamp: Stamp, text: str, unit: Unit | None) -> None:
+        if (value := self._amount(text, "meter glucose")) is None:
+            return None
+        if not (unit := unit or self.given_unit):
+            return self.reject("unit: the meter's value has none; set the import's unit")
+        try:
+            self.add(Event(stamp, EventKind.METER_GLUCOSE, checked_mg_dl(value, unit)))
+        except ValueError as error:
+            self.reject(str(error))
+
+    def _amount(self, text: str, field: str) -> float | None:
+        try:
+            return cells.amount(text, field) if text.strip() else None
+        except ValueError as error:
+            self.reject(str(error))
+            return None
 
     def basal_rate(self, stamp: Stamp, units_per_hour: float, minutes: float | None) -> None:
         minutes = minutes and round(min(minutes, DAY / MINUTE), 2)
         self.add(Dose(stamp, DoseKind.BASAL_RATE, None, round(units_per_hour, 4), minutes))
-
-    def meter(self, stamp: Stamp, value: str, unit: Unit | None) -> None:
-        if not value.strip():
-            return
-        if not (unit := unit or self.given_unit):
-            raise ValueError("unit: the meter's value has none; set the import's unit")
-        mg_dl = checked_mg_dl(cells.number(value, "meter glucose"), unit)
-        self.add(Event(stamp, EventKind.METER_GLUCOSE, mg_dl))
-
-    def ketones(self, stamp: Stamp, mmol_l: str) -> None:
-        if mmol_l.strip():
-            self.add(Event(stamp, EventKind.KETONES, None, cells.number(mmol_l, "ketones")))
 
     def note(self, stamp: Stamp, text: str) -> None:
         if text := storable(text):
@@ -204,4 +216,5 @@ class Findings:
 
 def storable(text: str) -> str:
     """Without NUL, which PostgreSQL refuses, and the escapes that take over a terminal."""
-    return _CONTROLS.sub("", text).strip()[:_LONGEST_NOTE].encode(errors="replace").decode()
+    text = unicodedata.normalize("NFC", _CONTROLS.sub("", text).strip()[:_LONGEST_NOTE])
+    return text.encode(errors="replace").decode()

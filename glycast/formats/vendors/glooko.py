@@ -10,12 +10,21 @@ from glycast.formats.vendors import cells
 from glycast.formats.vendors.clock import Stamp
 from glycast.formats.vendors.findings import Findings, storable
 from glycast.formats.vendors.insulin_kinds import kind_named
-from glycast.formats.vendors.tables import Header, Row, Table, TableFormat
+from glycast.formats.vendors.tables import ABSENT, Header, Row, Table, TableFormat
 
 _RowReader: TypeAlias = Callable[[Stamp, Row, Findings], None]
 
 _DATE = r"\d{1,4}[-./]\d\d?[-./]\d{1,4}"
 _TITLE = re.compile(rf":\s*{_DATE} - {_DATE}")
+_BOLUS = ("insulintype", "bloodglucoseinput", "carbsinput", "carbsratio", "insulindelivered")
+# After the timestamp, by a name that only that table has.
+_ENGLISH = {
+    "cgmglucosevalue": ("cgmglucosevalue",),
+    "manualreading": ("glucosevalue", "manualreading", "serialnumber"),
+    "carbsinput": _BOLUS,
+    "bloodglucoseinput": _BOLUS,
+    "rate": ("insulintype", "duration", "percentage", "rate", "insulindelivered"),
+}
 # How Glooko writes Low and High.
 _PAST_RANGE: dict[Unit | None, dict[float, float]] = {
     Unit.MG_DL: {1: cells.LOW, 2001: cells.HIGH},
@@ -23,49 +32,71 @@ _PAST_RANGE: dict[Unit | None, dict[float, float]] = {
 }
 
 
-def _recognises(header: Header) -> bool:
-    title = " ".join(header.above[-1])[:400] if header.above else ""
-    # The title gives a name and a range of dates, each after a colon.
-    has_title = title.count(":") == 2 and bool(_TITLE.search(title))
-    is_table = header.width > 1 and not any(map(str.isdecimal, header[0]))
-    return (has_title and is_table) or header.has("timestamp", "cgmglucosevalue")
+def _is_title(row: Row) -> bool:
+    """It gives a name and a range of dates, each after a colon."""
+    title = " ".join(row)[:400]
+    return title.count(":") == 2 and bool(_TITLE.search(title))
+
+
+def _has_english_names(header: Header) -> bool:
+    is_own = header.has("cgmglucosevalue") or header.has("insulintype", "insulindelivered")
+    has_title = any(map(_is_title, header.above))
+    return header.has("timestamp") and header.width > 1 and (is_own or has_title)
+
+
+def _follows_title(header: Header) -> bool:
+    has_title = bool(header.above) and _is_title(header.above[-1])
+    return has_title and header.width > 1 and not any(map(str.isdecimal, header[0]))
 
 
 def _read(table: Table, found: Findings) -> None:
     header = table.header
     found.clock.take_hints(cell for row in header.above for cell in row if _TITLE.search(cell))
-    read_cells, time = _reader_for(header, found), max(header.find("timestamp"), 0)
-    table.read(lambda row: read_cells(found.clock.stamp(row[time]), row, found), found)
+    order = _order_as_exported(header)
+    read_cells = _reader_for(Header([header[column] for column in order]), found)
+
+    def read_row(row: Row) -> None:
+        row = [row[column] for column in order]
+        read_cells(found.clock.stamp(row[0]), row, found)
+
+    table.read(read_row, found)
+
+
+def _order_as_exported(header: Header) -> list[int]:
+    """English names find their columns even where someone has moved them."""
+    for own_name, names in _ENGLISH.items():
+        if header.has("timestamp", own_name):
+            return [header.find(name) for name in ("timestamp", *names)]
+    return list(range(header.width))
 
 
 def _reader_for(header: Header, found: Findings) -> _RowReader:
-    if header.has("cgmglucosevalue"):
-        return _sensor_reader(header, header.find("cgmglucosevalue"), found)
-    if header.unit(1) and (header.width <= 3 or "cgm" in header.names[1]):
-        return _sensor_reader(header, 1, found)
-    if header.unit(1):
+    width = len(header.cells)
+    if "cgm" in cells.word(header[1]) or (header.unit(1) and width <= 3):
+        return _sensor_reader(header, found)
+    if header.unit(1) and width <= 5:
         return lambda stamp, row, found: found.meter(stamp, row[1], header.unit(1))
-    if header.width >= 8 and header.unit(2):
+    if header.find("carbsinput", "bloodglucoseinput") != ABSENT or (header.unit(2) and width >= 9):
         return _bolus
-    if header.width >= 6 and "%" in header[3]:
+    if header.has("rate") or ("%" in header[3] and width >= 7):
         return _basal
-    if header.width >= 8 and cells.is_in_grams(header[2]):
+    if width >= 8 and cells.is_in_grams(header[2]):
         return _food
-    if header.width >= 4 and "insul" in header.names[3] and "(" not in header[3]:
+    if width == 4 and "insul" in header.names[3] and "(" not in header[3]:
         return _injection
-    if cells.is_in_grams(header[1]):
+    if width == 2 and cells.is_in_grams(header[1]):
         return lambda stamp, row, found: found.meal(stamp, row[1])
-    if header.width == 2:
+    if width == 2:
         return lambda stamp, row, found: found.note(stamp, row[1])
     return lambda stamp, row, found: found.leave_out("daily totals, alarms, exercise and medicines")
 
 
-def _sensor_reader(header: Header, column: int, found: Findings) -> _RowReader:
-    found.state_unit(header.unit(column))
-    past_range = _PAST_RANGE.get(header.unit(column), {})
+def _sensor_reader(header: Header, found: Findings) -> _RowReader:
+    found.state_unit(header.unit(1))
+    past_range = _PAST_RANGE.get(header.unit(1), {})
 
     def read_cells(stamp: Stamp, row: Row, found: Findings) -> None:
-        value = cells.glucose(row[column])
+        value = cells.glucose(row[1])
         found.reading(stamp, past_range.get(value, value))
 
     return read_cells
@@ -100,4 +131,5 @@ def _injection(stamp: Stamp, row: Row, found: Findings) -> None:
         found.add(Dose(stamp, kind_named(row[3]), units, brand=brand))
 
 
-FORMAT = TableFormat("Glooko export", _recognises, _read)
+FORMAT = TableFormat("Glooko export", _has_english_names, _read)
+TRANSLATED = FORMAT._replace(recognises=_follows_title)

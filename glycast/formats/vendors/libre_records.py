@@ -64,8 +64,9 @@ def translated_columns(header: Header, layout: Columns, found: Findings) -> Colu
 
 
 def read_records(table: Table, at: Columns, found: Findings) -> None:
-    if at.history == ABSENT:
-        raise InvalidInputError("The Libre file lacks its Historic Glucose column.")
+    if ABSENT in (at.history, at.time):
+        lacking = "Historic Glucose" if at.history == ABSENT else "Device Timestamp"
+        raise InvalidInputError(f"The Libre file lacks its {lacking} column.")
     found.state_unit(table.header.unit(at.history))
     found.sensor_range_mg_dl = _SENSOR_RANGE_MG_DL
     time, history, stamp_of = at.time, at.history, found.clock.stamp

@@ -5,6 +5,7 @@ from glycast.formats.vendors.findings import Findings
 from glycast.formats.vendors.libre_records import Columns
 from glycast.formats.vendors.tables import ABSENT, Header, Table, TableFormat
 
+_TIME = ("devicetimestamp", "metertimestamp")
 _LAYOUT = Columns(
     time=2,
     history=4,
@@ -20,21 +21,21 @@ _LAYOUT = Columns(
 )
 
 
-def _english_time(header: Header) -> int:
+def _is_english(header: Header) -> bool:
     is_libre = header.has("historicglucose") or header.has("recordtype")
-    return header.find("devicetimestamp", "metertimestamp") if is_libre else ABSENT
+    return is_libre and header.find(*_TIME, "serialnumber") != ABSENT
 
 
 def _recognises(header: Header) -> bool:
-    return _english_time(header) != ABSENT or libre_records.is_translation(header, _LAYOUT)
+    return _is_english(header) or libre_records.is_translation(header, _LAYOUT)
 
 
 def _read(table: Table, found: Findings) -> None:
     header = table.header
     # "Generated on" follows the account's date order.
     found.clock.take_hints(cell for row in header.above for cell in row if "UTC" in cell)
-    if (time := _english_time(header)) != ABSENT:
-        columns = libre_records.english_columns(header, time)
+    if _is_english(header):
+        columns = libre_records.english_columns(header, header.find(*_TIME))
     else:
         columns = libre_records.translated_columns(header, _LAYOUT, found)
     libre_records.read_records(table, columns, found)

@@ -66,8 +66,11 @@ def _read_treatment(document: Document, found: Findings) -> None:
 
 def _is_headerless(header: Header) -> bool:
     """A spreadsheet may have rounded the second cell, but the first is then still in UTC."""
-    is_epoch = _EPOCH_MS.fullmatch(header[1].strip()) or "e+12" in header[1].lower()
-    return len(header.cells) >= 3 and ":" in header[0] and bool(is_epoch)
+    try:
+        is_epoch_ms = 1e12 < cells.large_number(header[1], "date") < 1e13
+    except ValueError:
+        return False
+    return is_epoch_ms and ":" in header[0] and len(header.cells) >= 3
 
 
 def _recognises(header: Header) -> bool:

@@ -94,11 +94,14 @@ class _Rows:
         if at.person != ABSENT:
             self._check_one_person(row[at.person].strip())
         for kind, column in at.doses:
-            found.dose(stamp, kind, row[column])
+            if row[column]:
+                found.dose(stamp, kind, row[column])
         if row[at.carbs]:
             found.meal(stamp, row[at.carbs])
         if value:
-            found.state_unit(cells.unit_in(row[at.unit]))
+            if unit := cells.unit_in(value) or cells.unit_in(row[at.unit]):
+                found.state_unit(unit)
+                value = cells.without_unit(value)
             found.reading(stamp, cells.glucose(value))
         else:
             found.leave_out("rows without glucose")

@@ -18,6 +18,7 @@ ABSENT = -1
 _DELIMITERS = ",;\t|"
 _LINES_ABOVE_HEADER = 40
 _MOST_COLUMNS = 1000
+_MOST_BREAKS_IN_HEADER = 4
 _SWALLOWED_ROW = re.compile(r"[\r\n][^\r\n]*\d:\d\d[^\r\n]*[,;\t]\s*\d")
 
 
@@ -44,9 +45,11 @@ class Header:
 
 
 class Table:
-    def __init__(self, header: Header, delimiter: str, lines: Iterator[str], line: int) -> None:
-        """`lines` begin with the header, which is on `line`."""
-        self.has_quoted_header = '"' in next(lines)
+    def __init__(
+        self, header: Header, delimiter: str, is_quoted: bool, lines: Iterator[str], line: int
+    ) -> None:
+        """`lines` follow the header, which ends on `line`."""
+        self.has_quoted_header = is_quoted
         self.header, self.delimiter = header, delimiter
         self._lines, self._header_line = lines, line
         self.width = len(header.cells)
@@ -62,7 +65,9 @@ class Table:
     ) -> None:
         """A row for which `read_row` raises ValueError is rejected, and the others still count."""
         rows = self._numbered_rows(unquoted)
-        first = [(self._header_line, list(self.header.cells))] if with_header else []
+        # Without a header, rows as wide above the one that was recognised are damaged data.
+        top = enumerate([*self.header.above, self.header.cells], 1) if with_header else ()
+        first = [(line, list(row)) for line, row in top if len(row) == self.width]
         for found.row, row in chain(first, rows):
             missing = self.width - len(row)
             if missing < 0 and not any_width and "".join(row[missing:]).strip():
@@ -78,7 +83,7 @@ class Table:
         reader = csv.reader(
             self._lines,
             delimiter=self.delimiter,
-            skipinitialspace=True,
+            skipinitialspace=not unquoted,
             quoting=csv.QUOTE_NONE if unquoted else csv.QUOTE_MINIMAL,
         )
         start = self._header_line + 1
@@ -113,15 +118,25 @@ def find_table(
     for table_format in formats:
         for line, delimiter, header in candidates:
             if table_format.recognises(header):
-                return table_format, Table(header, delimiter, chain(top[line - 1 :], lines), line)
+                last = line - 1 + len(_record_at(top, line))
+                rest = chain(top[last:], lines)
+                return table_format, Table(header, delimiter, '"' in top[line - 1], rest, last)
     return None
+
+
+def _record_at(top: list[str], line: int) -> list[str]:
+    """A heading can have line breaks in it, but a stray quote must not take in the whole top."""
+    records = (top[line - 1 : line + more] for more in range(_MOST_BREAKS_IN_HEADER + 1))
+    whole = (lines for lines in records if "".join(lines).count('"') % 2 == 0)
+    return next(whole, top[line - 1 : line])
 
 
 def _possible_headers(top: list[str], delimiter: str) -> Iterator[tuple[int, Header]]:
     above: list[Row] = []
-    for line, text in enumerate(top, 1):
-        fits = len(text) < csv.field_size_limit()
-        cells = next(csv.reader([text], delimiter=delimiter, skipinitialspace=True)) if fits else []
+    for line in range(1, len(top) + 1):
+        lines = _record_at(top, line)
+        fits = sum(map(len, lines)) < csv.field_size_limit()
+        cells = next(csv.reader(lines, delimiter=delimiter, skipinitialspace=True)) if fits else []
         if 1 < len(cells) <= _MOST_COLUMNS:
             yield line, Header(cells, list(above))
         above.append(cells)

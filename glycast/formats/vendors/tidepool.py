@@ -67,6 +67,8 @@ def _bolus(stamp: Stamp, datum: Document, found: Findings, within: str = "") -> 
     parts = (cells.amount(_text(datum, within + part), part) for part in ("normal", "extended"))
     if units := round(sum(parts), 4):
         found.add(Dose(stamp, DoseKind.BOLUS, units))
+    else:
+        found.leave_out("boluses of which nothing was delivered")
 
 
 def _basal(stamp: Stamp, datum: Document, found: Findings) -> None:
