@@ -1,11 +1,20 @@
 """The `GLYCAST_*` environment variables."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from platformdirs import user_data_path
-from pydantic import AfterValidator, BeforeValidator, Field, IPvAnyNetwork, SecretStr
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    IPvAnyNetwork,
+    SecretStr,
+    ValidationError,
+)
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from glycast.domain.errors import InvalidInputError
 
 LocalPath = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
 _CommaSeparated = BeforeValidator(
@@ -33,3 +42,10 @@ class Settings(BaseSettings):
     llm_api_key: SecretStr | None = None
     # A model on huggingface.co, or a folder that holds one; None takes the default.
     speech_model: str | None = None
+
+    def __init__(self, **values: Any) -> None:
+        try:
+            super().__init__(**values)
+        except ValidationError as invalid:
+            causes = (f"GLYCAST_{str(e['loc'][0]).upper()}: {e['msg']}" for e in invalid.errors())
+            raise InvalidInputError("; ".join(causes)) from None

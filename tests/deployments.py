@@ -5,14 +5,16 @@ import os
 import signal
 import subprocess
 import sys
-from contextlib import suppress
+from contextlib import closing, suppress
 
 import httpx
 
 from glycast.domain.jobs import Queue
+from glycast.services.startup import connect
+from glycast.settings import Settings
 from tests.servers import free_port, is_listening, wait_for
 
-GLYCAST = [sys.executable, "-m", "glycast"]
+GLYCAST = [sys.executable, "-P", "-m", "glycast"]
 _LIGHT_QUEUES = (Queue.ALERTS, Queue.NOTIFICATIONS, Queue.FORECASTS)
 
 
@@ -46,6 +48,9 @@ class Deployment:
 
     def command(self, *arguments):
         return subprocess.run([*GLYCAST, *arguments], env=self.env, capture_output=True, text=True)
+
+    def database(self):
+        return closing(connect(Settings(**self.settings)))
 
     def add_user(self, email="patient@example.org", role="patient"):
         """A logged-in client, with `.account` as the command printed it."""

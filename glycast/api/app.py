@@ -13,6 +13,7 @@ from glycast.api.native import (
     alert_rules,
     alerts,
     channels,
+    coverage,
     entries,
     foods,
     forecasts,
@@ -31,10 +32,13 @@ from glycast.api.native import (
     status,
     stream,
     teams,
+    timeline,
     tokens,
     triage,
+    uploaders,
     users,
 )
+from glycast.api.nightscout.app import NightscoutRoutes
 from glycast.api.private_headers import PrivateHeaders
 from glycast.api.request_limits import RequestLimits
 from glycast.api.web import pages
@@ -65,6 +69,7 @@ ROUTERS = (
     foods.router,
     foods.table_router,
     triage.router,
+    timeline.router,
     reports.router,
     report_charts.router,
     report_files.router,
@@ -85,6 +90,8 @@ ROUTERS = (
     tokens.router,
     users.router,
     status.router,
+    uploaders.router,
+    coverage.router,
     *fhir.ROUTERS,
     _service,
 )
@@ -103,7 +110,7 @@ def create_app(settings: Settings, db: Database) -> FastAPI:
     app.state.settings, app.state.db = settings, db
     app.state.changes = Changes(db)
     problems.install(app)
-    for middleware in (RequestLimits, PrivateHeaders, AccessLog):
+    for middleware in (NightscoutRoutes, RequestLimits, PrivateHeaders, AccessLog):
         app.add_middleware(middleware)
     for router in ROUTERS:
         app.include_router(router)

@@ -5,8 +5,6 @@ from typing import Any, Literal
 from alembic import context
 from sqlalchemy import Enum, TypeDecorator
 
-from glycast.migrations.upgrade import current_metadata
-
 
 def _render_plain_type(kind: str, item: Any, _context: Any) -> str | Literal[False]:
     """A revision must not depend on our enums and types, which go on changing."""
@@ -19,7 +17,7 @@ def _render_plain_type(kind: str, item: Any, _context: Any) -> str | Literal[Fal
 
 context.configure(
     connection=context.config.attributes["connection"],
-    target_metadata=current_metadata(),
+    target_metadata=context.config.attributes.get("metadata"),
     render_as_batch=True,
     render_item=_render_plain_type,
 )

@@ -1,27 +1,15 @@
 """Bring a database to this version's schema."""
 
-import importlib
-import pkgutil
 from pathlib import Path
 
 from alembic import command
 from alembic.config import Config
 from alembic.util import CommandError
-from sqlalchemy import Connection, MetaData
+from sqlalchemy import Connection, Engine
 
-from glycast import storage
 from glycast.domain.errors import ConflictError
-from glycast.storage.database import Database
-from glycast.storage.schema import metadata
 
 _POSTGRESQL_LOCK = int.from_bytes(b"glycast")
-
-
-def current_metadata() -> MetaData:
-    """Tables are defined beside their queries, so every storage module must be loaded."""
-    for module in pkgutil.walk_packages(storage.__path__, f"{storage.__name__}."):
-        importlib.import_module(module.name)
-    return metadata
 
 
 def alembic_config(connection: Connection) -> Config:
@@ -30,25 +18,25 @@ def alembic_config(connection: Connection) -> Config:
     return config
 
 
-def upgrade(db: Database) -> None:
+def upgrade(engine: Engine, revision: str = "head") -> None:
     """All or nothing, and safe when several processes start together."""
-    with db.engine.begin() as connection:
+    with engine.begin() as connection:
         # What is set on this connection must not reach the pool.
         connection.detach()
-        if db.is_sqlite:
+        if connection.dialect.name == "sqlite":
             # Altering a table copies and drops it, which with keys on deletes its children.
             connection.exec_driver_sql("PRAGMA foreign_keys = OFF")
             connection.exec_driver_sql("BEGIN IMMEDIATE")
         else:
             connection.exec_driver_sql("BEGIN")
             connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_POSTGRESQL_LOCK})")
-        _run_revisions(connection)
+        _run_revisions(connection, revision)
 
 
-def _run_revisions(connection: Connection) -> None:
+def _run_revisions(connection: Connection, revision: str) -> None:
     is_sqlite = connection.dialect.name == "sqlite"
     try:
-        command.upgrade(alembic_config(connection), "head")
+        command.upgrade(alembic_config(connection), revision)
     except CommandError:
         raise ConflictError("The database is from a newer Glycast; install that one.") from None
     # The check reads every row, so it is run only if a revision changed something.

@@ -42,7 +42,7 @@ def record_forecasts(db: Database, _settings: Settings, job: Job) -> None:
         record = load_record(connection, patient, start, times[-1] + 1)
     both = {ModelKind.GENERAL: models.general(), ModelKind.PERSONAL: models.personal(db, patient)}
     made = [_attempt(kind, model, record, time) for time in times for kind, model in both.items()]
-    with db.write() as connection:
+    with db.write(durable=False) as connection:
         # The newest reading's, by the personal model if there is one.
         if usable := [recorded.forecast for recorded in made if recorded.forecast]:
             raising.check_forecast(connection, patient.key, usable[-1])

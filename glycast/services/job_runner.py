@@ -40,23 +40,26 @@ HANDLERS = {
 }
 
 
+# A power cut may undo this bookkeeping, which only makes a job run again.
+
+
 def due_queues(db: Database) -> set[Queue]:
     with db.read() as connection:
         return jobs.queues_with_any_due(connection)
 
 
 def take_due(db: Database, queue: Queue, limit: int) -> list[str]:
-    with db.write() as connection:
+    with db.write(durable=False) as connection:
         return jobs.take_due(connection, queue, limit)
 
 
 def claim(db: Database, job_id: str) -> Job | None:
-    with db.write() as connection:
+    with db.write(durable=False) as connection:
         return jobs.claim(connection, job_id)
 
 
 def report_alive(db: Database, job_ids: list[str]) -> None:
-    with db.write() as connection:
+    with db.write(durable=False) as connection:
         jobs.extend_leases(connection, job_ids)
 
 

@@ -18,7 +18,7 @@ def open_database(settings: Settings) -> Database:
 
     db = connect(settings)
     try:
-        upgrade(db)
+        upgrade(db.engine)
     except UNAVAILABLE as error:
         cause = getattr(error, "orig", error)
         raise ConflictError(f"The database cannot be opened: {cause}") from None

@@ -5,13 +5,14 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from glycast.domain.errors import ConflictError
-from glycast.migrations.upgrade import current_metadata, upgrade
+from glycast.migrations.upgrade import upgrade
+from glycast.storage.catalogue import all_metadata
 from glycast.storage.sqlite import is_safe
 
 
 def test_the_revisions_build_the_tables_that_the_code_uses(db):
     with db.read() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), current_metadata()) == []
+        assert compare_metadata(MigrationContext.configure(connection), all_metadata()) == []
 
 
 @pytest.mark.parametrize("way", ["embedded", "at_scale"])
@@ -26,7 +27,7 @@ def test_a_database_from_a_newer_version_is_left_alone(db):
     with db.write() as connection:
         connection.exec_driver_sql("UPDATE alembic_version SET version_num = '9999'")
     with pytest.raises(ConflictError, match="newer"):
-        upgrade(db)
+        upgrade(db.engine)
 
 
 def test_only_sqlite_builds_without_the_wal_race_are_used():

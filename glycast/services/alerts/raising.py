@@ -28,7 +28,7 @@ _READING_KINDS = (
 
 def check_live_readings(db: Database, _settings: Settings, job: Job) -> None:
     """No model is involved until this is committed, so none can hold a threshold alert back."""
-    with db.write() as connection:
+    with db.write(durable=False) as connection:
         _Watch(connection, job.patient_key).on_readings()
         queue_forecasts(connection, job)
         jobs.complete(connection, job)
