@@ -10,6 +10,9 @@ from glycast.storage.database import Database
 T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")
 
+# Converting this many readings holds the event loop for a few milliseconds.
+INLINE_ITEMS = 1000
+
 _pool = ThreadPoolExecutor(32, "request")
 
 

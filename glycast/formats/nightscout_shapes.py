@@ -2,6 +2,7 @@
 
 import hashlib
 import zlib
+from bisect import bisect_right
 from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any
@@ -40,6 +41,10 @@ _DIRECTIONS = {
 _KNOWN_DIRECTIONS = (None, *_DIRECTIONS.values())
 # xDrip+ and Trio decode these as integers.
 _WHOLE_ENTRY_FIELDS = ("noise", "rssi", "glucose")
+# Dexcom's arrows change at 1, 2 and 3 mg/dL a minute.
+_ARROW_STEPS_MG_DL = (5, 10, 15)
+_RISING = ("Flat", "FortyFiveUp", "SingleUp", "DoubleUp")
+_FALLING = ("Flat", "FortyFiveDown", "SingleDown", "DoubleDown")
 _CLOCK_MINUTES = [f"{minute // 60:02}:{minute % 60:02}" for minute in range(DAY // MINUTE)]
 
 
@@ -194,13 +199,17 @@ def complete(collection: Collection, document: dict[str, Any], now_ms: int) -> i
     return at_ms
 
 
-def bare_reading(time_ms: int, mg_dl: float) -> str:
-    """A reading that came by another route, or that the patient has corrected."""
-    stamp = iso(time_ms)
+def bare_reading(time_ms: int, mg_dl: float, change_mg_dl: float | None) -> str:
+    """A reading that came by another route, with its change in five minutes if that is known."""
+    stamp, direction = iso(time_ms), "NOT COMPUTABLE"
+    if change_mg_dl is not None:
+        arrows = _RISING if change_mg_dl > 0 else _FALLING
+        direction = arrows[bisect_right(_ARROW_STEPS_MG_DL, abs(change_mg_dl))]
+    # Some clients fail without a delta, so an unknown one is 0, as xDrip+ sends it.
     return (
         f'{{"_id":"{max(time_ms, 0):012x}000000000000","type":"sgv","sgv":{round(mg_dl)},'
         f'"date":{time_ms},"dateString":"{stamp}","sysTime":"{stamp}","utcOffset":0,'
-        '"direction":"NONE","device":"Glycast"}'
+        f'"delta":{change_mg_dl or 0:.1f},"direction":"{direction}","device":"Glycast"}}'
     )
 
 
@@ -229,5 +238,7 @@ def refused(collection: Collection, item: Any, reason: str) -> tuple[Written, Re
     except ValueError:
         kept, item = "null", None
     sent = item if isinstance(item, dict) else {}
-    answer = as_json({"_id": digest_id(kept), **sent, "rejected": reason}, 2 * _MAX_DOCUMENT_BYTES)
+    given_id = sent.get("_id")
+    added = {"_id": (type(given_id) is str and given_id) or digest_id(kept), "rejected": reason}
+    answer = as_json(sent | added, 2 * _MAX_DOCUMENT_BYTES)
     return Written(answer, refusal=reason), Refusal(collection, reason, kept)

@@ -1,10 +1,19 @@
-"""Inserting many rows in driver SQL: building a dict for each would take longer than storing it."""
+"""Many rows as the driver's own tuples: an object for each would take longer than the query."""
 
 from collections.abc import Mapping, Sequence
 from itertools import repeat
 from typing import Any
 
-from sqlalchemy import Connection, Table
+from sqlalchemy import Connection, Executable, Table
+
+
+def plain_rows(
+    connection: Connection, query: Executable, parameters: Mapping[str, Any]
+) -> Sequence[tuple[Any, ...]]:
+    """For columns of numbers and text, which need no converting."""
+    with connection.execute(query, parameters) as result:
+        rows: Sequence[tuple[Any, ...]] = result.cursor.fetchall()
+    return rows
 
 
 def insert_columns(

@@ -9,8 +9,10 @@ from sqlalchemy import (
     Connection,
     Select,
     Table,
+    Text,
     bindparam,
     case,
+    cast,
     exists,
     func,
     or_,
@@ -21,8 +23,9 @@ from sqlalchemy import (
 from glycast.domain.entries import Dose, Meal
 from glycast.domain.ingest import Source
 from glycast.domain.nightscout import Collection
-from glycast.domain.time import Instant
+from glycast.domain.time import MINUTE, Instant
 from glycast.storage import entries
+from glycast.storage.bulk import plain_rows
 from glycast.storage.entries import EntryTable
 from glycast.storage.nightscout_documents import documents
 from glycast.storage.readings import WITHDRAWN, readings
@@ -46,7 +49,10 @@ class Window(NamedTuple):
 
 
 def of_readings(connection: Connection, window: Window) -> Sequence[tuple[Any, ...]]:
-    """Time, stamp, and the document or else None; then mg/dL, and whether it is deleted."""
+    """Time, stamp and document; `by_change` adds whether it is deleted.
+
+    In place of a document that is missing or outdated stands "MG_DL [CHANGE IN FIVE MINUTES]".
+    """
     query = _readings(window.newest_first, window.by_change, len(window.names))
     return _fetch(connection, query, window, 1000)
 
@@ -96,10 +102,7 @@ def withdraw_readings(connection: Connection, patient_key: int, times: Sequence[
 def _fetch(
     connection: Connection, query: Select[*tuple[Any, ...]], window: Window, ms_per_tick: int
 ) -> Sequence[tuple[Any, ...]]:
-    with connection.execute(query, _parameters(window, ms_per_tick)) as result:
-        # The driver's own tuples: wrapping each would take a third of a long read's time.
-        rows: Sequence[tuple[Any, ...]] = result.cursor.fetchall()
-    return rows
+    return plain_rows(connection, query, _parameters(window, ms_per_tick))
 
 
 def _parameters(window: Window, ms_per_tick: int) -> dict[str, Any]:
@@ -115,15 +118,29 @@ def _parameters(window: Window, ms_per_tick: int) -> dict[str, Any]:
 @cache
 def _readings(newest_first: bool, by_change: bool, name_count: int) -> Select[*tuple[Any, ...]]:
     columns = readings.c
-    document = case((columns.corrected_from_mg_dl.is_(None), columns.document))
-    query = select(
-        columns.time * 1000, columns.changed_ms, document, columns.mg_dl, columns.deleted
-    )
+    uploaded = case((columns.corrected_from_mg_dl.is_(None), columns.document))
+    values = cast(columns.mg_dl, Text) + " " + func.coalesce(cast(_change_mg_dl(), Text), "")
+    query = select(columns.time * 1000, columns.changed_ms, func.coalesce(uploaded, values))
+    if by_change:
+        query = query.add_columns(columns.deleted)
     query = query.where(
         *_containing(readings, name_count), *([] if by_change else [~columns.deleted])
     )
     return _within(
         query, readings, [columns.changed_ms if by_change else columns.time], newest_first
+    )
+
+
+def _change_mg_dl() -> ColumnElement[float]:
+    own, earlier = readings.c, readings.alias().c
+    return (
+        select((own.mg_dl - earlier.mg_dl) * (5 * MINUTE) / (own.time - earlier.time))
+        .where(earlier.patient_key == own.patient_key, ~earlier.deleted)
+        .where(earlier.time.between(own.time - 16 * MINUTE, own.time - 4 * MINUTE - 30))
+        .order_by(earlier.time.desc())
+        .limit(1)
+        .correlate(readings)
+        .scalar_subquery()
     )
 
 

@@ -23,7 +23,7 @@ from sqlalchemy import (
 from glycast.domain.entries import Reading
 from glycast.domain.ingest import Origin, Source, Upload
 from glycast.domain.time import END_OF_TIME, Instant
-from glycast.storage.bulk import insert_columns
+from glycast.storage.bulk import insert_columns, plain_rows
 from glycast.storage.schema import Time, choice, metadata, user_column
 from glycast.storage.stamps import next_stamps
 
@@ -107,7 +107,7 @@ def between(
     limit: int | None = None,
 ) -> list[Reading]:
     span = {"patient_key": patient_key, "start": start, "end": end, "limit": limit}
-    return list(map(Reading._make, connection.execute(_page if limit else _between, span).all()))
+    return list(map(Reading._make, plain_rows(connection, _page if limit else _between, span)))
 
 
 def newest(connection: Connection, patient_key: int, end: Instant) -> Reading | None:

@@ -1,23 +1,33 @@
 """CGM readings."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import Annotated, Any
 
-from fastapi import Path, Response
+import numpy as np
+import orjson
+from fastapi import Path, Request, Response
 from pydantic import BaseModel, Field
-from pydantic_core import to_json
 
 from glycast.api.dependencies import Db, GlucoseReadablePatient, OwnPatient, patient_router
+from glycast.api.group_commit import group_commit
 from glycast.api.native.batches import Items, read_items
-from glycast.api.native.fields import Change, GlucoseUnit, Number, Time, TimeOut
-from glycast.api.native.paging import PageQuery, UnitQuery
+from glycast.api.native.fields import Change, GlucoseUnit, Number, QueryTime, Time, TimeOut
+from glycast.api.native.paging import MAX_PAGE_ITEMS, Page, PageQuery, UnitQuery
+from glycast.api.native.shortcuts import route_with
+from glycast.api.threads import INLINE_ITEMS, glance, in_thread
 from glycast.domain.entries import Reading
 from glycast.domain.errors import InvalidInputError
 from glycast.domain.glucose import Unit, checked_mg_dl, looks_mislabelled
-from glycast.domain.ingest import IngestResult, Source, Unreadable
-from glycast.domain.time import END_OF_TIME, format_time
+from glycast.domain.ingest import IngestResult, Origin, Source, Unreadable
+from glycast.domain.limits import CLOCK_SKEW_SECONDS
+from glycast.domain.time import DAY, END_OF_TIME, Instant, now
+from glycast.domain.users import Patient
 from glycast.services import records
 from glycast.services.ingest import readings as ingest
+from glycast.services.ingest.together import Batch
+from glycast.storage.database import Database
+
+_JSON = "application/json"
 
 router = patient_router("readings")
 
@@ -64,21 +74,42 @@ class ReadingPage(BaseModel):
     next: str | None
 
 
-def readings_as_json(readings: Iterable[Reading], unit: Unit) -> list[dict[str, Any]]:
+class _PlainQuery(BaseModel, extra="forbid"):
+    start: QueryTime = Field(alias="from")
+    end: QueryTime = Field(END_OF_TIME, alias="to")
+    limit: int = Field(MAX_PAGE_ITEMS, ge=1, le=MAX_PAGE_ITEMS)
+    unit: GlucoseUnit = Unit.MG_DL
+
+
+def readings_as_json(readings: Sequence[tuple[Instant, float]], unit: Unit) -> list[dict[str, Any]]:
     """In the shape of `StoredReading`; a model for each would take most of the request's time."""
+    times = np.array([time for time, _ in readings], "datetime64[s]")
+    spelt = np.datetime_as_string(times, timezone="UTC").tolist()
+    values = {mg_dl: unit.from_mg_dl(mg_dl) for mg_dl in {mg_dl for _, mg_dl in readings}}
     return [
-        {"id": str(time), "time": format_time(time), "value": unit.from_mg_dl(mg_dl)}
-        for time, mg_dl in readings
+        {"id": str(time), "time": words, "value": values[mg_dl]}
+        for (time, mg_dl), words in zip(readings, spelt, strict=True)
     ]
 
 
-@router.post("/readings")
-def add_readings(batch: ReadingBatch, patient: OwnPatient, db: Db) -> IngestResult:
+async def add_readings(batch: ReadingBatch, patient: OwnPatient, request: Request) -> Response:
     """Store CGM readings, in any order. Sending a batch again adds nothing."""
-    return ingest.add_readings(db, patient, batch.to_readings(), Source.API)
+    is_small = len(batch.readings) <= INLINE_ITEMS
+    items = batch.to_readings() if is_small else await in_thread(batch.to_readings)
+    verdicts = await group_commit(request.app).add(Batch(patient, Origin(Source.API), items))
+    return Response(orjson.dumps(IngestResult.of(verdicts)), media_type=_JSON)
 
 
-@router.get("/readings", response_model=ReadingPage)
+async def _add_quickly(request: Request, _db: Database, patient: Patient) -> Response | None:
+    if request.headers.get("content-type", "").partition(";")[0] != _JSON:
+        return None
+    try:
+        batch = ReadingBatch.model_validate(orjson.loads(await request.body()))
+    except ValueError:
+        return None
+    return await add_readings(batch, patient, request)
+
+
 def list_readings(
     page: PageQuery, patient: GlucoseReadablePatient, db: Db, unit: UnitQuery = Unit.MG_DL
 ) -> Response:
@@ -86,7 +117,33 @@ def list_readings(
     fetched = records.readings_page(db, patient, page.first[0], page.end, page.fetch_limit)
     readings, cursor = page.cut(fetched, lambda reading: (reading.time, ""))
     body = {"unit": unit, "readings": readings_as_json(readings, unit), "next": cursor}
-    return Response(to_json(body), media_type="application/json")
+    return Response(orjson.dumps(body), media_type=_JSON)
+
+
+async def _list_quickly(request: Request, db: Database, patient: Patient) -> Response | None:
+    try:
+        asked = _PlainQuery.model_validate(dict(request.query_params))
+    except ValueError:
+        return None
+    if not 0 <= min(asked.end, now() + CLOCK_SKEW_SECONDS) - asked.start <= 2 * DAY:
+        return None
+    page = Page((asked.start, ""), asked.end, asked.limit)
+    return await glance(db, list_readings, page, patient, db, asked.unit)
+
+
+router.add_api_route(
+    "/readings",
+    add_readings,
+    methods=["POST"],
+    response_model=IngestResult,
+    route_class_override=route_with(_add_quickly),
+)
+router.add_api_route(
+    "/readings",
+    list_readings,
+    response_model=ReadingPage,
+    route_class_override=route_with(_list_quickly),
+)
 
 
 @router.patch("/readings/{reading_id}")

@@ -12,7 +12,7 @@ from starlette.responses import Response
 
 from glycast.api.group_commit import group_commit
 from glycast.api.request_limits import MIB, allow_body_of
-from glycast.api.threads import glance, in_thread
+from glycast.api.threads import INLINE_ITEMS, glance, in_thread
 from glycast.domain.errors import (
     ForbiddenError,
     InvalidInputError,
@@ -34,7 +34,6 @@ MAX_DOCUMENTS = 50_000
 _MOST_CONTAINERS = 500_000
 # Smaller work takes less than handing it to a thread.
 _INLINE_BYTES = 512 * 1024
-_INLINE_ITEMS = 1000
 _GZIP_OR_ZLIB = 32 + zlib.MAX_WBITS
 _COLLECTIONS = {c.value: c for c in Collection} | {"profiles": Collection.PROFILE}
 
@@ -101,7 +100,7 @@ class Call(Request):
         patient, collection = self.access.patient, self.collection
         if len(items) > MAX_DOCUMENTS:
             raise TooLargeError(f"body: holds over {MAX_DOCUMENTS:,} documents")
-        if len(items) > _INLINE_ITEMS or not all(writing.is_reading(collection, i) for i in items):
+        if len(items) > INLINE_ITEMS or not all(writing.is_reading(collection, i) for i in items):
             return await in_thread(writing.add, self.db, patient, collection, items)
         uploads = writing.uploads_of(items)
         verdicts = await group_commit(self.app).add(Batch(patient, writing.UPLOADED, uploads))

@@ -159,17 +159,16 @@ def _documents(collection: Collection, connection: Connection, window: Window) -
 
 def _readings(connection: Connection, window: Window) -> Sequence[Row]:
     rows = nightscout_rows.of_readings(connection, window)
-    return [
-        (time_ms, stamp, text)
-        if text and not deleted
-        else (time_ms, stamp, _described(time_ms, text, mg_dl, deleted))
-        for time_ms, stamp, text, mg_dl, deleted in rows
-    ]
+    if window.by_change:
+        return [_described(*row) for row in rows]
+    return [row if row[2][0] == "{" else _described(*row) for row in rows]
 
 
-def _described(time_ms: int, text: str | None, mg_dl: float, deleted: bool) -> str:
-    text = text or bare_reading(time_ms, mg_dl)
-    return as_json(orjson.loads(text) | {"isValid": False}) if deleted else text
+def _described(time_ms: int, stamp: int, text: str, deleted: bool = False) -> Row:
+    if not text.startswith("{"):
+        mg_dl, _, change = text.partition(" ")
+        text = bare_reading(time_ms, float(mg_dl), float(change) if change else None)
+    return time_ms, stamp, as_json(orjson.loads(text) | {"isValid": False}) if deleted else text
 
 
 def _shared(table: EntryTable[Any], connection: Connection, window: Window) -> Sequence[Row]:

@@ -1,0 +1,75 @@
+"""The site that is copied is another patient's, on the same server."""
+
+from contextlib import closing
+
+import pytest
+
+from glycast.domain.errors import InvalidInputError
+from glycast.domain.nightscout import Collection
+from glycast.domain.time import DAY
+from glycast.services.nightscout import migration, sites
+from tests.api.nightscout.apps import V1, T, new_app, on_timeline, post, served, sgv, treatment
+from tests.served import served_on_loopback
+
+_ALL = "count=999&find[created_at][$gt]=2000"
+
+
+@pytest.fixture
+def old_site(glycast, app, monkeypatch):
+    monkeypatch.setattr(sites, "_PAGE_SIZES", {Collection.ENTRIES: 10, Collection.TREATMENTS: 3})
+    site = new_app(glycast, glycast.add_user())
+    post(site, "entries", *(sgv(T - 40 * DAY * n, 100 + n) for n in range(45)))
+    # More at one time than a page holds.
+    post(site, "treatments", *(treatment(T - DAY, carbs=10 + n) for n in range(8)))
+    post(
+        site, "treatments", treatment(T - 900 * DAY, "Correction Bolus", insulin=2, identifier="v3")
+    )
+    for collection in ("profile", "devicestatus", "food", "activity"):
+        post(site, collection, {"created_at": "2021-01-01T00:00:00Z", "name": collection})
+    with served_on_loopback(glycast.app) as site.url:
+        yield site
+
+
+def copy(db, patient, site, **options):
+    with closing(sites.Site(f"{site.url}/?token={site.issued['secret']}", None)) as opened:
+        tallies = migration.migrate(db, patient.user, opened, **options)
+    return {str(name): tally.copied for name, tally in tallies.items() if tally.copied}
+
+
+def test_an_interrupted_copy_goes_on_and_ends_whole(db, patient, app, old_site):
+    def stop_halfway(collection, tally, _before_ms):
+        if collection is Collection.ENTRIES and tally.copied > 15:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        copy(db, patient, old_site, on_page=stop_halfway)
+    first_part, places = len(on_timeline(patient, "readings", "id")), []
+    rest = copy(db, patient, old_site, on_page=lambda *page: places.append(page[2]))
+    assert rest == {
+        "entries": 45 - first_part,
+        "treatments": 9,
+        "food": 1,
+        "activity": 1,
+        "devicestatus": 1,
+    }
+    assert max(places[:2]) < (T - 40 * DAY * first_part) * 1000
+    for collection in ("entries", "treatments", "profile", "devicestatus"):
+        for field in ("_id", "sgv", "carbs", "name"):
+            own, theirs = (served(site, collection, field, _ALL) for site in (app, old_site))
+            assert sorted(map(str, own)) == sorted(map(str, theirs))
+    assert sum(on_timeline(patient, "meals", "carbs_g")) == 108
+    assert served(app, "treatments", "insulin", "find[identifier]=v3") == [2]
+
+
+def test_copying_again_brings_only_what_is_new_and_undoes_no_deletion(db, patient, app, old_site):
+    copy(db, patient, old_site)
+    app.delete(f"{V1}/treatments?find[carbs][$gt]=10")
+    post(old_site, "entries", sgv(T + 300, 99))
+    assert copy(db, patient, old_site) == {"entries": 1}
+    assert on_timeline(patient, "meals", "carbs_g") == [10]
+
+
+def test_a_wrong_secret_is_named_as_the_cause(db, patient, old_site):
+    site = sites.Site(old_site.url, "wrong")
+    with closing(site), pytest.raises(InvalidInputError, match="Give its secret"):
+        migration.migrate(db, patient.user, site)
