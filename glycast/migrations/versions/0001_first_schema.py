@@ -25,6 +25,18 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_password_attempts_time"), ["time"], unique=False)
 
     op.create_table(
+        "risk_cohort",
+        sa.Column("number", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("traits", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("number", name=op.f("pk_risk_cohort")),
+    )
+    op.create_table(
+        "scrubs",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("requested_at", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_scrubs")),
+    )
+    op.create_table(
         "teams",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
@@ -42,6 +54,7 @@ def upgrade() -> None:
         sa.Column("diabetes_type", sa.String(length=32), nullable=True),
         sa.Column("targets", sa.String(length=32), nullable=True),
         sa.Column("model_version", sa.Integer(), nullable=True),
+        sa.Column("model_sha256", sa.Text(), nullable=True),
         sa.Column("password_hash", sa.Text(), nullable=True),
         sa.Column("invited_by_key", sa.Integer(), nullable=True),
         sa.Column("created_at", sa.BigInteger(), nullable=False),
@@ -56,6 +69,20 @@ def upgrade() -> None:
             batch_op.f("ix_users_new_data_since"), ["new_data_since"], unique=False
         )
 
+    op.create_table(
+        "activities",
+        sa.Column("patient_key", sa.Integer(), nullable=False),
+        sa.Column("start", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("end", sa.BigInteger(), nullable=False),
+        sa.Column("label", sa.String(length=32), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["patient_key"],
+            ["users.key"],
+            name=op.f("fk_activities_patient_key"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("patient_key", "start", name=op.f("pk_activities")),
+    )
     op.create_table(
         "activity",
         sa.Column("patient_key", sa.Integer(), nullable=False),
@@ -109,15 +136,17 @@ def upgrade() -> None:
         sa.Column("acknowledged_by", sa.Text(), nullable=True),
         sa.Column("ended_at", sa.BigInteger(), nullable=True),
         sa.Column("repeat_at", sa.BigInteger(), nullable=True),
-        sa.Column("active_for", sa.Integer(), nullable=True),
+        sa.Column("active", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(
             ["patient_key"], ["users.key"], name=op.f("fk_alerts_patient_key"), ondelete="CASCADE"
         ),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_alerts")),
     )
     with op.batch_alter_table("alerts", schema=None) as batch_op:
-        batch_op.create_index(batch_op.f("ix_alerts_active_for"), ["active_for"], unique=False)
         batch_op.create_index(batch_op.f("ix_alerts_escalate_at"), ["escalate_at"], unique=False)
+        batch_op.create_index(
+            batch_op.f("ix_alerts_patient_key_active"), ["patient_key", "active"], unique=False
+        )
         batch_op.create_index(
             batch_op.f("ix_alerts_patient_key_raised_at_id"),
             ["patient_key", "raised_at", "id"],
@@ -456,6 +485,69 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("patient_key", "version", name=op.f("pk_model_versions")),
     )
     op.create_table(
+        "motion_models",
+        sa.Column("patient_key", sa.Integer(), nullable=False),
+        sa.Column("sha256", sa.Text(), nullable=False),
+        sa.Column("manifest", sa.JSON(), nullable=False),
+        sa.Column("tflite", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["patient_key"],
+            ["users.key"],
+            name=op.f("fk_motion_models_patient_key"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("patient_key", name=op.f("pk_motion_models")),
+    )
+    op.create_table(
+        "motion_recordings",
+        sa.Column("patient_key", sa.Integer(), nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("start", sa.BigInteger(), nullable=False),
+        sa.Column("end", sa.BigInteger(), nullable=False),
+        sa.Column("label", sa.String(length=32), nullable=True),
+        sa.Column("hz", sa.Double(), nullable=False),
+        sa.Column("columns", sa.Integer(), nullable=False),
+        sa.Column("samples", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["patient_key"],
+            ["users.key"],
+            name=op.f("fk_motion_recordings_patient_key"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("patient_key", "id", name=op.f("pk_motion_recordings")),
+    )
+    op.create_table(
+        "motion_uploads",
+        sa.Column("patient_key", sa.Integer(), nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("start", sa.BigInteger(), nullable=False),
+        sa.Column("end", sa.BigInteger(), nullable=False),
+        sa.Column("label", sa.String(length=32), nullable=True),
+        sa.Column("hz", sa.Double(), nullable=False),
+        sa.Column("columns", sa.Integer(), nullable=False),
+        sa.Column("samples", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["patient_key"],
+            ["users.key"],
+            name=op.f("fk_motion_uploads_patient_key"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("patient_key", "id", name=op.f("pk_motion_uploads")),
+    )
+    op.create_table(
+        "motion_uprights",
+        sa.Column("patient_key", sa.Integer(), nullable=False),
+        sa.Column("time", sa.BigInteger(), nullable=False),
+        sa.Column("direction", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["patient_key"],
+            ["users.key"],
+            name=op.f("fk_motion_uprights_patient_key"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("patient_key", name=op.f("pk_motion_uprights")),
+    )
+    op.create_table(
         "nightscout_copies",
         sa.Column("patient_key", sa.Integer(), nullable=False),
         sa.Column("site", sa.Text(), nullable=False),
@@ -669,6 +761,16 @@ def upgrade() -> None:
             ondelete="CASCADE",
         ),
         sa.PrimaryKeyConstraint("patient_key", "id", name=op.f("pk_saved_foods")),
+    )
+    op.create_table(
+        "second_factors",
+        sa.Column("user_key", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("secret", sa.Text(), nullable=False),
+        sa.Column("last_step", sa.BigInteger(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["user_key"], ["users.key"], name=op.f("fk_second_factors_user_key"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("user_key", name=op.f("pk_second_factors")),
     )
     op.create_table(
         "shares",
