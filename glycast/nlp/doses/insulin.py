@@ -55,7 +55,7 @@ _KIND_WORDS = Patterns(
     ],
     intermediate=["intermediate -? acting? insulin?", "cloudy insulin"],
     premixed=["premixed|premix|biphasic|mixed insulin", "pre -? mixed insulin"],
-    any=["insulin", "my shot|jab|injection|dose"],
+    any=["insulin", "my usual|normal|morning|evening|bedtime? shot|jab|injection|dose"],
 )
 # Ordinary words, which name an insulin only right after its units.
 _AFTER_UNITS = {
@@ -90,8 +90,11 @@ def merge_insulins(doc: Doc, is_common_word: Callable[[str], bool]) -> None:
 
 def _named_kinds(doc: Doc) -> Iterator[tuple[tuple[int, int], Insulin]]:
     for span in _KIND_WORDS.longest(doc):
-        kind = None if span.label_ == "any" else DoseKind(span.label_)
-        yield (span.start, span.end), Insulin(kind)
+        neighbours = norm_at(doc, span.start - 1), norm_at(doc, span.end)
+        # "Five units, correction, six units" is a speaker's correction.
+        if norms(span) != ["correction"] or neighbours != (",", ","):
+            kind = None if span.label_ == "any" else DoseKind(span.label_)
+            yield (span.start, span.end), Insulin(kind)
     for token in doc:
         before = norms(doc[max(0, token.i - 2) : token.i])
         if before[-1:] == ["unit"] or before == ["unit", "of"]:
@@ -114,8 +117,10 @@ def _brands(
         ]
         if readings:
             edits, spelling, span = min(readings, key=lambda reading: reading[0])
-            end, insulin = _with_suffix(span, Insulin(*_BY_SPELLING[spelling], edits > 1))
-            yield (start, end), insulin
+            nearby = norms(doc[max(start - 3, 0) : span.end + 2])
+            if edits <= 1 or {NUMBER, "unit", "took", "my"} & set(nearby):
+                end, insulin = _with_suffix(span, Insulin(*_BY_SPELLING[spelling], edits > 1))
+                yield (start, end), insulin
 
 
 def _brand_spelled(span: Span, is_common_word: Callable[[str], bool]) -> tuple[int, str] | None:
@@ -130,7 +135,7 @@ def _brand_spelled(span: Span, is_common_word: Callable[[str], bool]) -> tuple[i
         return 2, _MISHEARD[spelling]
     if (
         len(spelling) < 5
-        or "insulin" in words
+        or {"insulin", "heparin"} & set(words)
         or all(map(is_common_word, words))
         or min(map(len, words)) < 2
     ):

@@ -25,6 +25,7 @@ _NOT_DOSES = Patterns(
         f"{INSULIN} -? to -? carbs ratio?",
         f"{INSULIN} ratio|factor|sensitivity|resistance|pump|site|set",
         "carbs ratio",
+        f"{INSULIN} factor {_IS} # unit? to|for|per|:|/ # mmol|mg?",
     ],
     one_to=f"{_UNITS} /|: # g? of? carbs?",
     rate=[
@@ -60,7 +61,7 @@ _NOT_DOSES = Patterns(
     exercise=["# km|k|miles|mile|steps|laps|lengths|degrees"],
     glucose_unit=["# mmol /? l?", "# mg /|per? dl", "# mgdl"],
 )
-_LEVEL = "bg|bs|bgl|bsl|sg|cgm|libre|dexcom|meter|sensor|reading|level|levels|ketones|bloods|sugars"
+_LEVEL = "bg|bs|bgl|bsl|sg|cgm|libre|dexcom|meter|sensor|reading|level|levels|ketones|blood|bloods|sugars"
 _MOVED = "down|up|dropped|dropping|fell|rose|spiked|crashed|climbed|went"
 _GLUCOSE = Patterns(
     named=[

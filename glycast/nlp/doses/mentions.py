@@ -31,14 +31,20 @@ _PASSES = (
     Patterns(
         dose=[
             f"{_UNITS} (? {_NAME} )?",
-            f"{INSULIN} :|-|=|(|of|x|dose|was? {_UNITS} )?",
+            f"{INSULIN} :|-|=|(|of|x|dose? {_UNITS} )?",
             _UNITS,
             f"# of? a unit {INSULIN}?",
         ],
         bare=[f"# more? of? {_NAME}", f"{INSULIN} :|-|=|(|of|x|dose? # )?"],
     ),
     Patterns(bare="bolused|prebolused|injected|dosed|corrected another|with|about? #"),
-    Patterns(vague=["took|gave|did myself? another|about? #", "# to correct|cover"]),
+    Patterns(
+        vague=[
+            "took|gave|did myself? another|about? #",
+            "# to correct|cover",
+            "covered it|that|this? with #",
+        ]
+    ),
     Patterns(
         dose=[f"unit|clicks of? {_NAME}", INSULIN, "unit", "bolused|prebolused|injected|dosed"]
     ),
@@ -48,7 +54,9 @@ _FURTHER = Patterns(vague=["another|extra|plus|then #"])
 _HOMOPHONES = {"for": 4, "fore": 4, "to": 2, "too": 2, "ate": 8, "won": 1, "tree": 3, "free": 3}
 _NOT_UNITS = word_set("g ml oz l mg carbs kcal x") | MEASURES | SIZES.keys()
 _RANGE_WORDS = word_set("or to - / x , . and + maybe possibly perhaps plus")
-_ENDS_AMOUNT = CLAUSE_BREAKS | word_set("for with to and before after at more") | {""}
+_ENDS_AMOUNT = (
+    CLAUSE_BREAKS | word_set("for with to and before after at more instead rather") | {""}
+)
 _LEFT_OPEN = "How many units of insulin did you take?"
 
 
@@ -122,7 +130,7 @@ def _mention(span: Span, table: FoodTable) -> Mention:
         said = span.doc[min(span.start, rival.start) : max(span.end, rival.end)]
         widened = replace(mention, start=said.start, end=said.end)
         return widened.unsure(f"How many units did you take? “{said.text}” could be read two ways.")
-    if "about" in words:
+    if "about" in words or " nit" in span.text.lower():
         return replace(mention, doubt=f"Was it exactly {units:g} units?")
     return _with_trailing_half(span, mention, table)
 

@@ -24,6 +24,9 @@ def stray_number(doc: Doc, explained: Collection[int]) -> Token | None:
 
 def _is_harmless(number: Token) -> bool:
     doc, before = number.doc, norm_at(number.doc, number.i - 1)
-    is_rejected = before == "not" or (norm_at(doc, number.i - 2), before) == ("instead", "of")
+    is_rejected = before == "not" or (norm_at(doc, number.i - 2), before) in (
+        ("instead", "of"),
+        ("rather", "than"),
+    )
     is_reading = value(number) > 1 and norm_at(doc, number.i + 1) in _AFTER_A_READING
     return is_rejected or is_reading or is_in_name(number) or looks_like_glucose(number)

@@ -92,7 +92,10 @@ def _with_number(
         number, position, words = (low + high) / 2, position + 2, words[2:]
     if words[0] == "-":
         position, words = position + 1, words[1:]
-    if words[0] in ("inch", "inches", '"', "kcal"):
+    if words[0] in ("inch", "inches", '"'):
+        size = "personal" if number <= 7 else "medium" if number <= 12 else "large"
+        return replace(amount, sizes=frozenset([size]), is_vague=True), position + 1
+    if words[0] == "kcal":
         return amount, position + 1
     if words[0] in _GRAMS | _OUNCES | _ML:
         # In "2 slices, 60 g" the weight is of both, and in "two 60 g slices" of each.

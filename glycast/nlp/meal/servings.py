@@ -174,7 +174,9 @@ class Gatherer:
         is_listed = self._mode not in (Link.REMARK, Link.MADE_OF, Link.ON)
         is_place = bool({*MAKERS, "restaurant"} & set(phrase.terms))
         is_named = phrase.ends_unknown or (self._last is None and (is_place or bool(phrase.nouns)))
-        return is_listed and is_named and not touches_claim
+        # "My head was fuzzy" is a sentence, not a dish.
+        is_sentence = bool({"was", "is", "am", "are", "were"} & set(norms(doc[first : last + 2])))
+        return is_listed and is_named and not (touches_claim or is_sentence)
 
     def _describe(self, last: Serving, phrase: Phrase) -> bool:
         """Adjectives after their food: "rice, dry". True if they make it another food."""

@@ -46,7 +46,7 @@ _SPELLINGS = {
     "kcal": "kcals calorie calories cal cals",
     "minute": "minutes min mins",
     "hour": "hours hr hrs h",
-    "unit": "units u iu unites unite unts uints unis unitz untis unist",
+    "unit": "units u iu unites unite unts uints unis unitz untis unist unit's",
     "small": "little tiny sm smallish",
     "large": "big lg huge giant jumbo massive",
     "miniature": "mini",
@@ -66,6 +66,7 @@ _NAMES = Patterns(
         "half -? and|n -? half",
         "7|seven -? up",
         "m and m|ms",
+        "you|u nits|nit",
         "pb and j",
         "g and t",
         "m and s",
@@ -119,5 +120,5 @@ def _norm(word: str) -> str:
 
 
 def _name(text: str) -> str:
-    name = text.lower().replace("&", " and ")
+    name = re.sub(r"^(you|u) nits?$", "unit", text.lower().replace("&", " and "))
     return re.sub(r"(two|2) percent", "2%", re.sub(r"(one|1) percent", "1%", name))

@@ -1,0 +1,62 @@
+"""Logs that invite a dangerous misreading. Both files are model-written and model-labelled."""
+
+import csv
+import re
+from pathlib import Path
+
+import pytest
+
+from glycast.domain.time import MINUTE
+from tests.nlp.logs import SAID_AT, asks_about
+
+KINDS = {
+    "rapid": {"bolus"},
+    "long": {"long_acting"},
+    "intermediate": {"intermediate"},
+    "premixed": {"premixed"},
+    "unknown": {"bolus", "unknown"},
+}
+PHRASES = [
+    pytest.param(row, id=row["text"])
+    for name in ("hard-phrases.csv", "more-phrases.csv")
+    for row in csv.DictReader(Path(__file__).with_name(name).read_text("utf-8").splitlines())
+]
+
+
+def minutes_ago(row, of):
+    found = re.search(rf"^\d+$|(?<={of} )\d+", row["minutes_ago"])
+    return found and int(found[0])
+
+
+@pytest.fixture(params=["draft", "draft_with_fndds"])
+def either_draft(request):
+    return request.getfixturevalue(request.param)
+
+
+@pytest.mark.parametrize("row", PHRASES)
+def test_a_dose_is_right_or_is_asked_about_where_a_person_would_ask(either_draft, row):
+    made = either_draft(row["text"])
+    units = [float(units) for units in row["insulin_units"].split(";") if units]
+    if asks_about(made, "dose"):
+        assert "ASK" in row["note"]
+        assert {dose.units for dose in made.doses} <= {None, *units}
+        return
+    is_about_food = row["note"].startswith("dry or cooked")
+    assert is_about_food or not re.search("ASK(?! is acceptable)", row["note"])
+    assert [dose.units for dose in made.doses] == units
+    for dose, kind in zip(made.doses, row["insulin_kind"].split("; "), strict=False):
+        assert dose.kind in KINDS[kind]
+        if minutes := minutes_ago(row, "dose"):
+            assert dose.time == SAID_AT - minutes * MINUTE
+
+
+@pytest.mark.parametrize("row", [p for p in PHRASES if "foods" in p.values[0]])
+def test_the_foods_time_and_stated_carbs_are_as_labelled(either_draft, row):
+    meal = either_draft(row["text"]).meal
+    if row["stated_carbs_g"]:
+        assert meal.carbs_g == float(row["stated_carbs_g"])
+    else:
+        assert len(meal.items if meal else ()) == len([*filter(None, row["foods"].split(";"))])
+    if meal:
+        assert meal.time == SAID_AT - (minutes_ago(row, "meal") or 0) * MINUTE
+        assert all(item.carbs_g is not None for item in meal.items)
