@@ -36,6 +36,11 @@ class Settings(BaseSettings):
     # Private networks that notifications may be sent into, such as 192.168.1.0/24.
     notify_networks: Annotated[tuple[IPvAnyNetwork, ...], NoDecode, _CommaSeparated] = ()
 
+    # An Apprise mailtos:// address, for password resets.
+    mail_url: SecretStr | None = None
+    # None keeps data for ever.
+    retention_days: int | None = Field(None, ge=1, le=36_500)
+
     food_table: Path | None = None
     llm_url: str | None = None
     llm_model: str | None = None

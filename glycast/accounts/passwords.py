@@ -26,6 +26,10 @@ def hashed(password: str) -> str:
     shortest, longest = LENGTH_RANGE
     if not shortest <= len(password) <= longest:
         raise InvalidInputError(f"password: must be {shortest} to {longest} characters long")
+    from zxcvbn.frequency_lists import FREQUENCY_LISTS
+
+    if password.lower() in FREQUENCY_LISTS["passwords"]:
+        raise InvalidInputError("password: is among the most common ones; choose another")
     with _hashing:
         return _hasher.hash(password)
 
@@ -56,4 +60,4 @@ def forgive_attempts(connection: Connection, email: str) -> None:
 
 @cache
 def _hash_of_nothing_known() -> str:
-    return hashed(new_id())
+    return _hasher.hash(new_id())

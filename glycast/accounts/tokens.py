@@ -25,10 +25,10 @@ def digest(secret: str) -> str:
 
 
 def issue(
-    connection: Connection, user: User, kind: CredentialKind, name: str
+    connection: Connection, user: User, kind: CredentialKind, name: str, lifetime: int | None = None
 ) -> tuple[Credential, str]:
     """The secret is returned this once, and never stored."""
-    lifetime = _lifetime_seconds(user, kind)
+    lifetime = lifetime or _lifetime_seconds(user, kind)
     credential = Credential(new_id(), kind, name, now(), lifetime and now() + lifetime)
     secret = f"gly_{secrets.token_urlsafe(32)}"
     credentials.insert(connection, user.key, credential, digest(secret))

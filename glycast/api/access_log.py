@@ -2,10 +2,18 @@
 
 import logging
 import time
+from collections import Counter
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from glycast.domain.ids import new_id
+from glycast.log_format import current_id
+
 log = logging.getLogger(__name__)
+
+# This process's requests and their seconds, by method, route and status.
+requests: Counter[tuple[str, str, int]] = Counter()
+seconds: dict[tuple[str, str, int], float] = {}
 
 
 class AccessLog:
@@ -13,13 +21,29 @@ class AccessLog:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        started = time.perf_counter()
+        started, request_id, status = time.perf_counter(), new_id(), None
+        current_id.set(request_id)
 
         async def send_and_log(message: Message) -> None:
+            nonlocal status
             if message["type"] == "http.response.start":
-                route = getattr(scope.get("route"), "path", "(no route)")
-                elapsed_ms = (time.perf_counter() - started) * 1000
-                log.info("%s %s %d %.1f ms", scope["method"], route, message["status"], elapsed_ms)
+                message["headers"] = [*message["headers"], (b"x-request-id", request_id.encode())]
+                _record(scope, status := message["status"], started)
             await send(message)
 
-        await self._app(scope, receive, send_and_log)
+        try:
+            await self._app(scope, receive, send_and_log)
+        except Exception:
+            if status is None and scope["type"] == "http":
+                _record(scope, 500, started)
+            raise
+
+
+def _record(scope: Scope, status: int, started: float) -> None:
+    elapsed = time.perf_counter() - started
+    method, route = scope["method"], getattr(scope.get("route"), "path", "(none)")
+    key = (method, route, status)
+    requests[key] += 1
+    seconds[key] = seconds.get(key, 0) + elapsed
+    fields = {"method": method, "route": route, "status": status, "ms": round(elapsed * 1000, 1)}
+    log.info("request", extra={"fields": fields})

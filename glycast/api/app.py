@@ -2,9 +2,9 @@
 
 from importlib.metadata import version
 
-from fastapi import APIRouter, FastAPI
+from fastapi import FastAPI
 
-from glycast.api import problems
+from glycast.api import monitoring, problems, rate_limits
 from glycast.api.access_log import AccessLog
 from glycast.api.changes import Changes
 from glycast.api.fhir import routes as fhir
@@ -17,16 +17,19 @@ from glycast.api.native import (
     entries,
     foods,
     forecasts,
+    imports,
     jobs,
     logs,
     meal_responses,
     models,
     notes,
     patients,
+    privacy,
     readings,
     report_charts,
     report_files,
     reports,
+    security,
     session,
     shares,
     status,
@@ -49,14 +52,6 @@ _DESCRIPTION = (
     "Readings and meal logs in; forecasts and a personal TFLite model out. "
     "Glycast informs. It is not a medical device and never recommends a dose."
 )
-
-_service = APIRouter(tags=["service"])
-
-
-@_service.get("/healthz")
-async def health() -> dict[str, str]:
-    return {"status": "ok"}
-
 
 ROUTERS = (
     readings.router,
@@ -93,7 +88,12 @@ ROUTERS = (
     uploaders.router,
     coverage.router,
     *fhir.ROUTERS,
-    _service,
+    imports.router,
+    privacy.router,
+    security.open_router,
+    security.router,
+    monitoring.open_router,
+    monitoring.router,
 )
 
 
@@ -109,6 +109,8 @@ def create_app(settings: Settings, db: Database) -> FastAPI:
     )
     app.state.settings, app.state.db = settings, db
     app.state.changes = Changes(db)
+    app.state.account_rate = rate_limits.RateLimit(rate_limits.REQUESTS_PER_ACCOUNT_MINUTE)
+    app.state.login_rate = rate_limits.RateLimit(rate_limits.LOGINS_PER_ADDRESS_MINUTE)
     problems.install(app)
     for middleware in (NightscoutRoutes, RequestLimits, PrivateHeaders, AccessLog):
         app.add_middleware(middleware)

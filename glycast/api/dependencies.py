@@ -30,6 +30,7 @@ class AuthenticatedRoute(APIRoute):
             kind, secret = await presented_credential(request)
             db = request.app.state.db
             request.state.caller = await run_in_threadpool(logins.caller_with, db, kind, secret)
+            request.app.state.account_rate.count(request.state.caller.key)
             allow_body_for_caller(request.scope)
             return await handle(request)
 

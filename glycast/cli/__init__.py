@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from glycast.cli import demo, forecaster, serve, user
+from glycast.cli import backup, demo, forecaster, imports, nightscout, serve, user
 from glycast.domain.errors import RefusalError
 
 
@@ -14,6 +14,8 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except RefusalError as refusal:
             raise click.ClickException(str(refusal)) from None
+        except (FileNotFoundError, PermissionError) as error:
+            raise click.ClickException(f"{error.filename}: {error.strerror}") from None
 
 
 @click.group(cls=_Commands)
@@ -33,6 +35,11 @@ for command in (
     serve.migrate,
     demo.demo,
     user.user,
+    nightscout.nightscout,
+    backup.backup,
+    backup.restore,
+    imports.import_files,
     forecaster.train_general,
+    forecaster.evaluate,
 ):
     main.add_command(command)

@@ -1,5 +1,6 @@
 """The whole service on a scratch folder, with simulated patients."""
 
+import logging
 import os
 import threading
 import time
@@ -35,6 +36,8 @@ def _bring_alive(db: "Database", url: str) -> None:
     from glycast.services import logins
     from glycast.services.demo import populate
 
+    # A line for every request would scroll the links away.
+    logging.disable(logging.INFO)
     accounts, phones = populate(db)
     threading.Thread(target=_keep_uploading, args=[phones], daemon=True).start()
     tokens = {user.role: logins.issue_token(db, user, "demo")[1] for user in accounts}

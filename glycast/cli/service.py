@@ -1,9 +1,10 @@
 """Puts the API, its certificate and the workers together in one process tree."""
 
-import logging
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+
+import click
 
 from glycast.api import server, tls
 from glycast.api.app import create_app
@@ -14,8 +15,6 @@ from glycast.services.startup import open_database
 from glycast.settings import Settings
 from glycast.storage.database import Database
 from glycast.workers.supervisor import Supervisor
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -46,7 +45,7 @@ def run_service(
         supervisor.start()
     try:
         app = create_app(settings, db)
-        log.info("Glycast is at %s, with its API described at %s/docs", url, url)
+        click.echo(f"Glycast is at {url}, with its API described at {url}/docs")
         if before_serving:
             before_serving(db, url)
         server.run(app, listener, certificate)
@@ -67,7 +66,7 @@ def _certificate(settings: Settings, listening: Listening) -> tls.Certificate | 
     chain, key = listening.tls_cert, listening.tls_key
     if listening.tls_names and not (chain or key):
         private, authority = tls.private_certificate(settings.data_dir / "tls", listening.tls_names)
-        log.info("Install this certificate authority on each phone: %s", authority)
+        click.echo(f"Install this certificate authority on each phone: {authority}")
         return private
     if chain and key:
         tls.Certificate(chain, key).check()

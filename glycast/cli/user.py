@@ -1,10 +1,15 @@
 """Managing accounts from the server. These work while it runs."""
 
 import json
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from glycast.domain.users import Role
+from glycast.domain.users import Role, User
+
+if TYPE_CHECKING:
+    from glycast.storage.database import Database
 
 _json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 
@@ -22,33 +27,25 @@ def user() -> None:
 @_json_option
 def add(email: str, role: str, timezone: str, name: str | None, as_json: bool) -> None:
     """Add an account; print a first token, and a link that sets its password."""
-    from glycast.cli.address import public_url
-    from glycast.services import logins, users
-    from glycast.services.startup import open_database
-    from glycast.settings import Settings
+    from glycast.services import users
 
-    settings = Settings()
-    db = open_database(settings)
-    added, secret = users.add(db, email, Role(role), timezone, name)
-    _, token = logins.issue_token(db, added, "command line")
-    link = users.password_link(public_url(settings), secret)
-    _print({"id": added.id, "token": token, "password_link": link}, as_json)
+    db = _database()
+    _welcome(db, users.add(db, email, Role(role), timezone, name).user, as_json)
 
 
 @user.command()
 @click.argument("email")
+@click.option("--forget-totp", is_flag=True, help="Also turn two-step login off.")
 @_json_option
-def link(email: str, as_json: bool) -> None:
+def link(email: str, forget_totp: bool, as_json: bool) -> None:
     """Print a new password link, for someone who has lost theirs or their password."""
-    from glycast.cli.address import public_url
-    from glycast.services import users
-    from glycast.services.startup import open_database
-    from glycast.settings import Settings
+    from glycast.services import second_factors, users
 
-    settings = Settings()
-    db = open_database(settings)
-    secret = users.reset_password_link(db, users.with_email(db, email))
-    _print({"password_link": users.password_link(public_url(settings), secret)}, as_json)
+    db = _database()
+    account = users.with_email(db, email)
+    if forget_totp:
+        second_factors.turn_off(db, account)
+    _print({"password_link": _new_link(db, account)}, as_json)
 
 
 @user.command()
@@ -57,11 +54,55 @@ def link(email: str, as_json: bool) -> None:
 def rename(email: str, new_email: str) -> None:
     """Change an account's email. With `link`, this gives a grown child their own login."""
     from glycast.services import users
+
+    db = _database()
+    users.rename(db, users.with_email(db, email), new_email)
+
+
+@user.command()
+@click.argument("email")
+@click.confirmation_option(prompt="Erase this account and all its data, for good?")
+def erase(email: str) -> None:
+    """Erase an account and all its data. Returns when that is done."""
+    from glycast.services import erasure, users
+
+    db = _database()
+    erasure.erase(db, users.with_email(db, email))
+    click.echo("Erased. Backups made before now still hold the account.")
+
+
+@user.command("import")
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@_json_option
+def import_account(file: Path, as_json: bool) -> None:
+    """Add a patient with all that their export from another Glycast holds."""
+    from glycast.services import archive
+    from glycast.settings import Settings
+
+    db = _database()
+    _welcome(db, archive.adopt(db, file, Settings().data_dir), as_json)
+
+
+def _database() -> "Database":
     from glycast.services.startup import open_database
     from glycast.settings import Settings
 
-    db = open_database(Settings())
-    users.rename(db, users.with_email(db, email), new_email)
+    return open_database(Settings())
+
+
+def _welcome(db: "Database", account: User, as_json: bool) -> None:
+    from glycast.services import logins
+
+    _, token = logins.issue_token(db, account, "command line")
+    _print({"id": account.id, "token": token, "password_link": _new_link(db, account)}, as_json)
+
+
+def _new_link(db: "Database", account: User) -> str:
+    from glycast.cli.address import public_url
+    from glycast.services import users
+    from glycast.settings import Settings
+
+    return users.password_link(public_url(Settings()), users.reset_password_link(db, account))
 
 
 def _print(fields: dict[str, str], as_json: bool) -> None:

@@ -30,6 +30,8 @@ class JobKind(StrEnum):
     DRAFT = "draft"
     REFINE = "refine"
     IMPORT = "import"
+    EXPIRE = "expire"
+    MAIL_RESET = "mail_reset"
     RECOGNISE = "recognise"
     TEACH = "teach"
 
@@ -54,6 +56,8 @@ POLICIES = {
     JobKind.RECOGNISE: JobPolicy(Queue.IMPORTS, 10 * MINUTE),
     JobKind.TEACH: JobPolicy(Queue.TRAINING, 15 * MINUTE),
     JobKind.REFINE: JobPolicy(Queue.LLM, 2 * MINUTE, attempts=8),
+    JobKind.EXPIRE: JobPolicy(Queue.TRAINING, 60 * MINUTE, keep_when_done=False),
+    JobKind.MAIL_RESET: JobPolicy(Queue.NOTIFICATIONS, 5 * MINUTE, keep_when_done=False),
     # The first of each may have to download the speech model or the food table.
     JobKind.TRANSCRIBE: JobPolicy(Queue.SPEECH, 30 * MINUTE),
     JobKind.DRAFT: JobPolicy(Queue.MEALS, 10 * MINUTE),

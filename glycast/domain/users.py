@@ -51,6 +51,7 @@ class User:
     targets: TargetGroup | None
     # The personal model in service; None while the general one is.
     model_version: int | None
+    model_sha256: str | None
 
     @property
     def has_login(self) -> bool:

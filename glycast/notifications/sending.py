@@ -1,8 +1,9 @@
 """Checking a channel's Apprise address, and sending to it."""
 
 import logging
+import re
 import socket
-from urllib.parse import parse_qsl
+from urllib.parse import parse_qsl, urlencode
 
 from apprise import Apprise, AppriseAsset, NotifyBase, NotifyFormat, NotifyType
 
@@ -54,6 +55,18 @@ def send(url: str, message: Message, allowed: Networks) -> None:
         raise InvalidInputError(f"The address {network_guard.REFUSAL}.")
     if not delivered:
         raise NotDeliveredError("The service could not be reached, or refused the message.")
+
+
+def send_mail(operators_url: str, recipient: str, message: Message) -> None:
+    """Through the operator's own mail server, which may well be on their network."""
+    # Apprise would read a comma or a colon in it as the start of another recipient.
+    if re.search(r"[,;:<>\[\]]", recipient):
+        raise InvalidInputError("That email address cannot be written to.")
+    url = f"{operators_url}{'&' if '?' in operators_url else '?'}{urlencode({'to': recipient})}"
+    if not Apprise(url, asset=_ASSET).notify(
+        message.body, message.title, body_format=NotifyFormat.TEXT
+    ):
+        raise NotDeliveredError("The mail server could not be reached, or refused the message.")
 
 
 def _service(url: str) -> NotifyBase:

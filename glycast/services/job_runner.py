@@ -10,7 +10,16 @@ from sqlalchemy import Connection
 from glycast.domain.errors import RefusalError, TryAgainError
 from glycast.domain.jobs import POLICIES, Job, JobKind, Queue
 from glycast.domain.time import now
-from glycast.services import accuracy, forecasts, log_drafting, training
+from glycast.log_format import current_id
+from glycast.services import (
+    accuracy,
+    forecasts,
+    import_jobs,
+    log_drafting,
+    password_reset,
+    retention,
+    training,
+)
 from glycast.services.alerts import delivery, raising
 from glycast.settings import Settings
 from glycast.storage import jobs
@@ -29,6 +38,9 @@ class Handler(NamedTuple):
 
 
 HANDLERS = {
+    JobKind.IMPORT: Handler(import_jobs.run, import_jobs.record_failure),
+    JobKind.EXPIRE: Handler(retention.expire),
+    JobKind.MAIL_RESET: Handler(password_reset.mail_link),
     JobKind.ALERT: Handler(raising.check_live_readings, raising.queue_forecasts),
     JobKind.NOTIFY: Handler(delivery.deliver, delivery.record_failure),
     JobKind.FORECAST: Handler(forecasts.record_forecasts, forecasts.record_failure),
@@ -64,6 +76,7 @@ def report_alive(db: Database, job_ids: list[str]) -> None:
 
 
 def attempt(db: Database, settings: Settings, job: Job) -> None:
+    current_id.set(job.id)
     with suppress(jobs.JobTakenOverError):
         if job.attempts > POLICIES[job.kind].attempts:
             return _fail(db, job, _GAVE_UP)
@@ -76,7 +89,7 @@ def attempt(db: Database, settings: Settings, job: Job) -> None:
         except jobs.JobTakenOverError:
             raise
         except Exception:
-            log.exception("Job %s (%s) failed at attempt %d", job.id, job.kind, job.attempts)
+            log.exception("A job (%s) failed at attempt %d", job.kind, job.attempts)
             _retry_or_give_up(db, job, _GAVE_UP)
 
 

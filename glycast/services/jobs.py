@@ -11,7 +11,7 @@ from glycast.storage.database import Database
 
 # A phone that was offline for days brings dozens of logs; nobody needs dozens of trainings.
 _MOST_WAITING = 200
-_MOST_WAITING_BY_KIND = {JobKind.TRAIN: 10, JobKind.TEACH: 10}
+_MOST_WAITING_BY_KIND = {JobKind.TRAIN: 10, JobKind.TEACH: 10, JobKind.IMPORT: 20}
 
 
 def own_job(db: Database, caller: User, job_id: str) -> Job:

@@ -2,8 +2,8 @@
 
 from sqlalchemy import Connection
 
-from glycast.accounts import passwords, tokens
-from glycast.domain.errors import UnauthenticatedError
+from glycast.accounts import passwords, tokens, totp
+from glycast.domain.errors import ForbiddenError, UnauthenticatedError
 from glycast.domain.time import now
 from glycast.domain.users import User
 from glycast.services.users import normal_email
@@ -19,7 +19,7 @@ def caller_with(db: Database, kind: CredentialKind, secret: str) -> User:
         return tokens.holder(connection, kind, secret)
 
 
-def user_with_password(db: Database, email: str, password: str) -> User:
+def user_with_password(db: Database, email: str, password: str, code: str | None) -> User:
     email = normal_email(email)
     with db.write() as connection:
         passwords.count_attempt(connection, email)
@@ -28,8 +28,20 @@ def user_with_password(db: Database, email: str, password: str) -> User:
     if not passwords.matches(password, password_hash) or user is None:
         raise UnauthenticatedError("The email or the password is wrong.")
     with db.write() as connection:
+        if totp.is_on(connection, user) and not totp.use_code(connection, user, code or ""):
+            cause = "is wrong or already used" if code else "is required"
+            raise UnauthenticatedError(f"code: {cause}; it is in your authenticator app")
         passwords.forgive_attempts(connection, email)
     return user
+
+
+def confirm_identity(db: Database, caller: User, password: str, code: str | None) -> None:
+    """Forbidden, not unauthenticated: the caller's token or cookie is still good."""
+    try:
+        user_with_password(db, caller.email, password, code)
+    except UnauthenticatedError as refusal:
+        is_about_code = str(refusal).startswith("code:")
+        raise ForbiddenError(str(refusal) if is_about_code else "password: is wrong") from None
 
 
 def issue_token(
@@ -71,8 +83,7 @@ def set_password_by_link(db: Database, link_secret: str, password: str) -> User:
     return user
 
 
-def change_password(db: Database, user: User, current: str, new: str) -> None:
-    user_with_password(db, user.email, current)
+def change_password(db: Database, user: User, new: str) -> None:
     password_hash = passwords.hashed(new)
     with db.write() as connection:
         _replace_password(connection, user, password_hash)

@@ -47,7 +47,7 @@ def personal(db: Database, patient: Patient) -> ServedModel | None:
     if patient.model_version is None:
         return None
     try:
-        return _load(db, patient.key, patient.model_version)
+        return _load_cached(db, patient.key, patient.model_version, patient.model_sha256)
     except NotFoundError:
         log.error("A stored model is damaged; the general one serves patient %s", patient.id)
         return None
@@ -66,12 +66,16 @@ def put_in_service(db: Database, patient: Patient, version: int | None) -> Serve
     """Roll back, or forward, to a kept version; None is the general model."""
     model = general() if version is None else _load(db, patient.key, version)
     with db.write() as connection:
-        users.change(connection, patient.key, model_version=version)
+        users.change(connection, patient.key, model_version=version, model_sha256=model.sha256)
     return model
 
 
-# A version never changes, so a cached one is never stale.
+# The digest is part of the key because a restore can give a version's number to another model.
 @lru_cache(maxsize=128)
+def _load_cached(db: Database, patient_key: int, version: int, _sha256: str) -> ServedModel:
+    return _load(db, patient_key, version)
+
+
 def _load(db: Database, patient_key: int, version: int) -> ServedModel:
     with db.read() as connection:
         file = model_versions.intact_file(connection, patient_key, version)

@@ -2,7 +2,7 @@
 
 from glycast.domain.jobs import JobKind
 from glycast.domain.time import DAY, Instant, format_time, now, utc_midnight
-from glycast.services import weeks
+from glycast.services import erasure, imports, weeks
 from glycast.services.alerts import raising
 from glycast.storage import forecasts, jobs, nights, users
 from glycast.storage.database import Database
@@ -12,12 +12,14 @@ FINISHED_JOBS_KEPT_SECONDS = 30 * DAY
 _PATIENTS_PER_TRANSACTION = 200
 
 
-def queue_due_work(db: Database) -> None:
+def queue_due_work(db: Database, retention_days: int | None = None) -> None:
     raising.check_clock(db)
     midnight = utc_midnight(now())
     while _queue_some_trainings(db, midnight):
         pass
-    _queue_upkeep(db, midnight)
+    _queue_upkeep(db, midnight, retention_days)
+    imports.discard_abandoned(db)
+    erasure.finish_interrupted(db)
     weeks.refresh(db)
 
 
@@ -38,9 +40,11 @@ def _queue_some_trainings(db: Database, midnight: Instant) -> bool:
     return bool(due)
 
 
-def _queue_upkeep(db: Database, midnight: Instant) -> None:
+def _queue_upkeep(db: Database, midnight: Instant, retention_days: int | None) -> None:
     with db.write() as connection:
         if nights.begin(connection, midnight):
             jobs.forget_finished_before(connection, midnight - FINISHED_JOBS_KEPT_SECONDS)
             for patient_key in forecasts.patients_with_any(connection):
                 jobs.enqueue(connection, JobKind.SCORE, patient_key, priority=jobs.NIGHTLY)
+            for patient_key in users.patient_keys(connection) if retention_days else ():
+                jobs.enqueue(connection, JobKind.EXPIRE, patient_key, priority=jobs.NIGHTLY)

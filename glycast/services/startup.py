@@ -1,14 +1,23 @@
 """Opening the database that the settings name."""
 
-from glycast.domain.errors import ConflictError
+from glycast.domain.errors import ConflictError, NotFoundError
 from glycast.settings import Settings
 from glycast.storage.database import UNAVAILABLE, Database
+
+_FILE = "glycast.db"
 
 
 def connect(settings: Settings) -> Database:
     if settings.database_url:
         return Database(settings.database_url.get_secret_value())
-    return Database(f"sqlite:///{settings.data_dir / 'glycast.db'}")
+    return Database(f"sqlite:///{settings.data_dir / _FILE}")
+
+
+def existing_database(settings: Settings) -> Database:
+    """As it is, unmigrated. A mistyped folder must not pass for an empty service."""
+    if not settings.database_url and not (settings.data_dir / _FILE).exists():
+        raise NotFoundError(f"There is no database in {settings.data_dir}; set GLYCAST_DATA_DIR.")
+    return connect(settings)
 
 
 def open_database(settings: Settings) -> Database:

@@ -37,8 +37,10 @@ def train(db: Database, _settings: Settings, job: Job) -> None:
             reason = "The model in service was changed during training."
             outcome = TrainingOutcome(None, reason, outcome.figures)
         if outcome.model:
-            version = model_versions.insert(connection, patient.key, outcome.model, outcome.figures)
-            users.change(connection, patient.key, model_version=version)
+            version, sha256 = model_versions.insert(
+                connection, patient.key, outcome.model, outcome.figures
+            )
+            users.change(connection, patient.key, model_version=version, model_sha256=sha256)
         result = {"promoted": version is not None, "version": version, "reason": outcome.reason}
         jobs.complete(connection, job, result | outcome.figures)
 

@@ -118,9 +118,13 @@ def reset_password_link(db: Database, user: User) -> str:
         return new_password_link(connection, user)
 
 
-def new_password_link(connection: Connection, user: User) -> str:
+def new_password_link(
+    connection: Connection, user: User, lifetime_seconds: int | None = None
+) -> str:
     credentials.remove(connection, user.key, CredentialKind.PASSWORD_LINK)
-    return tokens.issue(connection, user, CredentialKind.PASSWORD_LINK, "password link")[1]
+    return tokens.issue(
+        connection, user, CredentialKind.PASSWORD_LINK, "password link", lifetime_seconds
+    )[1]
 
 
 def _checked_email(email: str) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from sqlalchemy import (
+    Boolean,
     Column,
     Connection,
     Double,
@@ -38,18 +39,19 @@ alerts = Table(
     Column("acknowledged_by", Text),
     Column("ended_at", Time),
     Column("repeat_at", Time, index=True),
-    # Null once it has ended and will not be sent again, so that finding the rest stays cheap.
-    Column("active_for", Integer, index=True),
+    # Until it has ended and will not be sent again.
+    Column("active", Boolean, nullable=False),
+    Index(None, "patient_key", "active"),
     Index(None, "patient_key", "raised_at", "id"),
 )
 
 _select_alerts = select_fields(alerts, Alert)
-_active = _select_alerts.where(alerts.c.active_for == bindparam("patient_key"))
+_active = _select_alerts.filter_by(patient_key=bindparam("patient_key"), active=True)
 
 
 def save(connection: Connection, patient_key: int, alert: Alert) -> None:
     is_active = alert.ended_at is None or alert.repeat_at is not None
-    values = asdict(alert) | {"active_for": patient_key if is_active else None}
+    values = asdict(alert) | {"active": is_active}
     statement = upsert(connection, alerts).values(patient_key=patient_key, **values)
     connection.execute(statement.on_conflict_do_update(index_elements=["id"], set_=values))
 

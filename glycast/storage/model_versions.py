@@ -35,18 +35,20 @@ class ModelVersion:
 
 def insert(
     connection: Connection, patient_key: int, model: ModelFile, figures: dict[str, Any]
-) -> int:
+) -> tuple[int, str]:
+    """Gives the new version and its digest."""
     newest = select(func.max(model_versions.c.version)).filter_by(patient_key=patient_key)
     version: int = (connection.scalar(newest) or 0) + 1
+    sha256 = hashlib.sha256(model.tflite).hexdigest()
     values = {
         "patient_key": patient_key,
         "version": version,
-        "sha256": hashlib.sha256(model.tflite).hexdigest(),
+        "sha256": sha256,
         "created_at": now(),
         "figures": figures,
     }
     connection.execute(model_versions.insert(), values | vars(model))
-    return version
+    return version, sha256
 
 
 def intact_file(connection: Connection, patient_key: int, version: int) -> ModelFile | None:

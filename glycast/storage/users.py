@@ -22,6 +22,7 @@ users = Table(
     Column("diabetes_type", choice(DiabetesType)),
     Column("targets", choice(TargetGroup)),
     Column("model_version", Integer),
+    Column("model_sha256", Text),
     Column("password_hash", Text),
     # The patient who made this follower's account, and so has held its password link.
     Column("invited_by_key", Integer),
@@ -67,6 +68,10 @@ def find(connection: Connection, **equal: str) -> User | None:
 def page(connection: Connection, after_email: str, limit: int) -> list[User]:
     query = select_users.where(users.c.email > after_email).order_by(users.c.email).limit(limit)
     return [User(*row) for row in connection.execute(query)]
+
+
+def patient_keys(connection: Connection) -> list[int]:
+    return list(connection.scalars(select(users.c.key).filter_by(role=Role.PATIENT)))
 
 
 def change(connection: Connection, key: int, **values: Any) -> None:

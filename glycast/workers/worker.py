@@ -50,7 +50,7 @@ def run_worker(
 
     @_logging_privately
     def tick() -> None:
-        schedule.queue_due_work(db)
+        schedule.queue_due_work(db, settings.retention_days)
 
     app.task(name=RUN_JOB)(run_job)
     app.task(name=TICK)(tick)

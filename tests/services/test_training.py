@@ -61,7 +61,7 @@ def test_training_again_on_the_same_data_promotes_nothing(glycast, trained):
 def test_a_damaged_stored_model_is_never_served(glycast, trained):
     with glycast.db.write() as connection:
         connection.execute(update(model_versions).values(tflite=b"damaged"))
-    models._load.cache_clear()
+    models._load_cached.cache_clear()
     assert trained.get(f"{ME}/model.tflite").content == models.general().file.tflite
 
 

@@ -22,6 +22,7 @@ from glycast.services import models, training
 router = patient_router("models")
 
 _FILE_TYPE = "application/octet-stream"
+FILE_ANSWER: dict[int | str, dict[str, Any]] = {200: {"content": {_FILE_TYPE: {}}}}
 
 
 class Manifest(ModelName, extra="allow"):
@@ -50,6 +51,13 @@ class ModelList(BaseModel):
 
 class TrainingList(BaseModel):
     trainings: list[Job]
+
+
+def model_file(tflite: bytes, sha256: str, if_none_match: str) -> Response:
+    headers = {"ETag": f'"{sha256}"', "Cache-Control": "private, no-cache"}
+    if sha256 in if_none_match:
+        return Response(status_code=304, headers=headers)
+    return Response(tflite, media_type=_FILE_TYPE, headers=headers)
 
 
 @router.post("/trainings", status_code=202)
@@ -81,18 +89,13 @@ def choose_model(choice: ModelChoice, patient: OwnPatient, db: Db) -> Manifest:
     return Manifest(**model.manifest)
 
 
-@router.get(
-    "/model.tflite", response_class=Response, responses={200: {"content": {_FILE_TYPE: {}}}}
-)
+@router.get("/model.tflite", response_class=Response, responses=FILE_ANSWER)
 def download_model(
     patient: ReadablePatient, db: Db, if_none_match: Annotated[str, Header()] = ""
 ) -> Response:
     """The ETag is the manifest's `sha256`."""
     model = models.in_service(db, patient)
-    headers = {"ETag": f'"{model.sha256}"', "Cache-Control": "private, no-cache"}
-    if model.sha256 in if_none_match:
-        return Response(status_code=304, headers=headers)
-    return Response(model.file.tflite, media_type=_FILE_TYPE, headers=headers)
+    return model_file(model.file.tflite, model.sha256, if_none_match)
 
 
 @router.get("/models")

@@ -10,13 +10,14 @@ from glycast.api.credentials import CSRF_HEADER, cookie_name, is_secure, present
 from glycast.api.dependencies import Caller, Db, authenticated_router
 from glycast.api.native.patients import Profile, ProfileChange
 from glycast.api.native.tokens import Login
+from glycast.api.rate_limits import LoginRate
 from glycast.domain.sharing import Scope
 from glycast.domain.users import Role, User
 from glycast.services import logins, users
 from glycast.storage.credentials import CredentialKind
 from glycast.storage.database import Database
 
-open_router = APIRouter(prefix="/v1", tags=["accounts"])
+open_router = APIRouter(prefix="/v1", tags=["accounts"], dependencies=[LoginRate])
 router = authenticated_router("/v1", "accounts")
 
 
@@ -55,7 +56,7 @@ def _session(db: Database, user: User, secret: str) -> Session:
 
 @open_router.post("/session", status_code=201)
 def log_in_browser(login: Login, request: Request, response: Response, db: Db) -> Session:
-    user = logins.user_with_password(db, login.email, login.password)
+    user = logins.user_with_password(db, login.email, login.password, login.code)
     return _session(db, user, begin_session(db, user, login.device, request, response))
 
 

@@ -5,11 +5,12 @@ from pydantic import BaseModel, Field
 
 from glycast.api.dependencies import Caller, Db, authenticated_router
 from glycast.api.native.fields import Email, FromValue, Name, Password, TimeOut
+from glycast.api.rate_limits import LoginRate
 from glycast.domain.errors import NotFoundError
 from glycast.domain.users import Role
 from glycast.services import logins
 
-open_router = APIRouter(prefix="/v1", tags=["accounts"])
+open_router = APIRouter(prefix="/v1", tags=["accounts"], dependencies=[LoginRate])
 router = authenticated_router("/v1", "accounts")
 
 
@@ -17,6 +18,7 @@ class Login(BaseModel):
     email: Email
     password: Password
     device: Name = Field(examples=["my phone"])
+    code: Name | None = Field(None, description="From the authenticator app, if that is on")
 
 
 class NewToken(BaseModel):
@@ -37,14 +39,9 @@ class TokenList(BaseModel):
     tokens: list[Token]
 
 
-class PasswordChange(BaseModel):
-    current_password: Password
-    password: Password
-
-
 @open_router.post("/tokens", status_code=201)
 def log_in(login: Login, db: Db) -> NewToken:
-    user = logins.user_with_password(db, login.email, login.password)
+    user = logins.user_with_password(db, login.email, login.password, login.code)
     credential, token = logins.issue_token(db, user, login.device)
     return NewToken(id=credential.id, token=token, user_id=user.id, role=user.role)
 
@@ -66,9 +63,3 @@ def get_token(token_id: str, caller: Caller, db: Db) -> Token:
 def revoke_token(token_id: str, caller: Caller, db: Db) -> None:
     if not logins.revoke(db, caller, token_id):
         raise NotFoundError("You have no such token.")
-
-
-@router.put("/password", status_code=204)
-def change_password(change: PasswordChange, caller: Caller, db: Db) -> None:
-    """Logs every browser out. Device tokens stay valid; revoke any that you doubt."""
-    logins.change_password(db, caller, change.current_password, change.password)

@@ -91,7 +91,7 @@ def test_changing_the_password_needs_the_old_one_and_logs_browsers_out(glycast, 
     browser = glycast.anonymous()
     log_in(browser, patient, path="/v1/session")
     change = {"current_password": "not the password", "password": "a brand new password"}
-    assert patient.put("/v1/password", json=change).status_code == 401
+    assert patient.put("/v1/password", json=change).status_code == 403
     change["current_password"] = PASSWORD
     assert patient.put("/v1/password", json=change).status_code == 204
     assert browser.get(ME).status_code == 401

@@ -1,0 +1,31 @@
+"""Backing up and restoring everything."""
+
+from pathlib import Path
+
+import click
+
+
+@click.command()
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+def backup(file: Path) -> None:
+    """Write everything to FILE, consistent while the server runs."""
+    from glycast.services.backup import back_up
+    from glycast.services.startup import existing_database
+    from glycast.settings import Settings
+
+    back_up(existing_database(Settings()), file)
+    click.echo(f"Wrote {file} ({file.stat().st_size:,} bytes). It holds health data and secrets.")
+
+
+@click.command()
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--replace", is_flag=True, help="Overwrite a database that already has accounts.")
+def restore(file: Path, replace: bool) -> None:
+    """Load a backup, from either kind of database, into the one that the settings name."""
+    from glycast.services import backup
+    from glycast.services.startup import open_database
+    from glycast.settings import Settings
+
+    settings = Settings()
+    rows = backup.restore(open_database(settings), file, replace, settings.data_dir)
+    click.echo(f"Restored {rows:,} rows.")

@@ -1,0 +1,29 @@
+"""Erasing an account."""
+
+from glycast.accounts import passwords
+from glycast.domain.errors import ConflictError
+from glycast.domain.sharing import Scope
+from glycast.domain.time import END_OF_TIME, MINUTE, now
+from glycast.domain.users import User
+from glycast.storage import erasure, shares, users
+from glycast.storage.database import Database
+
+_INTERRUPTED_AFTER_SECONDS = 10 * MINUTE
+
+
+def erase(db: Database, user: User) -> None:
+    """Returns when nothing of it is left in the tables or, on SQLite, the files."""
+    with db.write() as connection:
+        users.lock(connection, user.key)
+        for child, scope in shares.granted_to(connection, user.key).items():
+            guardians = [s for s in shares.of_patient(connection, child.key) if s.scope is scope]
+            if scope is Scope.MANAGE and not child.has_login and len(guardians) == 1:
+                raise ConflictError("First erase the child's account, or give it another guardian.")
+        passwords.forgive_attempts(connection, user.email)
+        erasure.remove_user(connection, user)
+    erasure.scrub_files(db, END_OF_TIME)
+
+
+def finish_interrupted(db: Database) -> None:
+    """After a crash, or a file that was busy."""
+    erasure.scrub_files(db, now() - _INTERRUPTED_AFTER_SECONDS)
