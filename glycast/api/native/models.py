@@ -53,11 +53,11 @@ class TrainingList(BaseModel):
     trainings: list[Job]
 
 
-def model_file(tflite: bytes, sha256: str, if_none_match: str) -> Response:
-    headers = {"ETag": f'"{sha256}"', "Cache-Control": "private, no-cache"}
-    if sha256 in if_none_match:
+def model_file(model: models.ServedModel, if_none_match: str) -> Response:
+    headers = {"ETag": f'"{model.sha256}"', "Cache-Control": "private, no-cache"}
+    if model.sha256 in if_none_match:
         return Response(status_code=304, headers=headers)
-    return Response(tflite, media_type=_FILE_TYPE, headers=headers)
+    return Response(model.file.tflite, media_type=_FILE_TYPE, headers=headers)
 
 
 @router.post("/trainings", status_code=202)
@@ -94,8 +94,7 @@ def download_model(
     patient: ReadablePatient, db: Db, if_none_match: Annotated[str, Header()] = ""
 ) -> Response:
     """The ETag is the manifest's `sha256`."""
-    model = models.in_service(db, patient)
-    return model_file(model.file.tflite, model.sha256, if_none_match)
+    return model_file(models.in_service(db, patient), if_none_match)
 
 
 @router.get("/models")
