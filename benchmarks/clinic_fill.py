@@ -121,7 +121,7 @@ def main():
     arguments = parser.parse_args()
     db, end = Database(arguments.database_url), now()
     start = end - arguments.days * DAY
-    upgrade(db)
+    upgrade(db.engine)
     on_pens, on_a_loop, *_ = add_people(db, arguments.patients)
     add_meals_for_everyone(db, on_pens, start, end)
     add_fortnight(db, on_pens, end, epoch_seconds=STEP)

@@ -1,5 +1,6 @@
 """The consensus ranges of glucose."""
 
+from functools import cache
 from typing import NamedTuple
 
 from glycast.domain.glucose import LOW_MG_DL, URGENT_LOW_MG_DL, Unit
@@ -31,6 +32,7 @@ class Band(NamedTuple):
         assert self.start and self.stop
         return as_shown(self.start, unit), as_shown(self.stop - 1, unit)
 
+    @cache  # noqa: B019 (there are a dozen bands, and they live as long as the process)
     def label(self, unit: Unit) -> str:
         if self.start is None and self.stop:
             return f"<{glucose_text(self.stop, unit)}"

@@ -9,6 +9,7 @@ from glycast.analysis.bands import CUTS_MG_DL, Band
 from glycast.analysis.trace import Trace
 from glycast.domain.glucose import MG_DL_PER_MMOL_L
 
+_ALL_THE_TIME = 10_000
 _CUT_INDEX = {whole: index for index, whole in enumerate(CUTS_MG_DL)}
 _CUTS = np.array(list(CUTS_MG_DL.values()))
 _GRI_WEIGHTS = {bands.VERY_LOW: 3.0, bands.LOW: 2.4, bands.HIGH: 0.8, bands.VERY_HIGH: 1.6}
@@ -22,14 +23,15 @@ class Metrics:
     measured_seconds: int
     mean_mg_dl: float
     sd_mg_dl: float | None
-    # The percent of time under each of `CUTS_MG_DL`. Rounding these, not the bands between them,
-    # makes any set of bands that covers the scale add to 100.
-    percent_under: list[float]
+    # The time under each of `CUTS_MG_DL`, in hundredths of a percent. Rounding these, and not the
+    # bands between them, makes any set of bands that covers the scale add to 100.
+    time_under: list[int]
 
     def percent(self, band: Band) -> float:
-        under_start = self.percent_under[_CUT_INDEX[band.start]] if band.start else 0.0
-        under_stop = self.percent_under[_CUT_INDEX[band.stop]] if band.stop else 100.0
-        return round(under_stop - under_start, 2)
+        start, stop = band
+        under_start = self.time_under[_CUT_INDEX[start]] if start else 0
+        under_stop = self.time_under[_CUT_INDEX[stop]] if stop else _ALL_THE_TIME
+        return (under_stop - under_start) / 100
 
     @property
     def cv(self) -> float | None:
@@ -65,11 +67,13 @@ def metrics_of(trace: Trace) -> Metrics | None:
         variance = (shares * (trace.mg_dl - mean) ** 2).sum() / (1 - (shares**2).sum())
         sd = float(np.sqrt(variance))
     in_band = np.bincount(np.searchsorted(_CUTS, trace.mg_dl, "right"), shares, len(_CUTS) + 1)
-    return Metrics(len(trace), total, mean, sd, (100 * in_band.cumsum()[:-1]).round(2).tolist())
+    time_under = (_ALL_THE_TIME * in_band.cumsum()[:-1]).round().astype(int)
+    return Metrics(len(trace), total, mean, sd, time_under.tolist())
 
 
 def wear_percent(metrics: Metrics | None, elapsed_seconds: int) -> float:
     if metrics is None:
         return 0.0
     # The last reading's time can run past the period's end.
-    return round(100 * metrics.measured_seconds / max(elapsed_seconds, metrics.measured_seconds), 2)
+    measured = metrics.measured_seconds
+    return round(_ALL_THE_TIME * measured / max(elapsed_seconds, measured)) / 100

@@ -1,6 +1,7 @@
 """Fewer points for a long chart, with every extreme and every total kept."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +10,7 @@ from glycast.analysis.trace import Times, Values
 from glycast.domain.entries import BASAL_RATE_HOLDS_SECONDS
 from glycast.domain.time import MINUTE, Instant
 
+# Time, units an hour and minutes.
 RateRow = tuple[Instant, float, float | None]
 
 
@@ -31,11 +33,9 @@ def step_seconds(span_seconds: int, most: int) -> int:
     return (span_seconds // ((most - 1) * 5 * MINUTE) + 1) * 5 * MINUTE
 
 
-def mean_rates(rates: Sequence[RateRow], end: Instant, most: int) -> list[RateRow]:
-    """A pump's (time, units an hour, minutes) as longer steps that deliver the same insulin."""
-    times = np.array([time for time, _, _ in rates])
-    per_hour = np.array([rate for _, rate, _ in rates])
-    minutes = np.array([minutes for _, _, minutes in rates], np.float64)
+def mean_rates(rates: Sequence[Sequence[Any]], end: Instant, most: int) -> list[RateRow]:
+    """Rows that begin as a `RateRow` does, as longer steps that deliver the same insulin."""
+    times, per_hour, minutes = (np.array(c, np.float64) for c in list(zip(*rates, strict=True))[:3])
     held = np.minimum(
         np.nan_to_num(minutes * MINUTE, nan=BASAL_RATE_HOLDS_SECONDS), np.diff(times, append=end)
     )
@@ -43,17 +43,16 @@ def mean_rates(rates: Sequence[RateRow], end: Instant, most: int) -> list[RateRo
     edges = np.arange(times[0], times[-1] + held[-1] + step, step).astype(np.int64)
     running = _within_steps(edges, times, held, np.ones(len(times)))
     delivered = _within_steps(edges, times, held, per_hour)
-    return [
-        (start, round(amount / seconds, 3), round(seconds / MINUTE, 2))
-        for start, amount, seconds in zip(edges.tolist(), delivered, running, strict=False)
-        if seconds >= 1
-    ]
+    runs = running >= 1
+    means = edges[:-1][runs], (delivered[runs] / running[runs]).round(3)
+    columns = (column.tolist() for column in (*means, (running[runs] / MINUTE).round(2)))
+    return list(zip(*columns, strict=True))
 
 
-def _within_steps(edges: Times, times: Times, held: Values, rates: Values) -> list[float]:
+def _within_steps(edges: Times, times: Values, held: Values, rates: Values) -> Values:
     """The integral of the rates between each edge and the next."""
     before = np.append(0, (rates * held).cumsum())
     current = np.searchsorted(times, edges, "right") - 1
     total = before[current] + rates[current] * np.minimum(edges - times[current], held[current])
-    within: list[float] = np.diff(total).tolist()
+    within: Values = np.diff(total)
     return within

@@ -6,6 +6,7 @@ from glycast.analysis.meal_responses import FOLLOWED_SECONDS, MealResponse, resp
 from glycast.analysis.periods import Period
 from glycast.analysis.report import Report
 from glycast.analysis.trace import CONTEXT_SECONDS, Trace, weighted
+from glycast.domain.entries import Dose
 from glycast.domain.errors import InvalidInputError
 from glycast.domain.time import Instant, now
 from glycast.domain.users import Patient
@@ -36,7 +37,7 @@ def meal_responses(db: Database, patient: Patient, period: Period) -> list[MealR
     with db.read() as connection:
         trace = _trace_around(connection, patient, period)
         meals = timeline.with_ids(connection, entries.meals, *around)
-        doses = [dose for _, dose in timeline.doses_in_units(connection, *around)]
+        doses = [Dose(*row[1:]) for row in timeline.doses_in_units(connection, *around)]
     responses = responses_to(meals, doses, trace, period.zone)
     return [response for response in responses if period.start <= response.time < period.end]
 

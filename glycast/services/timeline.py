@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import Any
 
 from sqlalchemy import Connection
@@ -10,16 +11,18 @@ from sqlalchemy import Connection
 from glycast.analysis import thinning
 from glycast.analysis.trace import Times, Values, gap_ends
 from glycast.domain.alerts import Alert
-from glycast.domain.entries import BASAL_RATE_HOLDS_SECONDS, Dose, Event, Meal, Sleep
+from glycast.domain.entries import BASAL_RATE_HOLDS_SECONDS, DoseKind, Event, Meal, Sleep
 from glycast.domain.time import DAY, MINUTE, Instant, now
 from glycast.domain.users import Patient
 from glycast.storage import alerts, entries, timeline, traces
 from glycast.storage.database import Database
 from glycast.storage.forecasts import RecordedForecast
 
-MOST_FORECASTS = 24
+# Each looks two hours ahead, so these cover a day.
+MOST_FORECASTS = 12
 # Bars need more room than the points of a line.
-_POINTS_PER_BAR = 5
+_POINTS_PER_BAR = 10
+_BASAL_RATE = DoseKind.BASAL_RATE.value
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,10 +31,9 @@ class Timeline:
     reading_mg_dl: Values
     gaps: list[tuple[Instant, Instant]]
     meals: list[tuple[str, Meal]]
-    doses: list[tuple[str, Dose]]
-    # Time, units an hour, minutes and id; an average has no id.
-    basal_rates: Sequence[Sequence[Any]]
-    # The id, then the fields of an `ActivityEpoch`; a sum has no id.
+    # These come in thousands, so they stay rows: the id, then the fields of a `Dose` or an
+    # `ActivityEpoch`. An average or a sum has no id.
+    doses: Sequence[Sequence[Any]]
     activity: Sequence[Sequence[Any]]
     sleep: list[tuple[str, Sleep]]
     events: list[tuple[str, Event]]
@@ -56,8 +58,7 @@ def timeline_of(
             mg_dl[kept],
             list(zip(times[after_gaps - 1].tolist(), times[after_gaps].tolist(), strict=True)),
             timeline.with_ids(connection, entries.meals, *span),
-            timeline.doses_in_units(connection, *span),
-            rates,
+            sorted([*timeline.doses_in_units(connection, *span), *rates], key=itemgetter(1)),
             activity,
             [(sleep_id, period) for sleep_id, period in sleep if period.end > start],
             timeline.with_ids(connection, entries.events, *span),
@@ -78,10 +79,16 @@ def _basal_rates(
         first -= minutes is None or time + minutes * MINUTE >= start
     rates = rates[first:]
     if len(rates) <= most:
-        return rates, False
+        return [_rate_row(*rate) for rate in rates], False
     until = max(min(end, now()), rates[-1][0])
-    means = thinning.mean_rates([rate[:3] for rate in rates], until, most)
-    return [(*mean, None) for mean in means], True
+    means = thinning.mean_rates(rates, until, most)
+    return [_rate_row(*mean) for mean in means], True
+
+
+def _rate_row(
+    time: Instant, per_hour: float, minutes: float | None, rate_id: str | None = None
+) -> Sequence[Any]:
+    return rate_id, time, _BASAL_RATE, None, per_hour, minutes, None
 
 
 def _activity(

@@ -37,14 +37,16 @@ class Filter:
     words: str = ""
 
     def passes(self, case: Case) -> bool:
-        flags = case.assessment.flags
-        who = f"{case.patient.name or ''} {case.patient.email}".casefold()
         return (
-            (not self.flags or any(flag in flags for flag in self.flags))
-            and self.flagged in (None, bool(flags))
+            (not self.flags or any(flag in self.flags for flag in case.assessment.flags))
+            and self.flagged in (None, bool(case.assessment.reasons))
             and self.reviewed in (None, case.review is not None)
-            and all(word in who for word in self.words.casefold().split())
+            and (not self.words or self._names(case.patient))
         )
+
+    def _names(self, patient: Patient) -> bool:
+        who = f"{patient.name or ''} {patient.email}".casefold()
+        return all(word in who for word in self.words.casefold().split())
 
 
 @dataclass(frozen=True, slots=True)

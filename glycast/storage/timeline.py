@@ -16,7 +16,7 @@ from sqlalchemy import (
     select,
 )
 
-from glycast.domain.entries import Dose, DoseKind
+from glycast.domain.entries import DoseKind
 from glycast.domain.ingest import E
 from glycast.domain.time import Instant
 from glycast.storage import entries, forecasts
@@ -94,11 +94,9 @@ def with_ids(
     return [(row[0], kind.entry_type(*row[1:])) for row in rows]
 
 
-def doses_in_units(
-    connection: Connection, patient_key: int, start: Instant, end: Instant
-) -> list[tuple[str, Dose]]:
-    rows = _rows(connection, _doses_in_units, patient_key, start, end)
-    return [(row[0], Dose(*row[1:])) for row in rows]
+def doses_in_units(connection: Connection, patient_key: int, start: Instant, end: Instant) -> Rows:
+    """The id, then the fields of a `Dose`."""
+    return _rows(connection, _doses_in_units, patient_key, start, end)
 
 
 def basal_rates(connection: Connection, patient_key: int, start: Instant, end: Instant) -> Rows:

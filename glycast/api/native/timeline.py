@@ -1,7 +1,6 @@
 """Everything that happened in a span, in one answer."""
 
 from collections.abc import Sequence
-from operator import itemgetter
 from typing import Annotated, Any
 
 from fastapi import Query, Response
@@ -15,7 +14,6 @@ from glycast.api.native.forecasts import RecordedForecast
 from glycast.api.native.paging import UnitQuery
 from glycast.api.native.report_shapes import Span
 from glycast.api.native.series import formatted_times, in_unit, json_answer
-from glycast.domain.entries import DoseKind
 from glycast.domain.errors import InvalidInputError
 from glycast.domain.glucose import Unit
 from glycast.domain.limits import CLOCK_SKEW_SECONDS
@@ -84,8 +82,8 @@ def get_timeline(
             "readings": [{"time": time, "value": value} for time, value in readings],
             "gaps": _timed([{"start": last, "end": first} for last, first in found.gaps]),
             "meals": _timed(_entries(entry_shapes.Meal, found.meals, unit)),
-            "doses": _timed(_doses(found, unit)),
-            "activity": _timed(_activity(found.activity)),
+            "doses": _timed(_rows(entry_shapes.Dose, found.doses)),
+            "activity": _timed(_rows(entry_shapes.ActivityEpoch, found.activity)),
             "sleep": _timed(_entries(entry_shapes.SleepPeriod, found.sleep, unit)),
             "events": _timed(_entries(entry_shapes.Event, found.events, unit)),
             "alerts": [alerts.shown(alert, patient, unit) for alert in found.alerts],
@@ -101,17 +99,10 @@ def _entries(
     return [unset | shape.fields_of(entry, unit) | {"id": id_} for id_, entry in found]
 
 
-def _doses(found: timeline.Timeline, unit: Unit) -> list[dict[str, Any]]:
-    unset = dict.fromkeys(entry_shapes.Dose.model_fields) | {"kind": DoseKind.BASAL_RATE.value}
-    rates = [
-        unset | {"id": id_, "time": time, "units_per_hour": rate, "duration_minutes": minutes}
-        for time, rate, minutes, id_ in found.basal_rates
-    ]
-    return sorted(_entries(entry_shapes.Dose, found.doses, unit) + rates, key=itemgetter("time"))
-
-
-def _activity(rows: Sequence[Sequence[Any]]) -> list[dict[str, Any]]:
-    names = ("id", *entry_shapes.ActivityEpoch.entry_type.__slots__)
+def _rows(
+    shape: type[entry_shapes.EntryShape], rows: Sequence[Sequence[Any]]
+) -> list[dict[str, Any]]:
+    names = ("id", *shape.entry_type.__slots__)
     return [dict(zip(names, row, strict=True)) for row in rows]
 
 

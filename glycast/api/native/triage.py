@@ -1,5 +1,6 @@
 """The caller's patients, most urgent first."""
 
+from functools import lru_cache
 from typing import Annotated, Any
 
 from fastapi import Depends, Query, Response
@@ -24,6 +25,9 @@ from glycast.services import triage
 from glycast.services.triage import Case
 
 router = authenticated_router("/v1/patients", "triage")
+
+# A clinic's patients share a few midnights.
+_midnight_text = lru_cache(256)(format_time)
 
 
 class Reason(BaseModel):
@@ -131,14 +135,14 @@ def shown(case: Case, unit: Unit, at: Instant) -> dict[str, Any]:
         "email": patient.email,
         "name": patient.name,
         "timezone": patient.timezone,
-        "unit": patient.unit,
+        "unit": patient.unit.value,
         "diabetes_type": patient.diabetes_type,
-        "targets": case.targets.group,
-        "urgency": assessment.urgency,
-        "flags": assessment.flags,
-        "reasons": [{"flag": reason.flag, "text": reason.text} for reason in assessment.reasons],
-        "from": format_time(weeks.latest.start),
-        "to": format_time(weeks.latest.end),
+        "targets": case.targets.group.value,
+        "urgency": assessment.urgency.value,
+        "flags": [reason.flag.value for reason in assessment.reasons],
+        "reasons": [{"flag": flag.value, "text": text} for flag, text, _ in assessment.reasons],
+        "from": _midnight_text(weeks.latest.start),
+        "to": _midnight_text(weeks.latest.end),
         "last_reading": None if weeks.last_reading is None else format_time(weeks.last_reading),
         "week": _week(weeks.latest, case, unit, at),
         "previous_week": _week(weeks.previous, case, unit, at),

@@ -63,7 +63,7 @@ def test_many_forecasts_are_thinned_to_the_served_models(glycast, patient):
         rows = [made(time, kind) for time in range(MARCH, MARCH + DAY, 300) for kind in ModelKind]
         forecasts.insert(connection, patient.user.key, rows)
     found = timeline(patient, **span(1))["forecasts"]
-    assert [one["model"]["kind"] for one in found] == ["general"] * 12 + ["personal"] * 12
+    assert [one["model"]["kind"] for one in found] == ["general"] * 6 + ["personal"] * 6
     assert found[-1]["based_on"] == "2026-03-01T23:55:00Z"
 
 
@@ -86,7 +86,7 @@ def test_thinning_keeps_every_step_and_all_the_basal_insulin(patient):
     add(patient, "doses", [rate(time, index % 2 * 2) for index, time in enumerate(times)])
     found = timeline(patient, max_points=100, **span(1))
     assert found["thinned"] == ["doses", "activity"]
-    assert max(len(found["doses"]), len(found["activity"])) <= 20
+    assert max(len(found["doses"]), len(found["activity"])) <= 10
     assert sum(epoch["steps"] for epoch in found["activity"]) == 2880
     assert sum(epoch["seconds"] for epoch in found["activity"]) == DAY
     units = sum(dose["units_per_hour"] * dose["duration_minutes"] / 60 for dose in found["doses"])
