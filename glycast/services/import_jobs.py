@@ -69,7 +69,7 @@ def _read(
     from glycast.formats.vendors.exports import read_export
 
     def report(share: float) -> None:
-        with db.write() as connection:
+        with db.write(durable=False) as connection:
             jobs.report_progress(connection, job, max(job.progress, share * _READING_SHARE))
 
     stored = import_files.StoredFile(db, record.id, record.size_bytes, report)

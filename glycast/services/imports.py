@@ -22,7 +22,7 @@ from glycast.storage.database import Database
 from glycast.storage.imports import Import, ImportStatus
 
 _MOST_LISTED = 500
-_PAUSE_SHARE = 0.75
+_PAUSE_SHARE = 0.5
 
 
 def submit(
@@ -84,12 +84,16 @@ def undo(db: Database, patient: Patient, import_id: str) -> Import:
 
 @contextmanager
 def taking_turns(db: Database) -> Iterator[Connection]:
-    """One of many transactions in a row. SQLite has no queue, so others need gaps to get in."""
-    with db.write() as connection:
+    """One of many transactions in a row. SQLite has no queue, so others need gaps to get in.
+
+    A power cut may undo the last few, with their cursor; completing the job makes all durable.
+    """
+    with db.write(durable=False) as connection:
         began = time.monotonic()
         yield connection
+        held_seconds = time.monotonic() - began
     if db.is_sqlite:
-        time.sleep(_PAUSE_SHARE * (time.monotonic() - began))
+        time.sleep(_PAUSE_SHARE * held_seconds)
 
 
 def delete_file(db: Database, import_id: str) -> None:

@@ -39,7 +39,8 @@ import_files = Table(
 def add_piece(db: Database, patient_key: int, import_id: str, number: int, piece: bytes) -> None:
     identity = {"patient_key": patient_key, "import_id": import_id, "number": number}
     deflated = zlib.compress(piece, level=1)
-    with db.write() as connection:
+    # Queueing the job, which acknowledges the upload, makes the pieces durable too.
+    with db.write(durable=False) as connection:
         connection.execute(import_files.insert(), {**identity, "deflated": deflated})
 
 

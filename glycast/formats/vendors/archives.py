@@ -84,7 +84,7 @@ def _opened(file: IO[bytes]) -> ZipFile:
     guarded = _SmallReads(file)
     try:
         archive = ZipFile(guarded)
-    except (ValueError, NotImplementedError) as error:
+    except (ValueError, OSError, NotImplementedError) as error:
         raise BadZipFile from error
     guarded.is_open = True
     return archive
@@ -98,7 +98,7 @@ def _opened_member(archive: ZipFile, member: ZipInfo) -> IO[bytes]:
         raise InvalidInputError("The ZIP uses a compression other than Deflate. Zip it again.")
     try:
         return archive.open(member)
-    except (ValueError, OverflowError, NotImplementedError) as error:
+    except (ValueError, OSError, OverflowError, NotImplementedError) as error:
         raise BadZipFile from error
 
 

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from glycast.domain.errors import InvalidInputError, TooLargeError
 from glycast.domain.time import DAY, END_OF_TIME, HOUR, MINUTE, Instant
 from glycast.formats.vendors.cells import large_number, quoted
-from glycast.formats.vendors.dates import WrittenDate, read_date, settle_order
+from glycast.formats.vendors.dates import WrittenDate, read_date, separator_of, settle_order
 from glycast.formats.vendors.options import DateOrder
 
 # The day's place in the clock's list, times DAY, plus the seconds into that day.
@@ -81,7 +81,8 @@ class Clock:
         dates = list(self._dates.values())
         open_dates = [written for written in dates if not written.is_plain]
         if not self._given_order and open_dates and all(len(w.days) > 1 for w in open_dates):
-            dates += self._hints
+            # A spreadsheet that has rewritten the rows' dates leaves the title as it was.
+            dates += [h for h in self._hints if separator_of(h) == separator_of(open_dates[0])]
         self.date_order = settle_order(dates, self._given_order, self._today)
 
     def walls(self, stamps: Ints) -> tuple[Ints, NDArray[np.bool_]]:

@@ -73,7 +73,7 @@ def _order_taken(walls: Ints, counters: Floats | None) -> Ints:
 
 
 def _usual_interval(walls: Ints) -> float:
-    gaps = np.diff(np.sort(walls))
+    gaps = np.diff(np.sort(walls).astype(np.float64))
     gaps = gaps[gaps >= MINUTE / 2]
     return float(np.median(gaps)) if len(gaps) else MINUTE
 

@@ -13,7 +13,7 @@ from glycast.formats.vendors.options import DateOrder
 _UNIX_EPOCH = date(1970, 1, 1).toordinal()
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _FIELD = r"(\d{1,4}|[a-z]{3,9})"
-_DATE = re.compile(rf"{_FIELD}([-/., 年]+){_FIELD}[-/., 月]+(\d{{1,4}})[-t.,_ 日]*")
+_DATE = re.compile(rf"{_FIELD}[-/., 年]+{_FIELD}[-/., 月]+(\d{{1,4}})[-t.,_ 日]*")
 _NAMES = {
     DateOrder.DMY: "day first (DMY)",
     DateOrder.MDY: "month first (MDY)",
@@ -33,9 +33,9 @@ def read_date(text: str) -> WrittenDate:
     found = _DATE.fullmatch(text.strip().lower())
     days, is_plain = {}, False
     if found:
-        first, separator, second, third = found.groups()
+        first, second, third = found.groups()
         is_plain = len(first) > 2 or second.isalpha()
-        for order in _possible_orders(first, separator, second, third):
+        for order in _possible_orders(first, second, third):
             fields = dict(zip(order, (first, second, third), strict=True))
             with suppress(ValueError):
                 days[order] = _day_number(fields["Y"], fields["M"], fields["D"])
@@ -44,15 +44,12 @@ def read_date(text: str) -> WrittenDate:
     return WrittenDate(text.strip(), days, is_plain)
 
 
-def _possible_orders(first: str, separator: str, second: str, third: str) -> list[DateOrder]:
+def _possible_orders(first: str, second: str, third: str) -> list[DateOrder]:
     if first.isalpha():
         return [DateOrder.MDY]
     if len(first) == 4:
         return [DateOrder.YMD]
     if second.isalpha():
-        return [DateOrder.DMY]
-    # No country writes the month first between dots.
-    if "." in separator and int(second) <= 12:
         return [DateOrder.DMY]
     return list(DateOrder) if len(third) == 2 else [DateOrder.DMY, DateOrder.MDY]
 
@@ -79,6 +76,9 @@ def settle_order(
     orders = [order for order in DateOrder if all(order in each.days for each in open_dates)]
     if not orders:
         raise InvalidInputError(_mixed_orders(open_dates))
+    # No country writes the month first between dots.
+    if DateOrder.DMY in orders and all(separator_of(written) == "." for written in open_dates):
+        orders = [order for order in orders if order is not DateOrder.MDY]
     days = {order: [written.days[order] for written in open_dates] for order in orders}
     orders = [order for order in orders if max(days[order]) <= today + 1] or orders
     if len(orders) > 1 and DateOrder.YMD in orders and _year_outruns_day(days[DateOrder.YMD]):
@@ -90,6 +90,10 @@ def settle_order(
             f"file settles it. Import it again with date_order set to {' or '.join(orders)}."
         )
     return orders[0]
+
+
+def separator_of(written: WrittenDate) -> str:
+    return written.text.lstrip("0123456789")[:1]
 
 
 def _year_outruns_day(days: list[int]) -> bool:

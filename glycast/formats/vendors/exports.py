@@ -77,7 +77,7 @@ def read_export(
     upload = _Upload(options, now, in_zip)
     try:
         for member, content in archives.Unpacking().files(file) if in_zip else [(name, file)]:
-            upload.read(storable(member), content)
+            upload.read(storable(member[-200:]), content)
     except archives.DAMAGE:
         raise InvalidInputError("The ZIP is damaged or cut short. Download it again.") from None
     files = upload.settled(zone)

@@ -23,7 +23,7 @@ from glycast.formats.vendors.options import (
     MOST_REJECTIONS_LISTED,
     DateOrder,
 )
-from glycast.formats.vendors.units import settle_unit
+from glycast.formats.vendors.units import only_highs_of_mmol_l, settle_unit
 
 Found: TypeAlias = Meal | Dose | Event
 
@@ -182,6 +182,11 @@ class Findings:
         if not len(values):
             return None, values
         unit = settle_unit(values, self.stated_unit, self.given_unit)
+        if unit is Unit.MG_DL and self._rejected_count and only_highs_of_mmol_l(values):
+            raise InvalidInputError(
+                "The values look like mmol/L, but this format holds mg/dL. "
+                f"Row {self._rejected[0].row}: {self._rejected[0].reason}"
+            )
         lowest, highest = self.sensor_range_mg_dl
         mg_dl = np.round(np.clip(values, -1e6, 1e6) * unit.mg_dl_each, 2)
         mg_dl[values == cells.LOW], mg_dl[values == cells.HIGH] = lowest, highest

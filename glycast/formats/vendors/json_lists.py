@@ -13,7 +13,7 @@ Document: TypeAlias = dict[str, Any]
 
 # Nightscout's API v3 wraps its list in an object.
 _OPENING = re.compile(r'\s*(\[(?=\s*[{\]])|\{[^\[{]{0,100}"result"\s*:\s*\[|(?=\{))')
-_BETWEEN = re.compile(r"[\s,]*")
+_BEFORE_OBJECT = re.compile(r"[\s,]*(?=\{)")
 _CLOSING = re.compile(r'\](?:\s*,\s*"status"\s*:\s*\d+)?\s*\}?\s*')
 
 
@@ -32,24 +32,23 @@ def documents(start: str, rest: TextIO) -> Iterator[Document]:
     assert opening
     decode, text, at, count = json.JSONDecoder().raw_decode, start, opening.end(), 0
     while True:
-        if len(text) - at < MAX_RECORD_CHARACTERS and (more := rest.read(MAX_RECORD_CHARACTERS)):
-            text, at = text[at:] + more, 0
-            continue
-        if not text.startswith("{", at):
-            between = _BETWEEN.match(text, at)
-            if not between or between.end() == at:
-                break
-            at = between.end()
-            continue
-        count += 1
-        try:
-            document, at = decode(text, at)
-        except (ValueError, RecursionError):
-            raise InvalidInputError(
-                f"Item {count} is not valid JSON, is cut short, or is over 1 MiB."
-            ) from None
-        yield document
-    if not (_CLOSING.fullmatch(text, at) if opening[1] else at == len(text)):
+        more = rest.read(MAX_RECORD_CHARACTERS)
+        text, at = text[at:] + more, 0
+        # An object that begins later may end in the text that is still to be read.
+        safe_end = len(text) - (MAX_RECORD_CHARACTERS if more else 0)
+        while at < safe_end and (between := _BEFORE_OBJECT.match(text, at)):
+            count += 1
+            try:
+                document, at = decode(text, between.end())
+            except (ValueError, RecursionError):
+                raise InvalidInputError(
+                    f"Item {count} is not valid JSON, is cut short, or is over 1 MiB."
+                ) from None
+            yield document
+        if not more or at < safe_end:
+            break
+    ending = text[at:].lstrip(", \t\n")
+    if not (_CLOSING.fullmatch(ending) if opening[1] else not ending):
         raise InvalidInputError(f"The JSON is cut short, or is not a list, after item {count}.")
 
 

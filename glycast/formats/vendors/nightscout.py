@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from glycast.domain.entries import Reading
+from glycast.domain.entries import Event, Reading
 from glycast.domain.glucose import Unit
 from glycast.formats import nightscout_documents as documents
 from glycast.formats.vendors import cells
@@ -32,21 +32,26 @@ def _is_document(document: Document) -> bool:
 
 
 def _read_document(document: Document, found: Findings) -> None:
-    for field in ("date", "sgv", "created_at"):
-        if type(document.get(field)) is dict:
-            document[field] = _unwrapped(document[field])
-    if _is_treatment(document):
-        return _read_treatment(document, found)
-    if type(kind := document.get("type")) is str:
-        document["type"] = cells.word(kind)
+    if type(document.get("date")) is not int or document.get("type") != "sgv":
+        _tidy(document)
+        if _is_treatment(document):
+            return _read_treatment(document, found)
     read = documents.read_entry(document)
-    if isinstance(read, Reading):
+    if type(read) is Reading:
         found.stated_unit = Unit.MG_DL
         found.reading(found.clock.at_instant(read.time), read.mg_dl)
-    elif read:
+    elif isinstance(read, Event):
         found.add(replace(read, time=found.clock.at_instant(read.time)))
     else:
         found.leave_out("calibrations, deleted entries and other records")
+
+
+def _tidy(document: Document) -> None:
+    for field in ("date", "sgv", "created_at"):
+        if type(document.get(field)) is dict:
+            document[field] = _unwrapped(document[field])
+    if not _is_treatment(document) and type(kind := document.get("type")) is str:
+        document["type"] = cells.word(kind)
 
 
 def _unwrapped(value: Any) -> Any:

@@ -19,8 +19,12 @@ _TIME = ("time", "zeit", "uhrzeit", "hora", "heure", "tijd", "ora")
 _GLUCOSE = (
     *("sensorglucose", "cgm", "cgmglucose", "sgv", "glucose", "glucosevalue", "glucoselevel"),
     *("glucosereading", "gl", "bg", "bloodglucose", "bloodsugar", "glukose", "glukosewert"),
-    *("glucosa", "glycemie", "glicemia", "blutzucker", "reading", "value"),
+    *("glucosa", "glycemie", "glicemia", "blutzucker"),
 )
+# Names that could be of any measurement, unless a type column says which.
+_ANY_VALUE = ("reading", "value")
+_SENSOR_TYPES = ("", "glucose", "cgm", "sgv", "egv", "cbg", "sensor", "sensorglucose", "bg")
+_METER_TYPES = re.compile("calib|meter|finger|smbg|mbg|scan")
 _CARBS = ("carbs", "carbsg", "carbohydrates", "carbohydratesg", "cho")
 _DOSES = {
     DoseKind.BOLUS: ("bolus", "bolusu", "bolusunits", "bolusinsulin", "rapidactinginsulin"),
@@ -38,6 +42,7 @@ class _Columns(NamedTuple):
     glucose: int
     unit: int = ABSENT
     person: int = ABSENT
+    type: int = ABSENT
     carbs: int = ABSENT
     doses: tuple[tuple[DoseKind, int], ...] = ()
 
@@ -49,8 +54,12 @@ def _time_columns(header: Header) -> tuple[int, ...]:
 
 
 def _glucose_column(header: Header) -> int:
-    named = header.find(*_GLUCOSE)
-    return named if named != ABSENT else header.find("", where=lambda h: bool(cells.unit_in(h)))
+    found = (
+        header.find(*_GLUCOSE),
+        header.find(*_ANY_VALUE, where=lambda name: "(" not in name or bool(cells.unit_in(name))),
+        header.find("", where=lambda name: bool(cells.unit_in(name))),
+    )
+    return next((column for column in found if column != ABSENT), ABSENT)
 
 
 def _named_columns(header: Header) -> _Columns:
@@ -62,6 +71,7 @@ def _named_columns(header: Header) -> _Columns:
         _time_columns(header),
         _glucose_column(header),
         unit=header.find("unit", "units", "glucoseunit"),
+        type=header.find("type", "eventtype", "event", "kind", "metric", "measurement"),
         person=header.find(*_PERSON),
         carbs=header.find(*_CARBS, where=lambda name: "(" not in name or cells.is_in_grams(name)),
         doses=tuple(doses.items()),
@@ -81,8 +91,8 @@ def _recognises(header: Header) -> bool:
 
 
 class _Rows:
-    def __init__(self, at: _Columns, found: Findings) -> None:
-        self._at, self._found = at, found
+    def __init__(self, at: _Columns, is_any_value: bool, found: Findings) -> None:
+        self._at, self._is_any_value, self._found = at, is_any_value, found
         self._first_ids: list[str] = []
 
     def read(self, row: Row) -> None:
@@ -98,13 +108,20 @@ class _Rows:
                 found.dose(stamp, kind, row[column])
         if row[at.carbs]:
             found.meal(stamp, row[at.carbs])
-        if value:
+        if value and row[at.type] and not self._is_sensor(cells.word(row[at.type])):
+            found.leave_out("rows whose type is not a sensor's glucose")
+        elif value:
             if unit := cells.unit_in(value) or cells.unit_in(row[at.unit]):
                 found.state_unit(unit)
                 value = cells.without_unit(value)
             found.reading(stamp, cells.glucose(value))
         else:
             found.leave_out("rows without glucose")
+
+    def _is_sensor(self, row_type: str) -> bool:
+        if self._is_any_value:
+            return row_type in _SENSOR_TYPES
+        return not _METER_TYPES.search(row_type)
 
     def _check_one_person(self, person: str) -> None:
         """An id that the first two rows share is a person's, and not a row's."""
@@ -129,7 +146,11 @@ def _read(table: Table, found: Findings) -> None:
     for column, name in enumerate(header.names):
         if column not in used and re.search("insul|bolus|basal|carb", name):
             found.notes.append(f"The column {cells.quoted(header[column])} was not read.")
-    table.read(_Rows(at, found).read, found, with_header=is_headerless)
+    table.read(
+        _Rows(at, header.names[at.glucose] in _ANY_VALUE, found).read,
+        found,
+        with_header=is_headerless,
+    )
 
 
 FORMAT = TableFormat("Plain table", _recognises, _read)

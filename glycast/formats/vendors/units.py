@@ -16,7 +16,7 @@ def settle_unit(values: Floats, stated: Unit | None, given: Unit | None) -> Unit
     values = values[np.isfinite(values)]
     only_in = _values_valid_only_in(values)
     for unit in (stated, given):
-        if unit and not _is_ruled_out(unit, only_in, len(values)):
+        if unit and not _is_ruled_out(unit, only_in):
             return unit
     if claimed := given or stated:
         raise InvalidInputError(
@@ -37,6 +37,11 @@ def settle_unit(values: Floats, stated: Unit | None, given: Unit | None) -> Unit
     return unit
 
 
+def only_highs_of_mmol_l(values: Floats) -> bool:
+    """What is left of a file in mmol/L once its other values were rejected as error codes."""
+    return bool(np.all((values >= VALID_MG_DL[0]) & (values <= VALID_MG_DL[1] / MG_DL_PER_MMOL_L)))
+
+
 def _values_valid_only_in(values: Floats) -> dict[Unit, int]:
     lowest, highest = VALID_MG_DL
     in_mg_dl = (values >= lowest) & (values <= highest)
@@ -47,6 +52,6 @@ def _values_valid_only_in(values: Floats) -> dict[Unit, int]:
     }
 
 
-def _is_ruled_out(unit: Unit, only_in: dict[Unit, int], count: int) -> bool:
+def _is_ruled_out(unit: Unit, only_in: dict[Unit, int]) -> bool:
     """One stray value must not vouch for a unit under which the day's highs become severe lows."""
-    return only_in[unit.other] > count / 2 and only_in[unit] < _STRAY_SHARE * count
+    return only_in[unit] < _STRAY_SHARE * sum(only_in.values())

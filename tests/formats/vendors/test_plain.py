@@ -53,6 +53,21 @@ def test_highs_in_mmol_l_under_a_wrong_heading_do_not_become_severe_lows():
     assert read(content, unit=Unit.MMOL_L).mg_dl[-1] == 396.35
 
 
+def test_a_day_of_highs_in_mmol_l_is_not_saved_by_most_being_valid_in_mg_dl():
+    with pytest.raises(InvalidInputError, match="cannot be in mg/dL"):
+        read(values(18, 22, 25, 28, header="time,glucose (mg/dL)"))
+    lines = [f'{{"type":"sgv","date":{1772651100000 + n * 10**6},"sgv":{n}}}' for n in (8, 22)]
+    with pytest.raises(InvalidInputError, match="look like mmol/L"):
+        read("\n".join(lines))
+
+
+def test_other_measurements_in_a_value_column_are_not_glucose():
+    file = read(values("99,glucose", "40,carbs", "72,heart rate", header="time,value,type"))
+    assert (file.mg_dl.tolist(), sum(file.left_out.values())) == ([99], 2)
+    file = read(values("99,Dexcom", "140,Calibration", header="time,glucose,type"))
+    assert file.mg_dl.tolist() == [99]
+
+
 def test_a_file_in_both_units_is_refused():
     with pytest.raises(InvalidInputError, match="some values look like mg/dL"):
         read(values(5.5, 6.1, 110, 120))
