@@ -87,10 +87,12 @@ def _result(label: str, states: "Iterator[Job]") -> dict[str, Any]:
 def _described(name: str, result: dict[str, Any]) -> Iterator[str]:
     yield f"{name}: {result['format']}, {result['first']} to {result['last']}"
     read_as = [result[key] for key in ("unit", "date_order", "timezone") if result[key]]
-    yield f"  read as   {', '.join(read_as)}"
-    for kind in ("readings", "meals", "doses", "events"):
-        counts = result.get(kind, result)
-        yield f"  {kind:<10}{counts['accepted']:,} added, {counts['duplicates']:,} duplicates"
+    if read_as:
+        yield f"  read as   {', '.join(read_as)}"
+    for kind in ("readings", "meals", "doses", "events", "activity", "sleep"):
+        added, duplicates = result[kind]["accepted"], result[kind]["duplicates"]
+        if added or duplicates:
+            yield f"  {kind:<10}{added:,} added, {duplicates:,} duplicates"
     for what, count in result["left_out"].items():
         yield f"  left out  {count:,} {what}"
     yield f"  rejected  {result['rejected_count']:,}"

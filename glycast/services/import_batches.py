@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from sqlalchemy import Connection
 
-from glycast.domain.entries import Dose, Event, Meal, Reading
+from glycast.domain.entries import ActivityEpoch, Dose, Event, Meal, Reading, Sleep
 from glycast.domain.ingest import IngestResult, Sent, Source
 from glycast.domain.time import format_time
 from glycast.domain.users import Patient
@@ -23,6 +23,13 @@ if TYPE_CHECKING:
 READINGS_PER_BATCH = 2000
 ENTRIES_PER_BATCH = 200
 _MOST_NOTES = 20
+_SUMMARY_FIELDS: dict[type, str] = {
+    Meal: "meals",
+    Dose: "doses",
+    Event: "events",
+    ActivityEpoch: "activity",
+    Sleep: "sleep",
+}
 
 
 class Batch(NamedTuple):
@@ -50,7 +57,7 @@ def batches(export: "Export", items_done: int) -> Iterator[Batch]:
             readings = map(Reading, file.times[part].tolist(), file.mg_dl[part].tolist())
             yield Batch(file, Reading, list(readings), file.rows[part].tolist())
         items_done = max(0, items_done - len(file.times))
-        for kind in (Meal, Dose, Event):
+        for kind in _SUMMARY_FIELDS:
             found = [each for each in file.entries if type(each.entry) is kind]
             found.sort(key=lambda each: each.entry.time)
             for start in range(items_done, len(found), ENTRIES_PER_BATCH):
@@ -89,10 +96,12 @@ def first_summary(export: "Export", timezone: str) -> Summary:
 
 
 def add_to_summary(summary: Summary, batch: Batch, result: IngestResult) -> None:
-    by_kind = {Reading: summary, Meal: summary.meals, Dose: summary.doses, Event: summary.events}
-    counts = by_kind[batch.kind]
-    counts.accepted += result.accepted
-    counts.duplicates += result.duplicates
+    counts = getattr(summary, _SUMMARY_FIELDS.get(batch.kind, "readings"))
+    # A file without readings, as from an activity watch, must not read as "0 accepted".
+    is_headline = batch.kind is Reading or summary.unit is None
+    for tally in (counts, summary) if is_headline else (counts,):
+        tally.accepted += result.accepted
+        tally.duplicates += result.duplicates
     summary.rejected_count += len(result.rejected)
     for rejection in result.rejected[: MOST_REJECTIONS_LISTED - len(summary.rejected)]:
         row = batch.rows[rejection.index]

@@ -110,8 +110,7 @@ def _finish(connection: Connection, job: Job, record: Import) -> None:
 
 def _undo(db: Database, job: Job, patient: Patient, record: Import) -> None:
     if summary := record.summary:
-        kinds = (summary, summary.meals, summary.doses, summary.events)
-        accepted = sum(counts.accepted for counts in kinds)
+        accepted = summary.total_accepted()
         for sender in record.senders:
             start: Instant | None = -END_OF_TIME
             while start is not None:

@@ -50,12 +50,15 @@ class RejectedRow:
 
 @dataclass(slots=True, kw_only=True)
 class Summary(Counts):
-    """`accepted` and `duplicates` count CGM readings."""
+    """`accepted` and `duplicates` count CGM readings, or all entries of a file with none."""
 
     format: str
+    readings: Counts = field(default_factory=Counts)
     meals: Counts = field(default_factory=Counts)
     doses: Counts = field(default_factory=Counts)
     events: Counts = field(default_factory=Counts)
+    activity: Counts = field(default_factory=Counts)
+    sleep: Counts = field(default_factory=Counts)
     rejected: list[RejectedRow]
     rejected_count: int
     left_out: dict[str, int]
@@ -67,6 +70,10 @@ class Summary(Counts):
     timezone: str | None
     # Readings and entries that an undo took off the timeline.
     removed: int = 0
+
+    def total_accepted(self) -> int:
+        kinds = (self.readings, self.meals, self.doses, self.events, self.activity, self.sleep)
+        return sum(counts.accepted for counts in kinds)
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,7 +2,7 @@
 
 import io
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import PurePosixPath
 from typing import IO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
@@ -32,15 +32,17 @@ def is_zip(file: IO[bytes]) -> bool:
 class Unpacking:
     """The limits hold over the upload and every ZIP inside it."""
 
-    def __init__(self) -> None:
+    def __init__(self, is_unwanted: Callable[[str], bool]) -> None:
+        self._is_unwanted = is_unwanted
         self._members = self._inflated_bytes = 0
 
     def files(
         self, file: IO[bytes], folder: str = "", depth: int = 1
     ) -> Iterator[tuple[str, IO[bytes]]]:
         with _opened(file) as archive:
-            self._count(archive.infolist())
-            for member in filter(_is_content, archive.infolist()):
+            members = [m for m in archive.infolist() if not self._is_unwanted(m.filename)]
+            self._count(members)
+            for member in filter(_is_content, members):
                 name = folder + member.filename
                 with _opened_member(archive, member) as content:
                     if not is_zip(content) or name.lower().endswith((".xlsx", ".docx", ".ods")):

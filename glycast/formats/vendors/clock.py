@@ -32,6 +32,7 @@ _SERIAL_OF_1970 = 25_569
 _SERIALS = (30_000, 80_000)
 _UNIX_SECONDS = (6e8, 5e9)
 _EXACT_DIGITS = 9
+_START_OF_1900 = -2_208_988_800
 _DATE_IN_TEXT = re.compile(r"\b\d\d?[-/]\d\d?[-/]\d{4}\b")
 
 
@@ -57,7 +58,7 @@ class Clock:
 
     def at_instant(self, instant: Instant) -> Stamp:
         # An unset clock counts from 1970.
-        if not 365 * DAY < instant < END_OF_TIME:
+        if 0 <= instant < 365 * DAY or not _START_OF_1900 <= instant < END_OF_TIME:
             raise ValueError("time: is not a real date; check the device's clock")
         return self._on(instant // DAY, 0) + instant % DAY
 
@@ -70,6 +71,10 @@ class Clock:
         for text in _DATE_IN_TEXT.findall(" ".join(cells)):
             with suppress(ValueError):
                 self._hints.append(read_date(text))
+
+    def deduce(self, order: DateOrder) -> None:
+        """For a format whose own rules show the order. An option still comes first."""
+        self._given_order = self._given_order or order
 
     def settle(self) -> None:
         """Call it after the last row. Raises if the date order is still in doubt."""

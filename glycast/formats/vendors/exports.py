@@ -23,6 +23,7 @@ from glycast.formats.vendors import (
     libre_desktop,
     libreview,
     nightscout,
+    own_export,
     plain,
     tidepool,
     xdrip,
@@ -75,8 +76,9 @@ def read_export(
     file.seek(0)
     in_zip = archives.is_zip(file)
     upload = _Upload(options, now, in_zip)
+    unpacking = archives.Unpacking(own_export.is_other_table)
     try:
-        for member, content in archives.Unpacking().files(file) if in_zip else [(name, file)]:
+        for member, content in unpacking.files(file) if in_zip else [(name, file)]:
             upload.read(storable(member[-200:]), content)
     except archives.DAMAGE:
         raise InvalidInputError("The ZIP is damaged or cut short. Download it again.") from None
@@ -100,7 +102,7 @@ class _Upload:
         try:
             start = text.read(_SAMPLE_BYTES).removeprefix("\ufeff")
             read = self._read_json if json_lists.is_json(start) else self._read_table
-            if not read(name, start, text):
+            if start and not read(name, start, text):
                 self.unread.append(name)
         except InvalidInputError as refusal:
             raise self._naming(name, refusal) from None
@@ -130,7 +132,8 @@ class _Upload:
     def _read_json(self, name: str, start: str, rest: TextIO) -> bool:
         documents = json_lists.documents(start, rest)
         first = list(islice(documents, _DOCUMENTS_TO_RECOGNISE))
-        for json_format in JSON_FORMATS:
+        own = own_export.format_of(name)
+        for json_format in (own,) if own else JSON_FORMATS:
             if any(map(json_format.recognises, first)):
                 found = self._begin(name, json_format.name)
                 json_lists.read_documents(chain(first, documents), json_format, found)

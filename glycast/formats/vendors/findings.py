@@ -5,12 +5,12 @@ import unicodedata
 from array import array
 from collections import Counter
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from glycast.domain.entries import Dose, DoseKind, Event, EventKind, Meal
+from glycast.domain.entries import Dose, DoseKind, Entry, Event, EventKind, Meal
 from glycast.domain.errors import InvalidInputError, TooLargeError
 from glycast.domain.glucose import Unit, checked_mg_dl
 from glycast.domain.time import DAY, MINUTE
@@ -25,8 +25,6 @@ from glycast.formats.vendors.options import (
 )
 from glycast.formats.vendors.units import only_highs_of_mmol_l, settle_unit
 
-Found: TypeAlias = Meal | Dose | Event
-
 _LONGEST_NOTE = 2000
 _CONTROLS = re.compile(r"[\0-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -39,7 +37,7 @@ class RejectedRow(NamedTuple):
 
 class FoundEntry(NamedTuple):
     row: int
-    entry: Found
+    entry: Entry
     # The app's own id, which tells two equal entries apart.
     own_id: str | None
 
@@ -105,10 +103,10 @@ class Findings:
         self._values.append(value)
         self._rows.append(self.row)
 
-    def add(self, entry: Found, own_id: str | None = None) -> None:
+    def add(self, entry: Entry, own_id: str | None = None) -> None:
         self.room.entries -= 1
         if self.room.entries < 0:
-            raise TooLargeError(f"An import takes at most {MAX_ENTRIES:,} meals, doses and events.")
+            raise TooLargeError(f"An import takes at most {MAX_ENTRIES:,} other entries.")
         self._entries.append(FoundEntry(self.row, entry, own_id))
 
     # One bad cell does not lose the others of its row, so these reject it themselves.

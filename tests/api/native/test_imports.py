@@ -115,6 +115,27 @@ def test_undo_removes_what_the_import_added_and_nothing_else(glycast, patient):
     assert imported(glycast, patient, EXPORT)["accepted"] == 2
 
 
+def test_glycast_s_own_export_gives_the_timeline_to_another_account(glycast, patient):
+    imported(glycast, patient, zipped({"a.csv": EXPORT, "b.json": SAME_BOLUS}))
+    patient.delete(f"{ME}/meals/{stored(patient, 'meals')[0]['id']}")
+    night = {"start": "2026-06-21T22:00:00Z", "end": "2026-06-22T06:00:00Z"}
+    patient.post(f"{ME}/sleep", json={"periods": [night]})
+    archive, other = patient.get(f"{ME}/export").content, glycast.add_user()
+
+    result = imported(glycast, other, archive)
+
+    assert (result["format"], result["notes"]) == ("Glycast export", [])
+    assert [reading["value"] for reading in stored(other, "readings")] == [40, 120, 130]
+    assert (len(stored(other, "doses")), stored(other, "meals")) == (1, [])
+    assert other.get(f"{ME}/sleep").json()["periods"][0]["end"] == night["end"]
+    again = imported(glycast, patient, archive)
+    assert [again[kind]["accepted"] for kind in ("readings", "doses", "sleep")] == [0, 0, 0]
+
+
+def test_a_file_without_readings_counts_its_entries(glycast, patient):
+    assert imported(glycast, patient, SAME_BOLUS)["accepted"] == 1
+
+
 def test_a_doubtful_file_stores_nothing_until_the_option_is_given(glycast, patient):
     content = plain("2026-01-01 10:00,99", "03/04/2026 10:00,99")
     job = finished(glycast, patient, upload(patient, content, date_order="", unit=""))
