@@ -22,4 +22,4 @@ async def in_thread(work: Callable[[*Arguments], T], *arguments: *Arguments) -> 
 
 async def glance(db: Database, read: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
     """For a read of a few rows by an index. In SQLite that waits for no lock and no network."""
-    return read(*arguments) if db.is_sqlite else await in_thread(read, *arguments)
+    return db.glance(read, *arguments) if db.is_sqlite else await in_thread(read, *arguments)

@@ -3,7 +3,7 @@
 import hashlib
 import zlib
 from bisect import bisect_right
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta, timezone
 from functools import lru_cache
 from typing import Any
 
@@ -27,6 +27,8 @@ TIME_FIELDS = {
 }
 OTHER_TIME_FIELDS = ("created_at", "date", "mills", "timeStamp")
 
+_EPOCH = datetime.fromtimestamp(0, UTC)
+_MILLISECOND = timedelta(milliseconds=1)
 _MAX_READING_BYTES = 8 * 1024
 _MAX_DOCUMENT_BYTES = 1024 * 1024
 _LONGEST_ID = 200
@@ -151,15 +153,17 @@ def _stated(text: Any, date_ms: int) -> tuple[int, int]:
     """The milliseconds and the offset of a time in words, if it agrees with the number."""
     try:
         moment = datetime.fromisoformat(text)
-        offset = moment.utcoffset()
-        if (
-            offset is not None
-            and abs((stated := round(moment.timestamp() * 1000)) - date_ms) < 1000
-        ):
-            return stated, offset.days * (DAY // MINUTE) + offset.seconds // MINUTE
+        stated_ms = (moment - _EPOCH) // _MILLISECOND
     except (TypeError, ValueError, OverflowError):
-        pass
+        return date_ms, 0
+    if -1000 < stated_ms - date_ms < 1000:
+        return stated_ms, _offset_minutes(moment.tzinfo)
     return date_ms, 0
+
+
+@lru_cache(maxsize=64)
+def _offset_minutes(zone: timezone) -> int:
+    return zone.utcoffset(None) // timedelta(minutes=1)
 
 
 def make_whole(document: dict[str, Any], field: str) -> None:

@@ -1,19 +1,10 @@
-"""Many rows as the driver's own tuples: an object for each would take longer than the query."""
+"""Inserting many rows in driver SQL: a dict for each would take longer than storing it."""
 
 from collections.abc import Mapping, Sequence
 from itertools import repeat
 from typing import Any
 
-from sqlalchemy import Connection, Executable, Table
-
-
-def plain_rows(
-    connection: Connection, query: Executable, parameters: Mapping[str, Any]
-) -> Sequence[tuple[Any, ...]]:
-    """For columns of numbers and text, which need no converting."""
-    with connection.execute(query, parameters) as result:
-        rows: Sequence[tuple[Any, ...]] = result.cursor.fetchall()
-    return rows
+from sqlalchemy import Connection, Table
 
 
 def insert_columns(

@@ -1,14 +1,18 @@
 """Connections and transactions, the same on SQLite and PostgreSQL."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from typing import Any
+from typing import Any, TypeVar, TypeVarTuple
 
-from sqlalchemy import Connection, create_engine, exc, make_url
+from sqlalchemy import Connection, create_engine, exc, make_url, text
 
 from glycast.domain.errors import InvalidInputError
+from glycast.storage.prepared import Prepared
 from glycast.storage.sqlite import sqlite_engine
+
+T = TypeVar("T")
+Arguments = TypeVarTuple("Arguments")
 
 # What a database that is down, full or busy raises: worth trying again later.
 UNAVAILABLE = (exc.OperationalError, exc.InterfaceError, exc.TimeoutError)
@@ -30,12 +34,15 @@ class Database:
         except (exc.ArgumentError, ValueError):
             raise InvalidInputError("GLYCAST_DATABASE_URL: is not a database address") from None
         self.is_sqlite = url.get_backend_name() == "sqlite"
+        self._at_hand: Connection | None = None
+        self._glancer: int | None = None
+        self._glance_turn = threading.Lock()
         self._turn: AbstractContextManager[Any]
         if self.is_sqlite:
             # The event loop itself reads SQLite, and must never wait for a connection.
             self.engine = sqlite_engine(url, **_ENGINE_OPTIONS | {"max_overflow": -1})
             # A deferred transaction fails at once if another writer gets in before its first write.
-            self._begin = "BEGIN IMMEDIATE"
+            self._begin = Prepared(text("BEGIN IMMEDIATE"))
             # Threads that queue here wake at once; inside SQLite they would sleep and retry.
             self._turn = threading.Lock()
         elif url.get_backend_name() in ("postgresql", "postgres"):
@@ -44,13 +51,25 @@ class Database:
                 connect_args={"connect_timeout": 5},
                 **_ENGINE_OPTIONS,
             )
-            self._begin = "BEGIN"
+            self._begin = Prepared(text("BEGIN"))
             self._turn = nullcontext()
         else:
             raise InvalidInputError("GLYCAST_DATABASE_URL: must be postgresql:// or sqlite://")
 
     def read(self) -> AbstractContextManager[Connection]:
+        if self._glancer == threading.get_ident() and self._at_hand is not None:
+            return nullcontext(self._at_hand)
         return self.engine.connect()
+
+    def glance(self, work: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
+        """Runs brief work whose reads share one open connection, which spares them the pool."""
+        with self._glance_turn:
+            self._at_hand = self._at_hand or self.engine.connect()
+            self._glancer = threading.get_ident()
+            try:
+                return work(*arguments)
+            finally:
+                self._glancer = None
 
     @contextmanager
     def write(self, durable: bool = True) -> Iterator[Connection]:
@@ -64,10 +83,13 @@ class Database:
                     f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}"
                 )
                 connection.info["durable"] = durable
-            connection.exec_driver_sql(self._begin)
+            self._begin.run(connection)
             if not (durable or self.is_sqlite):
                 connection.exec_driver_sql("SET LOCAL synchronous_commit = off")
             yield connection
 
     def close(self) -> None:
+        if self._at_hand is not None:
+            self._at_hand.close()
+            self._at_hand = None
         self.engine.dispose()

@@ -25,9 +25,9 @@ from glycast.domain.ingest import Source
 from glycast.domain.nightscout import Collection
 from glycast.domain.time import MINUTE, Instant
 from glycast.storage import entries
-from glycast.storage.bulk import plain_rows
 from glycast.storage.entries import EntryTable
 from glycast.storage.nightscout_documents import documents
+from glycast.storage.prepared import Prepared
 from glycast.storage.readings import WITHDRAWN, readings
 from glycast.storage.stamps import next_stamps
 
@@ -54,7 +54,7 @@ def of_readings(connection: Connection, window: Window) -> Sequence[tuple[Any, .
     In place of a document that is missing or outdated stands "MG_DL [CHANGE IN FIVE MINUTES]".
     """
     query = _readings(window.newest_first, window.by_change, len(window.names))
-    return _fetch(connection, query, window, 1000)
+    return query.run(connection, **_parameters(window, 1000))
 
 
 def of_documents(
@@ -62,7 +62,7 @@ def of_documents(
 ) -> Sequence[tuple[Any, ...]]:
     """Time, stamp and document."""
     shape = (window.newest_first, window.by_change, len(window.names), window.with_echoes)
-    return _fetch(connection, _documents(collection, *shape), window, 1)
+    return _documents(collection, *shape).run(connection, **_parameters(window, 1))
 
 
 def of_shared(
@@ -70,7 +70,7 @@ def of_shared(
 ) -> list[tuple[int, str, bool, Meal | Dose]]:
     """Stamp, id, whether it stands, and the meal or dose, for those that have no document."""
     query = _shared(table, window.newest_first, window.by_change)
-    rows = connection.execute(query, _parameters(window, 1000))
+    rows = query.run(connection, **_parameters(window, 1000))
     return [
         (stamp, id_, bool(stands), table.entry_type(*rest)) for stamp, id_, stands, *rest in rows
     ]
@@ -99,12 +99,6 @@ def withdraw_readings(connection: Connection, patient_key: int, times: Sequence[
     return connection.execute(statement, rows).rowcount
 
 
-def _fetch(
-    connection: Connection, query: Select[*tuple[Any, ...]], window: Window, ms_per_tick: int
-) -> Sequence[tuple[Any, ...]]:
-    return plain_rows(connection, query, _parameters(window, ms_per_tick))
-
-
 def _parameters(window: Window, ms_per_tick: int) -> dict[str, Any]:
     tick = 1 if window.by_change else ms_per_tick
     return {
@@ -116,7 +110,7 @@ def _parameters(window: Window, ms_per_tick: int) -> dict[str, Any]:
 
 
 @cache
-def _readings(newest_first: bool, by_change: bool, name_count: int) -> Select[*tuple[Any, ...]]:
+def _readings(newest_first: bool, by_change: bool, name_count: int) -> Prepared:
     columns = readings.c
     uploaded = case((columns.corrected_from_mg_dl.is_(None), columns.document))
     values = cast(columns.mg_dl, Text) + " " + func.coalesce(cast(_change_mg_dl(), Text), "")
@@ -147,7 +141,7 @@ def _change_mg_dl() -> ColumnElement[float]:
 @cache
 def _documents(
     collection: Collection, newest_first: bool, by_change: bool, name_count: int, with_echoes: bool
-) -> Select[*tuple[Any, ...]]:
+) -> Prepared:
     columns = documents.c
     query = select(columns.time_ms, columns.changed_ms, columns.document)
     query = query.where(columns.collection == collection, *_containing(documents, name_count))
@@ -160,9 +154,7 @@ def _documents(
 
 
 @cache
-def _shared(
-    entry_table: EntryTable[Any], newest_first: bool, by_change: bool
-) -> Select[*tuple[Any, ...]]:
+def _shared(entry_table: EntryTable[Any], newest_first: bool, by_change: bool) -> Prepared:
     table = entry_table.table
     copy = table.alias()
     has_document = exists().where(
@@ -188,8 +180,8 @@ def _within(
     table: Table,
     order: Sequence[ColumnElement[Any]],
     newest_first: bool,
-) -> Select[*tuple[Any, ...]]:
+) -> Prepared:
     own = table.c.patient_key == bindparam("patient_key")
     query = query.where(own, order[0].between(bindparam("first"), bindparam("last")))
     ordered = (column.desc() if newest_first else column for column in order)
-    return query.order_by(*ordered).limit(bindparam("limit"))
+    return Prepared(query.order_by(*ordered).limit(bindparam("limit")))

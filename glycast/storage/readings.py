@@ -23,7 +23,8 @@ from sqlalchemy import (
 from glycast.domain.entries import Reading
 from glycast.domain.ingest import Origin, Source, Upload
 from glycast.domain.time import END_OF_TIME, Instant
-from glycast.storage.bulk import insert_columns, plain_rows
+from glycast.storage.bulk import insert_columns
+from glycast.storage.prepared import Prepared
 from glycast.storage.schema import Time, choice, metadata, user_column
 from glycast.storage.stamps import next_stamps
 
@@ -77,10 +78,10 @@ _in_span = (readings.c.time >= bindparam("start")) & (readings.c.time < bindpara
 _visible = select(readings.c.time, readings.c.mg_dl).where(
     _of_patient, _in_span, ~readings.c.deleted
 )
-_between = _visible.order_by(readings.c.time)
-_page = _between.limit(bindparam("limit"))
+_between = Prepared(_visible.order_by(readings.c.time))
+_page = Prepared(_visible.order_by(readings.c.time).limit(bindparam("limit")))
 _newest = _visible.order_by(readings.c.time.desc()).limit(1)
-_stored = (
+_stored = Prepared(
     select(*(readings.c[name] for name in StoredReading._fields))
     .where(_of_patient, _in_span)
     .order_by(readings.c.time)
@@ -107,7 +108,7 @@ def between(
     limit: int | None = None,
 ) -> list[Reading]:
     span = {"patient_key": patient_key, "start": start, "end": end, "limit": limit}
-    return list(map(Reading._make, plain_rows(connection, _page if limit else _between, span)))
+    return list(map(Reading._make, (_page if limit else _between).run(connection, **span)))
 
 
 def newest(connection: Connection, patient_key: int, end: Instant) -> Reading | None:
@@ -120,7 +121,7 @@ def stored_between(
 ) -> list[StoredReading]:
     """Deleted ones too."""
     span = {"patient_key": patient_key, "start": start, "end": end}
-    return list(map(StoredReading._make, connection.execute(_stored, span).all()))
+    return list(map(StoredReading._make, _stored.run(connection, **span)))
 
 
 def correct(connection: Connection, patient_key: int, reading: Reading) -> bool:

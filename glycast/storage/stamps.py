@@ -3,8 +3,9 @@
 import time
 from collections.abc import Collection
 
-from sqlalchemy import BigInteger, Column, Connection, Table, select
+from sqlalchemy import BigInteger, Column, Connection, Table, select, text
 
+from glycast.storage.prepared import Prepared
 from glycast.storage.schema import metadata, user_column
 
 stamps = Table(
@@ -14,14 +15,15 @@ stamps = Table(
     Column("last_ms", BigInteger, nullable=False),
 )
 
-_NEXT = """
-INSERT INTO stamps (patient_key, last_ms) VALUES ({0}, {0}) ON CONFLICT (patient_key) DO UPDATE
-SET last_ms = {1}(excluded.last_ms, stamps.last_ms + {0}) RETURNING last_ms
-"""
-_NEXT_BY_DIALECT = {
-    "sqlite": _NEXT.format("?", "max"),
-    "postgresql": _NEXT.format("%s", "greatest"),
-}
+_next = Prepared(
+    text("""
+    INSERT INTO stamps (patient_key, last_ms) VALUES (:patient_key, :last_ms)
+    ON CONFLICT (patient_key) DO UPDATE SET last_ms = CASE
+        WHEN excluded.last_ms > stamps.last_ms + :count THEN excluded.last_ms
+        ELSE stamps.last_ms + :count END
+    RETURNING last_ms
+    """)
+)
 
 
 def now_ms() -> int:
@@ -34,10 +36,8 @@ def next_stamps(connection: Connection, patient_key: int, count: int) -> range:
     No two rows share one, so a page of changes can end anywhere. The counter stays locked until
     the commit, so stamps become visible in their order.
     """
-    values = (patient_key, now_ms() + count - 1, count)
-    last = connection.exec_driver_sql(
-        _NEXT_BY_DIALECT[connection.dialect.name], values
-    ).scalar_one()
+    last_ms = now_ms() + count - 1
+    [(last,)] = _next.run(connection, patient_key=patient_key, last_ms=last_ms, count=count)
     return range(last - count + 1, last + 1)
 
 

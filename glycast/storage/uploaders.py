@@ -7,6 +7,7 @@ from sqlalchemy import Boolean, Column, Connection, Table, Text, bindparam, dele
 from glycast.domain.nightscout import Access, Uploader
 from glycast.domain.time import Instant
 from glycast.domain.users import User
+from glycast.storage.prepared import Prepared
 from glycast.storage.schema import Time, metadata, select_fields, user_column
 from glycast.storage.users import select_users
 
@@ -27,7 +28,7 @@ uploaders = Table(
 
 _select_uploaders = select_fields(uploaders, Uploader)
 _USER_WIDTH = len(select_users.selected_columns)
-_holder = (
+_holder = Prepared(
     select_users.add_columns(*_select_uploaders.selected_columns, uploaders.c.signing_secret)
     .join(uploaders)
     .where(uploaders.c.digest == bindparam("digest"))
@@ -45,10 +46,9 @@ def insert(
 
 def holder(connection: Connection, digest: str) -> tuple[Access, str] | None:
     """With the signing secret."""
-    row = connection.execute(_holder, {"digest": digest}).first()
-    if row is None:
-        return None
-    return Access(User(*row[:_USER_WIDTH]), Uploader(*row[_USER_WIDTH:-1])), row[-1]
+    for row in _holder.run(connection, digest=digest):
+        return Access(User(*row[:_USER_WIDTH]), Uploader(*row[_USER_WIDTH:-1])), row[-1]
+    return None
 
 
 def of_patient(connection: Connection, patient_key: int) -> list[Uploader]:

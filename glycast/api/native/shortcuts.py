@@ -31,6 +31,7 @@ def route_with(shortcut: Shortcut) -> type[APIRoute]:
                 )
                 if not access.is_own(caller, request.path_params["patient_id"]):
                     return await in_full(request)
+                request.app.state.account_rate.count(caller.key)
                 allow_body_for_caller(request.scope)
                 return await shortcut(request, db, caller) or await in_full(request)
 

@@ -15,7 +15,8 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from glycast.api.nightscout import properties, status, v1, v3
 from glycast.api.nightscout.calls import Call, Handler, answer
 from glycast.api.problems import status_of
-from glycast.domain.errors import RefusalError
+from glycast.api.threads import in_thread
+from glycast.domain.errors import RateLimitedError, RefusalError
 from glycast.services import uploaders
 from glycast.storage.database import UNAVAILABLE
 
@@ -85,7 +86,10 @@ async def _respond(call: Call) -> Response:
     except RefusalError as refusal:
         is_v3 = call.scope["path"].startswith("/api/v3/")
         as_nightscout = {422: 400} if is_v3 else {422: 400, 403: 401}
-        return _error(as_nightscout.get(status_of(refusal), status_of(refusal)), str(refusal))
+        response = _error(as_nightscout.get(status_of(refusal), status_of(refusal)), str(refusal))
+        if isinstance(refusal, RateLimitedError):
+            response.headers["Retry-After"] = str(refusal.retry_after_seconds)
+        return response
     except HTTPException as error:
         return _error(error.status_code, error.detail)
     except ClientDisconnect:
@@ -97,11 +101,14 @@ async def _respond(call: Call) -> Response:
 
 async def _authenticated(handler: Handler, call: Call) -> Response:
     await call.authenticate()
+    call.app.state.account_rate.count(call.access.uploader.id)
     if call.method not in ("GET", "HEAD"):
         call.require_write()
     response = await handler(call)
     if not uploaders.was_seen_lately(call.access.uploader):
-        response.background = BackgroundTask(uploaders.note_seen, call.db, call.access.uploader)
+        response.background = BackgroundTask(
+            in_thread, uploaders.note_seen, call.db, call.access.uploader
+        )
     return response
 
 

@@ -11,4 +11,3 @@ def readings_changed(connection: Connection, patient: Patient) -> None:
     """Runs in the transaction that added, corrected or removed them, with the patient locked."""
     users.note_new_data(connection, patient.key, now())
     weeks.forget(connection, patient.key)
-    weeks.forget(connection, patient.key)

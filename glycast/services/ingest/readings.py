@@ -1,7 +1,9 @@
 """Storing, correcting and deleting CGM readings."""
 
-from collections.abc import Sequence
-from typing import cast
+import math
+from collections.abc import Callable, Sequence
+from operator import itemgetter
+from typing import Any, cast
 
 from sqlalchemy import Connection
 
@@ -66,22 +68,38 @@ def judge_readings(
             check_time(reading.time, arrival)
         check_range("mg_dl", reading.mg_dl)
 
-    verdicts = first_verdicts(items, check)
+    verdicts: list[Verdict] = [ACCEPTED] * len(items)
+    if not _all_pass(items, check):
+        verdicts = first_verdicts(items, check)
     valid = cast(Sequence[Reading | Upload], items)
-    order = sorted((valid[i].time, i) for i, verdict in enumerate(verdicts) if verdict is ACCEPTED)
-    if not order:
+    times = {i: valid[i].time for i, verdict in enumerate(verdicts) if verdict is ACCEPTED}
+    if not times:
         return verdicts
     users.lock(connection, patient.key)
     stored = [
         row
-        for span in spans_around((time for time, _ in order), CUT_SECONDS)
+        for span in spans_around(times.values(), CUT_SECONDS)
         for row in readings.stored_between(connection, patient.key, *span)
     ]
     known = KnownReadings(stored, origin)
-    for _, index in order:
+    for index in sorted(times, key=times.__getitem__):
         verdicts[index] = known.admit(valid[index])
     _write(connection, patient, known, origin, arrival)
     return verdicts
+
+
+def _all_pass(items: Sequence[Any], check: Callable[[Reading], None]) -> bool:
+    """Every limit is a range, so a batch passes if its extremes do."""
+    if not items or Unreadable in set(map(type, items)):
+        return False
+    times, values = (list(map(itemgetter(field), items)) for field in (0, 1))
+    try:
+        check(Reading(min(times), min(values)))
+        check(Reading(max(times), max(values)))
+    except ValueError:
+        return False
+    # NaN is neither the least nor the greatest.
+    return math.isfinite(sum(values))
 
 
 def _write(

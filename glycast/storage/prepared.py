@@ -1,0 +1,78 @@
+"""Statements that run on every upload or poll, compiled once and run by the driver itself.
+
+SQLAlchemy's work on each execution takes ten times as long as SQLite's on a few rows.
+"""
+
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from enum import Enum
+from typing import Any, NamedTuple
+
+import sqlalchemy
+from sqlalchemy import ClauseElement, Connection, Dialect, exc
+from sqlalchemy.sql.compiler import SQLCompiler
+
+
+class _Compiled(NamedTuple):
+    sql: str
+    constants: dict[str, Any]
+    # None for a driver that takes parameters by name.
+    order: Sequence[str] | None
+    converters: list[tuple[int, Callable[[Any], Any]]]
+
+
+class Prepared:
+    """Its parameters must be plain numbers and text."""
+
+    def __init__(self, statement: ClauseElement) -> None:
+        self._statement = statement
+        self._compiled: dict[str, _Compiled] = {}
+
+    def run(self, connection: Connection, /, **parameters: Any) -> Sequence[tuple[Any, ...]]:
+        dialect = connection.dialect
+        sql, constants, order, converters = self._compiled.get(dialect.name) or self._compile(
+            dialect
+        )
+        values = constants | parameters
+        rows = _execute(connection, sql, values if order is None else [values[n] for n in order])
+        return [_converted(row, converters) for row in rows] if converters else rows
+
+    def _compile(self, dialect: Dialect) -> _Compiled:
+        compiled = self._statement.compile(dialect=dialect)
+        assert isinstance(compiled, SQLCompiler)
+        constants = {
+            name: bound.value.value if isinstance(bound.value, Enum) else bound.value
+            for bound, name in compiled.bind_names.items()
+            if not bound.required
+        }
+        converters = [
+            (index, convert)
+            for index, column in enumerate(getattr(self._statement, "exported_columns", ()))
+            if isinstance(column.type, sqlalchemy.Enum | sqlalchemy.Boolean)
+            and (convert := column.type.result_processor(dialect, None))
+        ]
+        self._compiled[dialect.name] = _Compiled(
+            compiled.string, constants, compiled.positiontup, converters
+        )
+        return self._compiled[dialect.name]
+
+
+def _execute(connection: Connection, sql: str, values: Any) -> Sequence[tuple[Any, ...]]:
+    dialect, driver = connection.dialect, connection.connection
+    try:
+        with closing(driver.cursor()) as cursor:
+            cursor.execute(sql, values)
+            return cursor.fetchall() if cursor.description else ()
+    except dialect.loaded_dbapi.Error as error:
+        if dialect.is_disconnect(error, driver, None):
+            # As SQLAlchemy does: the pool's other connections went with the server.
+            connection.invalidate(error)
+            connection.engine.dispose()
+        raise exc.DBAPIError.instance(sql, None, error, dialect.loaded_dbapi.Error) from error
+
+
+def _converted(row: tuple[Any, ...], converters: list[tuple[int, Any]]) -> tuple[Any, ...]:
+    values = list(row)
+    for index, convert in converters:
+        values[index] = convert(values[index])
+    return tuple(values)
