@@ -92,6 +92,7 @@ def upgrade() -> None:
         sa.Column("steps", sa.Integer(), nullable=True),
         sa.Column("counts", sa.Double(), nullable=True),
         sa.Column("heart_rate", sa.Double(), nullable=True),
+        sa.Column("status", sa.String(length=32), nullable=True),
         sa.Column("source", sa.String(length=32), nullable=False),
         sa.Column("fingerprint", sa.Text(), nullable=False),
         sa.Column("deleted", sa.Boolean(), nullable=False),
