@@ -8,7 +8,9 @@ from hypothesis import settings as hypothesis_settings
 from glycast.services.startup import open_database
 from glycast.settings import Settings
 from tests.deployments import Deployment
+from tests.filled import MARKER, fill
 from tests.in_process import Glycast
+from tests.notification_mock import notification_mock
 from tests.requirements import unavailable
 from tests.servers import postgres_server, redis_server
 
@@ -47,7 +49,8 @@ def postgres():
 def settings(request, tmp_path, food_table):
     on_postgres = request.param == "postgresql"
     url = request.getfixturevalue("postgres").new_database() if on_postgres else None
-    return Settings(data_dir=tmp_path / "data", database_url=url, food_table=food_table)
+    mocks = {"notify_networks": "127.0.0.1/32", "food_table": food_table}
+    return Settings(data_dir=tmp_path / "data", database_url=url, **mocks)
 
 
 @pytest.fixture
@@ -65,6 +68,16 @@ def glycast(settings, db):
 @pytest.fixture
 def patient(glycast):
     return glycast.add_user()
+
+
+@pytest.fixture
+def filled(glycast):
+    """A patient who has used everything, with their `.clinician`."""
+    patient = glycast.add_user(email=f"{MARKER}@example.org")
+    patient.clinician = glycast.add_user("clinician")
+    with notification_mock() as phone:
+        patient.secrets = fill(patient, patient.clinician, phone, glycast.run_jobs)
+    return patient
 
 
 @pytest.fixture

@@ -59,7 +59,7 @@ class Deployment:
         account = json.loads(added.stdout)
         headers = {"Authorization": f"Bearer {account['token']}"}
         client = httpx.Client(base_url=self.url, headers=headers, timeout=60)
-        client.account = account
+        client.account, client.link = account, httpx.URL(account["password_link"]).path
         return client
 
     def kill(self):

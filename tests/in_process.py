@@ -21,13 +21,13 @@ class Glycast:
     def anonymous(self):
         return TestClient(self.app)
 
-    def add_user(self, role="patient", timezone="UTC"):
-        """A logged-in client, with `.user` and `.link_secret`."""
-        email = f"{role}{next(self._numbers)}@example.org"
+    def add_user(self, role="patient", timezone="UTC", email=None):
+        """A logged-in client, with `.user`, and the `.link` that sets its password."""
+        email = email or f"{role}{next(self._numbers)}@example.org"
         user, link_secret = users.add(self.db, email, Role(role), timezone)
         _, token = logins.issue_token(self.db, user, "test")
         client = TestClient(self.app, headers={"Authorization": f"Bearer {token}"})
-        client.user, client.link_secret = user, link_secret
+        client.user, client.link_secret, client.link = user, link_secret, f"/password/{link_secret}"
         return client
 
     def run_jobs(self, queues=tuple(Queue)):

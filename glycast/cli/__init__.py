@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from glycast.cli import backup, demo, forecaster, imports, nightscout, serve, user
+from glycast.cli import backup, demo, forecaster, imports, motion, nightscout, risk, serve, user
 from glycast.domain.errors import RefusalError
 
 
@@ -41,5 +41,7 @@ for command in (
     imports.import_files,
     forecaster.train_general,
     forecaster.evaluate,
+    motion.train_motion,
+    risk.risk,
 ):
     main.add_command(command)

@@ -17,11 +17,13 @@ _THRESHOLDS_MG_DL = {
     AlertKind.HIGH: (120, 450),
     AlertKind.FAST_FALL: (0.9, 10),
     AlertKind.FAST_RISE: (0.9, 10),
+    AlertKind.UNUSUAL_ACTIVITY: (5, 80),
 }
 _PROBABILITIES = (0.01, 0.99)
 _WAIT_MINUTES = {
     AlertKind.LOW: (0, 60),
     AlertKind.PREDICTED_LOW: (0, 0),
+    AlertKind.UNUSUAL_ACTIVITY: (0, 0),
     AlertKind.NO_DATA: (15, LONGEST_WAIT_MINUTES),
 }
 

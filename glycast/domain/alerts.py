@@ -19,6 +19,7 @@ class AlertKind(StrEnum):
     LOW = "low"
     PREDICTED_LOW = "predicted_low"
     FAST_FALL = "fast_fall"
+    UNUSUAL_ACTIVITY = "unusual_activity"
     HIGH = "high"
     FAST_RISE = "fast_rise"
     NO_DATA = "no_data"
@@ -61,6 +62,8 @@ DEFAULT_RULES: Rules = {
     AlertKind.LOW: Rule(True, LOW_MG_DL, 0, 30, 15),
     AlertKind.PREDICTED_LOW: Rule(True, None, 0, 30, None),
     AlertKind.FAST_FALL: Rule(False, 3, 0, 30, None),
+    # Its threshold is the fall that is forecast for the next 30 minutes.
+    AlertKind.UNUSUAL_ACTIVITY: Rule(False, 10, 0, 60, None),
     AlertKind.HIGH: Rule(False, 250, 0, 120, 60),
     AlertKind.FAST_RISE: Rule(False, 3, 0, 60, None),
     # A 15-minute sensor may miss one reading, and be late with the next, in peace.

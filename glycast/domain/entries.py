@@ -48,6 +48,15 @@ class Dose:
     brand: str | None = None
 
 
+class IntervalStatus(StrEnum):
+    """How an actigraph's software scored an epoch."""
+
+    ACTIVE = "active"
+    REST = "rest"
+    SLEEP = "sleep"
+    EXCLUDED = "excluded"
+
+
 @dataclass(frozen=True, slots=True)
 class ActivityEpoch:
     time: Instant
@@ -55,6 +64,7 @@ class ActivityEpoch:
     steps: int | None = None
     counts: float | None = None
     heart_rate: float | None = None
+    status: IntervalStatus | None = None
 
 
 @dataclass(frozen=True, slots=True)

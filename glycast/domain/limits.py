@@ -66,7 +66,7 @@ def check_entry(entry: Entry, now: Instant) -> None:
             check_time(entry.end, now, "end")
             if not 0 < entry.end - entry.time <= DAY:
                 raise ValueError("end: must be after start, by at most 24 hours")
-        case ActivityEpoch(steps=None, counts=None, heart_rate=None):
+        case ActivityEpoch(steps=None, counts=None, heart_rate=None, status=None):
             raise ValueError("needs steps, counts or heart_rate")
         case Event(kind=kind) if kind in _EVENT_NEEDS:
             attribute, field = _EVENT_NEEDS[kind]

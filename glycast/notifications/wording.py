@@ -14,6 +14,7 @@ _TITLES = {
     AlertKind.LOW: "Low glucose",
     AlertKind.PREDICTED_LOW: "Low predicted",
     AlertKind.FAST_FALL: "Falling fast",
+    AlertKind.UNUSUAL_ACTIVITY: "Unusual activity",
     AlertKind.HIGH: "High glucose",
     AlertKind.FAST_RISE: "Rising fast",
     AlertKind.NO_DATA: "No glucose data",
@@ -46,6 +47,8 @@ def message(
         body = f"No reading since {body}"
     elif alert.kind is AlertKind.PREDICTED_LOW:
         body += f" Glucose may fall under {_glucose(LOW_MG_DL, unit)} within 30 minutes."
+    elif alert.kind is AlertKind.UNUSUAL_ACTIVITY:
+        body += " Activity is well above the usual, and glucose is forecast to fall."
     if newest and newest.time > alert.reading_time:
         body += f" Latest: {_glucose(newest.mg_dl, unit)} at {at(newest.time)}."
     if alert.ended_at:

@@ -17,7 +17,7 @@ def celery_app(settings: Settings) -> Celery:
     else:
         # Each worker feeds itself from the jobs table, so the broker need not leave the process.
         app.conf.broker_url = "memory://localhost"
-        app.conf.broker_transport_options = {"polling_interval": 0.01}
+        app.conf.broker_transport_options = {"polling_interval": 0.02}
         # With a prefetch limit, a polled broker stalls for seconds between acknowledgements.
         app.conf.worker_prefetch_multiplier = 0
     app.conf.update(

@@ -16,7 +16,6 @@ from glycast.storage.jobs import LEASE_SECONDS
 
 log = logging.getLogger(__name__)
 
-_POLL_SECONDS = 0.025
 _REPORT_SECONDS = LEASE_SECONDS / 4
 # With Redis another worker may get the message, so its slot here is not held for long.
 _SLOT_HELD_SECONDS = 0.5
@@ -33,10 +32,11 @@ class Relay:
         db: Database,
         slots: Mapping[Queue, int],
         send: Callable[[Queue, str], object],
+        poll_seconds: float,
         exit_when_idle_seconds: float | None,
     ) -> None:
         self._db, self._slots, self._send = db, slots, send
-        self._exit_when_idle_seconds = exit_when_idle_seconds
+        self._poll_seconds, self._exit_when_idle_seconds = poll_seconds, exit_when_idle_seconds
         self._sent: dict[str, _Slot] = {}
         self._running: dict[tuple[str, int], _Slot] = {}
         self._last_busy = time.monotonic()
@@ -60,7 +60,7 @@ class Relay:
             self._slot_freed.set()
 
     def _feed(self) -> None:
-        self._slot_freed.wait(_POLL_SECONDS)
+        self._slot_freed.wait(self._poll_seconds)
         self._slot_freed.clear()
         taken = self._slots_taken()
         idle_limit = self._exit_when_idle_seconds or float("inf")

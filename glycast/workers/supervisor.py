@@ -35,7 +35,7 @@ _WORKERS = (
     _Worker((Queue.TRAINING,), 30),
     _Worker((Queue.IMPORTS,), 10),
 )
-_POLL_SECONDS = 0.1
+_POLL_SECONDS = 0.25
 _RESTART_SECONDS = 1
 _GRACE_SECONDS = 5
 

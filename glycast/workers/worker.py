@@ -39,8 +39,10 @@ def run_worker(
     def send(queue: Queue, job_id: str) -> None:
         app.send_task(RUN_JOB, [job_id], queue=queue.value)
 
+    # Someone is watching the screen for a draft; elsewhere, idling cheaply matters more.
+    poll_seconds = 0.025 if Queue.MEALS in queues else 0.1
     slots = {queue: _THREADS[queue] for queue in queues}
-    relay = Relay(db, slots, send, exit_when_idle_seconds)
+    relay = Relay(db, slots, send, poll_seconds, exit_when_idle_seconds)
 
     @_logging_privately
     def run_job(job_id: str) -> None:

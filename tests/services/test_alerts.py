@@ -1,5 +1,3 @@
-from ipaddress import ip_network
-
 import pytest
 
 from glycast.domain.jobs import Queue
@@ -11,11 +9,6 @@ from tests.notification_mock import notification_mock
 from tests.uploads import ending_now, upload
 
 NOON = parse_time("2026-03-01T12:00:00Z")
-
-
-@pytest.fixture
-def settings(settings):
-    return settings.model_copy(update={"notify_networks": (ip_network("127.0.0.1/32"),)})
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from pydantic import BaseModel, BeforeValidator, Field, StrictInt
 
 from glycast.api.native.fields import GlucoseUnit, Name, Number, Text, Time
 from glycast.domain import entries
-from glycast.domain.entries import DoseKind, EventKind
+from glycast.domain.entries import DoseKind, EventKind, IntervalStatus
 from glycast.domain.glucose import Unit, checked_mg_dl
 
 ClientId = Annotated[Name, BeforeValidator(lambda id_: str(id_) if type(id_) is int else id_)]
@@ -62,6 +62,7 @@ class ActivityEpoch(EntryShape):
     steps: Count | None = None
     counts: Number | None = None
     heart_rate: Number | None = None
+    status: IntervalStatus | None = None
 
 
 class SleepPeriod(EntryShape):

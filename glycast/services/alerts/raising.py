@@ -11,6 +11,7 @@ from glycast.domain.entries import Reading
 from glycast.domain.forecast import Forecast
 from glycast.domain.jobs import Job, JobKind
 from glycast.domain.time import DAY, END_OF_TIME, MINUTE, now
+from glycast.services import activity_alert
 from glycast.services.alerts import delivery
 from glycast.services.ingest.readings import LIVE_SECONDS
 from glycast.settings import Settings
@@ -80,6 +81,11 @@ class _Watch:
             rule = self._rule(AlertKind.PREDICTED_LOW)
             condition = alert_conditions.of_forecast(rule, forecast, newest.mg_dl)
             self._advance(AlertKind.PREDICTED_LOW, condition, newest)
+            rule, key = self._rule(AlertKind.UNUSUAL_ACTIVITY), self._patient.key
+            condition = activity_alert.condition(
+                self._connection, key, rule, forecast, newest.mg_dl
+            )
+            self._advance(AlertKind.UNUSUAL_ACTIVITY, condition, newest)
         watches.note_change(self._connection, self._patient.key)
 
     def on_clock(self) -> None:
