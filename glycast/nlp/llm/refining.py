@@ -15,7 +15,7 @@ logger = logging.getLogger(__name__)
 
 
 def refine(draft: Draft, llm: Llm) -> Draft:
-    """Never raises: whatever goes wrong, the draft comes back with the answers so far."""
+    """Blocks. Whatever the LLM does, the draft comes back, with the answers so far."""
     items = items_to_ask_about(draft)
     return asyncio.run(_refined(draft, items, llm)) if items else draft
 
