@@ -116,6 +116,9 @@ def upgrade() -> None:
             unique=False,
         )
         batch_op.create_index(
+            batch_op.f("ix_activity_patient_key_sender"), ["patient_key", "sender"], unique=False
+        )
+        batch_op.create_index(
             batch_op.f("ix_activity_patient_key_time_id"),
             ["patient_key", "time", "id"],
             unique=False,
@@ -259,6 +262,9 @@ def upgrade() -> None:
             unique=False,
         )
         batch_op.create_index(
+            batch_op.f("ix_doses_patient_key_sender"), ["patient_key", "sender"], unique=False
+        )
+        batch_op.create_index(
             batch_op.f("ix_doses_patient_key_time_id"), ["patient_key", "time", "id"], unique=False
         )
 
@@ -292,6 +298,9 @@ def upgrade() -> None:
             batch_op.f("ix_events_patient_key_merged_into"),
             ["patient_key", "merged_into"],
             unique=False,
+        )
+        batch_op.create_index(
+            batch_op.f("ix_events_patient_key_sender"), ["patient_key", "sender"], unique=False
         )
         batch_op.create_index(
             batch_op.f("ix_events_patient_key_time_id"), ["patient_key", "time", "id"], unique=False
@@ -462,6 +471,9 @@ def upgrade() -> None:
             batch_op.f("ix_meals_patient_key_merged_into"),
             ["patient_key", "merged_into"],
             unique=False,
+        )
+        batch_op.create_index(
+            batch_op.f("ix_meals_patient_key_sender"), ["patient_key", "sender"], unique=False
         )
         batch_op.create_index(
             batch_op.f("ix_meals_patient_key_time_id"), ["patient_key", "time", "id"], unique=False
@@ -829,6 +841,9 @@ def upgrade() -> None:
             batch_op.f("ix_sleep_patient_key_merged_into"),
             ["patient_key", "merged_into"],
             unique=False,
+        )
+        batch_op.create_index(
+            batch_op.f("ix_sleep_patient_key_sender"), ["patient_key", "sender"], unique=False
         )
         batch_op.create_index(
             batch_op.f("ix_sleep_patient_key_time_id"), ["patient_key", "time", "id"], unique=False
