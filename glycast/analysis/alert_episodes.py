@@ -15,7 +15,12 @@ RECOVERED_REPEAT_SECONDS = HOUR
 
 _LOWS_WORST_FIRST = (AlertKind.URGENT_LOW, AlertKind.LOW, AlertKind.PREDICTED_LOW)
 # These have no level at which they are plainly over, so they end when their snooze does.
-_ENDED_BY_TIME = (AlertKind.PREDICTED_LOW, AlertKind.FAST_FALL, AlertKind.FAST_RISE)
+_ENDED_BY_TIME = (
+    AlertKind.PREDICTED_LOW,
+    AlertKind.FAST_FALL,
+    AlertKind.FAST_RISE,
+    AlertKind.UNUSUAL_ACTIVITY,
+)
 
 
 def advance(

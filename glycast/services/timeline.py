@@ -12,8 +12,10 @@ from glycast.analysis import thinning
 from glycast.analysis.trace import Times, Values, gap_ends
 from glycast.domain.alerts import Alert
 from glycast.domain.entries import BASAL_RATE_HOLDS_SECONDS, DoseKind, Event, Meal, Sleep
+from glycast.domain.motion import ActivitySpan
 from glycast.domain.time import DAY, MINUTE, Instant, now
 from glycast.domain.users import Patient
+from glycast.services import activities
 from glycast.storage import alerts, entries, timeline, traces
 from glycast.storage.database import Database
 from glycast.storage.forecasts import RecordedForecast
@@ -35,6 +37,7 @@ class Timeline:
     # `ActivityEpoch`. An average or a sum has no id.
     doses: Sequence[Sequence[Any]]
     activity: Sequence[Sequence[Any]]
+    activities: list[ActivitySpan]
     sleep: list[tuple[str, Sleep]]
     events: list[tuple[str, Event]]
     alerts: list[Alert]
@@ -53,6 +56,7 @@ def timeline_of(
         activity, are_sums = _activity(connection, *span, most_bars)
         sleep = timeline.with_ids(connection, entries.sleep, patient.key, start - DAY, end)
         is_thinned = {"readings": len(kept) < len(times), "doses": are_means, "activity": are_sums}
+        recognised, is_thinned["activities"] = activities.on_timeline(connection, *span, most_bars)
         return Timeline(
             times[kept],
             mg_dl[kept],
@@ -60,6 +64,7 @@ def timeline_of(
             timeline.with_ids(connection, entries.meals, *span),
             sorted([*timeline.doses_in_units(connection, *span), *rates], key=itemgetter(1)),
             activity,
+            recognised,
             [(sleep_id, period) for sleep_id, period in sleep if period.end > start],
             timeline.with_ids(connection, entries.events, *span),
             alerts.page(connection, patient.key, (start, ""), end),

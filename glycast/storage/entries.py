@@ -23,7 +23,16 @@ from sqlalchemy import (
     update,
 )
 
-from glycast.domain.entries import ActivityEpoch, Dose, DoseKind, Event, EventKind, Meal, Sleep
+from glycast.domain.entries import (
+    ActivityEpoch,
+    Dose,
+    DoseKind,
+    Event,
+    EventKind,
+    IntervalStatus,
+    Meal,
+    Sleep,
+)
 from glycast.domain.ingest import E, Origin, Source
 from glycast.domain.time import Instant
 from glycast.storage.schema import Time, choice, metadata, user_column
@@ -74,6 +83,7 @@ class EntryTable(Generic[E]):
             Index(None, "patient_key", "time", "id"),
             Index(None, "patient_key", "changed_ms"),
             Index(None, "patient_key", "merged_into"),
+            Index(None, "patient_key", "sender"),
         )
         self._fields = list(entry_type.__dataclass_fields__)
         self._all = select(*(table.c[name] for name in [*self._fields, *_BOOKKEEPING]))
@@ -196,6 +206,7 @@ activity = EntryTable(
     Column("steps", Integer),
     Column("counts", Double),
     Column("heart_rate", Double),
+    Column("status", choice(IntervalStatus)),
 )
 sleep = EntryTable("sleep", Sleep, Column("end", Time, nullable=False))
 events = EntryTable(

@@ -7,6 +7,7 @@ from glycast.domain.time import DAY, Instant
 from glycast.storage.users import users
 
 AGED_BY = {
+    "activities": "end",
     "activity": "time",
     "alerts": "raised_at",
     "daily_errors": "day",
@@ -17,6 +18,8 @@ AGED_BY = {
     "logs": "time",
     "meals": "time",
     "model_versions": "created_at",
+    "motion_recordings": "end",
+    "motion_uprights": "time",
     "nightscout_documents": "time_ms",
     "notes": "time",
     "reading_claims": "time",

@@ -13,6 +13,7 @@ from sqlalchemy import (
     Table,
     bindparam,
     func,
+    null,
     select,
 )
 
@@ -61,6 +62,7 @@ _summed_epochs = (
         func.sum(_activity.c.steps),
         func.sum(_activity.c.counts),
         func.avg(_activity.c.heart_rate),
+        null(),
     )
     .group_by("step")
     .order_by("step")

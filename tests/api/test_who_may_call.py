@@ -19,14 +19,15 @@ LEVELS = {
         begin_two_step end_two_step log_out search_fhir_patients make_qr_code""",
     "admin": "add_user list_users renew_invitation get_service_status metrics",
     "clinician": """create_team add_team_member remove_team_member invite_patient
-        list_team_invitations""",
+        list_team_invitations get_cohort_effect""",
     "glucose": """list_readings get_forecast list_forecasts get_accuracy get_report compare_reports
         list_episodes get_glucose_profile list_days get_report_pdf get_report_csv get_readings_csv
         get_patient list_alerts get_alert_rules stream get_coverage read_fhir_patient
         search_fhir_observations search_fhir_reports make_cgm_bundle""",
     "all": """list_meals list_doses list_activity list_sleep list_events list_trainings get_manifest
         download_model list_models list_logs get_log list_saved_foods get_timeline get_timeline_csv
-        list_meal_responses""",
+        list_meal_responses get_activity_effect list_activities get_activity_profile list_recordings
+        get_recogniser_manifest download_recogniser""",
     "care": "mark_reviewed mark_unreviewed add_note list_notes delete_note",
     "manage": """list_shares list_accesses list_invitations list_uploaders list_refused_uploads
         list_imports get_import export_everything""",

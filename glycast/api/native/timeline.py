@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 
 from glycast.api.dependencies import Db, ReadablePatient, patient_router
 from glycast.api.native import alerts, entry_shapes, forecasts
+from glycast.api.native.activities import RecognisedActivity
 from glycast.api.native.alerts import Alert
 from glycast.api.native.fields import QueryTime, TimeOut
 from glycast.api.native.forecasts import RecordedForecast
@@ -45,6 +46,7 @@ class Timeline(Span):
     meals: list[entry_shapes.Meal]
     doses: list[entry_shapes.Dose] = Field(description="Thinned, basal rates are averaged")
     activity: list[entry_shapes.ActivityEpoch] = Field(description="Thinned, epochs are summed")
+    activities: list[RecognisedActivity] = Field(description="Thinned, the main one of a stretch")
     sleep: list[entry_shapes.SleepPeriod]
     events: list[entry_shapes.Event]
     alerts: list[Alert]
@@ -84,6 +86,7 @@ def get_timeline(
             "meals": _timed(_entries(entry_shapes.Meal, found.meals, unit)),
             "doses": _timed(_rows(entry_shapes.Dose, found.doses)),
             "activity": _timed(_rows(entry_shapes.ActivityEpoch, found.activity)),
+            "activities": _timed([span._asdict() for span in found.activities]),
             "sleep": _timed(_entries(entry_shapes.SleepPeriod, found.sleep, unit)),
             "events": _timed(_entries(entry_shapes.Event, found.events, unit)),
             "alerts": [alerts.shown(alert, patient, unit) for alert in found.alerts],

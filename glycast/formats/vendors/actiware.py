@@ -32,7 +32,6 @@ _STATUSES = {
 }
 _MISSING = ("", "nan", "kz")
 _OFFSET = re.compile(r"(?:\((?:UTC|GMT))?([+-]\d\d?:\d\d)(?:\).*)?")
-_ONLY_IN_ORDER = {DateOrder.DMY: "31/01/2000", DateOrder.MDY: "01/31/2000"}
 
 
 def _read(table: Table, found: Findings) -> None:
@@ -42,8 +41,7 @@ def _read(table: Table, found: Findings) -> None:
         raise InvalidInputError(
             "The Actiware file has no table of epochs. Export it again with epoch-by-epoch data."
         )
-    if not reader.is_english and not reader.saw_midnight:
-        found.clock.take_hints([_ONLY_IN_ORDER[DateOrder.DMY]])
+    reader.deduce_from_language()
 
 
 class _Reader:
@@ -51,7 +49,12 @@ class _Reader:
         self._found = found
         self._offset, self._seconds, self._date = "", 0, ""
         self.columns: list[int] = []
-        self.is_english = self.saw_midnight = False
+        self._is_english = False
+
+    def deduce_from_language(self) -> None:
+        """For a file of one day. Dutch, French and German all put the day first."""
+        if self._date and not self._is_english and DateOrder.DMY in read_date(self._date).days:
+            self._found.clock.deduce(DateOrder.DMY)
 
     def read_row(self, row: Row) -> None:
         if self.columns:
@@ -68,7 +71,7 @@ class _Reader:
         elif ABSENT not in (columns := [Header(row).find(*names) for names in _COLUMNS])[:3]:
             if self._seconds <= 0:
                 raise InvalidInputError("The Actiware file does not give its epoch length.")
-            self.columns, self.is_english = columns, cells.word(row[columns[2]]) == "activity"
+            self.columns, self._is_english = columns, cells.word(row[columns[2]]) == "activity"
 
     def _read_epoch(self, date: str, time: str, counts: str, status: str) -> None:
         stamp = self._found.clock.stamp(f"{date} {time.strip()} {self._offset}")
@@ -82,12 +85,11 @@ class _Reader:
 
     def _note_new_day(self, date: str) -> None:
         """Epochs never skip a day, which tells 4/02 and 5/02 from April and May."""
-        if self._date and not self.saw_midnight:
+        if self._date:
             before, after = read_date(self._date).days, read_date(date).days
-            orders = [o for o in _ONLY_IN_ORDER if after.get(o, 0) - before.get(o, 0) == 1]
+            orders = [o for o in DateOrder if after.get(o, 0) - before.get(o, 0) == 1]
             if len(orders) == 1:
-                self._found.clock.take_hints([_ONLY_IN_ORDER[orders[0]]])
-                self.saw_midnight = True
+                self._found.clock.deduce(orders[0])
         self._date = date
 
 

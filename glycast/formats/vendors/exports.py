@@ -13,6 +13,7 @@ from glycast.domain.entries import Meal
 from glycast.domain.errors import InvalidInputError, TooLargeError
 from glycast.domain.time import Instant
 from glycast.formats.vendors import (
+    actiware,
     archives,
     carelink,
     clarity,
@@ -35,6 +36,7 @@ from glycast.formats.vendors.tables import find_table
 
 # The most particular first: several have columns that the plain table would take.
 TABLE_FORMATS = (
+    actiware.FORMAT,
     libreview.FORMAT,
     libre_desktop.FORMAT,
     clarity.FORMAT,
@@ -55,8 +57,8 @@ _SAMPLE_BYTES = 2**18
 _DOCUMENTS_TO_RECOGNISE = 20
 _UNKNOWN = (
     "The file is in no format that Glycast knows. It reads exports of LibreView, Libre desktop, "
-    "Clarity, CareLink, iPro2, Glooko, Tidepool, xDrip+, Juggluco and Nightscout, and a table "
-    "with a column named time and one named glucose."
+    "Clarity, CareLink, iPro2, Glooko, Tidepool, xDrip+, Juggluco, Nightscout and Actiware, "
+    "and a table with a column named time and one named glucose."
 )
 
 

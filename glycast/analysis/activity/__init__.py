@@ -1,0 +1,1 @@
+"""What activity does to glucose, and what a day was made of."""

@@ -1,0 +1,1 @@
+"""Recognising activities in a phone's motion."""

@@ -1,0 +1,94 @@
+"""What the general model learns from: the open data sets, and motion that is no activity."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from glycast.domain.motion import GRAVITY_M_S2, Activity, Recording
+from glycast.models.motion.inputs import HZ, WINDOW_SAMPLES, Samples, direction, resampled
+from glycast.models.motion.lessons import Lesson
+from glycast.models.motion.recogniser import is_moving
+
+# Its licence is in dispute, so it may be measured on but not trained on.
+UNLICENSED_DATASETS = ("umafall",)
+_ONE_SET_ASIDE_IN = 4
+
+_OTHER = frozenset({Activity.UNKNOWN})
+_SEATED = frozenset({Activity.SITTING, Activity.EATING, Activity.DRINKING, Activity.UNKNOWN})
+_ON_FOOT = frozenset({Activity.STANDING, Activity.UNKNOWN})
+_STAIRS = frozenset({Activity.WALKING_UPSTAIRS, Activity.WALKING_DOWNSTAIRS})
+# What is known of the data sets' other activities.
+_BY_ORIGINAL_LABEL = {
+    "stairs": _STAIRS,
+    **dict.fromkeys(("basketball", "cross_trainer", "jumping", "rowing", "stepper"), _OTHER),
+    **dict.fromkeys(("dribbling", "kicking"), _OTHER),
+    **dict.fromkeys(("catch", "folding", "moving_in_elevator"), _ON_FOOT),
+    **dict.fromkeys(("clapping", "typing", "writing"), _SEATED),
+}
+# The data has three minutes at table for each of plain sitting. A day is the other way round.
+_WEIGHTS = {Activity.EATING: 0.1, Activity.DRINKING: 0.1}
+_VAGUE_WEIGHT = 0.3
+_MADE_UP_LESSONS = 60
+
+
+def set_aside(recordings: Sequence[Recording], place: int = 1) -> set[tuple[str, str]]:
+    """Every fourth person of each data set, as data set and person."""
+    people = defaultdict(set)
+    for recording in recordings:
+        people[recording.dataset].add(recording.person)
+    return {
+        (dataset, person)
+        for dataset, persons in people.items()
+        for person in sorted(persons)[place::_ONE_SET_ASIDE_IN]
+    }
+
+
+def lessons_from(recordings: Sequence[Recording]) -> list[Lesson]:
+    usable = [r for r in recordings if r.dataset not in UNLICENSED_DATASETS]
+    uprights = {
+        (r.dataset, r.person): direction(r.motion.samples[:, :3].mean(axis=0))
+        for r in usable
+        if (r.labels == Activity.WALKING).all()
+    }
+    nowhere = np.zeros(3, np.float32)
+    return [
+        lesson(samples, labels, uprights.get((recording.dataset, recording.person), nowhere))
+        for recording in usable
+        for samples, labels in _stretches(recording)
+    ]
+
+
+def lesson(samples: Samples, labels: frozenset[Activity], upright: Samples) -> Lesson:
+    whole_windows = samples[: len(samples) // WINDOW_SAMPLES * WINDOW_SAMPLES]
+    windows = whole_windows.reshape(-1, WINDOW_SAMPLES, samples.shape[1])
+    is_vague = labels in (_SEATED, _ON_FOOT)
+    weight = _VAGUE_WEIGHT if is_vague else _WEIGHTS.get(min(labels), 1.0)
+    return Lesson(samples, labels, upright, bool(is_moving(windows).mean() < 0.5), weight)
+
+
+def made_up_lessons(rng: np.random.Generator) -> Iterator[Lesson]:
+    """A phone that lies on a table, and one that is rattled, so that both are `unknown`."""
+    shape = (3 * HZ * 10, 6)
+    for _ in range(_MADE_UP_LESSONS):
+        upright = direction(rng.normal(size=3).astype(np.float32))
+        flat = np.array([*rng.normal(0, 0.1, 2), GRAVITY_M_S2, 0, 0, 0])
+        hiss = np.repeat([10 ** rng.uniform(-4, -1.7), 10 ** rng.uniform(-4, -2.4)], 3)
+        resting = flat + rng.normal(size=shape) * hiss
+        yield Lesson(resting.astype(np.float32), _OTHER, upright, at_rest=True)
+        rattle = np.repeat([10 ** rng.uniform(0, 1.1), 10 ** rng.uniform(-0.7, 0.8)], 3)
+        rattled = flat * rng.integers(2) + rng.normal(size=shape) * rattle
+        yield Lesson(rattled.astype(np.float32), _OTHER, upright, at_rest=False, weight=0.5)
+
+
+def _stretches(recording: Recording) -> Iterator[tuple[Samples, frozenset[Activity]]]:
+    samples, labels = resampled(recording.motion), recording.labels
+    changes = np.flatnonzero(labels[1:] != labels[:-1]) + 1
+    for first, end in zip([0, *changes], [*changes, len(labels)], strict=True):
+        stretch = samples[slice(*(round(n * HZ / recording.motion.hz) for n in (first, end)))]
+        if labels[first]:
+            known = frozenset({Activity(labels[first])})
+        else:
+            known = _BY_ORIGINAL_LABEL.get(recording.original_label, frozenset())
+        if known and len(stretch) >= WINDOW_SAMPLES:
+            yield stretch, known
