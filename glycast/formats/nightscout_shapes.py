@@ -30,7 +30,7 @@ OTHER_TIME_FIELDS = ("created_at", "date", "mills", "timeStamp")
 _EPOCH = datetime.fromtimestamp(0, UTC)
 _MILLISECOND = timedelta(milliseconds=1)
 _MAX_READING_BYTES = 8 * 1024
-_MAX_DOCUMENT_BYTES = 1024 * 1024
+_MAX_DOCUMENT_BYTES = 256 * 1024
 _LONGEST_ID = 200
 # Trio fails its whole download over any other.
 _DIRECTIONS = {

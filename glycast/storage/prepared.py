@@ -48,7 +48,7 @@ class Prepared:
         converters = [
             (index, convert)
             for index, column in enumerate(getattr(self._statement, "exported_columns", ()))
-            if isinstance(column.type, sqlalchemy.Enum | sqlalchemy.Boolean)
+            if type(column.type) in (sqlalchemy.Enum, sqlalchemy.Boolean)
             and (convert := column.type.result_processor(dialect, None))
         ]
         self._compiled[dialect.name] = _Compiled(

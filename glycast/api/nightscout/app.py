@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from starlette.background import BackgroundTask
 from starlette.exceptions import HTTPException
+from starlette.middleware.gzip import GZipMiddleware
 from starlette.requests import ClientDisconnect
 from starlette.responses import Response
 from starlette.routing import compile_path
@@ -53,6 +54,7 @@ _ROUTES = (
     _route("/api/v3/{collection}/{name}", GET=v3.get, PUT=v3.edit, PATCH=v3.edit, DELETE=v3.delete),
 )
 _OPEN = (status.exchange_token, status.v3_version, status.verify)
+_GZIP_FROM_BYTES = 4096
 _EXTENSIONS = ("json", "csv", "tsv", "txt")
 
 
@@ -64,7 +66,13 @@ class NightscoutRoutes:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "http" and scope["path"].startswith("/api/"):
             response = await _respond(Call(scope, receive))
-            await response(scope, receive, send)
+            # A day of readings shrinks tenfold, which a follower on mobile data notices.
+            sender = (
+                GZipMiddleware(response, _GZIP_FROM_BYTES, compresslevel=1)
+                if scope["method"] == "GET"
+                else response
+            )
+            await sender(scope, receive, send)
         elif scope["type"] != "lifespan" and scope["path"].startswith("/socket.io"):
             await self._socket_app(scope)(scope, receive, send)
         else:

@@ -1,6 +1,6 @@
 """API v1: entries, treatments, device status, profiles, food and activity."""
 
-from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from email.utils import formatdate
 from functools import partial
 from itertools import islice
@@ -19,7 +19,6 @@ from glycast.services.nightscout import editing, reading
 
 _ENTRY_TYPES = ("sgv", "mbg", "cal")
 _DEFAULT_COUNTS = {Collection.TREATMENTS: 100, Collection.FOOD: None, Collection.ACTIVITY: None}
-_GLANCE_ROWS = 1000
 _TEXT_COLUMNS = ("dateString", "date", "sgv", "direction", "device")
 _TEXT = "text/plain; charset=utf-8"
 
@@ -59,21 +58,22 @@ async def delete(call: Call) -> Response:
 
 async def search(call: Call) -> Response:
     asked = _search(call)
-    rows = reading.found(call.db, call.access, asked)
-    is_small = asked.count is not None and asked.count <= _GLANCE_ROWS
-    run = (
-        partial(glance, call.db) if is_small and reading.filters_by_time_alone(asked) else in_thread
+    rows, size = reading.found(call.db, call.access, asked), reading.page_rows(call.collection)
+    is_brief = asked.count is not None and asked.count <= size // 5
+    page: list[Row] = await (
+        glance(call.db, list, islice(rows, size))
+        if is_brief and reading.filters_by_time_alone(asked)
+        else in_thread(list, islice(rows, size))
     )
-    page = await run(_next_page, rows)
     if call.collection is Collection.PROFILE and call.path_params.get("name") == "current":
         return Response(page[0][2] if page else "null", media_type=JSON)
     headers = {"Last-Modified": formatdate(page[0][0] / 1000, usegmt=True)} if page else {}
     (opening, joint, closing), spell, media_type = _spelling(call)
-    if len(page) < reading.PAGE_ROWS:
+    if len(page) < size:
         return Response(f"{opening}{spell(page)}{closing}", 200, headers, media_type)
 
     def next_chunk() -> bytes:
-        more = _next_page(rows)
+        more = list(islice(rows, size))
         return f"{joint}{spell(more)}".encode() if more else b""
 
     async def chunks() -> AsyncIterator[str | bytes]:
@@ -101,10 +101,6 @@ def _search(call: Call) -> Search:
 
 def _is_type(call: Call, name: str) -> bool:
     return call.collection is Collection.ENTRIES and name in _ENTRY_TYPES
-
-
-def _next_page(rows: Iterator[Row]) -> list[Row]:
-    return list(islice(rows, reading.PAGE_ROWS))
 
 
 def _spelling(call: Call) -> tuple[tuple[str, str, str], Callable[[Sequence[Row]], str], str]:

@@ -11,9 +11,9 @@ from glycast.services.ingest.changes import readings_changed
 from glycast.services.ingest.entries import withdraw_entries
 from glycast.storage import entries, readings, users
 
-# Each slice holds the patient's lock for a fraction of a second.
-READINGS_PER_SLICE = 50_000
-_ENTRIES_PER_SLICE = 5_000
+# Each slice holds the patient's lock for tens of milliseconds, since live uploads wait for it.
+READINGS_PER_SLICE = 5_000
+_ENTRIES_PER_SLICE = 500
 
 
 class Undone(NamedTuple):

@@ -29,7 +29,9 @@ from glycast.storage.nightscout_rows import SHARED_TABLES, Window
 
 _Fetch: TypeAlias = Callable[[Connection, Window], Sequence[Row]]
 
-PAGE_ROWS = 5000
+_PAGE_ROWS = {Collection.ENTRIES: 5000}
+# A device status can be a hundred times the size of a reading.
+_OTHER_PAGE_ROWS = 500
 _FILTERED_PAGE_ROWS = 200
 _ALL_TIED = 2**31
 # As in Nightscout, a v1 search that names neither a time nor a document looks back only this far.
@@ -42,13 +44,16 @@ def found(
     db: Database, access: Access, search: Search, v3: bool = False, with_echoes: bool = False
 ) -> Iterator[Row]:
     """Reads a page at a time, and holds no connection between pages."""
+    if name := _reading_id(search):
+        return _standing(db, access, name)
     span, names = search.span_ms(), tuple(search.named())
     first, last = span or (-END_MS, END_MS)
     if not (span or names or v3 or search.collection in _TIMELESS):
         first = stamps.now_ms() - _RECENT_MS
-    wanted = PAGE_ROWS if search.count is None else search.skip + search.count + 1
+    most = page_rows(search.collection)
+    wanted = most if search.count is None else search.skip + search.count + 1
     is_plain = filters_by_time_alone(search)
-    size = min(wanted if is_plain else max(wanted, _FILTERED_PAGE_ROWS), PAGE_ROWS)
+    size = min(wanted if is_plain else max(wanted, _FILTERED_PAGE_ROWS), most)
     window = Window(
         access.patient.key,
         first - SLACK_MS,
@@ -80,6 +85,27 @@ def found(
     streams = [chain.from_iterable(map(passing, _pages(db, one, window))) for one in sources]
     rows = heapq.merge(*streams, reverse=search.newest_first)
     return islice(rows, search.skip, None if search.count is None else search.skip + search.count)
+
+
+def _reading_id(search: Search) -> str | None:
+    """An entry's id holds its time, so it is found without a scan, and even with no document."""
+    match search:
+        case Search(
+            Collection.ENTRIES, [Condition("_id" | "identifier", "eq", (str(name),))], skip=0
+        ):
+            return name
+    return None
+
+
+def _standing(db: Database, access: Access, name: str) -> Iterator[Row]:
+    with db.read() as connection:
+        row = named(connection, access.patient, Collection.ENTRIES, name)
+    if row:
+        yield row
+
+
+def page_rows(collection: Collection) -> int:
+    return _PAGE_ROWS.get(collection, _OTHER_PAGE_ROWS)
 
 
 def filters_by_time_alone(search: Search) -> bool:

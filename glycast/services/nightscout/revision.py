@@ -26,7 +26,8 @@ class Revision:
         self._changed: dict[str, StoredDocument] = {}
         # Each changed document as it was, or None if it is new.
         self._before: dict[str, str | None] = {}
-        # New documents that repeat one of their own app's.
+        # Documents that no app has been given yet, and those that repeat one of their own app's.
+        self._unlisted: set[str] = set()
         self._twins: dict[str, str] = {}
 
     def store(self, arrivals: Sequence[Arrival], now_ms: int, copying: bool) -> list[Written]:
@@ -48,29 +49,38 @@ class Revision:
     def finish(self) -> None:
         before = {id_: self._told(id_, text) for id_, text in self._before.items()}
         after = {id_: self._told(id_, stored.document) for id_, stored in self._changed.items()}
-        moved = {id_ for id_, told in after.items() if told.parts != before[id_].parts}
-        older = {id_ for id_, text in self._before.items() if text is not None}
-        echoes = [
-            echo
-            for echo in self._among(
-                echo_of={i for i in older if i in moved or self._changed[i].deleted}
-            )
-            if echo.id not in self._changed and not echo.deleted
+        moved = [
+            id_ for id_ in after if after[id_].parts != before[id_].parts or id_ in self._unlisted
         ]
-        # An edit stands for the echoes too. A deletion does not: their apps still hold them.
-        freed = [echo for echo in echoes if self._changed[str(echo.echo_of)].deleted]
-        leaving = [*(before[id_] for id_ in moved), *(self._told(e.id, e.document) for e in echoes)]
+        echoes = self._echoes_of({id_ for id_ in after if self._changed[id_].deleted}.union(moved))
+        leaving = [before[id_] for id_ in moved] + [self._told(e.id, e.document) for e in echoes]
         timeline.withdraw(self._connection, self._patient, leaving)
-        coming = [told for id_, told in after.items() if id_ in moved]
-        coming += [self._told(echo.id, echo.document) for echo in freed]
-        repeats = self._twins | timeline.place(self._connection, self._patient, coming)
-        self._changed |= {echo.id: echo for echo in freed}
-        for stored in self._changed.values():
-            is_open = stored.id not in older or (stored.echo_of and stored.id in moved)
-            if is_open and not stored.deleted:
-                stored.echo_of = repeats.get(stored.id)
+        # An edit stands for the echoes too. A deletion does not: their apps still hold them.
+        freed = self._free([echo for echo in echoes if self._changed[str(echo.echo_of)].deleted])
+        coming = [
+            after[id_] for id_ in moved if id_ in self._unlisted or not self._changed[id_].echo_of
+        ]
+        # One sender's entries are never merged, so an app's echo of itself is not placed.
+        placed = [told for told in coming + freed if told.document_id not in self._twins]
+        repeats = self._twins | timeline.place(self._connection, self._patient, placed)
+        for id_ in self._unlisted & self._changed.keys():
+            self._changed[id_].echo_of = repeats.get(id_)
         changed = list(self._changed.values())
         documents.save(self._connection, self._patient.key, self._collection, changed)
+
+    def _echoes_of(self, ids: set[str]) -> list[StoredDocument]:
+        older = {id_ for id_ in ids if self._before[id_] is not None}
+        found = self._among(echo_of=older)
+        return [echo for echo in found if echo.id not in self._changed and not echo.deleted]
+
+    def _free(self, echoes: list[StoredDocument]) -> list[Told]:
+        first: dict[str, str] = {}
+        for echo in echoes:
+            self._changed[echo.id] = echo
+            self._unlisted.add(echo.id)
+            if first.setdefault(echo.content_key, echo.id) != echo.id:
+                self._twins[echo.id] = first[echo.content_key]
+        return [self._told(echo.id, echo.document) for echo in echoes]
 
     def _store(self, new: Arrival, now_ms: int, copying: bool) -> Written:
         keys = [*new.names, new.own_key or "", new.id_if_new]
@@ -86,8 +96,9 @@ class Revision:
         if known and copying:
             return Written(known.document)
         is_new = known is None or known.deleted
-        if known is None:
-            known = StoredDocument(new.id_if_new, 0, "", "", None)
+        known = known or StoredDocument(new.id_if_new, 0, "", "", None)
+        if is_new or (known.echo_of and known.content_key != new.content_key):
+            self._unlisted.add(known.id)
             if twin and self._is_echo(new, twin, copying):
                 self._twins[known.id] = twin.id
         self._take(known, new, now_ms)
@@ -97,7 +108,7 @@ class Revision:
         """An app that sends two equal treatments together means two, and Loop never echoes."""
         if twin.own_key and new.document.get("syncIdentifier"):
             return False
-        came_together = self._before.get(twin.id, "") is None
+        came_together = twin.id in self._unlisted
         return not came_together or (copying and not new.own_key)
 
     def _take(self, stored: StoredDocument, new: Arrival, now_ms: int) -> None:
@@ -136,9 +147,8 @@ class Revision:
         if text is None:
             return Told(document_id, [])
         document = orjson.loads(text)
-        # One sender's entries are never merged, so an app's echo of itself goes as another's.
-        sender = document_id if document_id in self._twins else sender_of(document)
-        return Told(document_id, timeline.parts_of(self._collection, document), sender)
+        parts = timeline.parts_of(self._collection, document)
+        return Told(document_id, parts, sender_of(document))
 
     def _among(self, **columns: Any) -> list[StoredDocument]:
         return documents.among(self._connection, self._patient.key, self._collection, **columns)

@@ -64,6 +64,7 @@ def test_native_readings_are_served_and_no_app_undoes_a_correction(app, patient)
     patient.delete(f"{ME}/readings/{T + 300}")
     post(app, "entries", sgv(T, 200, direction="Flat"), sgv(T + 300, 210))
     assert served(app, "entries", "sgv") == [150, 99]
+    assert served(app, f"entries/{served(app, 'entries', '_id')[1]}", "sgv") == [99]
     assert app.delete(f"{V1}/entries?find[date][$lt]={T * 1000}").json()["deletedCount"] == 0
 
 

@@ -84,7 +84,7 @@ def test_a_filter_that_is_not_understood_is_refused_and_deletes_nothing(app):
 
 @pytest.mark.parametrize("page_rows", [2, 5000])
 def test_bounds_are_exact_to_the_millisecond_across_pages(app, monkeypatch, page_rows):
-    monkeypatch.setattr("glycast.services.nightscout.reading.PAGE_ROWS", page_rows)
+    monkeypatch.setattr("glycast.services.nightscout.reading._PAGE_ROWS", {"entries": page_rows})
     dates = [MS + 60_000 * n + 500.25 for n in range(7)]
     post(app, "entries", *(sgv(0, 100) | {"date": date} for date in dates))
     post(app, "entries", *({"mbg": 90 + 9 * n, "date": MS + 90_000} for n in range(5)))

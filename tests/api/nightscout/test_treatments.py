@@ -1,3 +1,5 @@
+import random
+
 import pytest
 
 from glycast.domain.time import DAY, HOUR
@@ -69,6 +71,21 @@ def test_an_echo_follows_an_edit_and_outlives_a_deletion(app, patient):
     assert carbs(app, patient) == [30]
     app.delete(f"{V1}/treatments/{B}")
     assert carbs(app, patient) == []
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_whatever_apps_echo_and_delete_one_meal_is_listed_and_counted_once(app, patient, seed):
+    choose, held = random.Random(seed).choice, set()
+    for _ in range(40):
+        letter = choose("abcde")
+        name, sender = letter * 24, "xdrip" if letter in "abc" else letter
+        if choose([True, False]):
+            put(app, treatment(T, carbs=30, _id=name, enteredBy=sender))
+            held.add(name)
+        else:
+            app.delete(f"{V1}/treatments/{name}")
+            held.discard(name)
+        assert carbs(app, patient) == [30] * bool(held)
 
 
 def test_deleting_an_echo_leaves_the_original(app, patient):
