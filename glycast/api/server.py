@@ -51,4 +51,5 @@ def run(app: FastAPI, listener: socket.socket, certificate: Certificate | None) 
         signal.signal(stop_signal, server.handle_exit)
     # Otherwise each large batch makes the collector walk everything that was imported.
     gc.freeze()
+    gc.set_threshold(20_000)
     server.run([listener])

@@ -7,6 +7,7 @@ from sqlalchemy import Column, Connection, Table, Text, bindparam, delete, or_, 
 
 from glycast.domain.time import Instant
 from glycast.domain.users import User
+from glycast.storage.prepared import Prepared
 from glycast.storage.schema import Time, choice, metadata, select_fields, user_column
 from glycast.storage.users import select_users
 
@@ -38,10 +39,12 @@ credentials = Table(
     Column("expires_at", Time),
 )
 
-_holder = select_users.join(credentials).where(
-    credentials.c.digest == bindparam("digest"),
-    credentials.c.kind == bindparam("kind"),
-    or_(credentials.c.expires_at.is_(None), credentials.c.expires_at > bindparam("now")),
+_holder = Prepared(
+    select_users.join(credentials).where(
+        credentials.c.digest == bindparam("digest"),
+        credentials.c.kind == bindparam("kind"),
+        or_(credentials.c.expires_at.is_(None), credentials.c.expires_at > bindparam("now")),
+    )
 )
 
 
@@ -51,8 +54,8 @@ def insert(connection: Connection, user_key: int, credential: Credential, digest
 
 
 def holder(connection: Connection, kind: CredentialKind, digest: str, now: Instant) -> User | None:
-    row = connection.execute(_holder, {"digest": digest, "kind": kind, "now": now}).first()
-    return None if row is None else User(*row)
+    rows = _holder.run(connection, digest=digest, kind=kind.value, now=now)
+    return User(*rows[0]) if rows else None
 
 
 def of_user(connection: Connection, user_key: int, kind: CredentialKind) -> list[Credential]:

@@ -29,6 +29,7 @@ from sqlalchemy import (
 from glycast.domain.ids import new_id
 from glycast.domain.jobs import POLICIES, Job, JobKind, JobStatus, Queue
 from glycast.domain.time import Instant, now
+from glycast.storage.prepared import Prepared
 from glycast.storage.schema import Time, choice, metadata, select_fields, upsert, user_column
 
 LEASE_SECONDS = 15
@@ -64,7 +65,7 @@ _select_jobs = select_fields(jobs, Job)
 _due = jobs.c.priority.in_([literal_column(str(p)) for p in (URGENT, NIGHTLY)]) & (
     jobs.c.due_at <= bindparam("now")
 )
-_any_due_by_queue = select(*(exists().where(jobs.c.queue == queue, _due) for queue in Queue))
+_any_due_by_queue = Prepared(select(*(exists().where(jobs.c.queue == q, _due) for q in Queue)))
 _next_due = (
     select(jobs.c.id)
     .where(jobs.c.queue == bindparam("of_queue"), _due)
@@ -120,7 +121,7 @@ def find(connection: Connection, limit: int = 1, **equal: Any) -> list[Job]:
 
 
 def queues_with_any_due(connection: Connection) -> set[Queue]:
-    return set(compress(Queue, connection.execute(_any_due_by_queue, {"now": now()}).one()))
+    return set(compress(Queue, _any_due_by_queue.run(connection, now=now())[0]))
 
 
 def take_due(connection: Connection, queue: Queue, limit: int) -> list[str]:

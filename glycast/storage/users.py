@@ -4,9 +4,11 @@ from typing import Any
 
 from sqlalchemy import Column, Connection, Integer, Table, Text, bindparam, func, select, update
 
+from glycast.domain.errors import NotFoundError
 from glycast.domain.glucose import Unit
 from glycast.domain.time import Instant
 from glycast.domain.users import DiabetesType, Role, TargetGroup, User
+from glycast.storage.prepared import Prepared
 from glycast.storage.schema import Time, choice, metadata, select_fields, upsert
 
 users = Table(
@@ -36,8 +38,8 @@ users = Table(
 select_users = select_fields(users, User)
 _by_key = select_users.where(users.c.key == bindparam("key"))
 # NO KEY UPDATE lets rows that refer to the user be inserted meanwhile.
-_locked = _by_key.with_for_update(key_share=True)
-_note_new_data = (
+_locked = Prepared(_by_key.with_for_update(key_share=True))
+_note_new_data = Prepared(
     update(users)
     .where(users.c.key == bindparam("patient_key"), users.c.new_data_since.is_(None))
     .values(new_data_since=bindparam("now"))
@@ -57,7 +59,9 @@ def get(connection: Connection, key: int) -> User:
 
 def lock(connection: Connection, key: int) -> User:
     """Make this transaction the only one that changes the user's data until it ends."""
-    return User(*connection.execute(_locked, {"key": key}).one())
+    for row in _locked.run(connection, key=key):
+        return User(*row)
+    raise NotFoundError("The account has been erased.")
 
 
 def find(connection: Connection, **equal: str) -> User | None:
@@ -100,7 +104,7 @@ def password_hash(connection: Connection, key: int) -> str | None:
 
 
 def note_new_data(connection: Connection, patient_key: int, now: Instant) -> None:
-    connection.execute(_note_new_data, {"patient_key": patient_key, "now": now})
+    _note_new_data.run(connection, patient_key=patient_key, now=now)
 
 
 def with_new_data_before(connection: Connection, time: Instant, limit: int) -> list[int]:
