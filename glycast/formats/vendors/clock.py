@@ -95,7 +95,8 @@ class Clock:
         starts = [self._day_number(day) * DAY - (offset or 0) for day, offset in self._places]
         is_local = np.array([offset is None for _, offset in self._places], np.bool_)
         places, seconds = np.divmod(stamps, DAY)
-        return np.array(starts, np.int64)[places] + seconds, is_local[places]
+        seconds += np.array(starts, np.int64)[places]
+        return seconds, is_local[places]
 
     def _day_number(self, day: str | int) -> int:
         if isinstance(day, int):

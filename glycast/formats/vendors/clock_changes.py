@@ -1,7 +1,7 @@
 """From a clock's face to instants, through the hours that it shows twice."""
 
 from datetime import datetime, timedelta
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -18,12 +18,7 @@ _STEP_BACK_SECONDS = (10 * MINUTE, 14 * HOUR)
 _READINGS_IN_LONGEST_STEP = _STEP_BACK_SECONDS[1] // MINUTE
 _MOST_STEPS = 1000
 _MOST_DEVICES = 4
-
-
-class Placed(NamedTuple):
-    instants: Ints
-    # The faces at which the device's clock and the zone's disagreed.
-    disagreements: list[datetime]
+_PART = 200_000
 
 
 def face(wall: int) -> datetime:
@@ -32,48 +27,61 @@ def face(wall: int) -> datetime:
 
 def instants_of(walls: Ints, zone: ZoneInfo, fold: int = 0) -> Ints:
     """`fold` is 1 for the second pass through a repeated hour."""
-    quarters = np.unique(walls // _QUARTER)
-    faces = (face(quarter * _QUARTER) for quarter in quarters.tolist())
-    offsets = [zone.utcoffset(each.replace(fold=1) if fold else each) for each in faces]
-    seconds = np.array([offset.total_seconds() if offset else 0 for offset in offsets], np.int64)
-    return walls - seconds[np.searchsorted(quarters, walls // _QUARTER)]
+    instants = walls.copy()
+    # In parts, so that years of readings need no more than their own memory.
+    for part in np.array_split(instants, len(walls) // _PART + 1):
+        quarters, places = np.unique(part // _QUARTER, return_inverse=True)
+        faces = (face(quarter * _QUARTER) for quarter in quarters.tolist())
+        offsets = (zone.utcoffset(each.replace(fold=1) if fold else each) for each in faces)
+        part -= np.array([each.total_seconds() if each else 0 for each in offsets], np.int64)[
+            places
+        ]
+    return instants
 
 
-def place_readings(walls: Ints, values: Floats, counters: Floats | None, zone: ZoneInfo) -> Placed:
-    """`counters` are the transmitter's own seconds, which no clock change touches."""
-    order = _order_taken(walls, counters)
-    walls, values = walls[order], values[order]
-    instants, later = instants_of(walls, zone), instants_of(walls, zone, fold=1)
-    is_repeated = later > instants
+def place_readings(
+    times: Ints, values: Floats, counters: Floats | None, zone: ZoneInfo
+) -> list[datetime]:
+    """Turn faces into instants, in place. Gives the faces at which the clock left the zone's.
+
+    `counters` are the transmitter's own seconds, which no clock change touches.
+    """
+    order = _order_taken(times, counters)
+    walls, values = times[order], values[order]
+    interval, instants = _usual_interval(walls), instants_of(walls, zone)
+    is_repeated = instants_of(walls, zone, fold=1) > instants
     repeated = np.flatnonzero(is_repeated)
-    interval = _usual_interval(walls)
     for day in np.unique(walls[repeated] // DAY):
         hour = repeated[walls[repeated] // DAY == day]
         second = _after_step_back(hour, walls) or _untangled(hour, walls, values, interval)
-        instants[second] = later[second]
+        instants[second] = instants_of(walls[second], zone, fold=1)
     steps = _unexplained_steps(instants, is_repeated)
     for step in steps:
         _keep_apart(instants, step)
-    in_file_order = np.empty_like(instants)
-    in_file_order[order] = instants
-    return Placed(in_file_order, [face(int(walls[step])) for step in steps])
+    disagreements = [face(int(walls[step])) for step in steps]
+    times[order] = instants
+    return disagreements
 
 
-def _order_taken(walls: Ints, counters: Floats | None) -> Ints:
-    order = np.arange(len(walls))
-    if np.sign(np.diff(walls)).sum() < 0:
-        order = order[::-1]
+def _order_taken(walls: Ints, counters: Floats | None) -> Ints | slice:
+    is_newest_first = np.sum(walls[1:] < walls[:-1]) > np.sum(walls[1:] > walls[:-1])
+    rows = slice(None, None, -1 if is_newest_first else 1)
     if counters is None:
-        return order
-    # Between one transmitter's readings, clock and counter keep in step but for a clock change.
-    slips = np.abs(np.diff((walls - counters)[order]))
-    is_same_transmitter = (slips <= DAY) & ((slips + MINUTE) % (HOUR / 2) <= 2 * MINUTE)
-    transmitters = np.cumsum(np.concatenate([[False], ~is_same_transmitter]))
-    return order[np.lexsort((counters[order], transmitters))]
+        return rows
+    transmitters = _transmitters(walls[rows] - counters[rows])
+    order = np.lexsort((counters[rows], transmitters))
+    return len(order) - 1 - order if is_newest_first else order
+
+
+def _transmitters(skews: Floats) -> NDArray[np.int32]:
+    """Within one transmitter's readings, clock and counter keep in step but for a clock change."""
+    slips = np.abs(np.diff(skews, prepend=skews[0]).astype(np.float32))
+    is_same = (slips <= DAY) & ((slips + MINUTE) % (HOUR / 2) <= 2 * MINUTE)
+    return np.cumsum(~is_same, dtype=np.int32)
 
 
 def _usual_interval(walls: Ints) -> float:
-    gaps = np.diff(np.sort(walls).astype(np.float64))
+    gaps = np.diff(np.sort(walls[:_PART]).astype(np.float64))
     gaps = gaps[gaps >= MINUTE / 2]
     return float(np.median(gaps)) if len(gaps) else MINUTE
 
@@ -110,7 +118,7 @@ def _untangled(hour: Ints, walls: Ints, values: Floats, interval: float) -> list
 def _unexplained_steps(instants: Ints, is_repeated: NDArray[np.bool_]) -> list[int]:
     """Where steady rows go back by hours: a journey, a clock set late, or the wrong zone."""
     gaps = np.diff(instants)
-    is_step = (-gaps >= _STEP_BACK_SECONDS[0]) & (-gaps <= _STEP_BACK_SECONDS[1])
+    is_step = (gaps <= -_STEP_BACK_SECONDS[0]) & (gaps >= -_STEP_BACK_SECONDS[1])
     found = np.flatnonzero(is_step & ~is_repeated[1:] & ~is_repeated[:-1])[:_MOST_STEPS]
     is_steady = (gaps > 0) & (gaps <= 20 * MINUTE)
     around = (np.delete(is_steady[max(0, at - 2) : at + 3], min(at, 2)) for at in found)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 import numpy as np
+from numpy.typing import NDArray
 
 from glycast.domain.entries import Dose, DoseKind, Entry, Event, EventKind, Meal
 from glycast.domain.errors import InvalidInputError, TooLargeError
@@ -49,7 +50,7 @@ class FileContents:
     # The readings, oldest first, with the row of each.
     times: Ints
     mg_dl: Floats
-    rows: Ints
+    rows: NDArray[np.int32]
     entries: list[FoundEntry]
     unit: Unit | None
     date_order: DateOrder | None
@@ -84,7 +85,7 @@ class Findings:
 
     def __post_init__(self) -> None:
         self.stated_unit: Unit | None = None
-        self._stamps, self._values, self._rows = array("q"), array("d"), array("q")
+        self._stamps, self._values, self._rows = array("q"), array("d"), array("i")
         self._entries: list[FoundEntry] = []
         self._rejected: list[RejectedRow] = []
         self._rejected_count = 0
@@ -163,7 +164,7 @@ class Findings:
         times, has_local_readings = self._reading_times(mg_dl, zone)
         has_local_entries = self._settle_entries(zone)
         order = np.argsort(times, kind="stable")
-        rows = np.asarray(self._rows, np.int64)
+        rows = np.asarray(self._rows, np.int32)
         return FileContents(
             *(self.name, self.format, times[order], mg_dl[order], rows[order], self._entries),
             unit=unit,
@@ -186,18 +187,24 @@ class Findings:
                 f"Row {self._rejected[0].row}: {self._rejected[0].reason}"
             )
         lowest, highest = self.sensor_range_mg_dl
-        mg_dl = np.round(np.clip(values, -1e6, 1e6) * unit.mg_dl_each, 2)
-        mg_dl[values == cells.LOW], mg_dl[values == cells.HIGH] = lowest, highest
-        return unit, mg_dl
+        is_low, is_high = values == cells.LOW, values == cells.HIGH
+        # In place, as below: five years of readings are 21 MB for each array.
+        np.clip(values, -1e6, 1e6, out=values)
+        values *= unit.mg_dl_each
+        values[is_low], values[is_high] = lowest, highest
+        return unit, values.round(2, out=values)
 
     def _reading_times(self, mg_dl: Floats, zone: ZoneInfo) -> tuple[Ints, bool]:
         times, is_local = self.clock.walls(np.asarray(self._stamps, np.int64))
+        del self._stamps
         if not is_local.any():
             return times, False
         # A slice spares two copies of every array in the usual case.
         local = slice(None) if is_local.all() else is_local
         counters = np.asarray(self.counters, np.float64)[local] if self.counters else None
-        times[local], disagreements = place_readings(times[local], mg_dl[local], counters, zone)
+        faces = times[local]
+        disagreements = place_readings(faces, mg_dl[local], counters, zone)
+        times[local] = faces
         if disagreements:
             self.notes.append(
                 f"The device's clock does not follow {zone.key} time at "
