@@ -55,7 +55,7 @@ def test_a_rise_that_meals_explain_is_not_put_down_to_activity():
     fed = Glucose(glucose.times, glucose.mg_dl + rises - np.linspace(0, rises[-1], len(rises)))
     blind, informed = (effect(epochs, fed, 30, meals=m).quartiles[3] for m in ((), meals))
     assert blind.extra_mg_dl.lower > 3
-    assert not informed.extra_mg_dl.excludes_zero
+    assert abs(informed.extra_mg_dl.value) < 1
 
 
 def test_glucose_that_never_moves_shows_no_effect():

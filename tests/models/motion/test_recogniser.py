@@ -49,7 +49,7 @@ def test_a_walk_tells_sitting_from_standing_however_the_phone_is_turned(person, 
 @pytest.mark.parametrize(
     "samples",
     [
-        pytest.param([[0.05, -0.1, 9.8, 0, 0, 0]] + RNG.normal(0, 0.002, (600, 6)), id="a table"),
+        pytest.param(RNG.normal([0.05, -0.1, 9.8, 0, 0, 0], 0.002, (600, 6)), id="a table"),
         pytest.param(RNG.normal(0, 5, (600, 6)), id="noise"),
         pytest.param(still(2), id="two seconds"),
     ],

@@ -19,6 +19,9 @@ export const PATIENT_PAGES = {
   meals: { title: "Meal responses", scope: "all", under: "report" },
   notes: { title: "Notes", scope: "glucose", shownTo: isClinician },
   alerts: { title: "Alerts", scope: "glucose" },
+  activity: { title: "Activity", scope: "all" },
+  teach: { title: "Teach an activity", scope: "manage", under: "activity" },
+  risk: { title: "Diabetes risk", scope: "manage", under: "activity" },
   model: { title: "Forecast accuracy", scope: "glucose" },
   foods: { title: "Foods", scope: "manage" },
   connect: { title: "Connect an app", scope: "manage" },
@@ -29,6 +32,7 @@ export const PATIENT_PAGES = {
 
 export const USER_PAGES = {
   triage: { title: "Triage", shownTo: isClinician },
+  cohort: { title: "Activity effect", shownTo: isClinician },
   teams: { title: "Teams", shownTo: isClinician },
   status: { title: "Status", shownTo: isAdmin },
   users: { title: "Users", shownTo: isAdmin },

@@ -13,6 +13,7 @@ const KINDS = {
   low: { title: "Low", level: "Under", wait: "For at least, min" },
   predicted_low: { title: "Low predicted", isChance: true },
   fast_fall: { title: "Falling fast", level: "Faster than", isRate: true, wait: "For at least, min" },
+  unusual_activity: { title: "Unusual activity", level: "Forecast to fall in 30 min by" },
   high: { title: "High", level: "Over", wait: "For at least, min" },
   fast_rise: { title: "Rising fast", level: "Faster than", isRate: true, wait: "For at least, min" },
   no_data: { title: "No data", wait: "After a silence of, min" },

@@ -14,6 +14,8 @@ const PATHS = {
   notes: "M5 3h14v18H5zM9 8h6M9 12h6M9 16h3",
   alerts: "M4 17h16c-4-4 0-13-8-13S8 13 4 17zM10 21h4",
   model: `${ring(12, 12, 9)}${ring(12, 12, 4)}M12 12h0`,
+  activity: `${ring(14, 4.5, 2)}M6 12l3-4h4l3 4h3M12.5 8 11 14l4 2v5M11 14l-2 5H5`,
+  cohort: "M3 4v16h18M8 8v4M13 10v5M18 12v5",
   foods: "M3 12h18c0 11-18 11-18 0zM9 8V4M15 8V4",
   connect: "M4 4h6v6H4zM14 4h6v6h-6zM4 14h6v6H4zM14 14h2M20 14v6h-6v-2",
   import: "M12 15V4M7 9l5-5 5 5M4 15v5h16v-5",
