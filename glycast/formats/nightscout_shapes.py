@@ -103,7 +103,7 @@ def as_upload(document: dict[str, Any]) -> Upload:
             document["sgvExact"] = mg_dl
     if "_id" in document and not document.get("identifier"):
         document["identifier"] = client_id(document, "_id")
-    device, device_code = _device(str(document.get("device", "")))
+    device, device_code = _device(str(document.get("device", ""))[:_LONGEST_ID])
     # The id begins with the time, so that it needs no index.
     document["_id"], document["type"] = f"{date_ms:012x}{device_code}", "sgv"
     return Upload(date_ms // 1000, mg_dl, device, as_json(document, _MAX_READING_BYTES))
@@ -111,7 +111,7 @@ def as_upload(document: dict[str, Any]) -> Upload:
 
 @lru_cache(maxsize=256)
 def _device(name: str) -> tuple[str, str]:
-    return name.replace("\0", "")[:_LONGEST_ID], f"0001{zlib.crc32(name.encode()):08x}"
+    return name.replace("\0", ""), f"0001{zlib.crc32(name.encode()):08x}"
 
 
 def time_in_id(entry_id: str) -> int | None:

@@ -35,16 +35,25 @@ class Jwt(NamedTuple):
 
 
 def add(
-    db: Database, patient: Patient, name: str, read_only: bool, share_treatments: bool
+    db: Database,
+    patient: Patient,
+    name: str,
+    read_only: bool,
+    share_treatments: bool,
+    seed: str | None = None,
 ) -> tuple[Uploader, str]:
-    """The secret is returned this once. It is lower case and safe in a URL, as the apps need."""
-    uploader = Uploader(new_id(), name, read_only, share_treatments, now())
-    secret = f"glycast-{secrets.token_hex(16)}"
+    """The secret is never stored. A retry that brings the same unguessable `seed` gets it again."""
+    seed = seed or secrets.token_hex(32)
     with db.write() as connection:
         users.lock(connection, patient.key)
-        if len(uploaders.of_patient(connection, patient.key)) >= MOST_UPLOADERS:
+        held = uploaders.of_patient(connection, patient.key)
+        for earlier in held:
+            if uploaders.holder(connection, digest(_ticket(secret := _secret(earlier, seed)))):
+                return earlier, secret
+        if len(held) >= MOST_UPLOADERS:
             raise ConflictError(f"A patient may have {MOST_UPLOADERS} uploaders; revoke one first.")
-        stored = digest(_ticket(secret))
+        uploader = Uploader(new_id(), name, read_only, share_treatments, now())
+        stored = digest(_ticket(secret := _secret(uploader, seed)))
         uploaders.insert(connection, patient.key, uploader, stored, secrets.token_hex(32))
     return uploader, secret
 
@@ -117,6 +126,11 @@ def _access_with_jwt(db: Database, token: str) -> Access:
     if claims["exp"] <= now():
         raise UnauthenticatedError(_UNKNOWN)
     return access
+
+
+def _secret(uploader: Uploader, seed: str) -> str:
+    """Lower case and safe in a URL, as the apps need."""
+    return f"glycast-{digest(f'uploader {uploader.id} {seed}')[:32]}"
 
 
 def _ticket(secret: str) -> str:

@@ -1,6 +1,7 @@
 """CGM readings."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from sqlalchemy import (
@@ -73,6 +74,8 @@ class StoredReading(NamedTuple):
     document: str | None = None
 
 
+# `Reading._make`, without a Python call for each row.
+_as_reading = partial(tuple.__new__, Reading)
 _of_patient = readings.c.patient_key == bindparam("patient_key")
 _in_span = (readings.c.time >= bindparam("start")) & (readings.c.time < bindparam("end"))
 _visible = select(readings.c.time, readings.c.mg_dl).where(
@@ -108,7 +111,7 @@ def between(
     limit: int | None = None,
 ) -> list[Reading]:
     span = {"patient_key": patient_key, "start": start, "end": end, "limit": limit}
-    return list(map(Reading._make, (_page if limit else _between).run(connection, **span)))
+    return list(map(_as_reading, (_page if limit else _between).run(connection, **span)))
 
 
 def newest(connection: Connection, patient_key: int, end: Instant) -> Reading | None:

@@ -1,7 +1,8 @@
 """CGM readings."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any
+from operator import itemgetter
+from typing import Annotated
 
 import numpy as np
 import orjson
@@ -20,7 +21,7 @@ from glycast.domain.errors import InvalidInputError
 from glycast.domain.glucose import Unit, checked_mg_dl, looks_mislabelled
 from glycast.domain.ingest import IngestResult, Origin, Source, Unreadable
 from glycast.domain.limits import CLOCK_SKEW_SECONDS
-from glycast.domain.time import DAY, END_OF_TIME, Instant, now
+from glycast.domain.time import DAY, END_OF_TIME, now
 from glycast.domain.users import Patient
 from glycast.services import records
 from glycast.services.ingest import readings as ingest
@@ -81,15 +82,17 @@ class _PlainQuery(BaseModel, extra="forbid"):
     unit: GlucoseUnit = Unit.MG_DL
 
 
-def readings_as_json(readings: Sequence[tuple[Instant, float]], unit: Unit) -> list[dict[str, Any]]:
-    """In the shape of `StoredReading`; a model for each would take most of the request's time."""
-    times = np.array([time for time, _ in readings], "datetime64[s]")
-    spelt = np.datetime_as_string(times, timezone="UTC").tolist()
-    values = {mg_dl: unit.from_mg_dl(mg_dl) for mg_dl in {mg_dl for _, mg_dl in readings}}
-    return [
-        {"id": str(time), "time": words, "value": values[mg_dl]}
-        for (time, mg_dl), words in zip(readings, spelt, strict=True)
+def _page_as_json(readings: Sequence[Reading], unit: Unit, cursor: str | None) -> bytes:
+    """In the shape of `ReadingPage`; a model for each reading would take most of the time."""
+    times, mg_dl = (list(map(itemgetter(field), readings)) for field in (0, 1))
+    moments = np.array(times, np.int64).view("datetime64[s]").tolist()
+    in_unit = {value: unit.from_mg_dl(value) for value in set(mg_dl)}
+    listed = [
+        {"id": f"{time}", "time": moment, "value": in_unit[value]}
+        for time, moment, value in zip(times, moments, mg_dl, strict=True)
     ]
+    page = {"unit": unit, "readings": listed, "next": cursor}
+    return orjson.dumps(page, option=orjson.OPT_NAIVE_UTC | orjson.OPT_UTC_Z)
 
 
 async def add_readings(batch: ReadingBatch, patient: OwnPatient, request: Request) -> Response:
@@ -116,8 +119,7 @@ def list_readings(
     """Oldest first."""
     fetched = records.readings_page(db, patient, page.first[0], page.end, page.fetch_limit)
     readings, cursor = page.cut(fetched, lambda reading: (reading.time, ""))
-    body = {"unit": unit, "readings": readings_as_json(readings, unit), "next": cursor}
-    return Response(orjson.dumps(body), media_type=_JSON)
+    return Response(_page_as_json(readings, unit, cursor), media_type=_JSON)
 
 
 async def _list_quickly(request: Request, db: Database, patient: Patient) -> Response | None:

@@ -6,9 +6,11 @@ import orjson
 from fastapi import Request
 from pydantic import BaseModel, Field
 
-from glycast.api.dependencies import AppSettings, Db, OwnPatient, patient_router
+from glycast.api.credentials import presented_credential
+from glycast.api.dependencies import AppSettings, Db, IdempotencyKey, OwnPatient, patient_router
 from glycast.api.native.fields import Change, FromValue, Name, TimeOut
 from glycast.api.native.paging import PageQuery
+from glycast.api.threads import in_thread
 from glycast.domain.nightscout import Collection
 from glycast.services import uploaders
 
@@ -64,11 +66,19 @@ class RefusedUploadPage(BaseModel):
 
 
 @router.post("/uploaders", status_code=201)
-def add_uploader(
-    new: NewUploader, patient: OwnPatient, db: Db, settings: AppSettings, request: Request
+async def add_uploader(
+    new: NewUploader,
+    patient: OwnPatient,
+    db: Db,
+    settings: AppSettings,
+    request: Request,
+    idempotency_key: IdempotencyKey = None,
 ) -> IssuedUploader:
     """A secret for the Nightscout routes under /api/. It opens nothing else."""
-    uploader, secret = uploaders.add(db, patient, new.name, new.read_only, new.share_treatments)
+    _, credential = await presented_credential(request)
+    seed = idempotency_key and f"{credential} {idempotency_key} {new.model_dump_json()}"
+    asked = (new.name, new.read_only, new.share_treatments)
+    uploader, secret = await in_thread(uploaders.add, db, patient, *asked, seed)
     url = str(settings.public_url or request.base_url).rstrip("/")
     return IssuedUploader(
         **dict(Uploader.model_validate(uploader, from_attributes=True)),

@@ -13,7 +13,7 @@ from glycast.api.threads import in_thread
 from glycast.domain.errors import InvalidInputError, NotFoundError
 from glycast.domain.nightscout import Row, Written
 from glycast.formats.nightscout_documents import milliseconds
-from glycast.formats.nightscout_queries import V3_MOST, v3_search
+from glycast.formats.nightscout_queries import END_MS, V3_MOST, v3_search
 from glycast.formats.nightscout_shapes import for_v3
 from glycast.services.nightscout import editing, reading
 from glycast.storage.stamps import now_ms
@@ -113,4 +113,4 @@ def _result(result: Any, headers: dict[str, str] | None = None) -> Response:
 
 
 def _modified(time_ms: int) -> dict[str, str]:
-    return {"Last-Modified": formatdate(time_ms / 1000, usegmt=True)}
+    return {"Last-Modified": formatdate(min(max(time_ms, 0), END_MS) / 1000, usegmt=True)}

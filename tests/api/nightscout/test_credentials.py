@@ -4,6 +4,7 @@ import jwt
 import pytest
 from sqlalchemy import select
 
+from glycast.log_format import PrivateFormatter
 from glycast.storage.uploaders import uploaders
 from tests.api.nightscout.apps import NOW, V1, V3, T, new_app, post, served, sgv, sha1, treatment
 from tests.in_process import ME
@@ -71,6 +72,17 @@ def test_revoking_ends_the_secret_and_its_jwts_and_keeps_the_data(app, glycast, 
     assert served(new_app(glycast, patient), "entries", "sgv") == [100]
 
 
+def test_asking_again_gives_the_same_secret_until_it_is_revoked(patient):
+    def ask(key):
+        headers = {"Idempotency-Key": key}
+        return patient.post(f"{ME}/uploaders", json={"name": "a"}, headers=headers).json()
+
+    first = ask("k")
+    assert ask("k") == first != ask("other")
+    patient.delete(f"{ME}/uploaders/{first['id']}")
+    assert ask("k")["secret"] != first["secret"]
+
+
 def test_a_follower_reads_and_cannot_write(app, glycast, patient):
     [meal] = post(app, "treatments", treatment(T, carbs=30))
     follower = new_app(glycast, patient, read_only=True)
@@ -98,6 +110,8 @@ def test_patients_with_the_same_ids_never_meet(app, glycast):
 def test_no_token_reaches_the_log(app, caplog, path):
     with caplog.at_level(logging.DEBUG, "glycast"):
         app.get(path.format(app.issued["secret"]))
-    logged = " ".join(one.getMessage() for one in caplog.records if one.name.startswith("glycast"))
+    logged = " ".join(
+        PrivateFormatter().format(one) for one in caplog.records if one.name.startswith("glycast")
+    )
     assert "/api/v" in logged
     assert app.issued["secret"] not in logged

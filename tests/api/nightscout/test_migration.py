@@ -3,8 +3,9 @@
 from contextlib import closing
 
 import pytest
+from click.testing import CliRunner
 
-from glycast.domain.errors import InvalidInputError
+from glycast.cli import main
 from glycast.domain.nightscout import Collection
 from glycast.domain.time import DAY
 from glycast.services.nightscout import migration, sites
@@ -69,7 +70,17 @@ def test_copying_again_brings_only_what_is_new_and_undoes_no_deletion(db, patien
     assert on_timeline(patient, "meals", "carbs_g") == [10]
 
 
-def test_a_wrong_secret_is_named_as_the_cause(db, patient, old_site):
-    site = sites.Site(old_site.url, "wrong")
-    with closing(site), pytest.raises(InvalidInputError, match="Give its secret"):
-        migration.migrate(db, patient.user, site)
+def test_the_command_copies_a_site_and_names_a_wrong_secret(settings, patient, old_site):
+    def run(secret):
+        url = settings.database_url
+        environment = {
+            "GLYCAST_DATA_DIR": str(settings.data_dir),
+            "GLYCAST_DATABASE_URL": url and url.get_secret_value(),
+            "NIGHTSCOUT_SECRET": secret,
+        }
+        arguments = ["nightscout", "migrate", patient.user.email, f"{old_site.url}/api/v1/"]
+        return CliRunner().invoke(main, arguments, env=environment)
+
+    refused = run("wrong")
+    assert (refused.exit_code, "Give its secret" in refused.output) == (1, True)
+    assert "entries       45 copied, 0 duplicates" in run(old_site.issued["secret"]).output

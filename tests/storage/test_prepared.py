@@ -1,0 +1,36 @@
+import pytest
+from sqlalchemy import bindparam, select, text
+
+from glycast.domain.users import Role
+from glycast.storage.database import UNAVAILABLE, Database
+from glycast.storage.prepared import Prepared
+from glycast.storage.users import users
+
+_patients = Prepared(
+    select(users.c.role, users.c.key > bindparam("after")).where(users.c.role == Role.PATIENT)
+)
+
+
+def test_rows_have_the_types_that_sqlalchemy_would_give(db, patient):
+    with db.read() as connection:
+        [(role, is_later)] = _patients.run(connection, after=0)
+    assert role is Role.PATIENT
+    assert is_later is True
+
+
+def test_a_lost_connection_is_reported_as_unavailable_and_replaced(postgres):
+    db = Database(postgres.new_database())
+    with pytest.raises(UNAVAILABLE), db.write() as connection:
+        Prepared(text("SELECT pg_terminate_backend(pg_backend_pid())")).run(connection)
+    with db.write() as connection:
+        assert Prepared(text("SELECT 1")).run(connection) == [(1,)]
+    db.close()
+
+
+def test_a_commit_that_skips_the_disk_leaves_the_next_one_durable(db):
+    asked = "PRAGMA synchronous" if db.is_sqlite else "SHOW synchronous_commit"
+    settings = []
+    for durable in (False, True):
+        with db.write(durable) as connection:
+            settings.append(connection.scalar(text(asked)))
+    assert settings == ([1, 2] if db.is_sqlite else ["off", "on"])
