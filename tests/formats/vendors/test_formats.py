@@ -273,6 +273,15 @@ def test_nightscout_s_error_codes_are_not_glucose_and_a_real_34_is(content):
     assert file.rejected_count == 1
 
 
+@pytest.mark.parametrize("extra", ["1", '"},{"', '[{"a":1},{"b":2}]', "NaN"])
+def test_a_long_json_list_loses_nothing_where_it_is_cut_into_reads(extra):
+    item = '{"type":"sgv","date":%d,"sgv":%d,"pad":"' + "x" * 900 + '","extra":' + extra + "}"
+    items = (item % ((NOON + 60 * n) * 1000, 100 + n % 90) for n in range(4000))
+    file = read(f"[{','.join(items)}]")
+    assert file.mg_dl.tolist() == [100 + n % 90 for n in range(4000)]
+    assert file.rows.tolist() == list(range(1, 4001))
+
+
 def test_nightscout_s_csv_survives_a_spreadsheet_rounding_its_dates_and_a_bad_first_row():
     file = read("broken,,99,Flat,\n2026-06-22T12:00:00.000Z,1.78213E+12,101,Flat,\n")
     assert (readings(file), file.rejected_count) == ([("2026-06-22T12:00:00Z", 101)], 1)
