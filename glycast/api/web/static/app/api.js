@@ -3,7 +3,7 @@
 import { pause, SECOND, setClock, stopwatch } from "./clock.js";
 
 const TIMEOUT = 30 * SECOND;
-const UNREACHABLE = "Glycast cannot be reached. Check your connection and try again.";
+export const UNREACHABLE = "Glycast cannot be reached. Check your connection and try again.";
 const login = { csrfToken: "", onRefused() {} };
 
 export class Problem extends Error {

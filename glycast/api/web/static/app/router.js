@@ -1,6 +1,6 @@
 // Shows the page that the address names.
 
-import { address, Problem } from "./api.js";
+import { address, Problem, UNREACHABLE } from "./api.js";
 import { follow } from "./live/feed.js";
 import { homeOf, mayOpen, parseRoute } from "./routes.js";
 import { loadSession, openPatient, session } from "./session.js";
@@ -39,26 +39,28 @@ export async function showPage(root) {
 
 async function build(root, route, signal) {
   const { page, path, query } = route;
-  const loading = page && import(`./pages/${route.name}.js`);
   await choosePatient(route, signal);
+  const code = page && (await codeOf(route.name));
+  if (signal.aborted) return null;
   if (!page) throw new Problem("There is no such page.", 404);
   if (!mayOpen(page, session, patient)) throw new Problem("This page is not shared with you.", 403);
+
   const refresh = () => (signal.aborted ? null : showPage(root));
-  const content = await (await loading).default({
-    patient,
-    query,
-    signal,
-    refresh,
-    feed: signal.aborted ? null : follow(patient),
-    go: (changes) => location.assign(address(`#/${path}`, { ...query, ...changes })),
-    /** After a change to a profile, or to whose data the user may open. */
-    async reopen() {
-      await loadSession();
-      if (patient) patient.isOutdated = true;
-      await refresh();
-    },
-  });
-  return h(`div.page.page-${route.name}`, content);
+  const go = (changes) => location.assign(address(`#/${path}`, { ...query, ...changes }));
+  /** After a change to a profile, or to whose data the user may open. */
+  async function reopen() {
+    await loadSession();
+    if (patient) patient.isOutdated = true;
+    await refresh();
+  }
+  const feed = follow(patient);
+  feed?.onChange(() => feed.connection === "withdrawn" && reopen(), signal);
+  return h(`div.page.page-${route.name}`, await code.default({ patient, query, signal, feed, go, refresh, reopen }));
+}
+
+function codeOf(name) {
+  const explain = (error) => Promise.reject(error instanceof TypeError ? new Problem(UNREACHABLE) : error);
+  return import(`./pages/${name}.js`).catch(explain);
 }
 
 /** Outside a patient's pages the last patient stays open, so that their alerts still sound. */

@@ -11,7 +11,7 @@ export let session = null;
 
 function begin(answer) {
   session = answer;
-  // A wrong password in a form is refused in the same way, so only asking again tells.
+  // Asking again drops the session, unless another tab has logged in meanwhile.
   useLogin(answer?.csrf_token ?? "", () => checkSession().catch(() => {}));
 }
 

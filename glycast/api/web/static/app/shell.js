@@ -71,5 +71,5 @@ function who(route, patient) {
   const names = session.patients.map(({ id, name }) => [id, id === session.user.id ? `${name} (you)` : name]);
   const page = route.patientId && route.page?.scope === "glucose" ? route.name : "now";
   const onchange = ({ target }) => location.assign(`#/patients/${target.value}/${page}`);
-  return h("label", h("small", "Viewing"), select("patient", names, { value: patient.id, onchange }));
+  return h("label", h("small", "Viewing"), select("patient", names, { value: patient.id, onchange, "aria-label": "Viewing" }));
 }

@@ -24,8 +24,8 @@ export function agpChart({ glucose }, { points, range }) {
     label: "Ambulatory glucose profile",
     domain: [0, 1440],
     ticks: dayTicks,
-    lanes: [glucoseLane({ glucose, range, values, height: innerWidth < 960 ? 200 : 280, draw })],
+    lanes: [glucoseLane({ glucose, range, values, height: innerWidth < 960 ? 200 : 280, draw, isShaded: false })],
     stops: points.filter(({ p50 }) => p50 != null).map(stopOf),
-    legend: [key("median", "Median"), key("inner", "25–75%"), key("outer", "5–95%"), key("target", "Target range")],
+    legend: [key("median", "Median"), key("inner", "25–75%"), key("outer", "5–95%"), key("edge", "Target range")],
   });
 }

@@ -3,7 +3,9 @@
 import { fill, h, svg } from "../ui/dom.js";
 import { Cursor } from "./cursor.js";
 
-const [LEFT, RIGHT, TITLE, AXIS] = [34, 8, 24, 24];
+const [LEFT, RIGHT, TITLE, AXIS] = [34, 8, 32, 24];
+// The first lane has none above it to keep clear of.
+const TOP = -10;
 let ids = 0;
 
 export const uniqueId = () => `chart-${++ids}`;
@@ -19,7 +21,7 @@ function scale([from, to], [start, end]) {
  * `stops` are what the pointer and the arrow keys read out: {x, y, text()}, `y` in the first lane.
  */
 export function chart({ label, domain, ticks, lanes, stops = [], legend, onSelect }) {
-  const height = lanes.reduce((sum, lane) => sum + TITLE + lane.height, AXIS);
+  const height = lanes.reduce((sum, lane) => sum + TITLE + lane.height, AXIS + TOP);
   const picture = svg("svg", { height, "aria-hidden": "true" });
   const surface = h("div.surface", { role: "group", "aria-label": label }, picture);
   const cursor = new Cursor(surface, stops, onSelect);
@@ -27,7 +29,7 @@ export function chart({ label, domain, ticks, lanes, stops = [], legend, onSelec
   function draw(width) {
     const x = scale(domain, [LEFT, width - RIGHT]);
     const marks = ticks(x.end - x.start);
-    let bottom = 0;
+    let bottom = TOP;
     const ys = lanes.map((lane) => scale(lane.domain, [(bottom += TITLE + lane.height), bottom - lane.height]));
     const anchorOf = (value) => (x(value) > width - 22 ? "end" : "middle");
     fill(picture,
@@ -44,7 +46,7 @@ function drawLane(lane, x, y, marks) {
   const id = uniqueId();
   const box = { x: x.start, y: y.end - 2, width: x.end - x.start, height: y.start - y.end + 4 };
   return [
-    svg("text.lane-title", { x: 0, y: y.end - 9 }, lane.title),
+    svg("text.lane-title", { x: 0, y: y.end - 10 }, lane.title),
     marks.map(([value]) => svg("line.grid", { x1: x(value), x2: x(value), y1: y.start, y2: y.end })),
     lane.ticks.map(([value, text]) => [
       svg("line.grid", { x1: x.start, x2: x.end, y1: y(value), y2: y(value) }),

@@ -3,7 +3,7 @@
 import { svg } from "../ui/dom.js";
 import { targetRange, trace } from "./glucose.js";
 
-const [WIDTH, HEIGHT] = [240, 130];
+const [WIDTH, HEIGHT] = [240, 170];
 
 /** Days that share `domain` can be compared by eye. */
 export function dayChart(traces, range, [lowest, highest]) {

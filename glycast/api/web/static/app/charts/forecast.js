@@ -18,11 +18,13 @@ export function forecastChart(patient, { readings, forecast, range, hours }) {
   const radius = (x) => Math.max(1.4, Math.min(3, (x(5 * MINUTE) - x(0)) / 2));
 
   const draw = (x, y) => [
-    area("estimate", ahead.map(({ time, lower, upper }) => [time, lower, upper]), x, y),
-    line("estimate", ahead.map(({ time, value }) => [time, value]), x, y),
+    forecast && [
+      area("estimate", ahead.map(({ time, lower, upper }) => [time, lower, upper]), x, y),
+      line("estimate", ahead.map(({ time, value }) => [time, value]), x, y),
+      svg("text.estimate", { x: x(now()) + 5, y: y.end + 11 }, "estimate"),
+    ],
     svg("line.present", { x1: x(now()), x2: x(now()), y1: y.start, y2: y.end }),
     svg("text", { x: x(now()) - 4, y: y.end + 11, "text-anchor": "end" }, "now"),
-    forecast && svg("text.estimate", { x: x(now()) + 5, y: y.end + 11 }, "estimate"),
     measured.map(([time, value]) =>
       svg(`circle.dot.${glucose.band(value, range)}`, { cx: x(time), cy: y(value), r: radius(x) })),
   ];

@@ -12,7 +12,7 @@ export function glucoseDomain({ axis }, values) {
     .reduce(([low, high], value) => [Math.min(low, value - margin), Math.max(high, value + margin)], axis);
 }
 
-export function glucoseLane({ glucose, range, values, height, draw }) {
+export function glucoseLane({ glucose, range, values, height, draw, isShaded = true }) {
   const domain = glucoseDomain(glucose, values);
   const levels = [...range, ...glucose.highTicks.filter((level) => level <= domain[1])];
   return {
@@ -20,14 +20,17 @@ export function glucoseLane({ glucose, range, values, height, draw }) {
     height,
     domain,
     ticks: levels.map((level) => [level, glucose.number(level)]),
-    draw: (x, y) => [targetRange(range, x, y), draw(x, y)],
+    draw: (x, y) => (isShaded ? [targetRange(range, x, y), draw(x, y)] : [draw(x, y), edges("bare", range, x, y)]),
   };
 }
 
 export const targetRange = ([low, high], x, y) => [
   svg("rect.target", { x: x.start, width: x.end - x.start, y: y(high), height: y(low) - y(high) }),
-  [low, high].map((level) => svg("line.target-edge", { x1: x.start, x2: x.end, y1: y(level), y2: y(level) })),
+  edges("shaded", [low, high], x, y),
 ];
+
+const edges = (kind, range, x, y) =>
+  range.map((level) => svg(`line.target-edge.${kind}`, { x1: x.start, x2: x.end, y1: y(level), y2: y(level) }));
 
 /** Runs of [x, value], coloured by where they lie against the range. */
 export function trace(pointRuns, [low, high], x, y) {

@@ -4,12 +4,13 @@ import { DAY, MINUTE, now, SECOND } from "../clock.js";
 import { describe } from "../format/entries.js";
 import { joined, number } from "../format/words.js";
 import { svg } from "../ui/dom.js";
+import { activityKeys, activityLane } from "./activity-days.js";
 import { chart, key } from "./chart.js";
 import { asPoint, glucoseLane, readingStop, trace } from "./glucose.js";
 import { line, runs, stretch } from "./shapes.js";
 import { roundAxis, timeTicks } from "./ticks.js";
 
-const LABEL_PIXELS = 20;
+const LABEL_PIXELS = 24;
 const timeOf = ({ time }) => Date.parse(time);
 
 /** `found` is an answer of the timeline route. */
@@ -50,6 +51,7 @@ export function timelineChart(patient, found, { domain, range, showsForecasts, o
       rates.length && blockLane("Basal rate, units an hour", "basal", heldRates(rates)),
       steps.length && blockLane("Steps", "steps", steps.map((e) => [timeOf(e), timeOf(e) + e.seconds * SECOND, e.steps])),
       pulses.length && pulseLane(pulses),
+      found.activities.length && activityLane(found.activities),
     ].filter(Boolean),
     stops: [
       ...points.map((point) => readingStop(patient, point)),
@@ -63,6 +65,7 @@ export function timelineChart(patient, found, { domain, range, showsForecasts, o
       meter.length > 0 && key("meter", "Meter"),
       found.events.length > meter.length && key("event", "Note or event"),
       found.sleep.length > 0 && key("sleep", "Asleep"),
+      activityKeys(found.activities.map(({ label }) => label)),
       amounts.some(({ kind }) => kind !== "bolus") && key("other", "Insulin other than a bolus"),
     ],
     onSelect,
@@ -71,24 +74,24 @@ export function timelineChart(patient, found, { domain, range, showsForecasts, o
 
 const course = ({ based_on, points }) => points.map((point) => [Date.parse(based_on) + point.minutes * MINUTE, point.value]);
 
-/** Of [time, amount, kind]. The largest amounts are labelled first, where there is room. */
+/** Of [time, amount, kind]. An amount is labelled where no larger one would cross its digits. */
 function stemLane(title, kind, stems) {
-  const most = stems.reduce((highest, [, amount]) => Math.max(highest, amount), 1);
+  const largestFirst = [...stems].sort((a, b) => b[1] - a[1]);
   function draw(x, y) {
-    const labelled = [];
     const isDense = stems.length > (x.end - x.start) / 8;
-    return [...stems].sort((a, b) => b[1] - a[1]).map(([time, amount, doseKind = "bolus"]) => {
-      const hasRoom = labelled.every((other) => Math.abs(other - x(time)) > LABEL_PIXELS * (isDense ? 3 : 1.3));
-      if (hasRoom) labelled.push(x(time));
+    const taken = new Set();
+    return largestFirst.map(([time, amount, doseKind = "bolus"]) => {
+      const at = Math.max(x.start + 10, Math.min(x.end - 10, Math.round(x(time))));
+      const hasRoom = !taken.has(at);
+      for (let pixel = at - LABEL_PIXELS; pixel <= at + LABEL_PIXELS; pixel++) taken.add(pixel);
       const style = `${kind}${doseKind === "bolus" ? "" : ".other"}${isDense ? ".thin" : ""}`;
-      const middle = Math.max(x.start + 10, Math.min(x.end - 10, x(time)));
       return [
         svg(`line.stem.${style}`, { x1: x(time), x2: x(time), y1: y(0), y2: y(amount) - 1 }),
-        hasRoom && svg(`text.${kind}`, { x: middle, y: y(amount) - 5, "text-anchor": "middle" }, number(amount, 1)),
+        hasRoom && svg(`text.${kind}`, { x: at, y: y(amount) - 5, "text-anchor": "middle" }, number(amount, amount < 1 ? 2 : 1)),
       ];
     });
   }
-  return { title, height: 46, domain: [0, most * 1.45], ticks: [], draw };
+  return { title, height: 46, domain: [0, Math.max(1, largestFirst[0][1]) * 1.45], ticks: [], draw };
 }
 
 /** Of [start, end, height]. */

@@ -33,7 +33,7 @@ export function currentGlucose({ glucose, zone }) {
     return h(`div.fresh.${band}`,
       h("div.figure", h("b.value", glucose.number(reading.value)),
         h("div", trend && h(`span.trend.${trend.name}`, icon("arrow")), h("span.unit", glucose.unit))),
-      h("div.about", h("div", h("span.level", BAND_NAMES[band]), trend?.text),
+      h("div.about", h("div", h("span.level", BAND_NAMES[band]), trend && h("span", trend.text)),
         h("div.age", `${ago(age)}, at ${zone.clock(reading.time)}`)));
   }
 

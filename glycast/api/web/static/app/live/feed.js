@@ -2,6 +2,7 @@
 
 import { address } from "../api.js";
 import { every, pause, SECOND, stopwatch } from "../clock.js";
+import { session } from "../session.js";
 import { serverEvents } from "./events.js";
 
 // The server pings every 15 seconds.
@@ -9,10 +10,14 @@ const LONGEST_SILENCE = 35 * SECOND;
 const RETRY_WAITS = [1, 2, 5, 10].map((seconds) => seconds * SECOND);
 let following = null;
 
+// A browser keeps six connections to a plain-HTTP host, and a clinician opens many tabs.
+// Anyone else's hidden page must go on listening, for the alerts.
+const isResting = () => document.hidden && session?.role === "clinician";
+
 /** The one open feed; null closes it. */
 export function follow(patient) {
   const path = patient && address(`${patient.path}/stream`, { unit: patient.glucose.unit });
-  if (following?.path !== path) {
+  if (following?.path !== path || following.connection === "withdrawn") {
     following?.close();
     following = path && new Feed(path);
   }
@@ -33,14 +38,14 @@ class Feed extends EventTarget {
     super();
     this.path = path;
     this.signal = this.#life.signal;
-    every(SECOND, this.signal, () => this.#silence() > LONGEST_SILENCE && this.#attempt.abort());
-    addEventListener("offline", () => this.#attempt.abort(), { signal: this.signal });
+    every(SECOND, this.signal, () => (isResting() || this.#silence() > LONGEST_SILENCE) && this.#attempt?.abort());
+    addEventListener("offline", () => this.#attempt?.abort(), { signal: this.signal });
     this.#stayConnected();
   }
 
   close() {
     this.#life.abort();
-    this.#attempt.abort();
+    this.#attempt?.abort();
   }
 
   onChange(callback, signal = this.signal) {
@@ -49,11 +54,13 @@ class Feed extends EventTarget {
 
   async #stayConnected() {
     for (let failures = 0; !this.signal.aborted; failures++) {
+      while (isResting() && !this.signal.aborted) await pause(SECOND);
+      if (this.signal.aborted) return;
       const status = await this.#listen().catch((problem) => problem.status);
       if (this.signal.aborted) return;
       if (this.connection === "live") failures = 0;
       if (status === 403 || status === 404) return this.#withdraw();
-      this.#set("lost");
+      this.#set(isResting() ? "connecting" : "lost");
       await pause(RETRY_WAITS[Math.min(failures, RETRY_WAITS.length - 1)]);
     }
   }

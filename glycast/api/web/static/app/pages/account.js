@@ -4,8 +4,9 @@ import { api } from "../api.js";
 import { joined, sentence } from "../format/words.js";
 import { Zone } from "../format/time.js";
 import { channelsCard } from "../sections/channels.js";
-import { checkSession, logOut, session } from "../session.js";
-import { dialogButton, formDialog, removeButton } from "../ui/dialog.js";
+import { securityCard } from "../sections/security.js";
+import { logOut, session } from "../session.js";
+import { removeButton } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
 import { field, input, select, zoneSelect } from "../ui/fields.js";
 import { actionButton, form } from "../ui/form.js";
@@ -13,7 +14,7 @@ import { card, heading, list, row, toast } from "../ui/parts.js";
 
 export default async function accountPage({ signal, refresh, reopen }) {
   const { user, role } = session;
-  const [{ tokens }, channels] = await Promise.all([api.get("/v1/tokens"), channelsCard(signal)]);
+  const [{ tokens }, channels, security] = await Promise.all([api.get("/v1/tokens"), channelsCard(signal), securityCard(refresh)]);
   const zone = new Zone(user.timezone);
 
   async function save(changes) {
@@ -33,19 +34,7 @@ export default async function accountPage({ signal, refresh, reopen }) {
           field("Name", input("name", { value: user.name, maxlength: 200, autocomplete: "name" })),
           field("Glucose unit", select("unit", { "mg/dL": "mg/dL", "mmol/L": "mmol/L" }, { value: user.unit }), "For everyone's glucose that you look at."),
           field("Time zone", zoneSelect(user.timezone)))),
-        card("Password", h("p", "Changing it logs every browser out."), dialogButton("Change password", changePassword))),
+        security),
       h("div.stack", channels, card("Devices", list(tokens, deviceRow), h("p.fine", h("a", { href: "/docs" }, "The API reference"), " is for apps and scripts.")))),
   ];
-}
-
-function changePassword() {
-  const { email } = session.user;
-  async function action(change) {
-    await api.put("/v1/password", change);
-    toast("Password changed. Log in with the new one.");
-  }
-  formDialog("Change password", { submit: "Change", action, after: checkSession },
-    input(null, { value: email, autocomplete: "username", hidden: true }),
-    field("Current password", input("current_password", { type: "password", autocomplete: "current-password", required: true })),
-    field("New password", input("password", { type: "password", autocomplete: "new-password", required: true })));
 }

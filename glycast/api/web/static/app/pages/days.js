@@ -27,7 +27,7 @@ export default async function daysPage(context) {
   return [
     reportFrame(context, "days"),
     h("div.days", days.map(tile)),
-    h("p.fine", `Each day runs from midnight to midnight, on one scale. The band is ${between(range)}; `,
-      `the figures count ${between(glucose.range)} as in range.`),
+    h("p.fine", `Each day runs from midnight to midnight, on one scale. The band is ${between(range)}.`,
+      between(range) !== between(glucose.range) && ` The figures count ${between(glucose.range)} as in range.`),
   ];
 }

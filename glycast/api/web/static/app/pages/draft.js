@@ -35,12 +35,15 @@ export default async function draftPage({ patient, query, signal, refresh }) {
     toast(`Saved: ${summaryOf(confirmed)}`);
     if (!signal.aborted) location.replace(patient.link("now"));
   }
+  const review = form({ submit: "Confirm", action: confirm, tone: "primary.large", extra: discard },
+    log.meal || !log.doses.length ? [meal.element, doses.element] : [doses.element, meal.element]);
+  // The key that closes a phone's keyboard must not confirm a half-corrected draft.
+  review.addEventListener("keydown", (event) => event.key === "Enter" && event.target.matches("input") && event.preventDefault());
   return [
     title,
     said,
     doubtsOf(log),
-    form({ submit: "Confirm", action: confirm, tone: "primary.large", extra: discard },
-      log.meal || !log.doses.length ? [meal.element, doses.element] : [doses.element, meal.element]),
+    review,
     log.earlier.length > 0 && card("The last times that this was eaten", list(log.earlier, (earlier) => earlierRow(patient, earlier))),
   ];
 }

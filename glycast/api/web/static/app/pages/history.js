@@ -15,14 +15,19 @@ import { icon } from "../ui/icons.js";
 import { card, choices, empty, heading, stat, stats } from "../ui/parts.js";
 
 const SPANS = { "6 h": 6 * HOUR, "24 h": DAY, "3 days": 3 * DAY, "14 days": 14 * DAY, "90 days": 90 * DAY };
-const [SHORTEST, LONGEST] = [HOUR, 5 * 365 * DAY];
-const NOTHING = { gaps: [], meals: [], doses: [], activity: [], sleep: [], events: [], forecasts: [], thinned: [] };
+const SHORTEST = HOUR;
+const NOTHING = { gaps: [], meals: [], doses: [], activity: [], activities: [], sleep: [], events: [], forecasts: [], thinned: [] };
+
+// Only the timeline route thins what it sends.
+const longestSpan = (patient) => (patient.may("all") ? 5 * 365 : 90) * DAY;
+const allowedSpan = (patient, length) => Math.min(longestSpan(patient), Math.max(SHORTEST, length));
 
 /** `?date=` is one of the patient's days; else `?minutes=` up to `?to=`, or to now. */
-function spanOf({ zone }, query) {
+function spanOf(patient, query) {
+  const { zone } = patient;
   if (query.date) return [zone.midnight(query.date), zone.midnight(addDays(query.date, 1))];
   const end = Date.parse(query.to) || now();
-  return [end - Math.min(LONGEST, Math.max(SHORTEST, query.minutes * MINUTE || DAY)), end];
+  return [end - allowedSpan(patient, query.minutes * MINUTE || DAY), end];
 }
 
 /** A share of glucose alone does not open the timeline route. */
@@ -32,7 +37,7 @@ async function glucoseOnly({ path }, asked) {
   return { ...NOTHING, readings, alerts, gaps: readings.filter(isAfterGap).map(({ time }) => ({ end: time })) };
 }
 
-export default async function historyPage({ patient, query, go, refresh }) {
+export default async function historyPage({ patient, query, signal, go, refresh }) {
   const { path, zone, glucose } = patient;
   const [start, end] = spanOf(patient, query);
   const [length, isLatest] = [end - start, !query.date && !query.to];
@@ -42,8 +47,10 @@ export default async function historyPage({ patient, query, go, refresh }) {
     api.get(`${path}/report`, asked),
   ]);
 
+  if (isLatest) document.addEventListener("visibilitychange", () => document.hidden || refresh(), { signal });
+
   function showSpan(newLength, newEnd) {
-    const minutes = Math.round(Math.min(LONGEST, Math.max(SHORTEST, newLength)) / MINUTE);
+    const minutes = Math.round(allowedSpan(patient, newLength) / MINUTE);
     go({ date: null, minutes, to: newEnd >= now() - MINUTE ? null : `${iso(newEnd).slice(0, 16)}Z` });
   }
   const zoom = (factor) => showSpan(length * factor, isLatest ? end : end + (length * (factor - 1)) / 2);
@@ -55,7 +62,7 @@ export default async function historyPage({ patient, query, go, refresh }) {
   const title = zone.isoDate(start) === zone.isoDate(end - 1) ? zone.fullDate(start) : `${zone.date(start)} – ${zone.fullDate(end - 1)}`;
 
   const { meals, doses, events, sleep, alerts } = found;
-  const hasAny = [found.readings, meals, doses, events, sleep, found.activity].some((entries) => entries.length);
+  const hasAny = [found.readings, meals, doses, events, sleep, found.activity, found.activities].some((entries) => entries.length);
   const drawn = { domain: [start, end], range: report.targets.range, showsForecasts: query.estimates, onSelect: (from, to) => showSpan(to - from, to) };
   const toggleEstimates = ({ target }) => go({ estimates: target.checked ? 1 : null });
 
@@ -70,10 +77,10 @@ export default async function historyPage({ patient, query, go, refresh }) {
         ? timelineChart(patient, found, drawn)
         : empty("Nothing in this span", h("p", "Zoom out, or go to another day."), waysToAddReadings(patient)),
       h("div.heading",
-        h("div.tools", tool("minus", "Zoom out", () => zoom(2), length >= LONGEST), tool("plus", "Zoom in", () => zoom(0.5), length <= SHORTEST),
+        h("div.tools", tool("minus", "Zoom out", () => zoom(2), length >= longestSpan(patient)), tool("plus", "Zoom in", () => zoom(0.5), length <= SHORTEST),
           h("small.with-mouse", "or drag over the chart")),
         found.forecasts.length > 0 && checkbox("Past estimates", "estimates", { checked: Boolean(query.estimates), onchange: toggleEstimates })),
-      h("p.fine", `Times are in ${zone.name}.`, found.thinned.length > 0 && " The chart is thinned, and keeps every low and high.")),
+      h("p.fine", isLatest && `As of ${zone.dateTime(end)}. `, `Times are in ${zone.name}.`, found.thinned.length > 0 && " The chart is thinned, and keeps every low and high.")),
     report.readings > 0 && card(null, stats(
       stat("In range", percent(report.targets.bands.find(({ name }) => name === "in_range").percent)),
       stat("Mean", glucose.text(report.mean)),

@@ -2,7 +2,7 @@
 
 import { api, isFinished, polled, Problem } from "../api.js";
 import { addDays } from "../format/time.js";
-import { count, joined, number } from "../format/words.js";
+import { count, joined, number, sentence } from "../format/words.js";
 import { dialogButton, openDialog, removeButton } from "../ui/dialog.js";
 import { fill, h } from "../ui/dom.js";
 import { field, input, select, zoneSelect } from "../ui/fields.js";
@@ -11,6 +11,7 @@ import { badge, card, heading, list, notice, row, table } from "../ui/parts.js";
 
 const DATE_ORDERS = { "": "As the file shows", DMY: "Day, month, year", MDY: "Month, day, year", YMD: "Year, month, day" };
 const UNITS = { "": "As the file shows", "mg/dL": "mg/dL", "mmol/L": "mmol/L" };
+const KINDS = ["readings", "meals", "doses", "events", "activity", "sleep"];
 const STATES = {
   importing: ["neutral", "Importing…"],
   undoing: ["neutral", "Undoing…"],
@@ -28,7 +29,7 @@ export default async function importPage({ patient, signal, refresh }) {
   function importRow(one) {
     const undo = () => api.delete(`${path}/${one.id}`);
     return row([one.file_name ?? "File", badge(...STATES[one.status])],
-      joined(patient.zone.fullTime(one.created_at), one.error ?? (one.summary && count(one.summary.accepted, "new reading"))),
+      joined(patient.zone.fullTime(one.created_at), one.error ?? (one.summary && `${number(KINDS.reduce((sum, kind) => sum + one.summary[kind].accepted, 0))} added`)),
       one.status === "done" && [
         dialogButton("Details", () => showSummary(patient, one.summary), { tone: "quiet", label: `Details of ${one.file_name}` }),
         removeButton("Undo", `the import of ${one.file_name}`, "All that only this file brought is deleted.", undo, refresh),
@@ -74,15 +75,14 @@ function uploadForm(patient, path, signal, refresh) {
 }
 
 function showSummary({ zone, link }, summary) {
-  const parts = { Readings: summary, Meals: summary.meals, Doses: summary.doses, Events: summary.events };
-  const rows = Object.entries(parts).filter(([, part]) => part?.accepted || part?.duplicates || part === summary);
+  const found = KINDS.filter((kind) => summary[kind].accepted || summary[kind].duplicates);
   const leftOut = Object.entries(summary.left_out ?? {}).map(([what, n]) => `${what} (${number(n)})`);
   openDialog("What was imported",
     h("p", joined(summary.format, summary.first && `${zone.fullDate(summary.first)} – ${zone.fullDate(summary.last)}`, summary.unit, summary.timezone)),
-    table("Counts", ["What", "#New", "#Already here"], rows.map(([name, part]) => [name, number(part.accepted), number(part.duplicates)])),
+    table("Counts", ["What", "#New", "#Already here"], found.map((kind) => [sentence(kind), number(summary[kind].accepted), number(summary[kind].duplicates)])),
     summary.notes.map((note) => notice("info", note)),
     leftOut.length > 0 && h("p.fine", `Left out: ${leftOut.join(", ")}.`),
     summary.rejected_count > 0 && h("details", h("summary", `${count(summary.rejected_count, "row")} could not be read`),
       list(summary.rejected, ({ file, row: line, reason }) => row(reason, joined(file, line && `row ${line}`)))),
-    summary.last && h("p", h("a.button.primary", { href: `${link("report")}?to=${addDays(zone.isoDate(summary.last), 1)}` }, "See the report")));
+    found.includes("readings") && h("p", h("a.button.primary", { href: `${link("report")}?to=${addDays(zone.isoDate(summary.last), 1)}` }, "See the report")));
 }

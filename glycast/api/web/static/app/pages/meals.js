@@ -5,7 +5,7 @@ import { key } from "../charts/chart.js";
 import { responseChart } from "../charts/meal-response.js";
 import { roundAxis } from "../charts/ticks.js";
 import { HOUR, iso } from "../clock.js";
-import { count, NONE, number, sentence } from "../format/words.js";
+import { count, joined, number, sentence } from "../format/words.js";
 import { periodOf, reportFrame } from "../sections/report-frame.js";
 import { h } from "../ui/dom.js";
 import { badge, card, choices, empty, linkButton, table } from "../ui/parts.js";
@@ -28,7 +28,7 @@ export default async function mealsPage(context) {
   const slotCard = (slot) =>
     card(null,
       h("div", h("h2", sentence(slot.slot)),
-        h("small", `${count(slot.meals, "meal")} · typically ${number(slot.carbs_g)} g and ${glucose.change(slot.rise)} ${glucose.unit}`)),
+        h("small", `${count(slot.meals, "meal")} · typically ${number(slot.carbs_g)} g, peaking at ${glucose.change(slot.rise)}`)),
       responseChart(patient, slot, minutes, axis));
   const order = query.order === "rise" ? "rise" : "newest";
 
@@ -39,7 +39,7 @@ export default async function mealsPage(context) {
     card(null,
       h("div.heading", h("h2", `Each meal, ${glucose.unit}`),
         choices("Order", Object.entries(ORDERS).map(([own, [text]]) => [text, own === order, () => go({ order: own })]))),
-      table("Meals", ["When", "Food", "#Carbs, g", "#Bolus, units", "#Before", "#Peak", "#Rise", "#Min to peak", "#After 2 h", "#Lowest"],
+      table("Meals", ["When", "#Carbs, g", "#Rise", "#Before", "#Peak", "#Lowest", "#After 2 h", "#Min to peak", "#Bolus, units", "Food"],
         meals.sort(ORDERS[order][1]).map((meal) => mealRow(patient, meal)))),
   ];
 }
@@ -49,14 +49,14 @@ function mealRow({ glucose, zone, link }, meal) {
   const lowest = glucose.number(meal.lowest);
   return [
     h("a.nowrap", { href: around }, zone.dateTime(meal.time)),
-    [meal.description ?? (meal.overlapped ? "" : NONE), meal.overlapped && h("small.nowrap", " (near another meal)")],
     number(meal.carbs_g),
-    number(meal.bolus_units, 1),
+    h("b", glucose.change(meal.rise)),
     glucose.number(meal.baseline),
     glucose.number(meal.peak),
-    h("b", glucose.change(meal.rise)),
-    number(meal.minutes_to_peak),
-    glucose.number(meal.after_2h),
     meal.lowest != null && glucose.band(meal.lowest).endsWith("low") ? badge("danger", `Low: ${lowest}`) : lowest,
+    glucose.number(meal.after_2h),
+    number(meal.minutes_to_peak),
+    number(meal.bolus_units, 1),
+    h("small", joined(meal.description, meal.overlapped && "near another meal")),
   ];
 }

@@ -29,6 +29,7 @@ async function load({ path, glucose: { unit } }) {
 
 export default async function nowPage({ patient, feed, signal, reopen }) {
   let [found, hours, loads, asked] = [await load(patient), HOURS[0], 0, 0];
+  const invitations = patient.may("manage") ? (await api.get(`${patient.path}/invitations`)).teams : [];
   let loadedFor = found.readings.at(-1)?.time;
   const current = currentGlucose(patient);
   const slots = { chart: h("div.stack"), outlook: h("section.card"), today: h("section.card"), notes: h("div.stack") };
@@ -40,7 +41,6 @@ export default async function nowPage({ patient, feed, signal, reopen }) {
   }]));
 
   function show() {
-    if (feed.connection === "withdrawn") return reopen();
     const { readings, today } = found;
     const { range } = today.targets;
     const reading = newestOf(feed.reading, readings.at(-1));
@@ -67,17 +67,19 @@ export default async function nowPage({ patient, feed, signal, reopen }) {
     show();
   }
 
-  feed?.onChange(() => {
+  feed.onChange(() => {
     if (feed.reading && feed.reading.time !== loadedFor) reload();
     loadedFor = feed.reading?.time ?? loadedFor;
     show();
   }, signal);
   every(SECOND, signal, show);
   every(MINUTE, signal, () => document.hidden || reload());
-  if (!signal.aborted) show();
+  show();
 
   return [
     h("h1.unseen", "Now"),
+    invitations.map(({ name }) =>
+      notice("info", h("a", { href: patient.link("sharing") }, `${name} asks to see ${patient.isOwn ? "your" : "this"} data`))),
     h("div.now-columns",
       card(null, current.element, slots.chart, hourChoices),
       h("div.stack",

@@ -2,6 +2,7 @@
 
 import { api } from "../api.js";
 import { DIABETES_TYPES, TARGET_GROUPS } from "../format/words.js";
+import { hasTwoSteps, proofFields } from "../sections/security.js";
 import { leave } from "../session.js";
 import { dialogButton, formDialog } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
@@ -9,7 +10,8 @@ import { field, input, select, zoneSelect } from "../ui/fields.js";
 import { form } from "../ui/form.js";
 import { card, download, heading, notice, toast } from "../ui/parts.js";
 
-export default function profilePage({ patient, reopen }) {
+export default async function profilePage({ patient, reopen }) {
+  const needsCode = await hasTwoSteps();
   const { path, profile } = patient;
   async function save(changes) {
     await api.patch(path, changes);
@@ -19,7 +21,7 @@ export default function profilePage({ patient, reopen }) {
   const erase = () =>
     formDialog(`Erase ${patient.name} for good?`, { submit: "Erase everything", tone: "danger", action: (proof) => api.delete(path, proof), after: leave },
       notice("danger", "The account and all its readings, entries, models and shares are deleted. Alerts stop. This cannot be undone."),
-      field("Your password", input("password", { type: "password", autocomplete: "current-password", required: true })));
+      proofFields(needsCode));
 
   return [
     heading("Profile and data"),

@@ -39,7 +39,7 @@ export default async function reportPage(context) {
 }
 
 function figures({ glucose }, report, change) {
-  const since = (name, decimals) => change[name] != null && `${signed(change[name], decimals)} on before`;
+  const since = (name, decimals) => change[name] != null && `${signed(change[name], decimals)} from before`;
   return stats(
     stat(`Mean, ${glucose.unit}`, glucose.number(report.mean), since("mean", glucose.decimals)),
     stat("GMI", percent(report.gmi, 1), report.gmi_mmol_mol && `${number(report.gmi_mmol_mol)} mmol/mol`),
@@ -50,8 +50,8 @@ function figures({ glucose }, report, change) {
 }
 
 const goals = (current, previous) =>
-  table("Goals", ["Time at", "Goal", "#Before", "#Now", "#Result"], current.targets.goals.map((goal, index) => [
-    goal.label,
+  table("Goals", [current.unit, "Goal", "#Before", "#Now", "#Result"], current.targets.goals.map((goal, index) => [
+    h("span.nowrap", goal.label.replace(` ${current.unit}`, "")),
     goal.goal,
     percent(previous.targets.goals[index].percent, 1),
     h("b", percent(goal.percent, 1)),
@@ -59,7 +59,7 @@ const goals = (current, previous) =>
   ]));
 
 const episodes = (current, previous) =>
-  table("Episodes", ["Kind", "#Before", "#Now", "#A week", "#Mean length"],
+  table("Episodes", ["Kind", "#Before", "#Now", "#Per week", "#Mean length"],
     Object.entries(current.episodes).map(([kind, own]) => [
       sentence(kind),
       previous.readings ? previous.episodes[kind].count : NONE,

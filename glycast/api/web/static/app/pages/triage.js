@@ -72,7 +72,7 @@ function cells(patient, glucose, refresh) {
       ? [badge(...URGENCIES[patient.urgency]), h("ul.reasons", patient.reasons.map(({ text }) => h("li", text)))]
       : h("small", "No flags"),
     [week.mean != null && rangeBar(fiveBands(week)),
-      h("small", patient.last_reading ? `Last reading ${ago(now() - Date.parse(patient.last_reading))}` : "No readings")],
+      h("small", patient.last_reading ? `Latest: ${ago(now() - Date.parse(patient.last_reading))}` : "No readings")],
     [h("b", percent(week.in_target)), patient.in_target_change != null && h("small", `${signed(patient.in_target_change)} points`)],
     percent(week.mean == null ? null : week.very_low + week.low, 1),
     glucose.number(week.mean),

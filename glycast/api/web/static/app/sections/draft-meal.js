@@ -1,7 +1,7 @@
 // The meal of a draft. The total that is shown is the total that is confirmed.
 
 import { fill, h } from "../ui/dom.js";
-import { checkbox, decimal, field, fieldRow, timeInput, valueOf } from "../ui/fields.js";
+import { checkbox, decimal, field, timeInput, valueOf } from "../ui/fields.js";
 import { card, notice } from "../ui/parts.js";
 import { foodItems, tenths } from "./food-items.js";
 
@@ -51,7 +51,8 @@ export function draftMeal(patient, log) {
   const element = card("Food",
     general.map(({ text }) => notice("warning", text)),
     items.element,
-    h("div.total", fieldRow(field("Total carbs, g", total), field("Eaten at", time)), basis),
+    h("div.total", field("Total carbs, g", total), basis),
+    field("Eaten at", time),
     general.length > 0 && checkbox("I have checked the food", null, { required: true }));
   return { element, read };
 }

@@ -27,6 +27,9 @@ export const whole = (name, attributes = {}) =>
 export const checkbox = (label, name, attributes = {}) =>
   h("label.check", input(name, { type: "checkbox", ...attributes }), h("span", label));
 
+export const codeField = () =>
+  field("Code from your authenticator app", input("code", { inputmode: "numeric", autocomplete: "one-time-code", required: true }));
+
 /** `options` is an object or a list of [value, text]. */
 export function select(name, options, { value, ...attributes } = {}) {
   const pairs = Array.isArray(options) ? options : Object.entries(options);
@@ -46,7 +49,7 @@ export function valueOf(control) {
   if (control.type === "password") return control.value;
   const text = control.value.trim();
   if (!text || control.validity.patternMismatch) return null;
-  const isNumber = ["decimal", "numeric"].includes(control.inputMode) && control.autocomplete !== "one-time-code";
+  const isNumber = ["decimal", "numeric"].includes(control.inputMode) && control.name !== "code";
   return isNumber ? Number(text.replace(",", ".")) : text;
 }
 
