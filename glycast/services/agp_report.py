@@ -1,15 +1,17 @@
 """Wording a report for its one-page PDF."""
 
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 
 import numpy as np
 
 from glycast.analysis import agp
 from glycast.analysis.bands import as_shown, glucose_text
+from glycast.analysis.metrics import wear_percent
 from glycast.analysis.periods import USUAL_DAYS, local_day
 from glycast.analysis.report import Report
 from glycast.analysis.targets import ENOUGH_WEAR_PERCENT, Targets
 from glycast.domain.glucose import Unit
+from glycast.domain.time import DAY
 from glycast.domain.users import DiabetesType, Patient
 from glycast.formats.agp_pdf.sheet import DayTile, Paper, Scale, Sheet
 from glycast.services import agp_tables
@@ -42,12 +44,13 @@ def _sheet(patient: Patient, report: Report, targets: Targets, unit: Unit) -> Sh
     if patient.name and patient.has_login:
         details.append(patient.email)
     some_days = f", {_dates(days[0], days[-1])}" if len(days) < period.day_count else ""
+    length_days = round(period.clock_length / timedelta(days=1), 1)
     made_at = datetime.fromtimestamp(report.now, period.zone)
     return Sheet(
         name=patient.name or patient.email,
         details=" · ".join(filter(None, details)),
         dates=_dates(report, report),
-        period_note=f"{counted(period.day_count, 'day')} · {patient.timezone}",
+        period_note=f"{counted(length_days, 'day')} · {patient.timezone}",
         caution=_caution(report),
         band_percents={n: metrics.percent(b) if metrics else 0 for n, b in high_to_low.items()},
         ranges=agp_tables.ranges(metrics, high_to_low, unit),
@@ -112,7 +115,7 @@ def _days_to_draw(report: Report) -> list[Report]:
 def _tile(day: Report, targets: Targets, unit: Unit) -> DayTile:
     lines = [(minutes, mg_dl / unit.mg_dl_each) for minutes, mg_dl in day.lines()]
     # An hour's data must not pass for a perfect day.
-    is_whole = day.wear >= ENOUGH_WEAR_PERCENT
+    is_whole = wear_percent(day.metrics, DAY) >= ENOUGH_WEAR_PERCENT
     note = f"{day.metrics.percent(targets.range):.0f}%" if day.metrics and is_whole else ""
     date_shown = day.period.first_day
     return DayTile(f"{date_shown:%a} {date_shown.day} {date_shown:%b}", note, lines)

@@ -108,5 +108,5 @@ def _duration(minutes: float | None) -> str:
     return f"{hours} h {rest:02} min" if hours else f"{rest} min"
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+def counted(count: float, noun: str) -> str:
+    return f"{count:,.10g} {noun}{'s' * (count != 1)}"

@@ -25,6 +25,7 @@ weeks = Table(
     Column("timezone", Text),
     Column("valid_from", Time),
     Column("valid_until", Time),
+    # JSON. A migration that comes with a change to its shape must empty the table.
     Column("figures", Text),
 )
 

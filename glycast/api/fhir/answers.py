@@ -5,6 +5,7 @@ from typing import Any
 
 from fastapi import APIRouter, Depends, Request, Response
 from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
 from pydantic_core import to_json
 from starlette.exceptions import HTTPException
 
@@ -19,7 +20,7 @@ _ISSUE_CODES = {401: "login", 403: "forbidden", 404: "not-found", 413: "too-cost
 _MOST_CAUSES = 20
 
 
-class FhirResponse(Response):
+class FhirResponse(JSONResponse):
     media_type = "application/fhir+json"
 
     def render(self, content: Any) -> bytes:
@@ -45,15 +46,21 @@ class _FhirRoute(AuthenticatedRoute):
         return handle_or_refuse
 
 
+RESOURCE = {FhirResponse.media_type: {"schema": {"type": "object"}}}
+ANSWERS: dict[int | str, Json] = {
+    200: {"description": "A FHIR resource", "content": RESOURCE},
+    "4XX": {"description": "An OperationOutcome", "content": RESOURCE},
+}
+
+
 def fhir_router() -> APIRouter:
-    outcome = {"description": "An OperationOutcome", "content": {FhirResponse.media_type: {}}}
     return APIRouter(
         prefix=PREFIX,
         tags=["fhir"],
         route_class=_FhirRoute,
         dependencies=[Depends(bearer)],
         default_response_class=FhirResponse,
-        responses={"4XX": outcome},
+        responses=ANSWERS,
     )
 
 

@@ -9,11 +9,11 @@ from fastapi.concurrency import run_in_threadpool
 from glycast.api.bodies import validated
 from glycast.api.dependencies import Db, GlucoseReadablePatient
 from glycast.api.fhir import codes, resources
-from glycast.api.fhir.answers import FhirResponse, base_url, fhir_router, outcome
+from glycast.api.fhir.answers import RESOURCE, FhirResponse, base_url, fhir_router, outcome
 from glycast.api.fhir.codes import READING_UNITS, Json, Kind
 from glycast.api.fhir.ids import ReadingId
 from glycast.api.fhir.patients import id_in, opened
-from glycast.api.fhir.search import Search
+from glycast.api.fhir.search import Search, documented
 from glycast.api.fhir.submitted import NotKept, Submission
 from glycast.domain.entries import Reading
 from glycast.domain.errors import InvalidInputError, NotFoundError
@@ -27,12 +27,8 @@ from glycast.services.receipts import Receipt
 
 router = fhir_router()
 
-_BUNDLE_BODY = {
-    "requestBody": {
-        "required": True,
-        "content": {FhirResponse.media_type: {"schema": {"type": "object"}}},
-    }
-}
+_BUNDLE_PARAMETERS = ("date", "readings", "subject")
+_BUNDLE_BODY = {"requestBody": {"required": True, "content": RESOURCE}}
 
 
 @router.post("/$submit-cgm-bundle", openapi_extra=_BUNDLE_BODY)
@@ -46,13 +42,13 @@ async def submit_cgm_bundle(
     return await run_in_threadpool(_submit, request, await request.body(), patient)
 
 
-@router.get("/Patient/{patient_id}/$cgm-bundle")
+@router.get("/Patient/{patient_id}/$cgm-bundle", openapi_extra=documented(*_BUNDLE_PARAMETERS))
 def make_cgm_bundle(request: Request, patient: GlucoseReadablePatient, db: Db) -> FhirResponse:
     """The summary of the days that `date` touches, ready for another `$submit-cgm-bundle`.
 
     `readings` adds those, by their LOINC code; `subject` is the receiver's `Patient/ID`.
     """
-    search = Search(request, "Patient", ("date", "readings", "subject"))
+    search = Search(request, "Patient", _BUNDLE_PARAMETERS)
     report = reports.report(db, patient, search.whole_days(patient.zone))
     if (pdf := resources.report_resource(patient, report)) is None:
         raise NotFoundError("There are too few readings in this period for a summary.")

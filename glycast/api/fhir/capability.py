@@ -5,11 +5,13 @@ from importlib.metadata import version
 from fastapi import APIRouter, Request
 
 from glycast.api.fhir import observations, patients
-from glycast.api.fhir.answers import PREFIX, FhirResponse, base_url
+from glycast.api.fhir.answers import ANSWERS, PREFIX, FhirResponse, base_url
 from glycast.api.fhir.codes import GUIDE, Json, Kind, profile_url
 from glycast.domain.time import format_time, now
 
-router = APIRouter(prefix=PREFIX, tags=["fhir"], default_response_class=FhirResponse)
+router = APIRouter(
+    prefix=PREFIX, tags=["fhir"], default_response_class=FhirResponse, responses=ANSWERS
+)
 
 
 @router.get("/metadata")

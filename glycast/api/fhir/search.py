@@ -96,6 +96,12 @@ class Search:
         return {"fullUrl": url, "resource": resource, "search": {"mode": mode}}
 
 
+def documented(*names: str) -> Json:
+    """For OpenAPI, which cannot see parameters that are read by hand. FHIR lets each repeat."""
+    texts = {"type": "array", "items": {"type": "string"}}
+    return {"parameters": [{"name": name, "in": "query", "schema": texts} for name in names]}
+
+
 def _date(value: str, zone: ZoneInfo) -> tuple[str, Instant, Instant]:
     """The prefix, and the span that the value covers at its precision."""
     # An unescaped + in a query arrives as a space.
