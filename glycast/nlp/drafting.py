@@ -16,7 +16,7 @@ from glycast.nlp.meal.phrases import read_phrases
 from glycast.nlp.meal.reading import MealWords, read_meal
 from glycast.nlp.meal.references import merge_saved_names, read_reference, stated_meal_type
 from glycast.nlp.meal.servings import Gatherer
-from glycast.nlp.meal.stated import bare_grams, read_statements
+from glycast.nlp.meal.statements import bare_grams, read_statements
 from glycast.nlp.text.corrections import read_corrections
 from glycast.nlp.text.stance import Stance, food_stance, moods
 from glycast.nlp.text.times import TIME, Sense, merge_times, read_times
@@ -40,15 +40,15 @@ def draft_log(
     # Each reader claims its words, so the order is one of trust: foods get what is left.
     claim_lookalikes(doc)
     claim_glucose(doc)
-    statements = read_statements(doc)
+    corrections = read_corrections(doc)
+    statements = read_statements(doc, corrections)
     reference = read_reference(doc)
     times = read_times(doc, said_at, zone)
-    corrections = read_corrections(doc)
     mood = moods(doc)
     mentions = find_doses(doc, corrections, mood, table)
     phrases = read_phrases(doc, table, is_british)
     servings = Gatherer(table, habits.saved_foods, is_british).gather(phrases, mood)
-    if not servings and not statements:
+    if not statements and not any(phrase.words or phrase.unknown for phrase in phrases):
         statements = bare_grams(doc)
 
     spans = [statement.span for statement in statements] + ([reference] if reference else [])

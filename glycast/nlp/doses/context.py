@@ -27,7 +27,7 @@ _DRINKING = word_set("""
     cocktail cocktails pub booze champagne tequila ale guinness drinks
 """)
 _DETERMINERS = word_set("my the a an another extra only just usual normal")
-_LEANING = word_set("for on in by to of as was am has before after via")
+_LEANING = word_set("for on in by to of as was am has before after via total pump pen")
 _PURPOSES = word_set("cover correct bring fix treat")
 _LIST_WORDS = word_set("and plus +")
 
@@ -95,8 +95,9 @@ def _is_plain(before: list[Token], after: list[Token], has_verb: bool, table: Fo
 
 
 def _stands_alone(before: list[Token], after: list[Token]) -> bool:
-    """With no verb, a dose is an entry in a list, and not part of "on 20 units" or "6 in the pen"."""
+    """With no verb, a dose must be an entry in a list, unlike "on 20 units" or "6 in the pen"."""
     lead = [word for word in norms(before) if word not in _DETERMINERS]
+    lead = [word for word in lead if word != ":"]
     is_report = lead[-2:] in (["it", "was"], ["that", "was"]) or lead[-3:] == ["went", "up", "to"]
     if lead and lead[-1] in _LEANING and not is_report:
         return False
@@ -122,4 +123,8 @@ def _may_be_alcohol(doc: Doc, mention: Mention, before: list[Token]) -> bool:
     is_injected = INSULIN in norms(own) or DOSING_VERBS & {*norms(before), norm_at(doc, own.start)}
     # Nobody shortens a unit of alcohol to "u".
     is_in_full = any(token.text.lower().startswith("unit") for token in own)
-    return is_in_full and not is_injected and bool(_DRINKING & set(norms(doc)))
+    return (
+        is_in_full
+        and not is_injected
+        and any(t.norm_ in _DRINKING or t.norm_ == "g and t" for t in doc)
+    )

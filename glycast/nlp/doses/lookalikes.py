@@ -61,7 +61,8 @@ _NOT_DOSES = Patterns(
     exercise=["# km|k|miles|mile|steps|laps|lengths|degrees"],
     glucose_unit=["# mmol /? l?", "# mg /|per? dl", "# mgdl"],
 )
-_LEVEL = "bg|bs|bgl|bsl|sg|cgm|libre|dexcom|meter|sensor|reading|level|levels|ketones|blood|bloods|sugars"
+_LEVEL = "bg|bs|bgl|bsl|sg|cgm|libre|dexcom|meter|sensor|reading|level|levels|ketones|"
+_LEVEL += "blood|bloods|sugars"
 _MOVED = "down|up|dropped|dropping|fell|rose|spiked|crashed|climbed|went"
 _GLUCOSE = Patterns(
     named=[

@@ -20,6 +20,7 @@ _BRAND = re.compile(
 )
 _SEGMENT_BREAK = re.compile(r"[,;()]")
 _JOINS = word_set("with and on in from")
+_FILLED = word_set("sandwich salad casserole dip smoothie dressing sauce spread bar juice")
 _DENIES = word_set("no not without excluding than except")
 _NOT_A_NAME = re.compile(r"(with|without|made|any|all|from|no|not|NS|in|on|for|includ\w+)\b")
 
@@ -77,11 +78,8 @@ def names_of(food: Food) -> Iterator[Name]:
     others = [(text, parse_name(text, food)) for text in (*food.other_names, *brands_in(food.name))]
     own.related = frozenset(term for _, other in others for term in other.refunds) - own.absent
     # SR Legacy does not always say that a grain is dry, but its carbs do.
-    if (
-        food.group.role is Role.STARCH
-        and food.per_100_g.carbs_g > 60
-        and not UNUSUAL & own.refunds.keys()
-    ):
+    is_grain = food.group.role is Role.STARCH or "raw" in own.refunds
+    if is_grain and food.per_100_g.carbs_g > 58 and not UNUSUAL & own.refunds.keys():
         own.refunds |= dict.fromkeys(("dry", "raw"), _UNUSUAL_COST)
         own.cost += _UNUSUAL_COST
         own.absent |= {"cooked", "boiled", "steamed"}
@@ -151,6 +149,9 @@ def _add_segment(
             name.joined.add(term)
         elif is_leading and not is_describing(term):
             head = slots[-1]
+    # In "Peanut butter and jelly sandwich" the "and" joins fillings, not the food and its extras.
+    if is_first and slots and slots[-1][0] in _FILLED and not set(segment) & (_JOINS - {"and"}):
+        head = slots[-1]
     name.heads.update(head)
     for slot in slots:
         if new := [term for term in slot if term not in name.refunds]:

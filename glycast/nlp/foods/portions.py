@@ -35,9 +35,11 @@ MEASURES = frozenset(_VOLUMES_ML) | frozenset(_ALIKE)
 SIZES = {
     "miniature": 0.4, "fun": 0.4, "small": 0.7, "thin": 0.8, "personal": 1.0, "individual": 1.0,
     "medium": 1.0, "regular": 1.0, "thick": 1.4, "large": 1.4, "king": 1.8, "extra": 1.25,
+    "footlong": 2.5, "kid": 0.6,
 }  # fmt: skip
+_SAME_AS = {"snack": "fun", "submarine": "sub", "child": "kid", "bite": "miniature"}
 _ORDINARY = word_set("each medium regular nfs ns any")
-_SIZE_WORDS = frozenset(SIZES) | {"sharing", "snack"}
+_SIZE_WORDS = frozenset(SIZES) | {"sharing"}
 _PIECES = word_set("piece slice link stick strip tablet square bar cone")
 _IDLE = word_set("or size as to of single cooked fast food fl oz ml")
 _NOT_ONE_OF_IT = word_set("cup tablespoon teaspoon inch guideline yield quantity calorie")
@@ -89,7 +91,7 @@ def grams_of(food: Food, amount: Amount, words: frozenset[str]) -> float:
     if amount.measure:
         return count * _measure_g(food, amount.measure, amount.sizes, words)
     # "A small fries" is an order of them.
-    is_plural = bool(words & {"fries", "chips"})
+    is_plural = bool(words & {"fries", "chips", "crisps"})
     if (amount.count is not None or amount.sizes) and not (is_plural and count <= 1):
         return count * _one_g(food, amount, words)
     return count * _measure_g(food, "order" if amount.sizes else "serving", amount.sizes, words)
@@ -97,12 +99,15 @@ def grams_of(food: Food, amount: Amount, words: frozenset[str]) -> float:
 
 @lru_cache(maxsize=4096)
 def _words(portion_name: str) -> frozenset[str]:
-    return frozenset(word for word in plain_words(portion_name) if word.isalpha())
+    words = frozenset(word for word in plain_words(portion_name) if word.isalpha())
+    return words | {_SAME_AS[word] for word in words & _SAME_AS.keys()}
 
 
 def _with_word(food: Food, word: str) -> list[Portion]:
     return [
-        p for p in food.portions if word in _words(p.name) and "guideline" not in _words(p.name)
+        p
+        for p in food.portions
+        if word in _words(p.name) and not {"guideline", "calorie"} & _words(p.name)
     ]
 
 
@@ -115,6 +120,8 @@ def _grams_per_ml(food: Food) -> float:
 
 
 def _measure_g(food: Food, measure: str, sizes: frozenset[str], words: frozenset[str]) -> float:
+    if "fun" in sizes and not _with_word(food, "fun") and _with_word(food, "small"):
+        sizes = frozenset(["small"])
     is_order = measure in ("serving", "order") or (
         food.group.role is Role.DRINK and measure in ("cup", "glass")
     )

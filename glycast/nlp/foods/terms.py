@@ -9,13 +9,9 @@ from glycast.nlp.foods.food import data_rows
 
 CAMEL_HUMP = re.compile(r"(?<=[^\W\d_][a-z])(?<!Mc)(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{3})")
 _WORD = re.compile(r"\d+%|[a-z]+|\d+")
-_IRREGULAR = {
-    "leaves": "leaf",
-    "loaves": "loaf",
-    "halves": "half",
-    "fries": "fries",
-    "crisps": "crisps",
-}
+_IRREGULAR = {"leaves": "leaf", "loaves": "loaf", "halves": "half"}
+# In the singular these are not foods.
+_IRREGULAR |= {word: word for word in ("fries", "crisps", "tenders", "greens", "sweets")}
 _ENDS_IN_IE = ("cookies", "brownies", "smoothies", "veggies", "toasties", "blondies", "hoagies")
 _ENDS_IN_E = ("quiches", "brioches", "mousses", "sloes", "joes")
 _LONGEST_SYNONYM = 4

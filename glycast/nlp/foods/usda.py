@@ -2,6 +2,8 @@
 
 import csv
 import io
+import math
+import zlib
 from collections import defaultdict
 from collections.abc import Iterator
 from operator import itemgetter
@@ -21,7 +23,7 @@ def read_fndds(path: Path) -> list[Food]:
     try:
         with ZipFile(path) as archive:
             foods = list(_foods(archive))
-    except (OSError, BadZipFile, ValueError, IndexError, csv.Error) as error:
+    except (OSError, BadZipFile, zlib.error, EOFError, ValueError, IndexError, csv.Error) as error:
         raise InvalidInputError(f"{path} is not USDA's FNDDS zip of CSV files: {error}") from None
     if not foods:
         raise InvalidInputError(f"{path} holds no food with its nutrients")
@@ -40,18 +42,24 @@ def _rows(archive: ZipFile, file_name: str, *columns: str) -> Iterator[tuple[str
         yield from map(itemgetter(*map(header.index, columns)), rows)
 
 
+def _amount(text: str) -> float:
+    if not 0 <= float(text) < math.inf:
+        raise ValueError(f"{text} is not an amount")
+    return float(text)
+
+
 def _foods(archive: ZipFile) -> Iterator[Food]:
     nutrients: dict[str, dict[int, float]] = defaultdict(dict)
     for food, code, amount in _rows(
         archive, "food_nutrient.csv", "fdc_id", "nutrient_id", "amount"
     ):
         if code in _POSITION and amount:
-            nutrients[food][_POSITION[code]] = float(amount)
+            nutrients[food][_POSITION[code]] = _amount(amount)
 
     portions = defaultdict(list)
     columns = ("fdc_id", "portion_description", "gram_weight")
     for food, name, grams in _rows(archive, "food_portion.csv", *columns):
-        if float(grams or 0) > 0:
+        if _amount(grams or "0") > 0:
             portions[food].append(Portion(name, float(grams)))
 
     other_names: dict[str, list[str]] = defaultdict(list)

@@ -14,7 +14,7 @@ USUAL = word_set("""
 UNUSUAL = word_set("""
     diet dry dried powder powdered concentrate baby toddler infant ingredient topping use
     meatless imitation substitute light lowcarb reducedsugar glutenfree nonalcoholic puerto rican
-    school alaska navajo native flour candied pickled mix
+    school alaska navajo native flour candied pickled mix fried coated
 """)
 
 # Said of a food as often for praise as to tell it from another.
@@ -26,13 +26,13 @@ VAGUE = word_set("""
 """)
 
 MAKERS = word_set("""
-    generalmill kellogg post quaker nabisco keebler kraft nestle hershey cadbury campbell heinz
-    littledebbie pepperidgefarm girlscout burgerking mcdonald wendy subway starbuck costa pret
-    gregg domino pizzahut tacobell kfc tesco sainsbury asda aldi lidl waitrose walker nando
+    gerber generalmill kellogg post quaker nabisco keebler kraft nestle hershey cadbury campbell
+    heinz littledebbie pepperidgefarm girlscout burgerking mcdonald wendy subway starbuck costa
+    pret gregg domino pizzahut tacobell kfc tesco sainsbury asda aldi lidl waitrose walker nando
 """)
 
 _DESCRIBING = word_set("""
-    vitaminc thincrust thickcrust mediumcrust breakfast snack nutrition sport cool fun
+    vitaminc other thincrust thickcrust mediumcrust breakfast snack nutrition sport cool fun
     white black brown red green yellow blue pink dark wild sour hard dry diet instant frozen
     nonfat lowfat reducedfat reducedsugar lowsodium lowcarb wholegrain multigrain glutenfree
     lactosefree nondairy nonalcoholic meatless readymade restaurant skinless boneless ground

@@ -19,7 +19,11 @@ def amended(amount: Amount, phrase: Phrase, is_next: bool) -> Amount:
         is_share = (later.count or 1) < 1 and words.count(NUMBER) == 1 and not later.measure
         if is_share:
             eaten = 1 - (later.count or 0) if "left" in nearby else later.count or 1
-            return replace(amount, count=eaten * (amount.count or 1))
+            measure = amount.measure or (None if amount.is_stated else "serving")
+            is_vague = amount.is_vague or not amount.is_stated
+            return replace(
+                amount, count=eaten * (amount.count or 1), measure=measure, is_vague=is_vague
+            )
         return amount if "left" in nearby else _restated(amount, later)
     # A bare number counts a food only where it could not be a glucose value.
     is_count = NUMBER in words and (norm_at(doc, start - 1) == "(" or "x" in words or later.measure)

@@ -58,6 +58,8 @@ def read_amount(tokens: list[Token], start: int, is_british: bool) -> tuple[Amou
             amount = replace(
                 amount, sizes=amount.sizes | {"fun" if word == "snack" else "miniature"}
             )
+        elif word == "drink" and following == "of":
+            amount = replace(amount, measure="order")
         elif word == "wedges" and following != "of":
             break
         elif (measure := measure_of(word)) and not (amount.measure and following != "of"):

@@ -22,6 +22,9 @@ _MOST_PARTS = 6
 _EARLIER_HEAD_COST = 2.0
 _FORMS = word_set("bar cone stick tablet tube")
 _SHAPES = (MEASURES - _FORMS) | word_set("patty fruit heart fillet root grain")
+_DRY_GOODS = word_set("rice pasta spaghetti noodle lentil chickpea quinoa couscous bulgur barley")
+# "Banana toast" has banana on it, unlike banana bread.
+ON_TOAST = word_set("banana egg cheese")
 _BUNS = word_set("bun biscuit roll muffin bagel croissant sub")
 # What goes into a dish without changing its carbs much.
 _FILLING_CARBS_PER_100_G = 12
@@ -48,8 +51,20 @@ def _british_terms() -> dict[str, list[str]]:
 
 def dish_of(phrase: Phrase, table: FoodTable, is_british: bool) -> Dish | None:
     said, measure = phrase.terms, phrase.amount.measure
+    # "Chocolate-covered" alone describes the food before it.
+    if (
+        said[-1:] in (["coated"], ["flavored"], ["filled"])
+        and len(said) == 2
+        and not phrase.amount.is_stated
+        and phrase.link is Link.COMMA
+    ):
+        return None
     if is_british and len(phrase.nouns) == 1 and measure not in ("bag", "packet", "package"):
         said = [local for term in said for local in _british_terms().get(term, [term])]
+    if "toast" in phrase.words and "toasted" in said:
+        said = [term for term in said if term not in ON_TOAST]
+    if _DRY_GOODS & set(said):
+        said = ["dry" if term in ("raw", "dried") else term for term in said]
     if measure in _FORMS and said:
         said = [measure, *said] if phrase.nouns else [*said, measure]
     nouns = list(dict.fromkeys(term for term in reversed(said) if not is_describing(term)))
@@ -59,8 +74,9 @@ def dish_of(phrase: Phrase, table: FoodTable, is_british: bool) -> Dish | None:
     for position, head in enumerate(nouns[:4]):
         query = Query(tuple(said), head)
         match = table.match(query)
-        # A word from within a longer name does not stand for that food.
-        if match and match.unsaid < (4.5 if table.is_food(head) else 1.9):
+        # A word from within a longer name does not stand for that food, least of all beside a
+        # word that the table lacks.
+        if match and match.unsaid < (4.5 if table.is_food(head) and not phrase.unknown else 1.9):
             found.append((match.score - _EARLIER_HEAD_COST * bool(position), Dish(query, match)))
     return max(found, key=lambda scored: scored[0])[1] if found else None
 
@@ -107,7 +123,10 @@ def _as_one(parts: Sequence[tuple[Phrase, Dish | None]], table: FoodTable) -> Di
     said = tuple(t for phrase, dish in parts for t in (dish.query.terms if dish else phrase.terms))
     queries = [Query(said, first.query.head)]
     # "Ham and cheese sandwich"
-    if all(phrase.link in LISTING for phrase, _ in parts[1:]) and len(last_phrase.nouns) > 1:
+    is_listed = all(phrase.link in LISTING for phrase, _ in parts[1:])
+    if (is_listed or (last.query.head == "soup" and first.is_filling)) and len(
+        last_phrase.nouns
+    ) > 1:
         queries.append(Query(said, last.query.head))
     if _is_in_a_bun(dishes):
         queries.append(Query((*said, "sandwich"), "sandwich"))
@@ -136,25 +155,25 @@ def _means_all(whole: Dish, dishes: Sequence[tuple[Phrase, Dish]], amount: Amoun
     if not all(map(name.mentions, kept)):
         return False
     # Milk in tea is not chai.
-    if (
-        first.role is Role.DRINK
-        and first.match.food.per_100_g.carbs_g < 1
-        and not amount.is_weighed
-    ):
+    if first.query.head in ("tea", "coffee") and not amount.is_weighed:
         return False
-    is_added = False
+    is_added = is_made = False
     for position, (phrase, dish) in enumerate(dishes[1:], 2):
         is_added |= phrase.link in ADDING
+        is_made |= phrase.link is Link.MADE_OF
         head = dish.query.head
-        if not name.mentions(head):
-            if position == len(dishes) or not (dish.is_filling and whole.role in COMPOSITE):
-                return False
-        elif (
-            (not {head, BROADER.get(head)} & name.refunds.keys() and whole.role not in COMPOSITE)
-            or (keeps_head and not is_added and not {head, BROADER.get(head)} & name.joined)
-            or (keeps_head and _is_side(dish, first, phrase, amount))
-        ):
+        # What is in a dish or in a weight is part of it; what goes on yogurt or potatoes is extra.
+        is_within = whole.role in (Role.DISH, Role.SANDWICH) or amount.is_weighed or is_made
+        if head not in name.refunds and not is_within:
             return False
+        if not name.mentions(head):
+            if position == len(dishes) or not dish.is_filling:
+                return False
+        elif keeps_head:
+            # "Coffee and cake" is not coffee cake.
+            is_joined = is_added or {head, BROADER.get(head)} & name.joined
+            if not is_joined or _is_side(dish, first, phrase, amount):
+                return False
     return whole.match.unsaid <= max(first.match.unsaid, 0.2) + MERGE_SLACK * (
         1 if keeps_head else 3
     )

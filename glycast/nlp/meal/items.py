@@ -5,7 +5,7 @@ from typing import Any
 
 from glycast.domain.draft import Item, SavedFood, Source
 from glycast.nlp.foods.food import Food, Nutrients, Role
-from glycast.nlp.foods.portions import VOLUMES, Amount, grams_of
+from glycast.nlp.foods.portions import SIZES, VOLUMES, Amount, grams_of
 from glycast.nlp.foods.terms import singular, word_set
 from glycast.nlp.meal.amounts import measure_of
 from glycast.nlp.meal.servings import Serving
@@ -88,9 +88,8 @@ def _grams(serving: Serving, food: Food) -> float:
             return on_sandwich[0].grams
         if per_slice and host.role is Role.BREAD:
             return per_slice[0].grams * (host.amount.count or 1)
-    words = frozenset(
-        [*serving.terms, *(t.norm_ for t in serving.tokens if not measure_of(t.norm_))]
-    )
+    said = {token.norm_ for token in serving.tokens}
+    words = frozenset([*serving.terms, *(w for w in said if not measure_of(w) and w not in SIZES)])
     grams = grams_of(food, serving.amount, words)
     if not serving.amount.is_stated and _is_plural(serving):
         grams = max(grams, grams_of(food, Amount(count=2), words))

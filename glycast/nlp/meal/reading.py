@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from spacy.tokens import Span
@@ -14,7 +15,8 @@ from glycast.nlp.meal.memory import recalled, remembered, same_meals
 from glycast.nlp.meal.questions import food_questions
 from glycast.nlp.meal.references import referred_meal
 from glycast.nlp.meal.servings import Serving
-from glycast.nlp.meal.stated import Statement, with_statements
+from glycast.nlp.meal.stated import with_statements
+from glycast.nlp.meal.statements import Statement
 from glycast.nlp.text.times import When
 
 
@@ -32,8 +34,7 @@ class MealWords:
     unread: str
 
 
-@dataclass(frozen=True, slots=True)
-class MealReading:
+class MealReading(NamedTuple):
     meal: DraftMeal | None
     questions: list[Question]
     food_words: str
@@ -43,57 +44,58 @@ def read_meal(
     words: MealWords, past: Sequence[PastMeal], said_at: Instant, zone: ZoneInfo
 ) -> MealReading:
     time = words.times[0].time if words.times else said_at
-    items, total = with_statements(
-        [item_of(serving) for serving in words.servings], words.servings, words.statements
+    items, totals = with_statements(
+        [*map(item_of, words.servings)], words.servings, words.statements
     )
     food_words = "\n".join(item.said for item in items) or words.unread
-    is_own_figure = total is not None or any(
-        i.source in (Source.STATED, Source.SAVED) for i in items
-    )
-    same = [] if is_own_figure or words.reference else same_meals(food_words, past)
-    if same and (again := remembered(same[-1])):
-        items = again
-    else:
-        items = [recalled(item, past) for item in items]
-        if total is None:
-            items = to_appetite(items, [serving.role for serving in words.servings], past)
-    questions = list(_doubts(words, items))
+    if "stated_carbs_g" not in totals:
+        items = _from_memory(items, food_words, words, past)
+    doubts = [Question(Topic.FOOD, text) for text in _doubts(words, items)]
     if words.reference:
         earlier = referred_meal(words.reference, past, time, zone)
-        items = [*_referred_items(words, earlier), *items]
+        usual = remembered(earlier.meal) if earlier else []
+        items = [
+            replace(i, said=i.said or words.reference.text) for i in usual or [Item("")]
+        ] + items
         food_words = "\n".join(filter(None, [earlier and earlier.food_words, food_words]))
     if not items:
-        if words.unread:
-            questions.append(Question(Topic.FOOD, "I found no food here. How many grams of carbs?"))
-        return MealReading(None, questions, food_words)
-    meal = DraftMeal(time, tuple(items), words.type, total)
-    return MealReading(meal, [*food_questions(meal), *questions], food_words)
+        return MealReading(None, doubts, food_words)
+    meal = DraftMeal(time, tuple(items), words.type, **totals)
+    questions = list(food_questions(meal))
+    if words.reference and not earlier and questions[:1] and questions[0].item == 0:
+        text = f"You have confirmed no meal that “{items[0].said}” could mean. How many carbs?"
+        questions[0] = replace(questions[0], text=text)
+    return MealReading(meal, questions + doubts, food_words)
 
 
-def _referred_items(words: MealWords, earlier: PastMeal | None) -> list[Item]:
-    assert words.reference
-    items = remembered(earlier.meal) if earlier else []
-    return [replace(item, said=item.said or words.reference.text) for item in items] or [
-        Item(words.reference.text)
-    ]
+def _from_memory(
+    items: list[Item], food_words: str, words: MealWords, past: Sequence[PastMeal]
+) -> list[Item]:
+    """The same meal as last confirmed; failing that, each food that was."""
+    has_own_figure = any(item.source in (Source.STATED, Source.SAVED) for item in items)
+    if not (has_own_figure or words.reference) and (same := same_meals(food_words, past)):
+        return [
+            replace(item, said=item.said or food_words) for item in remembered(same[-1])
+        ] or items
+    items = [recalled(item, past) for item in items]
+    return to_appetite(items, [serving.role for serving in words.servings], past)
 
 
-def _doubts(words: MealWords, items: Sequence[Item]) -> Iterator[Question]:
+def _doubts(words: MealWords, items: Sequence[Item]) -> Iterator[str]:
+    if words.unread and not items:
+        yield "I found no food here. How many grams of carbs did you have?"
     from_table = {item.said for item in items if item.source is Source.TABLE}
-    for serving in filter(may_be_dry_weight, words.servings):
-        if (said := said_of(serving)) in from_table:
-            text = f"“{said}” was taken as cooked weight. Dry, it has over twice the carbs."
-            yield Question(Topic.FOOD, f"{text} Was it weighed cooked?")
+    for serving in words.servings:
+        said = said_of(serving)
+        if serving.amount.is_unclear:
+            yield f"How much was it? “{said}” was taken as halfway between."
+        elif may_be_dry_weight(serving) and said in from_table:
+            yield f"Was “{said}” weighed cooked? Dry, it has over twice the carbs."
     for statement in words.statements:
         if statement.field is None:
-            yield Question(Topic.FOOD, f"How many grams of carbs are “{statement.span.text}”?")
-    for serving in words.servings:
-        if serving.amount.is_unclear:
-            yield Question(
-                Topic.FOOD, f"How much was it? “{said_of(serving)}” was taken as the middle."
-            )
+            yield f"How many grams of carbs are “{statement.span.text}”?"
     times = [when.time for when in words.times]
     if any(when.is_unclear for when in words.times):
-        yield Question(Topic.FOOD, "When did you eat this?")
+        yield "When did you eat this?"
     elif times and max(times) - min(times) > HOUR:
-        yield Question(Topic.FOOD, "These were eaten at different times. Log them as one meal?")
+        yield "These were eaten at different times. Log them as one meal?"

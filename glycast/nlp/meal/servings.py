@@ -7,7 +7,7 @@ from spacy.tokens import Token
 
 from glycast.domain.draft import SavedFood
 from glycast.nlp.foods.food import Role
-from glycast.nlp.foods.portions import Amount
+from glycast.nlp.foods.portions import MEASURES, Amount
 from glycast.nlp.foods.table import FoodTable
 from glycast.nlp.foods.terms import terms, word_set
 from glycast.nlp.foods.vocabulary import BROADER, MAKERS, VAGUE, is_describing
@@ -18,6 +18,7 @@ from glycast.nlp.meal.dishes import (
     COMPOSITE,
     LISTING,
     MERGE_SLACK,
+    ON_TOAST,
     Dish,
     dish_of,
     longest_dish,
@@ -72,6 +73,8 @@ class Gatherer:
                 self._append(Serving(phrase.tokens, phrase.amount, saved=saved))
             elif dish is None or self._weighs_the_whole(phrase, dish):
                 self._add_without_food(phrase)
+            elif self._is_all_that_was_eaten(phrase):
+                self._servings = [s for s in self._servings if dish.query.head in s.terms]
             elif not self._only_describes(phrase, dish):
                 dish, count = longest_dish(parts[position:], self._table)
                 self._add([phrase for phrase, _ in parts[position : position + count]], dish)
@@ -96,6 +99,17 @@ class Gatherer:
         """ "A burger on a bun, weighing 200 g" is the burger's weight."""
         is_bun = dish.role is Role.BREAD and phrase.link is Link.ON and phrase.trails
         return is_bun and self._last is not None and self._last.role is Role.SANDWICH
+
+    def _is_all_that_was_eaten(self, phrase: Phrase) -> bool:
+        """ "Got a burger and fries, but only ate the burger"."""
+        first = phrase.tokens[0]
+        lead = norms(first.doc[max(first.i - 3, 0) : first.i])
+        is_known = any(set(phrase.nouns) <= set(serving.terms) for serving in self._servings)
+        return is_known and lead in (
+            ["only", "ate", "the"],
+            ["only", "had", "the"],
+            ["ate", "only", "the"],
+        )
 
     def _saved_food(self, phrase: Phrase) -> SavedFood | None:
         """A saved "rice" is not meant by "rice cake" or "fried rice"."""
@@ -142,11 +156,11 @@ class Gatherer:
         others = []
         for token in serving.tokens[:]:
             phrase = Phrase(Link.NONE, [token], words=terms(token.norm_))
-            is_left = any(
-                n in serving.terms and not serving.dish.match.name.mentions(n) for n in phrase.nouns
-            )
+            # The "peanut" of "peanut butter" is not among the terms.
+            nouns = set(phrase.nouns) & ({*serving.terms} | ON_TOAST) - MEASURES
+            is_left = nouns and not any(map(serving.dish.match.name.mentions, nouns))
             dish = self._dish(phrase) if is_left and len(serving.tokens) > 1 else None
-            if dish and dish.match.unsaid < 0.5:
+            if dish and dish.match.unsaid < 0.5 and dish.match.food is not serving.dish.match.food:
                 serving.tokens.remove(token)
                 others.append(Serving([token], Amount(), dish, None, serving, self._is_british))
         return others
@@ -222,7 +236,14 @@ class Gatherer:
             return False
         if dish.role is Role.BREAD:
             return host.role is Role.SANDWICH and self._mode is Link.ON
-        is_part = bool(host.dish and host.dish.match.name.mentions(dish.query.head))
+        name = host.dish.match.name if host.dish else None
+        is_part = bool(
+            name
+            and (
+                dish.query.head in name.refunds
+                or (host.role is not Role.SWEET and name.mentions(dish.query.head))
+            )
+        )
         is_inside = host.amount.is_weighed or (
             host.role is Role.SANDWICH and dish.role is Role.PLAIN
         )

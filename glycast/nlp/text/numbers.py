@@ -45,7 +45,7 @@ def _number(words: list[str], start: int) -> Read | None:
     # In "Coke Zero" it is a brand's word.
     if words[start] == "zero" and words[end] not in ("point", "unit", "carbs", "g"):
         return None
-    if number != int(number):
+    if not float(number).is_integer():
         return whole
     rest = _decimals(words, end) or _added_fraction(words, end)
     return (round(number + rest[0], 4), rest[1]) if rest else whole

@@ -38,7 +38,7 @@ class Mood(NamedTuple):
 
 
 _OTHERS = (
-    "he|she|they|wife|husband|son|daughter|mum|mom|dad|mother|father|partner|friend|kid|kids|"
+    "he|she|they|wife|husband|son|daughter|mum|mom|dad|mother|father|partner|friend|kid|"
     "brother|sister|child|boyfriend|girlfriend|dog|cat|everyone"
 )
 _CUES = Patterns(

@@ -61,7 +61,12 @@ _DAY = f"yesterday|today|{'|'.join(_WEEKDAYS)}"
 _PART = "morning|afternoon|evening|night"
 _TIMES = Patterns(
     ago=f"about? {_DURATION} ago|back|earlier",
-    ahead=[f"in about? {_DURATION}", f"tomorrow {_PART}?", "soon|shortly", "in a bit|while|moment"],
+    ahead=[
+        f"in about? {_DURATION}",
+        f"tomorrow|tomorrows {_PART}?",
+        "soon|shortly",
+        "in a bit|while|moment",
+    ],
     before=f"about? {_DURATION} before|prior|ahead|beforehand",
     after=[f"about? {_DURATION} later|after|afterwards", f"after {_DURATION}"],
     span=f"for|over? {_DURATION}",

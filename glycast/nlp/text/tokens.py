@@ -51,6 +51,7 @@ _SPELLINGS = {
     "large": "big lg huge giant jumbo massive",
     "miniature": "mini",
     "medium": "med",
+    "kid": "kids kid's child's",
     "can": "tin tins cans",
     "packet": "sachet sachets pkt",
     "package": "pack packs",

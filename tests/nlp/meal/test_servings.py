@@ -1,0 +1,140 @@
+import pytest
+
+from tests.nlp.logs import asks_about
+
+
+@pytest.mark.parametrize(
+    ("text", "foods"),
+    [
+        ("2 toast+PB", ["Bread, white, toasted", "Peanut butter"]),
+        ("MincePie", ["Mince pie"]),
+        ("sausageroll", ["Sausage roll"]),
+        ("bananna", ["Banana, raw"]),
+        ("BananaToast", ["Banana, raw", "Bread, white, toasted"]),
+        ("cola", ["Soft drink, cola"]),
+        ("Coke Zero", ["Soft drink, cola, diet"]),
+        ("chocolate milk", ["Chocolate milk, NFS"]),
+        ("milk chocolate", ["Chocolate candy"]),
+        ("coffee and cake", ["Coffee, brewed", "Cake or cupcake, NFS"]),
+        ("gin and tonic", ["Gin and tonic"]),
+        ("peanut butter and jelly sandwich", ["Peanut butter and jelly sandwich, NFS"]),
+        ("chicken tenders", ["Chicken tenders or strips, NFS"]),
+        ("no toast or juice, just a banana", ["Banana, raw"]),
+        ("not hungry, a banana", ["Banana, raw"]),
+        ("forgot to bolus for my banana", ["Banana, raw"]),
+        ("an apple, sorry, I mean a banana", ["Banana, raw"]),
+        ("got an apple and a banana but only ate the banana", ["Banana, raw"]),
+        ("my wife had an apple, I had a banana", ["Banana, raw"]),
+        ("I savored a ripe, creamy banana to satisfy my sweet tooth.", ["Banana, raw"]),
+    ],
+)
+def test_the_foods_that_were_eaten_are_found_and_no_others(draft, text, foods):
+    assert [item.food for item in draft(text).meal.items] == foods
+
+
+@pytest.mark.parametrize(
+    ("text", "grams"),
+    [
+        ("150g bread", 150),
+        ("bread 150 grams", 150),
+        ("bread (0.15 kg)", 150),
+        ("2 oz of bread", 56.7),
+        ("had 2 4 ounce yogurts", 226.8),
+        ("two cookies weighing 30 g", 30),
+        ("two cookies, 30 g each", 60),
+        ("100 g of bread, no wait, 150 g", 150),
+        ("30 g of protein powder", 30),
+        ("200 g of fat-free milk", 200),
+        ("jelly baby (x3)", 19.5),
+        ("three crumpets, ate two", 110),
+    ],
+)
+def test_a_stated_amount_gives_the_weight(draft, text, grams):
+    (item,) = draft(text).meal.items
+    assert (item.grams, item.amount_assumed) == (grams, False)
+
+
+# As USDA's portion file has them.
+@pytest.mark.parametrize(
+    ("text", "grams"),
+    [
+        ("two slices of toast", 50),
+        ("a thick slice of white bread", 43),
+        ("a small apple", 165),
+        ("1 1/2 cups of cooked rice", 237),
+        ("a can of coke", 372),
+        ("a large fries", 180),
+        ("a slice of pizza", 119),
+        ("an apple pie", 150),
+        ("half of a large blueberry muffin", 90),
+        ("2 tbsp peanut butter", 32),
+        ("a snack size container of applesauce", 113),
+    ],
+)
+def test_a_household_amount_is_weighed_by_usdas_portions(draft_with_fndds, text, grams):
+    assert [item.grams for item in draft_with_fndds(text).meal.items] == [grams]
+
+
+def test_an_unstated_amount_is_one_serving_and_each_number_names_its_source(draft_with_fndds):
+    made = draft_with_fndds("banana for breakfast")
+    (item,) = made.meal.items
+    assert (made.food_table, made.meal.type) == ("fndds", "breakfast")
+    assert (item.grams, item.carbs_g, item.amount_assumed) == (126, 28.6, True)
+    assert (item.source, item.glycemic_index_source) == ("table", "food_group")
+
+
+@pytest.mark.parametrize(
+    "text", ["100 g dry pasta", "100 g uncooked rice", "rice, 100 g, dry", "100 g raw lentils"]
+)
+def test_a_dry_weight_has_a_dry_foods_carbs(draft, text):
+    made = draft(text)
+    assert (60 < made.meal.carbs_g < 82, made.questions) == (True, ())
+
+
+def test_a_weight_of_rice_is_taken_as_cooked_and_the_draft_says_so(draft):
+    made = draft("100 g rice")
+    assert made.meal.carbs_g == pytest.approx(28, abs=1)
+    assert "cooked" in made.questions[0].text
+
+
+def test_a_burger_without_its_bun_loses_the_buns_carbs(draft):
+    assert draft("burger without the bun").meal.carbs_g < draft("burger").meal.carbs_g - 20
+
+
+def test_chips_are_fried_in_britain_and_come_in_a_bag_elsewhere(draft):
+    foods = [draft("chips", zone=zone).meal.items[0].food for zone in ("Europe/London", "UTC")]
+    assert foods == ["Potato, french fries, fast food", "Potato chips, plain"]
+
+
+def test_an_unknown_food_has_no_numbers_and_its_own_question(draft):
+    made = draft("a banana and some xiaolongbao, 4 units")
+    unknown = made.meal.items[1]
+    assert (unknown.said, unknown.food, unknown.carbs_g) == ("xiaolongbao", None, None)
+    assert [(question.about, question.item) for question in made.questions] == [("food", 1)]
+
+
+@pytest.mark.parametrize(
+    "text", ["100 bananas", "15 or 50 grams of bread", "15 or 50 carbs", "3 carb portions", "寿司"]
+)
+def test_an_implausible_or_unclear_meal_is_asked_about(draft, text):
+    assert asks_about(draft(text), "food")
+
+
+@pytest.mark.parametrize(
+    ("text", "carbs_g"),
+    [
+        ("toast and eggs, 30 carbs", 30),
+        ("45g, 4u", 45),
+        ("4u/45g carbs", 45),
+        ("carbs: 40, insulin: 4", 40),
+        ("2 slices of bread, 15 g carbs per slice", 30),
+        ("cereal 45 g, label says 80 g carbs per 100 g", 36),
+        ("a granola bar (19 g carbs) and 4 glucose tablets", 35),
+        ("30 carbs plus 4 glucose tablets", 46),
+        ("toast 20 carbs, juice 15 carbs", 35),
+        ("40 carbs, no, 50 carbs", 50),
+        ("pizza, 60 carbs, sorry, 70", 70),
+    ],
+)
+def test_stated_carbs_outrank_the_table(draft, text, carbs_g):
+    assert draft(text).meal.carbs_g == carbs_g
