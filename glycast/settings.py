@@ -1,5 +1,6 @@
 """The `GLYCAST_*` environment variables."""
 
+import os
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -38,6 +39,8 @@ class Settings(BaseSettings):
 
     # An Apprise mailtos:// address, for password resets.
     mail_url: SecretStr | None = None
+    # A worker or scheduler touches it while it is well, for a container's health check.
+    health_file: Path | None = None
     # None keeps data for ever.
     retention_days: int | None = Field(None, ge=1, le=36_500)
 
@@ -50,7 +53,7 @@ class Settings(BaseSettings):
 
     def __init__(self, **values: Any) -> None:
         try:
-            super().__init__(**values)
+            super().__init__(_secrets_dir=os.environ.get("GLYCAST_SECRETS_DIR") or None, **values)
         except ValidationError as invalid:
             causes = (f"GLYCAST_{str(e['loc'][0]).upper()}: {e['msg']}" for e in invalid.errors())
             raise InvalidInputError("; ".join(causes)) from None
