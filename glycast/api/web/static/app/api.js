@@ -21,7 +21,10 @@ export function useLogin(csrfToken, onRefused) {
 /** Leaves out empty values, and repeats a name for each value of a list. */
 export function address(path, query = {}) {
   const pairs = Object.entries(query).flatMap(([name, values]) =>
-    [values].flat().filter((value) => value != null && value !== "").map((value) => [name, value]),
+    [values]
+      .flat()
+      .filter((value) => value != null && value !== "")
+      .map((value) => [name, value]),
   );
   return pairs.length ? `${path}?${new URLSearchParams(pairs)}` : path;
 }
@@ -52,7 +55,8 @@ async function json(method, path, options) {
 
 export const api = {
   get: (path, query) => json("GET", address(path, query)),
-  post: (path, body, key) => json("POST", path, { body, headers: key && { "Idempotency-Key": key } }),
+  post: (path, body, key) =>
+    json("POST", path, { body, headers: key && { "Idempotency-Key": key } }),
   put: (path, body, headers) => json("PUT", path, { body, headers }),
   patch: (path, body) => json("PATCH", path, { body }),
   delete: (path, body) => json("DELETE", path, { body }),

@@ -34,7 +34,9 @@ async function start() {
     if (problem.status === 401) return askToLogIn({ message: "That login link no longer works." });
     return fill(root, h("main.gate", failure(problem)));
   }
-  return session ? showPage(root) : askToLogIn({});
+  const isForApp = new URLSearchParams(location.search).has("token");
+  const message = isForApp && "This address is for a follower app. In a browser, log in instead.";
+  return session ? showPage(root) : askToLogIn({ message });
 }
 
 addEventListener("hashchange", start);

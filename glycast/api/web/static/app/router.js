@@ -55,11 +55,15 @@ async function build(root, route, signal) {
   }
   const feed = follow(patient);
   feed?.onChange(() => feed.connection === "withdrawn" && reopen(), signal);
-  return h(`div.page.page-${route.name}`, await code.default({ patient, query, signal, feed, go, refresh, reopen }));
+  return h(
+    `div.page.page-${route.name}`,
+    await code.default({ patient, query, signal, feed, go, refresh, reopen }),
+  );
 }
 
 function codeOf(name) {
-  const explain = (error) => Promise.reject(error instanceof TypeError ? new Problem(UNREACHABLE) : error);
+  const explain = (error) =>
+    Promise.reject(error instanceof TypeError ? new Problem(UNREACHABLE) : error);
   return import(`./pages/${name}.js`).catch(explain);
 }
 

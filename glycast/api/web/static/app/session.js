@@ -26,7 +26,9 @@ export async function loadSession() {
 }
 
 export async function logIn(credentials) {
-  const system = /iPhone|iPad|Android|Windows|Mac|Linux/.exec(navigator.userAgent.replace("Linux; ", ""));
+  const system = /iPhone|iPad|Android|Windows|Mac|Linux/.exec(
+    navigator.userAgent.replace("Linux; ", ""),
+  );
   const device = system ? `Browser on ${system[0]}` : "Browser";
   begin(await api.post("/v1/session", { ...credentials, device }));
 }

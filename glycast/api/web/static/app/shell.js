@@ -15,9 +15,15 @@ export class Shell {
   #main = h("main", { tabindex: -1 });
   #feed = null;
   #focused = null;
-  element = h("div.shell",
+  element = h(
+    "div.shell",
     h("button.skip", { onclick: () => this.#main.focus() }, "Skip to the page"),
-    h("header", h("a", { href: "#/", "aria-label": "Glycast: home" }, brand()), this.#who, this.#nav),
+    h(
+      "header",
+      h("a", { href: "#/", "aria-label": "Glycast: home" }, brand()),
+      this.#who,
+      this.#nav,
+    ),
     h("div.body", this.#alerts, this.#main),
   );
 
@@ -34,13 +40,26 @@ export class Shell {
     const tabs = links.length > MOST_TABS + 1 ? links.slice(0, MOST_TABS) : links;
     const current = route.page?.under ?? route.name;
     const anchor = (link, kind) =>
-      h(`a.${kind}`, { href: link.href, "aria-current": link.name === current && "page" },
-        icon(link.name), h("span", link.title));
-    const more = tabs !== links && anchor({ name: "more", title: "More", href: "#/more" }, "tab.more");
-    if (more && !tabs.some(({ name }) => name === current)) more.setAttribute("aria-current", "page");
-    fill(this.#nav,
-      groups.map((group) => h("div", group.map((link) => anchor(link, tabs.includes(link) ? "tab" : "side")))),
-      more);
+      h(
+        `a.${kind}`,
+        { href: link.href, "aria-current": link.name === current && "page" },
+        icon(link.name),
+        h("span", link.title),
+      );
+    const more =
+      tabs !== links && anchor({ name: "more", title: "More", href: "#/more" }, "tab.more");
+    if (more && !tabs.some(({ name }) => name === current))
+      more.setAttribute("aria-current", "page");
+    fill(
+      this.#nav,
+      groups.map((group) =>
+        h(
+          "div",
+          group.map((link) => anchor(link, tabs.includes(link) ? "tab" : "side")),
+        ),
+      ),
+      more,
+    );
     fill(this.#who, who(route, patient));
     if (feed !== this.#feed) fill(this.#alerts, feed && alertBar(patient, feed));
     this.#feed = feed;
@@ -53,7 +72,9 @@ export class Shell {
     this.#main.removeAttribute("aria-busy");
     scrollTo(0, isSamePage ? scrolled : 0);
     if (document.querySelector("dialog[open]")) return;
-    const controls = isSamePage ? [...this.#main.querySelectorAll("a, button, input, select, [tabindex]")] : [];
+    const controls = isSamePage
+      ? [...this.#main.querySelectorAll("a, button, input, select, [tabindex]")]
+      : [];
     const again = controls.find((control) => identity(control) === this.#focused);
     (again ?? this.#main).focus({ preventScroll: true });
   }
@@ -68,8 +89,15 @@ function who(route, patient) {
     const label = patient && !patient.isOwn ? "Viewing" : "Logged in as";
     return [h("small", label), h("b", patient?.name ?? session.user.name ?? session.user.email)];
   }
-  const names = session.patients.map(({ id, name }) => [id, id === session.user.id ? `${name} (you)` : name]);
+  const names = session.patients.map(({ id, name }) => [
+    id,
+    id === session.user.id ? `${name} (you)` : name,
+  ]);
   const page = route.patientId && route.page?.scope === "glucose" ? route.name : "now";
   const onchange = ({ target }) => location.assign(`#/patients/${target.value}/${page}`);
-  return h("label", h("small", "Viewing"), select("patient", names, { value: patient.id, onchange, "aria-label": "Viewing" }));
+  return h(
+    "label",
+    h("small", "Viewing"),
+    select("patient", names, { value: patient.id, onchange, "aria-label": "Viewing" }),
+  );
 }

@@ -21,7 +21,10 @@ export const activityLane = (spans) => ({
   height: 14,
   domain: [0, 1],
   ticks: [],
-  draw: (x, y) => spans.map(({ start, end, label }) => stretch(`doing-${groupOf(label)}`, Date.parse(start), Date.parse(end), x, y)),
+  draw: (x, y) =>
+    spans.map(({ start, end, label }) =>
+      stretch(`doing-${groupOf(label)}`, Date.parse(start), Date.parse(end), x, y),
+    ),
 });
 
 export function daysChart(days) {
@@ -29,7 +32,11 @@ export function daysChart(days) {
     date,
     at: Date.parse(date),
     parts: Object.entries(ACTIVITY_GROUPS)
-      .map(([name, { title, labels }]) => ({ name, title, minutes: sum(labels.map((label) => minutes[label])) }))
+      .map(([name, { title, labels }]) => ({
+        name,
+        title,
+        minutes: sum(labels.map((label) => minutes[label])),
+      }))
       .filter((part) => part.minutes > 0),
   }));
   const hoursIn = (parts) => sum(parts.map((part) => part.minutes)) / 60;
@@ -38,18 +45,37 @@ export function daysChart(days) {
     stacks.map(({ at, parts }) =>
       parts.map(({ name }, index) => {
         const [top, bottom] = [index + 1, index].map((count) => y(hoursIn(parts.slice(0, count))));
-        return svg(`rect.doing-${name}`, { x: x(at - 0.4 * DAY), width: x(at + 0.8 * DAY) - x(at), y: top, height: bottom - top });
-      }));
+        return svg(`rect.doing-${name}`, {
+          x: x(at - 0.4 * DAY),
+          width: x(at + 0.8 * DAY) - x(at),
+          y: top,
+          height: bottom - top,
+        });
+      }),
+    );
   return chart({
     label: "Hours of each activity by day",
     domain,
     ticks: timeTicks(calendar, domain, DAY),
-    lanes: [{ title: "Hours", height: 170, ...roundAxis(stacks.map(({ parts }) => hoursIn(parts))), draw }],
-    stops: stacks.filter(({ parts }) => parts.length).map(({ date, at, parts }) => ({
-      x: at,
-      y: hoursIn(parts),
-      text: () => joined(calendar.date(date), ...parts.map((part) => `${part.title} ${timeSpent(part.minutes)}`)),
-    })),
+    lanes: [
+      {
+        title: "Hours",
+        height: 170,
+        ...roundAxis(stacks.map(({ parts }) => hoursIn(parts))),
+        draw,
+      },
+    ],
+    stops: stacks
+      .filter(({ parts }) => parts.length)
+      .map(({ date, at, parts }) => ({
+        x: at,
+        y: hoursIn(parts),
+        text: () =>
+          joined(
+            calendar.date(date),
+            ...parts.map((part) => `${part.title} ${timeSpent(part.minutes)}`),
+          ),
+      })),
     legend: activityKeys(days.flatMap((day) => Object.keys(day.minutes))),
   });
 }

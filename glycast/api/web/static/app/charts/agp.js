@@ -8,7 +8,8 @@ import { dayTicks } from "./ticks.js";
 
 export function agpChart({ glucose }, { points, range }) {
   const closed = [...points, { ...points[0], minute: 1440 }];
-  const series = (...names) => closed.map((point) => [point.minute, ...names.map((name) => point[name])]);
+  const series = (...names) =>
+    closed.map((point) => [point.minute, ...names.map((name) => point[name])]);
   const draw = (x, y) => [
     area("outer", series("p5", "p95"), x, y),
     area("inner", series("p25", "p75"), x, y),
@@ -18,14 +19,29 @@ export function agpChart({ glucose }, { points, range }) {
   const stopOf = ({ minute, p5, p50, p95 }) => ({
     x: minute,
     y: p50,
-    text: () => `${timeOfDay(minute)} · median ${glucose.text(p50)} · 5–95%: ${glucose.number(p5)}–${glucose.number(p95)}`,
+    text: () =>
+      `${timeOfDay(minute)} · median ${glucose.text(p50)} · 5–95%: ${glucose.number(p5)}–${glucose.number(p95)}`,
   });
   return chart({
     label: "Ambulatory glucose profile",
     domain: [0, 1440],
     ticks: dayTicks,
-    lanes: [glucoseLane({ glucose, range, values, height: innerWidth < 960 ? 200 : 280, draw, isShaded: false })],
+    lanes: [
+      glucoseLane({
+        glucose,
+        range,
+        values,
+        height: innerWidth < 960 ? 200 : 280,
+        draw,
+        isShaded: false,
+      }),
+    ],
     stops: points.filter(({ p50 }) => p50 != null).map(stopOf),
-    legend: [key("median", "Median"), key("inner", "25–75%"), key("outer", "5–95%"), key("edge", "Target range")],
+    legend: [
+      key("median", "Median"),
+      key("inner", "25–75%"),
+      key("outer", "5–95%"),
+      key("edge", "Target range"),
+    ],
   });
 }

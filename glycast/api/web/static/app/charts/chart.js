@@ -11,7 +11,8 @@ let ids = 0;
 export const uniqueId = () => `chart-${++ids}`;
 
 function scale([from, to], [start, end]) {
-  const convert = (value) => Math.round(10 * (start + ((value - from) / (to - from)) * (end - start))) / 10;
+  const convert = (value) =>
+    Math.round(10 * (start + ((value - from) / (to - from)) * (end - start))) / 10;
   convert.invert = (pixel) => from + ((pixel - start) / (end - start)) * (to - from);
   return Object.assign(convert, { start, end, domain: [from, to] });
 }
@@ -30,15 +31,23 @@ export function chart({ label, domain, ticks, lanes, stops = [], legend, onSelec
     const x = scale(domain, [LEFT, width - RIGHT]);
     const marks = ticks(x.end - x.start);
     let bottom = TOP;
-    const ys = lanes.map((lane) => scale(lane.domain, [(bottom += TITLE + lane.height), bottom - lane.height]));
+    const ys = lanes.map((lane) =>
+      scale(lane.domain, [(bottom += TITLE + lane.height), bottom - lane.height]),
+    );
     const anchorOf = (value) => (x(value) > width - 22 ? "end" : "middle");
-    fill(picture,
+    fill(
+      picture,
       lanes.map((lane, index) => drawLane(lane, x, ys[index], marks)),
-      marks.map(([value, text]) => svg("text", { x: x(value), y: height - 6, "text-anchor": anchorOf(value) }, text)),
-      cursor.layer(x, ys[0], bottom));
+      marks.map(([value, text]) =>
+        svg("text", { x: x(value), y: height - 6, "text-anchor": anchorOf(value) }, text),
+      ),
+      cursor.layer(x, ys[0], bottom),
+    );
   }
 
-  new ResizeObserver(([{ contentRect }]) => contentRect.width && draw(contentRect.width)).observe(surface);
+  new ResizeObserver(([{ contentRect }]) => contentRect.width && draw(contentRect.width)).observe(
+    surface,
+  );
   return h("figure.chart", surface, legend && h("figcaption", legend));
 }
 
@@ -47,7 +56,9 @@ function drawLane(lane, x, y, marks) {
   const box = { x: x.start, y: y.end - 2, width: x.end - x.start, height: y.start - y.end + 4 };
   return [
     svg("text.lane-title", { x: 0, y: y.end - 10 }, lane.title),
-    marks.map(([value]) => svg("line.grid", { x1: x(value), x2: x(value), y1: y.start, y2: y.end })),
+    marks.map(([value]) =>
+      svg("line.grid", { x1: x(value), x2: x(value), y1: y.start, y2: y.end }),
+    ),
     lane.ticks.map(([value, text]) => [
       svg("line.grid", { x1: x.start, x2: x.end, y1: y(value), y2: y(value) }),
       svg("text", { x: x.start - 6, y: y(value) + 4, "text-anchor": "end" }, text),

@@ -3,7 +3,14 @@
 import { fill, h, svg } from "../ui/dom.js";
 
 const SHORTEST_DRAG_PIXELS = 12;
-const KEY_STEPS = { ArrowLeft: -1, ArrowRight: 1, PageUp: -12, PageDown: 12, Home: -Infinity, End: Infinity };
+const KEY_STEPS = {
+  ArrowLeft: -1,
+  ArrowRight: 1,
+  PageUp: -12,
+  PageDown: 12,
+  Home: -Infinity,
+  End: Infinity,
+};
 
 export class Cursor {
   #marks = svg("g.cursor");
@@ -52,10 +59,17 @@ export class Cursor {
 
   #point(pixel) {
     const distance = (index) => Math.abs(this.x(this.stops[index].x) - pixel);
-    this.#show(this.stops.reduce((best, _, index) => (distance(index) < distance(best) ? index : best), 0));
+    this.#show(
+      this.stops.reduce((best, _, index) => (distance(index) < distance(best) ? index : best), 0),
+    );
     if (this.#dragStart === null) return;
-    const stretch = { x: Math.min(pixel, this.#dragStart), width: Math.abs(pixel - this.#dragStart) };
-    this.#marks.append(svg("rect", { ...stretch, y: this.y.end, height: this.bottom - this.y.end }));
+    const stretch = {
+      x: Math.min(pixel, this.#dragStart),
+      width: Math.abs(pixel - this.#dragStart),
+    };
+    this.#marks.append(
+      svg("rect", { ...stretch, y: this.y.end, height: this.bottom - this.y.end }),
+    );
   }
 
   #show(index) {
@@ -63,9 +77,11 @@ export class Cursor {
     fill(this.#readout, stop?.text());
     if (!stop) return fill(this.#marks);
     const at = this.x(stop.x);
-    fill(this.#marks,
+    fill(
+      this.#marks,
       svg("line", { x1: at, x2: at, y1: this.y.end, y2: this.bottom }),
-      stop.y != null && svg("circle", { cx: at, cy: this.y(stop.y), r: 4.5 }));
+      stop.y != null && svg("circle", { cx: at, cy: this.y(stop.y), r: 4.5 }),
+    );
     const width = this.#readout.offsetWidth;
     this.#readout.style.translate = `${Math.max(0, Math.min(this.x.end - width, at - width / 2))}px`;
   }

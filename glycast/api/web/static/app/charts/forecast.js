@@ -19,21 +19,36 @@ export function forecastChart(patient, { readings, forecast, range, hours }) {
 
   const draw = (x, y) => [
     forecast && [
-      area("estimate", ahead.map(({ time, lower, upper }) => [time, lower, upper]), x, y),
-      line("estimate", ahead.map(({ time, value }) => [time, value]), x, y),
+      area(
+        "estimate",
+        ahead.map(({ time, lower, upper }) => [time, lower, upper]),
+        x,
+        y,
+      ),
+      line(
+        "estimate",
+        ahead.map(({ time, value }) => [time, value]),
+        x,
+        y,
+      ),
       svg("text.estimate", { x: x(now()) + 5, y: y.end + 11 }, "estimate"),
     ],
     svg("line.present", { x1: x(now()), x2: x(now()), y1: y.start, y2: y.end }),
     svg("text", { x: x(now()) - 4, y: y.end + 11, "text-anchor": "end" }, "now"),
     measured.map(([time, value]) =>
-      svg(`circle.dot.${glucose.band(value, range)}`, { cx: x(time), cy: y(value), r: radius(x) })),
+      svg(`circle.dot.${glucose.band(value, range)}`, { cx: x(time), cy: y(value), r: radius(x) }),
+    ),
   ];
   const estimateStop = ({ time, value, lower, upper }) => ({
     x: time,
     y: value,
-    text: () => `Estimate for ${zone.clock(time)}: ${glucose.number(lower)} to ${glucose.text(upper)}`,
+    text: () =>
+      `Estimate for ${zone.clock(time)}: ${glucose.number(lower)} to ${glucose.text(upper)}`,
   });
-  const values = [...measured.map(([, value]) => value), ...ahead.flatMap(({ lower, upper }) => [lower, upper])];
+  const values = [
+    ...measured.map(([, value]) => value),
+    ...ahead.flatMap(({ lower, upper }) => [lower, upper]),
+  ];
 
   return chart({
     label: `Glucose over the last ${hours} hours${forecast ? ", and an estimate of the next 2" : ""}`,

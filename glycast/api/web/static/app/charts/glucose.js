@@ -9,7 +9,10 @@ export function glucoseDomain({ axis }, values) {
   const margin = axis[0] / 5;
   return values
     .filter((value) => value != null)
-    .reduce(([low, high], value) => [Math.min(low, value - margin), Math.max(high, value + margin)], axis);
+    .reduce(
+      ([low, high], value) => [Math.min(low, value - margin), Math.max(high, value + margin)],
+      axis,
+    );
 }
 
 export function glucoseLane({ glucose, range, values, height, draw, isShaded = true }) {
@@ -20,7 +23,8 @@ export function glucoseLane({ glucose, range, values, height, draw, isShaded = t
     height,
     domain,
     ticks: levels.map((level) => [level, glucose.number(level)]),
-    draw: (x, y) => (isShaded ? [targetRange(range, x, y), draw(x, y)] : [draw(x, y), edges("bare", range, x, y)]),
+    draw: (x, y) =>
+      isShaded ? [targetRange(range, x, y), draw(x, y)] : [draw(x, y), edges("bare", range, x, y)],
   };
 }
 
@@ -30,15 +34,26 @@ export const targetRange = ([low, high], x, y) => [
 ];
 
 const edges = (kind, range, x, y) =>
-  range.map((level) => svg(`line.target-edge.${kind}`, { x1: x.start, x2: x.end, y1: y(level), y2: y(level) }));
+  range.map((level) =>
+    svg(`line.target-edge.${kind}`, { x1: x.start, x2: x.end, y1: y(level), y2: y(level) }),
+  );
 
 /** Runs of [x, value], coloured by where they lie against the range. */
 export function trace(pointRuns, [low, high], x, y) {
   const id = uniqueId();
-  const stops = [["below", 0], ["within", 0], ["within", 1], ["above", 1]];
+  const stops = [
+    ["below", 0],
+    ["within", 0],
+    ["within", 1],
+    ["above", 1],
+  ];
   const along = { id, gradientUnits: "userSpaceOnUse", x1: 0, x2: 0, y1: y(low), y2: y(high) };
   return [
-    svg("linearGradient", along, stops.map(([kind, offset]) => svg(`stop.${kind}`, { offset }))),
+    svg(
+      "linearGradient",
+      along,
+      stops.map(([kind, offset]) => svg(`stop.${kind}`, { offset })),
+    ),
     svg("path.line.trace", { d: pathOf(pointRuns, x, y), stroke: `url(#${id})` }),
   ];
 }

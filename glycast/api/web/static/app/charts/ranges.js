@@ -12,13 +12,24 @@ export function rangeBar(bands) {
     element.style.flexGrow = band.percent;
     return element;
   }
-  return h("div.range-bar", { role: "img", "aria-label": label, title: label },
-    bands.filter((band) => band.percent > 0).map(segment));
+  return h(
+    "div.range-bar",
+    { role: "img", "aria-label": label, title: label },
+    bands.filter((band) => band.percent > 0).map(segment),
+  );
 }
 
-export const fiveBands = (figures) => Object.keys(BAND_NAMES).map((name) => ({ name, percent: figures[name] }));
+export const fiveBands = (figures) =>
+  Object.keys(BAND_NAMES).map((name) => ({ name, percent: figures[name] }));
 
 export const rangeKey = (bands, decimals = 0) =>
-  h("dl.range-key", bands.map((band) =>
-    h("div", h("dt", h(`i.${band.name}`), BAND_NAMES[band.name]),
-      h("dd", h("b", percent(band.percent, decimals)), h("small", band.label)))));
+  h(
+    "dl.range-key",
+    bands.map((band) =>
+      h(
+        "div",
+        h("dt", h(`i.${band.name}`), BAND_NAMES[band.name]),
+        h("dd", h("b", percent(band.percent, decimals)), h("small", band.label)),
+      ),
+    ),
+  );

@@ -15,8 +15,14 @@ const DESCRIPTIONS = {
   doses: (dose) =>
     dose.kind === "basal_rate"
       ? [`${units(dose.units_per_hour)} an hour`, "Basal rate"]
-      : [units(dose.units), joined(dose.kind === "unknown" ? "Insulin" : DOSE_KINDS[dose.kind], dose.brand)],
-  events: (event, patient) => [EVENTS[event.kind]?.(event, patient) ?? sentence(event.kind), event.text],
+      : [
+          units(dose.units),
+          joined(dose.kind === "unknown" ? "Insulin" : DOSE_KINDS[dose.kind], dose.brand),
+        ],
+  events: (event, patient) => [
+    EVENTS[event.kind]?.(event, patient) ?? sentence(event.kind),
+    event.text,
+  ],
   sleep: ({ start, end }) => [`Slept ${duration(Date.parse(end) - Date.parse(start))}`],
   activity: ({ steps, seconds }) => [count(steps ?? 0, "step"), duration(seconds * SECOND)],
   alerts: (alert) => [`Alert: ${alert.title.replace(/ earlier$/, "")}`],

@@ -3,8 +3,22 @@
 import { fixed, signed } from "./words.js";
 
 const UNITS = {
-  "mg/dL": { decimals: 0, veryLow: 54, range: [70, 180], veryHigh: 250, axis: [40, 260], highTicks: [250, 350, 450] },
-  "mmol/L": { decimals: 1, veryLow: 3, range: [3.9, 10], veryHigh: 13.9, axis: [2.2, 14.4], highTicks: [13.9, 20, 25] },
+  "mg/dL": {
+    decimals: 0,
+    veryLow: 54,
+    range: [70, 180],
+    veryHigh: 250,
+    axis: [40, 260],
+    highTicks: [250, 350, 450],
+  },
+  "mmol/L": {
+    decimals: 1,
+    veryLow: 3,
+    range: [3.9, 10],
+    veryHigh: 13.9,
+    axis: [2.2, 14.4],
+    highTicks: [13.9, 20, 25],
+  },
 };
 
 export const BAND_NAMES = {

@@ -12,7 +12,10 @@ export class Zone {
       return (time) => format.format(new Date(time));
     };
     // Swedish writes dates as ISO 8601 does.
-    const sortable = formatter({ ...CLOCK, year: "numeric", month: "2-digit", day: "2-digit" }, "sv");
+    const sortable = formatter(
+      { ...CLOCK, year: "numeric", month: "2-digit", day: "2-digit" },
+      "sv",
+    );
     this.name = timeZone;
     /** As `2026-03-01T08:30`, the value of a datetime-local input. */
     this.wall = (time) => sortable(time).replace(" ", "T");

@@ -25,7 +25,11 @@ export const DIABETES_TYPES = {
   none: "No diabetes",
 };
 
-export const TARGET_GROUPS = { standard: "Standard", older: "Older or high-risk", pregnancy: "Pregnancy" };
+export const TARGET_GROUPS = {
+  standard: "Standard",
+  older: "Older or high-risk",
+  pregnancy: "Pregnancy",
+};
 
 export const sentence = (name) => name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");
 
@@ -40,7 +44,9 @@ export function percent(value, decimals = 0) {
   if (value == null) return NONE;
   const step = 10 ** -decimals;
   if (value > 0 && value < step) return `<${number(step, decimals)}%`;
-  return value < 100 && value > 100 - step ? `>${number(100 - step, decimals)}%` : `${fixed(value, decimals)}%`;
+  return value < 100 && value > 100 - step
+    ? `>${number(100 - step, decimals)}%`
+    : `${fixed(value, decimals)}%`;
 }
 
 export function signed(value, decimals = 0) {

@@ -24,11 +24,14 @@ export function alertBar(patient, feed) {
   let sounded = { ids: "", at: 0 };
 
   const isOpen = (alert) =>
-    !alert.acknowledged_at && !dismissed.has(alert.id) && (!alert.ended_at || alert.kind === "test");
+    !alert.acknowledged_at &&
+    !dismissed.has(alert.id) &&
+    (!alert.ended_at || alert.kind === "test");
 
   async function acknowledge(alert) {
     try {
-      if (alert.kind !== "test") await api.post(`${patient.path}/alerts/${alert.id}/acknowledge`, {});
+      if (alert.kind !== "test")
+        await api.post(`${patient.path}/alerts/${alert.id}/acknowledge`, {});
     } catch (problem) {
       // Someone who may only read can quieten their own page, but nobody else's.
       if (problem.status !== 403) throw problem;
@@ -38,10 +41,19 @@ export function alertBar(patient, feed) {
   }
 
   const banner = (alert) =>
-    notice(LOWS.includes(alert.kind) ? "danger.solid" : "warning",
-      h("div", h("b", patient.isOwn ? alert.title : `${patient.name}: ${alert.title}`), h("div", alert.text),
-        h("small", { "aria-hidden": "true", "data-since": alert.time })),
-      isResponder && actionButton("Acknowledge", () => acknowledge(alert), { label: `Acknowledge: ${alert.title}` }));
+    notice(
+      LOWS.includes(alert.kind) ? "danger.solid" : "warning",
+      h(
+        "div",
+        h("b", patient.isOwn ? alert.title : `${patient.name}: ${alert.title}`),
+        h("div", alert.text),
+        h("small", { "aria-hidden": "true", "data-since": alert.time }),
+      ),
+      isResponder &&
+        actionButton("Acknowledge", () => acknowledge(alert), {
+          label: `Acknowledge: ${alert.title}`,
+        }),
+    );
 
   function update() {
     const open = [...feed.alerts.values()].filter(isOpen);
@@ -52,7 +64,11 @@ export function alertBar(patient, feed) {
       age.textContent = `Raised ${ago(now() - Date.parse(age.dataset.since))}`;
     }
     const ids = open.map(({ id }) => id).join();
-    if (isResponder && ids && (!sounded.ids.includes(ids) || now() - sounded.at > SOUND_AGAIN_AFTER)) {
+    if (
+      isResponder &&
+      ids &&
+      (!sounded.ids.includes(ids) || now() - sounded.at > SOUND_AGAIN_AFTER)
+    ) {
       sound(open.some(({ kind }) => kind === "urgent_low"));
       sounded = { ids, at: now() };
     }

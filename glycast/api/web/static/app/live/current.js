@@ -16,7 +16,9 @@ function lifeOf(readings) {
   const times = readings.slice(-6).map(({ time }) => Date.parse(time));
   const cadence = Math.min(...times.slice(1).map((time, index) => time - times[index]));
   const isRegular = times.length > 2 && cadence <= LONGEST_LIFE;
-  return isRegular ? Math.min(LONGEST_LIFE, Math.max(SHORTEST_LIFE, cadence + LATENESS_ALLOWED)) : SHORTEST_LIFE;
+  return isRegular
+    ? Math.min(LONGEST_LIFE, Math.max(SHORTEST_LIFE, cadence + LATENESS_ALLOWED))
+    : SHORTEST_LIFE;
 }
 
 export const isFresh = (reading, readings) =>
@@ -30,18 +32,37 @@ export function currentGlucose({ glucose, zone }) {
   function fresh(reading, range, age) {
     const band = glucose.band(reading.value, range);
     const trend = glucose.trend(reading.rate);
-    return h(`div.fresh.${band}`,
-      h("div.figure", h("b.value", glucose.number(reading.value)),
-        h("div", trend && h(`span.trend.${trend.name}`, icon("arrow")), h("span.unit", glucose.unit))),
-      h("div.about", h("div", h("span.level", BAND_NAMES[band]), trend && h("span", trend.text)),
-        h("div.age", `${ago(age)}, at ${zone.clock(reading.time)}`)));
+    return h(
+      `div.fresh.${band}`,
+      h(
+        "div.figure",
+        h("b.value", glucose.number(reading.value)),
+        h(
+          "div",
+          trend && h(`span.trend.${trend.name}`, icon("arrow")),
+          h("span.unit", glucose.unit),
+        ),
+      ),
+      h(
+        "div.about",
+        h("div", h("span.level", BAND_NAMES[band]), trend && h("span", trend.text)),
+        h("div.age", `${ago(age)}, at ${zone.clock(reading.time)}`),
+      ),
+    );
   }
 
   function stale(reading, age) {
     const when = age < DAY / 2 ? zone.clock(reading.time) : zone.fullTime(reading.time);
-    return h("div.stale",
+    return h(
+      "div.stale",
       h("b", `No reading for ${duration(age)}`),
-      h("div", "The last was ", h("s", glucose.text(reading.value)), ` at ${when}. It is not current.`));
+      h(
+        "div",
+        "The last was ",
+        h("s", glucose.text(reading.value)),
+        ` at ${when}. It is not current.`,
+      ),
+    );
   }
 
   function show(reading, readings, range) {
@@ -50,7 +71,9 @@ export function currentGlucose({ glucose, zone }) {
     if (!reading) return draw("none", () => h("div.stale", h("b", "No recent reading")));
     const age = now() - Date.parse(reading.time);
     const isCurrent = isFresh(reading, readings);
-    draw([reading, range, ago(age), isCurrent], () => (isCurrent ? fresh(reading, range, age) : stale(reading, age)));
+    draw([reading, range, ago(age), isCurrent], () =>
+      isCurrent ? fresh(reading, range, age) : stale(reading, age),
+    );
   }
   return { element, show };
 }

@@ -11,7 +11,8 @@ export async function* serverEvents(path, signal) {
     const blocks = (unread + chunk.value).replaceAll("\r", "").split("\n\n");
     unread = blocks.pop();
     for (const lines of blocks.map((block) => block.split("\n"))) {
-      const part = (name) => lines.find((line) => line.startsWith(`${name}: `))?.slice(name.length + 2);
+      const part = (name) =>
+        lines.find((line) => line.startsWith(`${name}: `))?.slice(name.length + 2);
       yield part("data") ? { name: part("event"), data: JSON.parse(part("data")) } : {};
     }
   }

@@ -38,7 +38,11 @@ class Feed extends EventTarget {
     super();
     this.path = path;
     this.signal = this.#life.signal;
-    every(SECOND, this.signal, () => (isResting() || this.#silence() > LONGEST_SILENCE) && this.#attempt?.abort());
+    every(
+      SECOND,
+      this.signal,
+      () => (isResting() || this.#silence() > LONGEST_SILENCE) && this.#attempt?.abort(),
+    );
     addEventListener("offline", () => this.#attempt?.abort(), { signal: this.signal });
     this.#stayConnected();
   }

@@ -14,7 +14,11 @@ import { card, heading, list, row, toast } from "../ui/parts.js";
 
 export default async function accountPage({ signal, refresh, reopen }) {
   const { user, role } = session;
-  const [{ tokens }, channels, security] = await Promise.all([api.get("/v1/tokens"), channelsCard(signal), securityCard(refresh)]);
+  const [{ tokens }, channels, security] = await Promise.all([
+    api.get("/v1/tokens"),
+    channelsCard(signal),
+    securityCard(refresh),
+  ]);
   const zone = new Zone(user.timezone);
 
   async function save(changes) {
@@ -23,18 +27,55 @@ export default async function accountPage({ signal, refresh, reopen }) {
     await reopen();
   }
   const deviceRow = (token) =>
-    row(token.device, joined(`Since ${zone.fullTime(token.created_at)}`, token.expires_at && `ends ${zone.fullDate(token.expires_at)}`),
-      removeButton("Log out", token.device, "It will need the password again.", () => api.delete(`/v1/tokens/${token.id}`), refresh));
+    row(
+      token.device,
+      joined(
+        `Since ${zone.fullTime(token.created_at)}`,
+        token.expires_at && `ends ${zone.fullDate(token.expires_at)}`,
+      ),
+      removeButton(
+        "Log out",
+        token.device,
+        "It will need the password again.",
+        () => api.delete(`/v1/tokens/${token.id}`),
+        refresh,
+      ),
+    );
 
   return [
     heading("Account", actionButton("Log out", logOut)),
-    h("div.columns",
-      h("div.stack",
-        card("You", h("p.fine", joined(user.email, sentence(role))), form({ submit: "Save", action: save },
-          field("Name", input("name", { value: user.name, maxlength: 200, autocomplete: "name" })),
-          field("Glucose unit", select("unit", { "mg/dL": "mg/dL", "mmol/L": "mmol/L" }, { value: user.unit }), "For everyone's glucose that you look at."),
-          field("Time zone", zoneSelect(user.timezone)))),
-        security),
-      h("div.stack", channels, card("Devices", list(tokens, deviceRow), h("p.fine", h("a", { href: "/docs" }, "The API reference"), " is for apps and scripts.")))),
+    h(
+      "div.columns",
+      h(
+        "div.stack",
+        card(
+          "You",
+          h("p.fine", joined(user.email, sentence(role))),
+          form(
+            { submit: "Save", action: save },
+            field(
+              "Name",
+              input("name", { value: user.name, maxlength: 200, autocomplete: "name" }),
+            ),
+            field(
+              "Glucose unit",
+              select("unit", { "mg/dL": "mg/dL", "mmol/L": "mmol/L" }, { value: user.unit }),
+              "For everyone's glucose that you look at.",
+            ),
+            field("Time zone", zoneSelect(user.timezone)),
+          ),
+        ),
+        security,
+      ),
+      h(
+        "div.stack",
+        channels,
+        card(
+          "Devices",
+          list(tokens, deviceRow),
+          h("p.fine", h("a", { href: "/docs" }, "The API reference"), " is for apps and scripts."),
+        ),
+      ),
+    ),
   ];
 }

@@ -5,7 +5,15 @@ import { daysChart } from "../charts/activity-days.js";
 import { effectChart, interval, QUARTILES } from "../charts/activity-effect.js";
 import { activityName, timeSpent } from "../format/activities.js";
 import { count, NONE, number, percent } from "../format/words.js";
-import { daysOf, HYPOTHESES, lengthChoices, pValue, SCORE_TITLES, scoreCells, SHUFFLED_NOTE } from "../sections/activity-scores.js";
+import {
+  daysOf,
+  HYPOTHESES,
+  lengthChoices,
+  pValue,
+  SCORE_TITLES,
+  scoreCells,
+  SHUFFLED_NOTE,
+} from "../sections/activity-scores.js";
 import { h } from "../ui/dom.js";
 import { card, empty, heading, linkButton, notice, stat, stats, table } from "../ui/parts.js";
 
@@ -18,7 +26,8 @@ export default async function activityPage(context) {
     api.get(`${patient.path}/activity-effect`, { days, unit: patient.glucose.unit }),
     api.get(`${patient.path}/activity-profile`, { days: Math.min(days, 30) }),
   ]);
-  const mayBeScreened = patient.may("manage") && [null, "none", "prediabetes"].includes(patient.profile.diabetes_type);
+  const mayBeScreened =
+    patient.may("manage") && [null, "none", "prediabetes"].includes(patient.profile.diabetes_type);
   return [
     heading("Activity", mayBeScreened && linkButton("Diabetes risk", patient.link("risk"))),
     h("div.toolbar", lengthChoices(context)),
@@ -31,8 +40,14 @@ export default async function activityPage(context) {
 function effectCard(patient, { effect, source }) {
   const { glucose } = patient;
   if (!effect.enough_data) {
-    const upload = !source && patient.may("manage") && linkButton("Import an Actiwatch file", patient.link("import"));
-    return card("What activity does to glucose", empty("Not enough data", h("p", effect.summary.replace("Not enough data. ", "")), upload));
+    const upload =
+      !source &&
+      patient.may("manage") &&
+      linkButton("Import an Actiwatch file", patient.link("import"));
+    return card(
+      "What activity does to glucose",
+      empty("Not enough data", h("p", effect.summary.replace("Not enough data. ", "")), upload),
+    );
   }
   const toRow = (one) => [
     QUARTILES[one.quartile - 1],
@@ -41,34 +56,82 @@ function effectCard(patient, { effect, source }) {
     one.quartile === 1 ? "reference" : h("b", glucose.change(one.extra_change)),
     one.extra_change == null ? NONE : interval(glucose, one),
   ];
-  return card("What activity does to glucose",
+  return card(
+    "What activity does to glucose",
     h("p", effect.summary),
     effectChart(patient, effect),
-    table("Quartiles of activity", ["Quarter of the time", `#${AMOUNTS[source]}`, "#20-minute windows", `#Extra change, ${glucose.unit}`, "#95% interval"], effect.quartiles.map(toRow)),
-    h("p.fine", `From ${count(effect.days, "day")}, comparing like times of day, glucose, trend, carbs and insulin. `,
-      "An interval that crosses zero may be chance. This is an average of the past, not a forecast, and no basis for a dose."));
+    table(
+      "Quartiles of activity",
+      [
+        "Quarter of the time",
+        `#${AMOUNTS[source]}`,
+        "#20-minute windows",
+        `#Extra change, ${glucose.unit}`,
+        "#95% interval",
+      ],
+      effect.quartiles.map(toRow),
+    ),
+    h(
+      "p.fine",
+      `From ${count(effect.days, "day")}, comparing like times of day, glucose, trend, carbs and insulin. `,
+      "An interval that crosses zero may be chance. This is an average of the past, not a forecast, and no basis for a dose.",
+    ),
+  );
 }
 
 function profileCard(patient, profile) {
   const teach = patient.may("manage") && linkButton("Teach an activity", patient.link("teach"));
   const title = h("div.heading", h("h2", "What the days were made of"), teach);
   if (!profile.days_with_data) {
-    return card(null, title, empty("No recognised activity", h("p", "Activities appear here once an app sends the phone's motion.")));
+    return card(
+      null,
+      title,
+      empty(
+        "No recognised activity",
+        h("p", "Activities appear here once an app sends the phone's motion."),
+      ),
+    );
   }
   const longestFirst = Object.entries(profile.minutes_a_day).sort(([, a], [, b]) => b - a);
-  return card(null, title,
+  return card(
+    null,
+    title,
     daysChart(profile.days),
-    stats(longestFirst.map(([label, minutes]) => stat(activityName(label), timeSpent(minutes), "a day"))),
-    h("p.fine", `Means over ${count(profile.days_with_data, "day")} with data, which cover ${percent(profile.coverage)} of the last ${profile.days.length}.`));
+    stats(
+      longestFirst.map(([label, minutes]) =>
+        stat(activityName(label), timeSpent(minutes), "a day"),
+      ),
+    ),
+    h(
+      "p.fine",
+      `Means over ${count(profile.days_with_data, "day")} with data, which cover ${percent(profile.coverage)} of the last ${profile.days.length}.`,
+    ),
+  );
 }
 
 function scoresCard({ windows, sufficient }) {
-  const toRow = (minutes, one) => [h("span.nowrap", `${minutes} min`), one.tp, one.fp, one.fn, one.tn, scoreCells(one, one.shuffled), pValue(one.p_value)].flat();
-  return card("Gradient analysis: after unusual activity",
-    !sufficient && notice("warning", "The method needs five days in a row with activity and glucose."),
+  const toRow = (minutes, one) =>
+    [
+      h("span.nowrap", `${minutes} min`),
+      one.tp,
+      one.fp,
+      one.fn,
+      one.tn,
+      scoreCells(one, one.shuffled),
+      pValue(one.p_value),
+    ].flat();
+  return card(
+    "Gradient analysis: after unusual activity",
+    !sufficient &&
+      notice("warning", "The method needs five days in a row with activity and glucose."),
     Object.entries(HYPOTHESES).map(([name, title]) => [
       h("h3", title),
-      table(title, ["Window", "#TP", "#FP", "#FN", "#TN", ...SCORE_TITLES, "#p"], windows.map((row) => toRow(row.minutes, row[name]))),
+      table(
+        title,
+        ["Window", "#TP", "#FP", "#FN", "#TN", ...SCORE_TITLES, "#p"],
+        windows.map((row) => toRow(row.minutes, row[name])),
+      ),
     ]),
-    h("p.fine", SHUFFLED_NOTE, " p is the share of shuffles with as high an MCC."));
+    h("p.fine", SHUFFLED_NOTE, " p is the share of shuffles with as high an MCC."),
+  );
 }

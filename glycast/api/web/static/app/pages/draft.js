@@ -11,22 +11,67 @@ import { card, empty, heading, linkButton, list, notice, row, toast } from "../u
 export default async function draftPage({ patient, query, signal, refresh }) {
   const path = `${patient.path}/logs/${encodeURIComponent(query.id)}`;
   const log = await api.get(path, { unit: patient.glucose.unit });
-  const discard = actionButton("Discard", () => api.delete(path).then(() => location.replace(patient.link("log"))), { tone: "quiet" });
-  const title = heading(patient.isOwn ? "Check and confirm" : `Check and confirm for ${patient.name}`);
+  const discard = actionButton(
+    "Discard",
+    () => api.delete(path).then(() => location.replace(patient.link("log"))),
+    { tone: "quiet" },
+  );
+  const title = heading(
+    patient.isOwn ? "Check and confirm" : `Check and confirm for ${patient.name}`,
+  );
   const said = log.text && h("blockquote", log.text);
 
   if (log.status === "pending") {
     polled(path, ({ status }) => status !== "pending", signal).then(refresh, refresh);
-    return [title, said, card(null, empty("Working out a draft…", h("progress", { "aria-label": "Working" }),
-      h("p", "The first one after a while takes longer. If you leave, it will wait for you under Log.")))];
+    return [
+      title,
+      said,
+      card(
+        null,
+        empty(
+          "Working out a draft…",
+          h("progress", { "aria-label": "Working" }),
+          h(
+            "p",
+            "The first one after a while takes longer. If you leave, it will wait for you under Log.",
+          ),
+        ),
+      ),
+    ];
   }
   if (log.status === "failed") {
     const retry = actionButton("Try it again", () => api.post(`${path}/retry`).then(refresh));
-    return [title, said, card(null, empty("No draft could be made", h("p", log.error),
-      h("div.tools", linkButton("Say or type it anew", patient.link("log"), "primary"), retry, discard)))];
+    return [
+      title,
+      said,
+      card(
+        null,
+        empty(
+          "No draft could be made",
+          h("p", log.error),
+          h(
+            "div.tools",
+            linkButton("Say or type it anew", patient.link("log"), "primary"),
+            retry,
+            discard,
+          ),
+        ),
+      ),
+    ];
   }
   if (log.status === "confirmed") {
-    return [title, said, card(null, empty("This is on the timeline", h("p", summaryOf(log)), linkButton("Correct it there", patient.link("history"))))];
+    return [
+      title,
+      said,
+      card(
+        null,
+        empty(
+          "This is on the timeline",
+          h("p", summaryOf(log)),
+          linkButton("Correct it there", patient.link("history")),
+        ),
+      ),
+    ];
   }
 
   const [meal, doses] = [draftMeal(patient, log), draftDoses(patient, log)];
@@ -35,33 +80,64 @@ export default async function draftPage({ patient, query, signal, refresh }) {
     toast(`Saved: ${summaryOf(confirmed)}`);
     if (!signal.aborted) location.replace(patient.link("now"));
   }
-  const review = form({ submit: "Confirm", action: confirm, tone: "primary.large", extra: discard },
-    log.meal || !log.doses.length ? [meal.element, doses.element] : [doses.element, meal.element]);
+  const review = form(
+    { submit: "Confirm", action: confirm, tone: "primary.large", extra: discard },
+    log.meal || !log.doses.length ? [meal.element, doses.element] : [doses.element, meal.element],
+  );
   // The key that closes a phone's keyboard must not confirm a half-corrected draft.
-  review.addEventListener("keydown", (event) => event.key === "Enter" && event.target.matches("input") && event.preventDefault());
+  review.addEventListener(
+    "keydown",
+    (event) => event.key === "Enter" && event.target.matches("input") && event.preventDefault(),
+  );
   return [
     title,
     said,
     doubtsOf(log),
     review,
-    log.earlier.length > 0 && card("The last times that this was eaten", list(log.earlier, (earlier) => earlierRow(patient, earlier))),
+    log.earlier.length > 0 &&
+      card(
+        "The last times that this was eaten",
+        list(log.earlier, (earlier) => earlierRow(patient, earlier)),
+      ),
   ];
 }
 
 function doubtsOf({ questions, meal, doses }) {
   const assumed = meal?.items.filter((item) => item.amount_assumed).length;
-  const doubts = [questions.length > 0 && count(questions.length, "question"), assumed && count(assumed, "assumed amount")].filter(Boolean);
-  if (doubts.length) return notice("warning", h("b", `${doubts.join(" and ")} to check. `), "Nothing is saved until you confirm.");
-  return notice("info", meal || doses.length ? "Nothing is saved until you confirm." : "No food or insulin was found in this. Add it below, or discard it.");
+  const doubts = [
+    questions.length > 0 && count(questions.length, "question"),
+    assumed && count(assumed, "assumed amount"),
+  ].filter(Boolean);
+  if (doubts.length)
+    return notice(
+      "warning",
+      h("b", `${doubts.join(" and ")} to check. `),
+      "Nothing is saved until you confirm.",
+    );
+  return notice(
+    "info",
+    meal || doses.length
+      ? "Nothing is saved until you confirm."
+      : "No food or insulin was found in this. Add it below, or discard it.",
+  );
 }
 
 function summaryOf({ meal, doses }) {
-  const food = meal && (meal.carbs_g == null ? "a meal with unknown carbs" : `${number(meal.carbs_g, 1)} g carbs`);
+  const food =
+    meal &&
+    (meal.carbs_g == null ? "a meal with unknown carbs" : `${number(meal.carbs_g, 1)} g carbs`);
   return joined(food, ...doses.map((dose) => units(dose.units))) || "nothing";
 }
 
 const earlierRow = ({ zone, glucose }, meal) =>
-  row(joined(zone.dateTime(meal.time), `${number(meal.carbs_g)} g carbs`),
-    joined(meal.bolus_units != null && `took ${units(meal.bolus_units)}`,
-      meal.peak == null ? "glucose was not measured" : `from ${glucose.number(meal.baseline)} to a peak of ${glucose.text(meal.peak)}`,
-      meal.lowest != null && `lowest ${glucose.number(meal.lowest)}`, meal.overlapped && "another meal followed"));
+  row(
+    joined(zone.dateTime(meal.time), `${number(meal.carbs_g)} g carbs`),
+    joined(
+      meal.bolus_units != null && `took ${units(meal.bolus_units)}`,
+      meal.peak == null
+        ? "glucose was not measured"
+        : `from ${glucose.number(meal.baseline)} to a peak of ${glucose.text(meal.peak)}`,
+      meal.lowest != null && `lowest ${glucose.number(meal.lowest)}`,
+      meal.overlapped && "another meal followed",
+    ),
+  );

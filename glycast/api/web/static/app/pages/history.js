@@ -14,9 +14,25 @@ import { actionButton } from "../ui/form.js";
 import { icon } from "../ui/icons.js";
 import { card, choices, empty, heading, stat, stats } from "../ui/parts.js";
 
-const SPANS = { "6 h": 6 * HOUR, "24 h": DAY, "3 days": 3 * DAY, "14 days": 14 * DAY, "90 days": 90 * DAY };
+const SPANS = {
+  "6 h": 6 * HOUR,
+  "24 h": DAY,
+  "3 days": 3 * DAY,
+  "14 days": 14 * DAY,
+  "90 days": 90 * DAY,
+};
 const SHORTEST = HOUR;
-const NOTHING = { gaps: [], meals: [], doses: [], activity: [], activities: [], sleep: [], events: [], forecasts: [], thinned: [] };
+const NOTHING = {
+  gaps: [],
+  meals: [],
+  doses: [],
+  activity: [],
+  activities: [],
+  sleep: [],
+  events: [],
+  forecasts: [],
+  thinned: [],
+};
 
 // Only the timeline route thins what it sends.
 const longestSpan = (patient) => (patient.may("all") ? 5 * 365 : 90) * DAY;
@@ -32,64 +48,164 @@ function spanOf(patient, query) {
 
 /** A share of glucose alone does not open the timeline route. */
 async function glucoseOnly({ path }, asked) {
-  const [readings, alerts] = await Promise.all(["readings", "alerts"].map((name) => api.all(`${path}/${name}`, name, asked)));
-  const isAfterGap = ({ time }, index) => index && Date.parse(time) - Date.parse(readings[index - 1].time) > 20 * MINUTE;
-  return { ...NOTHING, readings, alerts, gaps: readings.filter(isAfterGap).map(({ time }) => ({ end: time })) };
+  const [readings, alerts] = await Promise.all(
+    ["readings", "alerts"].map((name) => api.all(`${path}/${name}`, name, asked)),
+  );
+  const isAfterGap = ({ time }, index) =>
+    index && Date.parse(time) - Date.parse(readings[index - 1].time) > 20 * MINUTE;
+  return {
+    ...NOTHING,
+    readings,
+    alerts,
+    gaps: readings.filter(isAfterGap).map(({ time }) => ({ end: time })),
+  };
 }
 
 export default async function historyPage({ patient, query, signal, go, refresh }) {
   const { path, zone, glucose } = patient;
   const [start, end] = spanOf(patient, query);
   const [length, isLatest] = [end - start, !query.date && !query.to];
-  const asked = { from: iso(start), to: iso(isLatest ? end + 5 * MINUTE : end), unit: glucose.unit };
+  const asked = {
+    from: iso(start),
+    to: iso(isLatest ? end + 5 * MINUTE : end),
+    unit: glucose.unit,
+  };
   const [found, report] = await Promise.all([
     patient.may("all") ? api.get(`${path}/timeline`, asked) : glucoseOnly(patient, asked),
     api.get(`${path}/report`, asked),
   ]);
 
-  if (isLatest) document.addEventListener("visibilitychange", () => document.hidden || refresh(), { signal });
+  if (isLatest)
+    document.addEventListener("visibilitychange", () => document.hidden || refresh(), { signal });
 
   function showSpan(newLength, newEnd) {
     const minutes = Math.round(allowedSpan(patient, newLength) / MINUTE);
-    go({ date: null, minutes, to: newEnd >= now() - MINUTE ? null : `${iso(newEnd).slice(0, 16)}Z` });
+    go({
+      date: null,
+      minutes,
+      to: newEnd >= now() - MINUTE ? null : `${iso(newEnd).slice(0, 16)}Z`,
+    });
   }
-  const zoom = (factor) => showSpan(length * factor, isLatest ? end : end + (length * (factor - 1)) / 2);
-  const move = (by) => (query.date ? go({ date: addDays(query.date, by) }) : showSpan(length, end + by * length));
-  const tool = (name, label, onclick, disabled) => h("button.square", { "aria-label": label, title: label, onclick, disabled }, icon(name));
+  const zoom = (factor) =>
+    showSpan(length * factor, isLatest ? end : end + (length * (factor - 1)) / 2);
+  const move = (by) =>
+    query.date ? go({ date: addDays(query.date, by) }) : showSpan(length, end + by * length);
+  const tool = (name, label, onclick, disabled) =>
+    h("button.square", { "aria-label": label, title: label, onclick, disabled }, icon(name));
   const chooseDay = () =>
-    formDialog("Go to a day", { submit: "Show", action: ({ date }) => go({ date, minutes: null, to: null }) },
-      field("Day", input("date", { type: "date", value: zone.isoDate(end - 1), max: zone.isoDate(now()), required: true })));
-  const title = zone.isoDate(start) === zone.isoDate(end - 1) ? zone.fullDate(start) : `${zone.date(start)} – ${zone.fullDate(end - 1)}`;
+    formDialog(
+      "Go to a day",
+      { submit: "Show", action: ({ date }) => go({ date, minutes: null, to: null }) },
+      field(
+        "Day",
+        input("date", {
+          type: "date",
+          value: zone.isoDate(end - 1),
+          max: zone.isoDate(now()),
+          required: true,
+        }),
+      ),
+    );
+  const title =
+    zone.isoDate(start) === zone.isoDate(end - 1)
+      ? zone.fullDate(start)
+      : `${zone.date(start)} – ${zone.fullDate(end - 1)}`;
 
   const { meals, doses, events, sleep, alerts } = found;
-  const hasAny = [found.readings, meals, doses, events, sleep, found.activity, found.activities].some((entries) => entries.length);
-  const drawn = { domain: [start, end], range: report.targets.range, showsForecasts: query.estimates, onSelect: (from, to) => showSpan(to - from, to) };
+  const hasAny = [
+    found.readings,
+    meals,
+    doses,
+    events,
+    sleep,
+    found.activity,
+    found.activities,
+  ].some((entries) => entries.length);
+  const drawn = {
+    domain: [start, end],
+    range: report.targets.range,
+    showsForecasts: query.estimates,
+    onSelect: (from, to) => showSpan(to - from, to),
+  };
   const toggleEstimates = ({ target }) => go({ estimates: target.checked ? 1 : null });
 
   return [
     heading("Timeline"),
-    h("div.toolbar",
-      choices("Span", Object.entries(SPANS).map(([text, own]) => [text, own === length, () => showSpan(own, end)])),
-      h("div.tools.stepper",
-        tool("earlier", "Earlier", () => move(-1)), dialogButton(title, chooseDay), tool("later", "Later", () => move(1), isLatest || end > now()))),
-    card(null,
+    h(
+      "div.toolbar",
+      choices(
+        "Span",
+        Object.entries(SPANS).map(([text, own]) => [
+          text,
+          own === length,
+          () => showSpan(own, end),
+        ]),
+      ),
+      h(
+        "div.tools.stepper",
+        tool("earlier", "Earlier", () => move(-1)),
+        dialogButton(title, chooseDay),
+        tool("later", "Later", () => move(1), isLatest || end > now()),
+      ),
+    ),
+    card(
+      null,
       hasAny
         ? timelineChart(patient, found, drawn)
-        : empty("Nothing in this span", h("p", "Zoom out, or go to another day."), waysToAddReadings(patient)),
-      h("div.heading",
-        h("div.tools", tool("minus", "Zoom out", () => zoom(2), length >= longestSpan(patient)), tool("plus", "Zoom in", () => zoom(0.5), length <= SHORTEST),
-          h("small.with-mouse", "or drag over the chart")),
-        found.forecasts.length > 0 && checkbox("Past estimates", "estimates", { checked: Boolean(query.estimates), onchange: toggleEstimates })),
-      h("p.fine", isLatest && `As of ${zone.dateTime(end)}. `, `Times are in ${zone.name}.`, found.thinned.length > 0 && " The chart is thinned, and keeps every low and high.")),
-    report.readings > 0 && card(null, stats(
-      stat("In range", percent(report.targets.bands.find(({ name }) => name === "in_range").percent)),
-      stat("Mean", glucose.text(report.mean)),
-      stat("Low episodes", report.episodes.low.count),
-      stat("Time measured", percent(report.wear)))),
-    hasAny && card("Entries",
-      entryList(patient, { meals, doses, events, sleep, alerts }, refresh, h("p.fine", "There are only readings in this span.")),
-      found.readings.length > 0 && length <= 25 * HOUR &&
-        actionButton("List the sensor's readings", () => listReadings(patient, asked, refresh), { tone: "quiet" })),
+        : empty(
+            "Nothing in this span",
+            h("p", "Zoom out, or go to another day."),
+            waysToAddReadings(patient),
+          ),
+      h(
+        "div.heading",
+        h(
+          "div.tools",
+          tool("minus", "Zoom out", () => zoom(2), length >= longestSpan(patient)),
+          tool("plus", "Zoom in", () => zoom(0.5), length <= SHORTEST),
+          h("small.with-mouse", "or drag over the chart"),
+        ),
+        found.forecasts.length > 0 &&
+          checkbox("Past estimates", "estimates", {
+            checked: Boolean(query.estimates),
+            onchange: toggleEstimates,
+          }),
+      ),
+      h(
+        "p.fine",
+        isLatest && `As of ${zone.dateTime(end)}. `,
+        `Times are in ${zone.name}.`,
+        found.thinned.length > 0 && " The chart is thinned, and keeps every low and high.",
+      ),
+    ),
+    report.readings > 0 &&
+      card(
+        null,
+        stats(
+          stat(
+            "In range",
+            percent(report.targets.bands.find(({ name }) => name === "in_range").percent),
+          ),
+          stat("Mean", glucose.text(report.mean)),
+          stat("Low episodes", report.episodes.low.count),
+          stat("Time measured", percent(report.wear)),
+        ),
+      ),
+    hasAny &&
+      card(
+        "Entries",
+        entryList(
+          patient,
+          { meals, doses, events, sleep, alerts },
+          refresh,
+          h("p.fine", "There are only readings in this span."),
+        ),
+        found.readings.length > 0 &&
+          length <= 25 * HOUR &&
+          actionButton("List the sensor's readings", () => listReadings(patient, asked, refresh), {
+            tone: "quiet",
+          }),
+      ),
   ];
 }
 

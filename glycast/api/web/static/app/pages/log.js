@@ -11,7 +11,11 @@ import { field } from "../ui/fields.js";
 import { form } from "../ui/form.js";
 import { badge, card, heading, linkButton, list, row } from "../ui/parts.js";
 
-const WAITING = { draft: ["warning", "To confirm"], pending: ["neutral", "Being read"], failed: ["danger", "Failed"] };
+const WAITING = {
+  draft: ["warning", "To confirm"],
+  pending: ["neutral", "Being read"],
+  failed: ["danger", "Failed"],
+};
 
 export default async function logPage({ patient, signal, refresh }) {
   const { path, zone } = patient;
@@ -34,21 +38,59 @@ export default async function logPage({ patient, signal, refresh }) {
     return submit(body, key);
   }
   const waitingRow = (log) =>
-    row([log.text ?? "A recording", badge(...WAITING[log.status])], zone.dateTime(log.time), linkButton("Open", draftOf(log), "quiet"));
+    row(
+      [log.text ?? "A recording", badge(...WAITING[log.status])],
+      zone.dateTime(log.time),
+      linkButton("Open", draftOf(log), "quiet"),
+    );
 
   return [
     heading(patient.isOwn ? "Log" : `Log for ${patient.name}`),
-    h("div.columns",
-      h("div.stack",
-        card(null, recorder(sendClip, signal),
-          form({ submit: "Make a draft", action: submit },
-            field("Or type it",
-              h("textarea", { name: "text", rows: 2, required: true, maxlength: 2000, placeholder: "Two slices of toast, and 4 units ten minutes ago" }),
-              "In English. You check the draft before anything is saved."))),
-        waiting.length > 0 && card("Not on the timeline yet", list(waiting, waitingRow, null, 5))),
-      h("div.stack",
-        card("Enter a number", h("div.tools", Object.entries(ENTRY_FORMS).map(([name, { title }]) =>
-          dialogButton(title, () => addEntry(patient, name, refresh))))),
-        card("Last 24 hours", entryList(patient, { meals, doses, events }, refresh, h("p.fine", "Nothing has been logged."))))),
+    h(
+      "div.columns",
+      h(
+        "div.stack",
+        card(
+          null,
+          recorder(sendClip, signal),
+          form(
+            { submit: "Make a draft", action: submit },
+            field(
+              "Or type it",
+              h("textarea", {
+                name: "text",
+                rows: 2,
+                required: true,
+                maxlength: 2000,
+                placeholder: "Two slices of toast, and 4 units ten minutes ago",
+              }),
+              "In English. You check the draft before anything is saved.",
+            ),
+          ),
+        ),
+        waiting.length > 0 && card("Not on the timeline yet", list(waiting, waitingRow, null, 5)),
+      ),
+      h(
+        "div.stack",
+        card(
+          "Enter a number",
+          h(
+            "div.tools",
+            Object.entries(ENTRY_FORMS).map(([name, { title }]) =>
+              dialogButton(title, () => addEntry(patient, name, refresh)),
+            ),
+          ),
+        ),
+        card(
+          "Last 24 hours",
+          entryList(
+            patient,
+            { meals, doses, events },
+            refresh,
+            h("p.fine", "Nothing has been logged."),
+          ),
+        ),
+      ),
+    ),
   ];
 }

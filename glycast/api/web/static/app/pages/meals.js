@@ -18,34 +18,89 @@ const ORDERS = {
 export default async function mealsPage(context) {
   const { patient, query, go } = context;
   const { glucose } = patient;
-  const { meals, slots, minutes } = await api.get(`${patient.path}/meal-responses`, periodOf(context));
+  const { meals, slots, minutes } = await api.get(
+    `${patient.path}/meal-responses`,
+    periodOf(context),
+  );
   if (!meals.length) {
     const log = patient.may("manage") && linkButton("Log a meal", patient.link("log"), "primary");
-    return [reportFrame(context, "meals"), card(null, empty("No meals in this period", h("p", "Meals that are logged or imported appear here."), log))];
+    return [
+      reportFrame(context, "meals"),
+      card(
+        null,
+        empty(
+          "No meals in this period",
+          h("p", "Meals that are logged or imported appear here."),
+          log,
+        ),
+      ),
+    ];
   }
   const measured = slots.filter((slot) => slot.p50.some((change) => change != null));
   const axis = roundAxis(measured.flatMap((slot) => [...slot.p25, ...slot.p50, ...slot.p75]));
   const slotCard = (slot) =>
-    card(null,
-      h("div", h("h2", sentence(slot.slot)),
-        h("small", `${count(slot.meals, "meal")} · typically ${number(slot.carbs_g)} g, peaking at ${glucose.change(slot.rise)}`)),
-      responseChart(patient, slot, minutes, axis));
+    card(
+      null,
+      h(
+        "div",
+        h("h2", sentence(slot.slot)),
+        h(
+          "small",
+          `${count(slot.meals, "meal")} · typically ${number(slot.carbs_g)} g, peaking at ${glucose.change(slot.rise)}`,
+        ),
+      ),
+      responseChart(patient, slot, minutes, axis),
+    );
   const order = query.order === "rise" ? "rise" : "newest";
 
   return [
     reportFrame(context, "meals"),
     h("div.slots", measured.map(slotCard)),
-    h("p.legend", key("median", "Median"), key("inner", "25–75%"), "Meals within 2 hours of another are left out of these curves."),
-    card(null,
-      h("div.heading", h("h2", `Each meal, ${glucose.unit}`),
-        choices("Order", Object.entries(ORDERS).map(([own, [text]]) => [text, own === order, () => go({ order: own })]))),
-      table("Meals", ["When", "#Carbs, g", "#Rise", "#Before", "#Peak", "#Lowest", "#After 2 h", "#Min to peak", "#Bolus, units", "Food"],
-        meals.sort(ORDERS[order][1]).map((meal) => mealRow(patient, meal)))),
+    h(
+      "p.legend",
+      key("median", "Median"),
+      key("inner", "25–75%"),
+      "Meals within 2 hours of another are left out of these curves.",
+    ),
+    card(
+      null,
+      h(
+        "div.heading",
+        h("h2", `Each meal, ${glucose.unit}`),
+        choices(
+          "Order",
+          Object.entries(ORDERS).map(([own, [text]]) => [
+            text,
+            own === order,
+            () => go({ order: own }),
+          ]),
+        ),
+      ),
+      table(
+        "Meals",
+        [
+          "When",
+          "#Carbs, g",
+          "#Rise",
+          "#Before",
+          "#Peak",
+          "#Lowest",
+          "#After 2 h",
+          "#Min to peak",
+          "#Bolus, units",
+          "Food",
+        ],
+        meals.sort(ORDERS[order][1]).map((meal) => mealRow(patient, meal)),
+      ),
+    ),
   ];
 }
 
 function mealRow({ glucose, zone, link }, meal) {
-  const around = address(link("history"), { minutes: 360, to: iso(Date.parse(meal.time) + 4.5 * HOUR) });
+  const around = address(link("history"), {
+    minutes: 360,
+    to: iso(Date.parse(meal.time) + 4.5 * HOUR),
+  });
   const lowest = glucose.number(meal.lowest);
   return [
     h("a.nowrap", { href: around }, zone.dateTime(meal.time)),
@@ -53,7 +108,9 @@ function mealRow({ glucose, zone, link }, meal) {
     h("b", glucose.change(meal.rise)),
     glucose.number(meal.baseline),
     glucose.number(meal.peak),
-    meal.lowest != null && glucose.band(meal.lowest).endsWith("low") ? badge("danger", `Low: ${lowest}`) : lowest,
+    meal.lowest != null && glucose.band(meal.lowest).endsWith("low")
+      ? badge("danger", `Low: ${lowest}`)
+      : lowest,
     glucose.number(meal.after_2h),
     number(meal.minutes_to_peak),
     number(meal.bolus_units, 1),

@@ -10,7 +10,8 @@ import { card, heading } from "../ui/parts.js";
 export default function morePage({ patient }) {
   const groups = linkGroups(session, patient);
   const others = groups.flat().slice(MOST_TABS);
-  const entry = ({ name, title, href }) => h("a", { href }, icon(name), h("span", title), icon("later"));
+  const entry = ({ name, title, href }) =>
+    h("a", { href }, icon(name), h("span", title), icon("later"));
   return [
     heading("More"),
     groups

@@ -19,26 +19,81 @@ export default async function profilePage({ patient, reopen }) {
     await reopen();
   }
   const erase = () =>
-    formDialog(`Erase ${patient.name} for good?`, { submit: "Erase everything", tone: "danger", action: (proof) => api.delete(path, proof), after: leave },
-      notice("danger", "The account and all its readings, entries, models and shares are deleted. Alerts stop. This cannot be undone."),
-      proofFields(needsCode));
+    formDialog(
+      `Erase ${patient.name} for good?`,
+      {
+        submit: "Erase everything",
+        tone: "danger",
+        action: (proof) => api.delete(path, proof),
+        after: leave,
+      },
+      notice(
+        "danger",
+        "The account and all its readings, entries, models and shares are deleted. Alerts stop. This cannot be undone.",
+      ),
+      proofFields(needsCode),
+    );
 
   return [
     heading("Profile and data"),
-    h("div.columns",
-      card("Profile", form({ submit: "Save", action: save },
-        field("Name", input("name", { value: profile.name, maxlength: 200 })),
-        field("Glucose unit", select("unit", { "mg/dL": "mg/dL", "mmol/L": "mmol/L" }, { value: profile.unit }),
-          !patient.isOwn && "For their notifications. These pages use the unit of your own account."),
-        field("Time zone", zoneSelect(profile.timezone), "Days, reports and alert hours follow it."),
-        field("Diabetes", select("diabetes_type", { "": "Not said", ...DIABETES_TYPES }, { value: profile.diabetes_type })),
-        field("Targets", select("targets", { "": "Usual for that type", ...TARGET_GROUPS }, { value: profile.targets }), "Agree a change with your care team."))),
-      h("div.stack",
-        card("Export", h("p", "The archive holds everything that Glycast knows. The CSV files open in a spreadsheet."),
-          h("div.tools",
+    h(
+      "div.columns",
+      card(
+        "Profile",
+        form(
+          { submit: "Save", action: save },
+          field("Name", input("name", { value: profile.name, maxlength: 200 })),
+          field(
+            "Glucose unit",
+            select("unit", { "mg/dL": "mg/dL", "mmol/L": "mmol/L" }, { value: profile.unit }),
+            !patient.isOwn &&
+              "For their notifications. These pages use the unit of your own account.",
+          ),
+          field(
+            "Time zone",
+            zoneSelect(profile.timezone),
+            "Days, reports and alert hours follow it.",
+          ),
+          field(
+            "Diabetes",
+            select(
+              "diabetes_type",
+              { "": "Not said", ...DIABETES_TYPES },
+              { value: profile.diabetes_type },
+            ),
+          ),
+          field(
+            "Targets",
+            select(
+              "targets",
+              { "": "Usual for that type", ...TARGET_GROUPS },
+              { value: profile.targets },
+            ),
+            "Agree a change with your care team.",
+          ),
+        ),
+      ),
+      h(
+        "div.stack",
+        card(
+          "Export",
+          h(
+            "p",
+            "The archive holds everything that Glycast knows. The CSV files open in a spreadsheet.",
+          ),
+          h(
+            "div.tools",
             download("Everything (zip)", `${path}/export`),
             download("Readings (CSV)", `${path}/readings.csv?unit=${patient.glucose.unit}`),
-            download("Timeline (CSV)", `${path}/timeline.csv?unit=${patient.glucose.unit}`))),
-        card("Erase", h("p", "Delete this account and all its data. Export it first."), dialogButton("Erase…", erase)))),
+            download("Timeline (CSV)", `${path}/timeline.csv?unit=${patient.glucose.unit}`),
+          ),
+        ),
+        card(
+          "Erase",
+          h("p", "Delete this account and all its data. Export it first."),
+          dialogButton("Erase…", erase),
+        ),
+      ),
+    ),
   ];
 }

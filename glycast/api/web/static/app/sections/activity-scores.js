@@ -5,24 +5,36 @@ import { h } from "../ui/dom.js";
 import { choices } from "../ui/parts.js";
 
 const LENGTHS = [14, 30, 90];
-const SCORES = { accuracy: "Accuracy, %", precision: "Precision, %", sensitivity: "Sensitivity, %", specificity: "Specificity, %", f1: "F1", mcc: "MCC" };
+const SCORES = {
+  accuracy: "Accuracy, %",
+  precision: "Precision, %",
+  sensitivity: "Sensitivity, %",
+  specificity: "Specificity, %",
+  f1: "F1",
+  mcc: "MCC",
+};
 
 export const HYPOTHESES = { h1: "A fall continues or steepens", h2: "A rise slows or reverses" };
 
 export const SCORE_TITLES = Object.values(SCORES).map((title) => `#${title}`);
 
-export const SHUFFLED_NOTE = "In brackets: the same score with activity shuffled between days. Only the difference is evidence.";
+export const SHUFFLED_NOTE =
+  "In brackets: the same score with activity shuffled between days. Only the difference is evidence.";
 
 export const scoreCell = (name, scores, shuffled) => {
   const decimals = SCORES[name].endsWith("%") ? 0 : 2;
   return [fixed(scores[name], decimals), h("small", ` (${fixed(shuffled[name], decimals)})`)];
 };
 
-export const scoreCells = (scores, shuffled) => Object.keys(SCORES).map((name) => scoreCell(name, scores, shuffled));
+export const scoreCells = (scores, shuffled) =>
+  Object.keys(SCORES).map((name) => scoreCell(name, scores, shuffled));
 
 export const pValue = (p) => (p != null && p < 0.001 ? "<0.001" : fixed(p, 3));
 
 export const daysOf = (query) => Number(query.days ?? 90);
 
 export const lengthChoices = ({ query, go }) =>
-  choices("Length of the period", LENGTHS.map((days) => [`${days} days`, days === daysOf(query), () => go({ days })]));
+  choices(
+    "Length of the period",
+    LENGTHS.map((days) => [`${days} days`, days === daysOf(query), () => go({ days })]),
+  );

@@ -24,22 +24,45 @@ export function draftDoses(patient, log) {
       element.remove();
       add.focus();
     }
-    const element = h("fieldset.item", { "aria-label": "Dose" },
-      h("div.item-head", h("b", dose.brand ?? "Dose"),
-        h("button.quiet.square", { type: "button", "aria-label": "Remove this dose", onclick: remove }, icon("close"))),
-      fieldRow(field("Units taken", units), field("Kind", select("kind", DOSE_KINDS, { value: dose.kind })), field("Taken at", time)));
+    const element = h(
+      "fieldset.item",
+      { "aria-label": "Dose" },
+      h(
+        "div.item-head",
+        h("b", dose.brand ?? "Dose"),
+        h(
+          "button.quiet.square",
+          { type: "button", "aria-label": "Remove this dose", onclick: remove },
+          icon("close"),
+        ),
+      ),
+      fieldRow(
+        field("Units taken", units),
+        field("Kind", select("kind", DOSE_KINDS, { value: dose.kind })),
+        field("Taken at", time),
+      ),
+    );
     readers.add(read);
     holder.append(element);
     return units;
   }
-  const add = dialogButton([icon("plus"), "Add a dose"], () => put({ time: log.time, kind: "bolus", brand: null }).focus(), { tone: "quiet" });
+  const add = dialogButton(
+    [icon("plus"), "Add a dose"],
+    () => put({ time: log.time, kind: "bolus", brand: null }).focus(),
+    { tone: "quiet" },
+  );
   log.doses.forEach(put);
 
-  const element = card("Insulin taken",
+  const element = card(
+    "Insulin taken",
     questions.map(({ text }) => notice("warning", text)),
     holder,
     h("div", add),
     // Sending the doses settles every question about them, so that must be a deliberate act.
-    questions.length > 0 && checkbox("I have checked: this is all the insulin that was taken, and no more", null, { required: true }));
+    questions.length > 0 &&
+      checkbox("I have checked: this is all the insulin that was taken, and no more", null, {
+        required: true,
+      }),
+  );
   return { element, read: () => [...readers].map((read) => read()) };
 }

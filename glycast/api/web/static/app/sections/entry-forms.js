@@ -24,7 +24,8 @@ export const ENTRY_FORMS = {
       fieldRow(
         field("Carbs, g", decimal("carbs_g", needed(meal.carbs_g))),
         field("Protein, g", decimal("protein_g", { value: meal.protein_g })),
-        field("Fat, g", decimal("fat_g", { value: meal.fat_g }))),
+        field("Fat, g", decimal("fat_g", { value: meal.fat_g })),
+      ),
       field("What it was", input("description", { value: meal.description, maxlength: 2000 })),
     ],
   },
@@ -34,7 +35,8 @@ export const ENTRY_FORMS = {
     fields: (dose) => [
       fieldRow(
         field("Units taken", decimal("units", needed(dose.units))),
-        field("Kind", select("kind", DOSE_KINDS, { value: dose.kind }))),
+        field("Kind", select("kind", DOSE_KINDS, { value: dose.kind })),
+      ),
       field("Brand", input("brand", { value: dose.brand, maxlength: 200 })),
     ],
   },
@@ -47,7 +49,10 @@ export const ENTRY_FORMS = {
   ketones: {
     title: "Ketones",
     route: "events",
-    fields: (event) => [field("Blood ketones, mmol/L", decimal("value", needed(event.value))), remark(event)],
+    fields: (event) => [
+      field("Blood ketones, mmol/L", decimal("value", needed(event.value))),
+      remark(event),
+    ],
   },
   note: {
     title: "Note",
@@ -59,35 +64,54 @@ export const ENTRY_FORMS = {
     title: "Steps",
     route: "activity",
     list: "epochs",
-    fields: () => fieldRow(field("Steps", whole("steps", needed())), field("Minutes", whole("seconds", needed()))),
+    fields: () =>
+      fieldRow(
+        field("Steps", whole("steps", needed())),
+        field("Minutes", whole("seconds", needed())),
+      ),
     fixed: (_, { seconds }) => ({ seconds: seconds * 60 }),
   },
   sleep: { title: "Sleep", route: "sleep", list: "periods", fields: () => [] },
 };
 
-const READING_FORM = { title: "Sensor reading", route: "readings", fields: glucoseField, fixed: inViewersUnit };
+const READING_FORM = {
+  title: "Sensor reading",
+  route: "readings",
+  fields: glucoseField,
+  fixed: inViewersUnit,
+};
 
 function timeInputs({ route }, entry, { zone }) {
-  const at = (name, otherwise) => timeInput(name, zone, entry[name] ? Date.parse(entry[name]) : otherwise);
-  if (route === "sleep") return { "Fell asleep": at("start", now() - 8 * HOUR), Woke: at("end", now()) };
+  const at = (name, otherwise) =>
+    timeInput(name, zone, entry[name] ? Date.parse(entry[name]) : otherwise);
+  if (route === "sleep")
+    return { "Fell asleep": at("start", now() - 8 * HOUR), Woke: at("end", now()) };
   return route === "readings" ? {} : { Time: at("time", now()) };
 }
 
 function entryDialog(title, shape, entry, patient, { save, ...options }) {
   const times = Object.entries(timeInputs(shape, entry, patient));
   function action(values, key) {
-    const instants = Object.fromEntries(times.map(([, control]) => [control.name, control.instant()]));
+    const instants = Object.fromEntries(
+      times.map(([, control]) => [control.name, control.instant()]),
+    );
     return save({ ...values, ...instants, ...shape.fixed?.(patient, values) }, key);
   }
-  return formDialog(title, { submit: "Save", action, ...options },
-    shape.fields(entry, patient), times.map(([label, control]) => field(label, control)));
+  return formDialog(
+    title,
+    { submit: "Save", action, ...options },
+    shape.fields(entry, patient),
+    times.map(([label, control]) => field(label, control)),
+  );
 }
 
 export function addEntry(patient, name, after) {
   const shape = ENTRY_FORMS[name];
   async function save(values, id) {
     const entry = { ...values, id, ...(shape.route === "events" && { kind: name }) };
-    const { rejected } = await api.post(`${patient.path}/${shape.route}`, { [shape.list ?? shape.route]: [entry] });
+    const { rejected } = await api.post(`${patient.path}/${shape.route}`, {
+      [shape.list ?? shape.route]: [entry],
+    });
     if (rejected.length) throw new Problem(rejected[0].reason, 422);
     toast(`Saved: ${describe(shape.route, entry, patient)[0]}`);
   }
@@ -95,16 +119,29 @@ export function addEntry(patient, name, after) {
 }
 
 export function editEntry(patient, route, entry, after) {
-  const shapes = { meals: ENTRY_FORMS.meal, doses: ENTRY_FORMS.dose, sleep: ENTRY_FORMS.sleep, readings: READING_FORM };
+  const shapes = {
+    meals: ENTRY_FORMS.meal,
+    doses: ENTRY_FORMS.dose,
+    sleep: ENTRY_FORMS.sleep,
+    readings: READING_FORM,
+  };
   const shape = shapes[route] ?? ENTRY_FORMS[entry.kind];
   const path = `${patient.path}/${route}/${encodeURIComponent(entry.id)}`;
   const what = `${describe(route, entry, patient)[0]}, ${patient.zone.dateTime(entry.time ?? entry.start)}`;
   function askToDelete() {
     dialog.close();
-    formDialog("Delete this entry?", { submit: "Delete", tone: "danger", action: () => api.delete(path), after },
-      h("p", what), h("p", "It leaves the timeline, the reports and the forecasts."));
+    formDialog(
+      "Delete this entry?",
+      { submit: "Delete", tone: "danger", action: () => api.delete(path), after },
+      h("p", what),
+      h("p", "It leaves the timeline, the reports and the forecasts."),
+    );
   }
   const extra = dialogButton("Delete…", askToDelete, { tone: "quiet" });
   const save = (values) => api.patch(path, values);
-  const dialog = entryDialog(`Correct: ${shape.title.toLowerCase()}`, shape, entry, patient, { save, after, extra });
+  const dialog = entryDialog(`Correct: ${shape.title.toLowerCase()}`, shape, entry, patient, {
+    save,
+    after,
+    extra,
+  });
 }

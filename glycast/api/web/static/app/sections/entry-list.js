@@ -20,8 +20,11 @@ export function entryList(patient, byRoute, refresh, whenEmpty) {
     const when = patient.zone.dateTime(timeOf(item));
     const edit = () => editEntry(patient, item.route, item.entry, refresh);
     const mayEdit = patient.may("manage") && item.route !== "alerts";
-    return row(title, joined(when, detail),
-      mayEdit && dialogButton("Edit", edit, { tone: "quiet", label: `Edit ${title}, ${when}` }));
+    return row(
+      title,
+      joined(when, detail),
+      mayEdit && dialogButton("Edit", edit, { tone: "quiet", label: `Edit ${title}, ${when}` }),
+    );
   }
   return list(items, toRow, whenEmpty, 12);
 }

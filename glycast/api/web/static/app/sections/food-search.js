@@ -13,7 +13,12 @@ const TYPING_PAUSE = SECOND / 4;
 /** `onChosen` gets one serving, as a draft's item. */
 export function chooseFood(patient, words, onChosen) {
   const results = h("div.results", { "aria-live": "polite" });
-  const box = input("q", { type: "search", value: words.slice(0, 100), maxlength: 100, oninput: search });
+  const box = input("q", {
+    type: "search",
+    value: words.slice(0, 100),
+    maxlength: 100,
+    oninput: search,
+  });
   const dialog = openDialog("Find a food", field("Food", box), results);
 
   function option(item) {
@@ -22,7 +27,12 @@ export function chooseFood(patient, words, onChosen) {
       onChosen(item);
     };
     const serving = item.grams ? `${number(item.grams)} g` : "a serving";
-    return h("button", { onclick }, h("span", item.food), h("small", `${number(item.carbs_g)} g carbs in ${serving}`));
+    return h(
+      "button",
+      { onclick },
+      h("span", item.food),
+      h("small", `${number(item.carbs_g)} g carbs in ${serving}`),
+    );
   }
 
   async function search() {
@@ -32,7 +42,11 @@ export function chooseFood(patient, words, onChosen) {
     const show = (...content) => q === box.value && fill(results, content);
     try {
       const items = await servingsMatching(patient, q.trim());
-      show(items.length ? items.map(option) : h("p.fine", q ? "Nothing matches. Try a plainer name." : "Type a food's name."));
+      show(
+        items.length
+          ? items.map(option)
+          : h("p.fine", q ? "Nothing matches. Try a plainer name." : "Type a food's name."),
+      );
     } catch (problem) {
       show(notice("danger", problem.message));
     }
@@ -41,11 +55,20 @@ export function chooseFood(patient, words, onChosen) {
 }
 
 async function servingsMatching({ path }, q) {
-  const [own, table] = await Promise.all([api.get(`${path}/foods`), q ? api.get("/v1/foods", { q, limit: 12 }) : { foods: [] }]);
+  const [own, table] = await Promise.all([
+    api.get(`${path}/foods`),
+    q ? api.get("/v1/foods", { q, limit: 12 }) : { foods: [] },
+  ]);
   return [
-    ...own.foods.filter(({ name }) => name.toLowerCase().includes(q.toLowerCase()))
+    ...own.foods
+      .filter(({ name }) => name.toLowerCase().includes(q.toLowerCase()))
       .map(({ name, grams, carbs_g }) => ({ food: name, grams, carbs_g, source: "saved" })),
-    ...table.foods.map(({ name, serving_g, per_100_g }) =>
-      ({ food: name, grams: serving_g, carbs_g: (per_100_g.carbs_g * serving_g) / 100, source: "table", amount_assumed: true })),
+    ...table.foods.map(({ name, serving_g, per_100_g }) => ({
+      food: name,
+      grams: serving_g,
+      carbs_g: (per_100_g.carbs_g * serving_g) / 100,
+      source: "table",
+      amount_assumed: true,
+    })),
   ];
 }

@@ -11,7 +11,8 @@ import { notice } from "../ui/parts.js";
 // The server takes two minutes.
 const LONGEST = 115 * SECOND;
 const REFUSALS = {
-  NotAllowedError: "The microphone is blocked. Allow it in the browser's settings for this site, or type instead.",
+  NotAllowedError:
+    "The microphone is blocked. Allow it in the browser's settings for this site, or type instead.",
   NotFoundError: "This device has no microphone. You can type instead.",
 };
 
@@ -25,7 +26,11 @@ export function recorder(send, signal) {
   let recording = null;
 
   function show() {
-    fill(button, icon(recording ? "stop" : "log"), h("span", recording ? "Stop and send" : "Speak"));
+    fill(
+      button,
+      icon(recording ? "stop" : "log"),
+      h("span", recording ? "Stop and send" : "Speak"),
+    );
     button.classList.toggle("on", Boolean(recording));
     cancel.hidden = !recording;
     fill(timer, recording && "0:00");
@@ -36,7 +41,13 @@ export function recorder(send, signal) {
     try {
       recording = await record();
     } catch ({ name }) {
-      return fill(status, notice("warning", REFUSALS[name] ?? "The microphone could not be started. You can type instead."));
+      return fill(
+        status,
+        notice(
+          "warning",
+          REFUSALS[name] ?? "The microphone could not be started. You can type instead.",
+        ),
+      );
     }
     // The page may have been left while the browser was asking.
     if (signal.aborted) return stop();
@@ -59,7 +70,11 @@ export function recorder(send, signal) {
         await send(audio, time, key);
       } catch (problem) {
         const mayPass = !problem.status || problem.status === 429 || problem.status >= 500;
-        fill(status, notice("danger", problem.message), mayPass && actionButton("Send the recording again", upload));
+        fill(
+          status,
+          notice("danger", problem.message),
+          mayPass && actionButton("Send the recording again", upload),
+        );
       }
     }
     await upload();
@@ -78,7 +93,9 @@ export function recorder(send, signal) {
 async function record() {
   const stream = await navigator.mediaDevices.getUserMedia({ audio: true });
   const media = new MediaRecorder(stream);
-  const clip = new Promise((resolve) => media.addEventListener("dataavailable", ({ data }) => resolve(data)));
+  const clip = new Promise((resolve) =>
+    media.addEventListener("dataavailable", ({ data }) => resolve(data)),
+  );
   media.start();
   function stop() {
     media.stop();
@@ -89,7 +106,16 @@ async function record() {
 }
 
 const uploadInstead = (send) => [
-  notice("info", "Browsers give the microphone only to pages served over HTTPS. Type below, or send a voice memo."),
-  form({ submit: "Send the memo", tone: "plain", action: ({ audio }, key) => send(audio, iso(now()), key) },
-    field("Voice memo", input("audio", { type: "file", accept: "audio/*", required: true }))),
+  notice(
+    "info",
+    "Browsers give the microphone only to pages served over HTTPS. Type below, or send a voice memo.",
+  ),
+  form(
+    {
+      submit: "Send the memo",
+      tone: "plain",
+      action: ({ audio }, key) => send(audio, iso(now()), key),
+    },
+    field("Voice memo", input("audio", { type: "file", accept: "audio/*", required: true })),
+  ),
 ];

@@ -32,30 +32,66 @@ export function reportFrame(context, name, ...tools) {
       const [from, until] = [dates.first, dates.last].sort();
       go({ days: (Date.parse(until) - Date.parse(from)) / DAY + 1, to: endAt(addDays(until, 1)) });
     };
-    const date = (own, value) => input(own, { type: "date", value, required: true, max: addDays(tomorrow, -1) });
-    formDialog("Choose the days", { submit: "Show", action },
-      fieldRow(field("First day", date("first", first)), field("Last day", date("last", last))));
+    const date = (own, value) =>
+      input(own, { type: "date", value, required: true, max: addDays(tomorrow, -1) });
+    formDialog(
+      "Choose the days",
+      { submit: "Show", action },
+      fieldRow(field("First day", date("first", first)), field("Last day", date("last", last))),
+    );
   }
   const move = (direction, label, by, disabled) =>
-    h("button.square", { "aria-label": label, disabled, onclick: () => go({ to: endAt(addDays(to, by)) }) }, icon(direction));
+    h(
+      "button.square",
+      { "aria-label": label, disabled, onclick: () => go({ to: endAt(addDays(to, by)) }) },
+      icon(direction),
+    );
   const tab = ([own, title]) =>
-    h("a", { href: address(patient.link(own), query), "aria-current": own === name && "page" }, title);
+    h(
+      "a",
+      { href: address(patient.link(own), query), "aria-current": own === name && "page" },
+      title,
+    );
 
   return [
     heading("Reports", tools),
-    h("nav.tabs", { "aria-label": "Reports" }, Object.entries(TABS).filter(([own]) => own !== "meals" || patient.may("all")).map(tab)),
-    h("div.toolbar",
-      choices("Length of the period", LENGTHS.map((length) => [`${length} days`, length === days, () => go({ days: length })])),
-      h("div.tools.stepper",
+    h(
+      "nav.tabs",
+      { "aria-label": "Reports" },
+      Object.entries(TABS)
+        .filter(([own]) => own !== "meals" || patient.may("all"))
+        .map(tab),
+    ),
+    h(
+      "div.toolbar",
+      choices(
+        "Length of the period",
+        LENGTHS.map((length) => [`${length} days`, length === days, () => go({ days: length })]),
+      ),
+      h(
+        "div.tools.stepper",
         move("earlier", "Earlier period", -days),
         dialogButton(`${calendar.date(first)} – ${calendar.fullDate(last)}`, chooseDates),
-        move("later", "Later period", days, !query.to))),
+        move("later", "Later period", days, !query.to),
+      ),
+    ),
   ];
 }
 
 export const noReadings = (patient) =>
-  card(null, empty("No readings in this period", h("p", "Choose other days above."), waysToAddReadings(patient)));
+  card(
+    null,
+    empty(
+      "No readings in this period",
+      h("p", "Choose other days above."),
+      waysToAddReadings(patient),
+    ),
+  );
 
 export const waysToAddReadings = (patient) =>
   patient.may("manage") &&
-  h("div.tools", linkButton("Connect an app", patient.link("connect"), "primary"), linkButton("Import a file", patient.link("import")));
+  h(
+    "div.tools",
+    linkButton("Connect an app", patient.link("connect"), "primary"),
+    linkButton("Import a file", patient.link("import")),
+  );

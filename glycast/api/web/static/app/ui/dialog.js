@@ -5,9 +5,19 @@ import { form } from "./form.js";
 import { icon } from "./icons.js";
 
 export function openDialog(title, ...content) {
-  const close = h("button.quiet.square", { "aria-label": "Close", onclick: () => dialog.close() }, icon("close"));
+  const close = h(
+    "button.quiet.square",
+    { "aria-label": "Close", onclick: () => dialog.close() },
+    icon("close"),
+  );
   // The button comes last so that the first field takes the focus.
-  const dialog = h("dialog", { "aria-label": title, onclose: () => dialog.remove() }, h("h2", title), content, close);
+  const dialog = h(
+    "dialog",
+    { "aria-label": title, onclose: () => dialog.remove() },
+    h("h2", title),
+    content,
+    close,
+  );
   document.body.append(dialog);
   dialog.showModal();
   return dialog;
@@ -30,6 +40,10 @@ export const dialogButton = (text, open, { tone = "plain", label } = {}) =>
 /** A button for what cannot be undone, which asks first. */
 export function removeButton(verb, what, consequence, action, after) {
   const ask = () =>
-    formDialog(`${verb} ${what}?`, { submit: verb, tone: "danger", action, after }, h("p", consequence));
+    formDialog(
+      `${verb} ${what}?`,
+      { submit: verb, tone: "danger", action, after },
+      h("p", consequence),
+    );
   return dialogButton(verb, ask, { tone: "quiet", label: `${verb} ${what}` });
 }

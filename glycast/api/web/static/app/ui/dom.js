@@ -17,7 +17,8 @@ function build(create, selector, parts) {
 }
 
 /** `h("a.button", { href }, "text", child)`. The attributes are optional, and lists are flattened. */
-export const h = (selector, ...parts) => build((tag) => document.createElement(tag), selector, parts);
+export const h = (selector, ...parts) =>
+  build((tag) => document.createElement(tag), selector, parts);
 
 export const svg = (selector, ...parts) =>
   build((tag) => document.createElementNS(SVG, tag), selector, parts);

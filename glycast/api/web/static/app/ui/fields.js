@@ -16,30 +16,51 @@ export function field(label, control, hint) {
 
 export const fieldRow = (...fields) => h("div.field-row", fields);
 
-export const input = (name, attributes = {}) => h("input", { name, autocomplete: "off", ...attributes });
+export const input = (name, attributes = {}) =>
+  h("input", { name, autocomplete: "off", ...attributes });
 
 export const decimal = (name, attributes = {}) =>
-  input(name, { inputmode: "decimal", pattern: DECIMAL, title: "A number, such as 4.5", ...attributes });
+  input(name, {
+    inputmode: "decimal",
+    pattern: DECIMAL,
+    title: "A number, such as 4.5",
+    ...attributes,
+  });
 
 export const whole = (name, attributes = {}) =>
-  input(name, { inputmode: "numeric", pattern: String.raw`\s*\d+\s*`, title: "A whole number", ...attributes });
+  input(name, {
+    inputmode: "numeric",
+    pattern: String.raw`\s*\d+\s*`,
+    title: "A whole number",
+    ...attributes,
+  });
 
 export const checkbox = (label, name, attributes = {}) =>
   h("label.check", input(name, { type: "checkbox", ...attributes }), h("span", label));
 
 export const codeField = () =>
-  field("Code from your authenticator app", input("code", { inputmode: "numeric", autocomplete: "one-time-code", required: true }));
+  field(
+    "Code from your authenticator app",
+    input("code", { inputmode: "numeric", autocomplete: "one-time-code", required: true }),
+  );
 
 /** `options` is an object or a list of [value, text]. */
 export function select(name, options, { value, ...attributes } = {}) {
   const pairs = Array.isArray(options) ? options : Object.entries(options);
-  return h("select", { name, ...attributes },
-    pairs.map(([own, text]) => h("option", { value: own, selected: own === (value ?? "") }, text)));
+  return h(
+    "select",
+    { name, ...attributes },
+    pairs.map(([own, text]) => h("option", { value: own, selected: own === (value ?? "") }, text)),
+  );
 }
 
 export function zoneSelect(value = Intl.DateTimeFormat().resolvedOptions().timeZone) {
   const names = [...new Set([value, "UTC", ...Intl.supportedValuesOf("timeZone")])].sort();
-  return select("timezone", names.map((name) => [name, name.replaceAll("_", " ")]), { value });
+  return select(
+    "timezone",
+    names.map((name) => [name, name.replaceAll("_", " ")]),
+    { value },
+  );
 }
 
 /** Null when it is empty, or holds no number where it should. */
@@ -62,6 +83,8 @@ export function valuesIn(element) {
 export function timeInput(name, zone, time) {
   const control = input(name, { type: "datetime-local", value: zone.wall(time), required: true });
   control.instant = () =>
-    new Date(control.value === control.defaultValue ? time : zone.instant(control.value)).toISOString();
+    new Date(
+      control.value === control.defaultValue ? time : zone.instant(control.value),
+    ).toISOString();
   return control;
 }

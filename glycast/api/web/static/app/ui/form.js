@@ -11,7 +11,13 @@ export function form({ submit, action, tone = "primary", extra }, ...content) {
   let key = newKey();
   const refusal = h("div.refusal", { role: "alert" });
   const button = h(`button.${tone}`, submit);
-  const element = h("form", { onsubmit, oninput }, content, refusal, h("div.tools.submit", button, extra));
+  const element = h(
+    "form",
+    { onsubmit, oninput },
+    content,
+    refusal,
+    h("div.tools.submit", button, extra),
+  );
 
   function oninput({ target }) {
     key = newKey();
@@ -20,8 +26,11 @@ export function form({ submit, action, tone = "primary", extra }, ...content) {
   function onsubmit(event) {
     event.preventDefault();
     fill(refusal);
-    whileBusy(button, () => action(valuesIn(element), key),
-      (problem) => fill(refusal, notice("danger", explained(problem, element))));
+    whileBusy(
+      button,
+      () => action(valuesIn(element), key),
+      (problem) => fill(refusal, notice("danger", explained(problem, element))),
+    );
   }
   return element;
 }

@@ -3,7 +3,8 @@
 import { fill, h } from "./dom.js";
 import { icon } from "./icons.js";
 
-export const brand = () => h("span.brand", h("img", { src: "/static/icon.svg", alt: "" }), "Glycast");
+export const brand = () =>
+  h("span.brand", h("img", { src: "/static/icon.svg", alt: "" }), "Glycast");
 
 export const heading = (title, ...tools) => h("div.heading", h("h1", title), h("div.tools", tools));
 
@@ -18,7 +19,8 @@ export const empty = (title, ...help) => h("div.empty", h("b", title), help);
 
 export const linkButton = (text, href, kind = "plain") => h(`a.button.${kind}`, { href }, text);
 
-export const download = (text, href) => h("a.button", { href, download: true }, icon("download"), text);
+export const download = (text, href) =>
+  h("a.button", { href, download: true }, icon("download"), text);
 
 export const stat = (label, value, detail) =>
   h("div.stat", h("dt", label), h("dd", h("b", value), detail && h("small", detail)));
@@ -44,27 +46,44 @@ export function list(items, toRow, whenEmpty, step = 25) {
 /** A column whose title begins with # holds numbers. */
 export function table(label, titles, rows) {
   const kind = (column) => (titles[column].startsWith("#") ? ".number" : "");
-  const head = titles.map((title, column) => h(`th${kind(column)}`, { scope: "col" }, title.replace("#", "")));
-  const body = rows.map((cells) => h("tr", cells.map((cell, column) => h(`td${kind(column)}`, cell))));
-  return h("div.scrolls", { role: "group", "aria-label": label, tabindex: 0 },
-    h("table", h("thead", h("tr", head)), h("tbody", body)));
+  const head = titles.map((title, column) =>
+    h(`th${kind(column)}`, { scope: "col" }, title.replace("#", "")),
+  );
+  const body = rows.map((cells) =>
+    h(
+      "tr",
+      cells.map((cell, column) => h(`td${kind(column)}`, cell)),
+    ),
+  );
+  return h(
+    "div.scrolls",
+    { role: "group", "aria-label": label, tabindex: 0 },
+    h("table", h("thead", h("tr", head)), h("tbody", body)),
+  );
 }
 
 /** One of several, as [text, isChosen, choose]. */
 export const choices = (label, options) =>
-  h("div.choices", { role: "group", "aria-label": label },
+  h(
+    "div.choices",
+    { role: "group", "aria-label": label },
     options.map(([text, isChosen, onclick]) =>
-      h("button", { type: "button", "aria-pressed": String(isChosen), onclick }, text)));
+      h("button", { type: "button", "aria-pressed": String(isChosen), onclick }, text),
+    ),
+  );
 
 export function failure(error) {
   if (error.status == null) reportError(error);
   const isRefusal = error.status >= 400 && error.status < 500;
-  return h("section.card.empty", { role: "alert" },
+  return h(
+    "section.card.empty",
+    { role: "alert" },
     h("h1", isRefusal ? "This cannot be shown" : "This did not load"),
     h("p", error.message),
     isRefusal
       ? linkButton("Go to the start page", "#/")
-      : h("button", { onclick: () => location.reload() }, "Try again"));
+      : h("button", { onclick: () => location.reload() }, "Try again"),
+  );
 }
 
 export function toast(text, tone = "good") {

@@ -22,8 +22,14 @@ export function copyable(label, value, hint) {
 export function qrCode(label, text) {
   const holder = h("div.qr");
   function draw({ rows }) {
-    const squares = rows.flatMap((row, y) => [...row].map((bit, x) => (bit === "1" ? `M${x} ${y}h1v1h-1z` : "")));
-    const frame = { viewBox: `0 0 ${rows.length} ${rows.length}`, role: "img", "aria-label": label };
+    const squares = rows.flatMap((row, y) =>
+      [...row].map((bit, x) => (bit === "1" ? `M${x} ${y}h1v1h-1z` : "")),
+    );
+    const frame = {
+      viewBox: `0 0 ${rows.length} ${rows.length}`,
+      role: "img",
+      "aria-label": label,
+    };
     fill(holder, svg("svg", frame, svg("path", { d: squares.join("") })));
   }
   api.post("/v1/qr-code", { text }).then(draw, ({ message }) => fill(holder, h("small", message)));
@@ -31,8 +37,15 @@ export function qrCode(label, text) {
 }
 
 export function showPasswordLink(email, link) {
-  openDialog("Pass this link on",
-    h("p", "It lets ", h("b", email), " choose a password, once. Glycast sends no email, so give it to them yourself."),
+  openDialog(
+    "Pass this link on",
+    h(
+      "p",
+      "It lets ",
+      h("b", email),
+      " choose a password, once. Glycast sends no email, so give it to them yourself.",
+    ),
     qrCode("QR code of the password link", link),
-    copyable("Password link", link));
+    copyable("Password link", link),
+  );
 }

@@ -1,0 +1,116 @@
+"""Logging in and out, and what an admin does."""
+
+import re
+
+import pyotp
+from playwright.sync_api import expect
+
+from glycast.domain.time import now
+from tests.api.web.visitors import DESKTOP, go, press, submit
+
+PASSWORD = "a long enough passphrase"
+CODE = "Code from your authenticator app"
+
+
+def set_password_and_log_in(page, link):
+    """By keyboard alone."""
+    page.goto(link)
+    expect(page.get_by_label("New password")).to_be_focused()
+    page.keyboard.type(f"{PASSWORD}\n")
+    page.get_by_role("link", name="Log in").press("Enter")
+    expect(page.get_by_label("Password")).to_be_focused()
+    page.keyboard.type(f"{PASSWORD}\n")
+    expect(page.locator(".page")).to_be_visible()
+
+
+def test_an_admins_invitation_leads_through_a_password_to_the_first_page(visit, add_person):
+    admin = visit(add_person("admin"), "#/users", DESKTOP)
+    press(admin, "Invite someone")
+    submit(admin, "Create account", {"Email": "invited@example.org"})
+    link = admin.get_by_label("Password link", exact=True).input_value()
+
+    page = visit.blank()
+    set_password_and_log_in(page, link)
+
+    expect(page.get_by_text("Readings will appear here")).to_be_visible()
+    assert page.evaluate("document.cookie") == ""
+    page.goto(link)
+    expect(page.get_by_role("heading", name="This link does not work")).to_be_visible()
+
+
+def test_a_wrong_password_is_told_and_logging_out_ends_the_session(visit, wearer):
+    page = visit.blank()
+    set_password_and_log_in(page, wearer.password_link)
+    go(page, "#/account")
+    press(page, "Log out")
+
+    page.get_by_label("Email").fill(wearer.email)
+    page.get_by_label("Password").fill("not the password")
+    press(page, "Log in")
+
+    expect(page.get_by_role("alert")).to_contain_text(re.compile("password", re.IGNORECASE))
+    assert page.request.get("/v1/session").status == 401
+
+
+def test_two_step_login_is_set_up_and_then_asked_for(visit, wearer):
+    page = visit.blank()
+    set_password_and_log_in(page, wearer.password_link)
+    go(page, "#/account")
+    press(page, "Turn on")
+    submit(page, "Next", {"Your password": PASSWORD})
+    authenticator = pyotp.TOTP(page.get_by_label("Key", exact=True).input_value())
+    submit(page, "Turn on", {CODE: authenticator.now()})
+    press(page, "Log out")
+
+    page.get_by_label("Email").fill(wearer.email)
+    page.get_by_label("Password").fill(PASSWORD)
+    press(page, "Log in")
+    expect(page.get_by_label(CODE)).to_be_focused()
+    # A code works once, so this is the next one.
+    page.keyboard.type(f"{authenticator.at(now() + 30)}\n")
+
+    expect(page.locator(".page-now")).to_be_visible()
+
+
+def test_a_login_link_leaves_no_token_in_the_address(visit, wearer):
+    page = visit(wearer)
+    assert wearer.token not in page.url
+    page.goto("/#login=not-a-token")
+    expect(page.get_by_text("That login link no longer works")).to_be_visible()
+
+
+def test_a_revoked_session_takes_the_data_off_the_screen(visit, wearer):
+    wearer.wear_sensor([120])
+    page = visit(wearer)
+    [browser] = [
+        token for token in wearer.get("/v1/tokens").json()["tokens"] if token["expires_at"]
+    ]
+
+    wearer.delete(f"/v1/tokens/{browser['id']}")
+    wearer.wear_sensor([121], minutes_ago=-1)
+
+    expect(page.get_by_text("You have been logged out")).to_be_visible()
+    expect(page.locator(".current")).to_have_count(0)
+
+
+def test_erasing_needs_the_password_and_a_wrong_one_does_not_log_out(visit, wearer):
+    page = visit.blank()
+    set_password_and_log_in(page, wearer.password_link)
+    go(page, wearer.page("profile"))
+    press(page, "Erase…")
+    page.get_by_label("Your password").fill("not the password")
+    press(page, "Erase everything")
+    expect(page.get_by_role("dialog").get_by_role("alert")).to_contain_text("assword")
+
+    page.get_by_label("Your password").fill(PASSWORD)
+    press(page, "Erase everything")
+
+    expect(page.get_by_role("heading", name="Log in")).to_be_visible()
+    with_token = page.request.get("/v1/session", headers=dict(wearer.headers))
+    assert with_token.status == 401
+
+
+def test_the_api_reference_loads_from_this_server(visit):
+    page = visit.blank(DESKTOP)
+    page.goto("/docs")
+    expect(page.get_by_text("/v1/tokens", exact=True).first).to_be_attached()
