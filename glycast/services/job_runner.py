@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 
 from glycast.domain.errors import RefusalError, TryAgainError
 from glycast.domain.jobs import POLICIES, Job, JobKind, Queue
-from glycast.domain.time import now
+from glycast.domain.time import DAY, now
 from glycast.log_format import current_id
 from glycast.services import (
     accuracy,
@@ -25,11 +25,12 @@ from glycast.services import (
 from glycast.services.alerts import delivery, raising
 from glycast.settings import Settings
 from glycast.storage import jobs
-from glycast.storage.database import Database
+from glycast.storage.database import UNAVAILABLE, Database
 
 log = logging.getLogger(__name__)
 
 _LONGEST_WAIT_SECONDS = 60
+_STORAGE_WAIT_SECONDS = 5
 _GAVE_UP = "The server failed at this several times; its log has the cause."
 
 
@@ -79,6 +80,13 @@ def report_alive(db: Database, job_ids: list[str]) -> None:
         jobs.extend_leases(connection, job_ids)
 
 
+def follow_a_clock_set_back(db: Database) -> None:
+    """No lease or retry reaches this far ahead, so such a job was timed by the clock as it was."""
+    furthest = now() + _LONGEST_WAIT_SECONDS + jobs.LEASE_SECONDS
+    with db.write(durable=False) as connection:
+        jobs.bring_forward_those_due_after(connection, furthest)
+
+
 def attempt(db: Database, settings: Settings, job: Job) -> None:
     current_id.set(job.id)
     with suppress(jobs.JobTakenOverError):
@@ -92,9 +100,20 @@ def attempt(db: Database, settings: Settings, job: Job) -> None:
             _fail(db, job, str(refusal))
         except jobs.JobTakenOverError:
             raise
+        except UNAVAILABLE:
+            log.exception("A job (%s) found the database unavailable", job.kind)
+            _wait_for_storage(db, job)
         except Exception:
             log.exception("A job (%s) failed at attempt %d", job.kind, job.attempts)
             _retry_or_give_up(db, job, _GAVE_UP)
+
+
+def _wait_for_storage(db: Database, job: Job) -> None:
+    """A disk can stay full for longer than attempts last, so for a day this costs none."""
+    if now() - job.created_at > DAY:
+        return _retry_or_give_up(db, job, _GAVE_UP)
+    with db.write(durable=False) as connection:
+        jobs.put_back(connection, job, now() + _STORAGE_WAIT_SECONDS)
 
 
 def _retry_or_give_up(db: Database, job: Job, error: str) -> None:

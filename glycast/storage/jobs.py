@@ -4,6 +4,7 @@
 it is sent or its worker reports in. So a lost message and a dead worker are mended the same way.
 """
 
+import random
 from collections.abc import Collection
 from itertools import compress
 from typing import Any
@@ -134,7 +135,9 @@ def take_due(connection: Connection, queue: Queue, limit: int) -> list[str]:
 
 def claim(connection: Connection, job_id: str) -> Job | None:
     """None if the job is finished or running: the broker may deliver an id twice."""
-    row = connection.execute(_claim, {"job_id": job_id, "lease_end": now() + LEASE_SECONDS}).first()
+    # Jobs that died beside one that kills its worker must not all return when it does.
+    lease_end = now() + LEASE_SECONDS - random.randrange(4)
+    row = connection.execute(_claim, {"job_id": job_id, "lease_end": lease_end}).first()
     return None if row is None else Job(*row)
 
 
@@ -165,8 +168,18 @@ def fail(connection: Connection, job: Job, error: str) -> None:
     _finish(connection, job, status=JobStatus.FAILED, error=error)
 
 
+def put_back(connection: Connection, job: Job, time: Instant) -> None:
+    """As if this attempt had not been made."""
+    _change(connection, job, status=JobStatus.QUEUED, due_at=time, attempts=job.attempts - 1)
+
+
 def retry_at(connection: Connection, job: Job, time: Instant) -> None:
     _change(connection, job, status=JobStatus.QUEUED, due_at=time)
+
+
+def bring_forward_those_due_after(connection: Connection, time: Instant) -> None:
+    waiting = jobs.c.queue.in_(list(Queue)) & jobs.c.priority.in_([URGENT, NIGHTLY])
+    connection.execute(update(jobs).where(waiting, jobs.c.due_at > time).values(due_at=now()))
 
 
 def forget_finished_before(connection: Connection, time: Instant) -> None:

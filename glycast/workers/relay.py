@@ -5,20 +5,22 @@ import os
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from glycast.domain.jobs import POLICIES, Job, Queue
 from glycast.services import job_runner
+from glycast.settings import Settings
 from glycast.storage.database import Database
 from glycast.storage.jobs import LEASE_SECONDS
+from glycast.workers.health import report_well
 
 log = logging.getLogger(__name__)
 
 _REPORT_SECONDS = LEASE_SECONDS / 4
-# With Redis another worker may get the message, so its slot here is not held for long.
-_SLOT_HELD_SECONDS = 0.5
+# An alert must not wait for a broker that is down or has lost its message.
+_DELIVERY_SECONDS = 0.5
+_BROKER_REST_SECONDS = 10
 
 
 class _Slot(NamedTuple):
@@ -27,19 +29,25 @@ class _Slot(NamedTuple):
 
 
 class Relay:
+    """Takes only as many jobs as it has free threads for, so the rest stay for other workers."""
+
     def __init__(
         self,
         db: Database,
+        settings: Settings,
         slots: Mapping[Queue, int],
-        send: Callable[[Queue, str], object],
-        poll_seconds: float,
+        send: Callable[[str], object],
         exit_when_idle_seconds: float | None,
     ) -> None:
-        self._db, self._slots, self._send = db, slots, send
-        self._poll_seconds, self._exit_when_idle_seconds = poll_seconds, exit_when_idle_seconds
+        self._db, self._settings, self._slots, self._send = db, settings, slots, send
+        self._idle_limit_seconds = exit_when_idle_seconds or float("inf")
+        # Someone is watching the screen for a draft; elsewhere, idling cheaply matters more.
+        self._poll_seconds = 0.025 if Queue.MEALS in slots else 0.1
+        self._lock = threading.Lock()
         self._sent: dict[str, _Slot] = {}
-        self._running: dict[tuple[str, int], _Slot] = {}
-        self._last_busy = time.monotonic()
+        self._taken: Counter[Queue] = Counter()
+        self._deadlines: dict[tuple[str, int], float] = {}
+        self._last_busy = self._last_polled = self._broker_rests_until = time.monotonic()
         self._slot_freed = threading.Event()
         self.stopping = False
 
@@ -47,50 +55,85 @@ class Relay:
         for step in (self._feed, self._vouch):
             threading.Thread(target=_repeat, args=[step], daemon=True).start()
 
-    @contextmanager
-    def running(self, job: Job) -> Iterator[None]:
-        policy, attempt = POLICIES[job.kind], (job.id, job.attempts)
-        self._running[attempt] = _Slot(policy.queue, time.monotonic() + policy.time_limit_seconds)
-        self._sent.pop(job.id, None)
+    def receive(self, job_id: str) -> None:
+        """Runs a job that was sent from here, unless its message came too late."""
+        if slot := self._sent.pop(job_id, None):
+            self._run(job_id, slot.queue)
+
+    def _run(self, job_id: str, queue: Queue) -> None:
         try:
-            yield
+            if job := job_runner.claim(self._db, job_id):
+                self._attempt(job)
+        except Exception:
+            log.exception("A job could not be recorded; it falls due again")
         finally:
-            self._last_busy = time.monotonic()
-            del self._running[attempt]
+            with self._lock:
+                self._last_busy = time.monotonic()
+                self._taken[queue] -= 1
             self._slot_freed.set()
+
+    def _attempt(self, job: Job) -> None:
+        attempt = job.id, job.attempts
+        self._deadlines[attempt] = time.monotonic() + POLICIES[job.kind].time_limit_seconds
+        try:
+            job_runner.attempt(self._db, self._settings, job)
+        finally:
+            del self._deadlines[attempt]
 
     def _feed(self) -> None:
         self._slot_freed.wait(self._poll_seconds)
         self._slot_freed.clear()
-        taken = self._slots_taken()
-        idle_limit = self._exit_when_idle_seconds or float("inf")
-        if not taken and (self.stopping or time.monotonic() - self._last_busy > idle_limit):
+        self._run_undelivered()
+        is_idle = time.monotonic() - self._last_busy > self._idle_limit_seconds
+        if not self._taken.total() and (self.stopping or is_idle):
             # Celery takes seconds to wind down, and nothing is held here that the table lacks.
             os._exit(0)
         if self.stopping:
             return
         for queue in job_runner.due_queues(self._db) & self._slots.keys():
-            if (free := self._slots[queue] - taken[queue]) > 0:
+            if (free := self._slots[queue] - self._taken[queue]) > 0:
                 for job_id in job_runner.take_due(self._db, queue, free):
-                    self._sent[job_id] = _Slot(queue, time.monotonic() + _SLOT_HELD_SECONDS)
-                    self._send(queue, job_id)
+                    self._dispatch(job_id, queue)
+        self._last_polled = time.monotonic()
 
-    def _slots_taken(self) -> Counter[Queue]:
+    def _dispatch(self, job_id: str, queue: Queue) -> None:
+        if job_id in self._sent:
+            return
+        with self._lock:
+            self._taken[queue] += 1
+        self._sent[job_id] = _Slot(queue, time.monotonic() + _DELIVERY_SECONDS)
+        if time.monotonic() < self._broker_rests_until:
+            self._run_without_broker(job_id)
+            return
+        try:
+            self._send(job_id)
+        except Exception as error:
+            log.warning("The broker is unavailable (%s)", type(error).__name__)
+            self._broker_rests_until = time.monotonic() + _BROKER_REST_SECONDS
+            self._run_without_broker(job_id)
+
+    def _run_undelivered(self) -> None:
         for job_id, slot in list(self._sent.items()):
             if slot.until < time.monotonic():
-                self._sent.pop(job_id, None)
-        return Counter(slot.queue for slot in [*self._sent.values(), *self._running.values()])
+                self._broker_rests_until = time.monotonic() + _BROKER_REST_SECONDS
+                self._run_without_broker(job_id)
+
+    def _run_without_broker(self, job_id: str) -> None:
+        if slot := self._sent.pop(job_id, None):
+            threading.Thread(target=self._run, args=[job_id, slot.queue], daemon=True).start()
 
     def _vouch(self) -> None:
         time.sleep(_REPORT_SECONDS)
-        running = {job_id: slot for (job_id, _), slot in list(self._running.items())}
-        for job_id, slot in running.items():
-            if slot.until < time.monotonic():
+        deadlines = dict(self._deadlines)
+        for (job_id, _), deadline in deadlines.items():
+            if deadline < time.monotonic():
                 # A thread cannot be stopped, but the process is restarted and its jobs run again.
                 log.error("Job %s passed its time limit; ending this worker", job_id)
                 os._exit(1)
-        if running:
-            job_runner.report_alive(self._db, list(running))
+        if deadlines:
+            job_runner.report_alive(self._db, [job_id for job_id, _ in deadlines])
+        if time.monotonic() - self._last_polled < _REPORT_SECONDS:
+            report_well(self._settings)
 
 
 def _repeat(step: Callable[[], None]) -> None:
@@ -98,5 +141,5 @@ def _repeat(step: Callable[[], None]) -> None:
         try:
             step()
         except Exception as error:
-            log.warning("The database or broker is unavailable (%s)", type(error).__name__)
+            log.warning("The database is unavailable (%s)", type(error).__name__)
             time.sleep(1)

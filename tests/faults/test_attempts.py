@@ -1,0 +1,36 @@
+"""Which troubles use up a job's attempts."""
+
+import pytest
+from sqlalchemy.exc import OperationalError
+
+from glycast.domain.jobs import JobKind, Queue
+from glycast.domain.time import HOUR, MINUTE, now
+from glycast.services import job_runner
+from glycast.storage.jobs import LEASE_SECONDS
+from tests.in_process import ME
+
+
+@pytest.mark.parametrize(("step_seconds", "status"), [(MINUTE, "done"), (6 * HOUR, "failed")])
+def test_a_full_disk_fails_a_job_only_after_a_day(
+    glycast, patient, set_clock, monkeypatch, step_seconds, status
+):
+    def find_the_disk_full(*_):
+        raise OperationalError("", None, OSError("database or disk is full"))
+
+    job_id = patient.post(f"{ME}/trainings").json()["job"]
+    with monkeypatch.context() as outage:
+        outage.setitem(job_runner.HANDLERS, JobKind.TRAIN, job_runner.Handler(find_the_disk_full))
+        for _ in range(12):
+            glycast.run_jobs()
+            set_clock(now() + step_seconds)
+    glycast.run_jobs()
+    assert patient.get(f"/v1/jobs/{job_id}").json()["status"] == status
+
+
+def test_jobs_that_died_together_do_not_all_return_together(glycast, set_clock):
+    set_clock(now())
+    for patient in [glycast.add_user() for _ in range(8)]:
+        for _ in range(10):
+            job_runner.claim(glycast.db, patient.post(f"{ME}/trainings").json()["job"])
+    set_clock(now() + LEASE_SECONDS - 1)
+    assert 0 < len(job_runner.take_due(glycast.db, Queue.TRAINING, 80)) < 80
