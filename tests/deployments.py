@@ -15,7 +15,7 @@ from glycast.settings import Settings
 from tests.servers import free_port, is_listening, wait_for
 
 GLYCAST = [sys.executable, "-P", "-m", "glycast"]
-_LIGHT_QUEUES = (Queue.ALERTS, Queue.NOTIFICATIONS, Queue.FORECASTS)
+LIGHT_QUEUES = (Queue.ALERTS, Queue.NOTIFICATIONS, Queue.FORECASTS)
 
 
 class Deployment:
@@ -37,8 +37,8 @@ class Deployment:
         assert self.processes[0].poll() is None, self.log.read_text()
         if at_scale:
             self.spawn("beat")
-            self.spawn("worker", *_LIGHT_QUEUES)
-            self.spawn("worker", *(queue for queue in Queue if queue not in _LIGHT_QUEUES))
+            self.spawn("worker", *LIGHT_QUEUES)
+            self.spawn("worker", *(queue for queue in Queue if queue not in LIGHT_QUEUES))
         return self
 
     def spawn(self, *arguments):
