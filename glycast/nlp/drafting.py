@@ -1,5 +1,6 @@
 """From the text of a log to a draft for the patient to confirm."""
 
+from typing import TYPE_CHECKING, NamedTuple
 from zoneinfo import ZoneInfo
 
 from glycast.domain.draft import Draft, Habits
@@ -7,19 +8,27 @@ from glycast.domain.entries import DoseKind
 from glycast.domain.time import Instant
 from glycast.nlp.doses.insulin import merge_insulins
 from glycast.nlp.doses.lookalikes import claim_glucose, claim_lookalikes
+from glycast.nlp.doses.mentions import Mention
 from glycast.nlp.doses.reading import draft_doses, find_doses
 from glycast.nlp.foods.table import FoodTable
 from glycast.nlp.meal.afterthoughts import is_about_food
 from glycast.nlp.meal.filler import is_filler
 from glycast.nlp.meal.fixed_names import mark_fixed_names
+from glycast.nlp.meal.gathering import Gatherer
 from glycast.nlp.meal.phrases import read_phrases
 from glycast.nlp.meal.reading import MealWords, read_meal
-from glycast.nlp.meal.references import merge_saved_names, read_reference, stated_meal_type
-from glycast.nlp.meal.servings import Gatherer
-from glycast.nlp.meal.statements import bare_grams, read_statements
+from glycast.nlp.meal.references import (
+    mark_own_foods,
+    merge_saved_names,
+    read_reference,
+    stated_meal_type,
+)
+from glycast.nlp.meal.serving import Serving
+from glycast.nlp.meal.statements import Statement, bare_grams, read_statements
+from glycast.nlp.text.clocks import merge_times
 from glycast.nlp.text.corrections import read_corrections
-from glycast.nlp.text.stance import Stance, food_stance, moods
-from glycast.nlp.text.times import TIME, Sense, merge_times, read_times
+from glycast.nlp.text.stance import Mood, Stance, food_stance, moods
+from glycast.nlp.text.times import TIME, Sense, When, read_times
 from glycast.nlp.text.timing import Event, times_of, without_corrected
 from glycast.nlp.text.tokens import tokenize
 
@@ -27,58 +36,100 @@ from glycast.nlp.text.tokens import tokenize
 _BRITISH_ZONES = ("Europe/London", "Europe/Dublin", "Australia/", "Pacific/Auckland")
 
 
+if TYPE_CHECKING:
+    from spacy.tokens import Doc, Span
+
+
+class _Entities(NamedTuple):
+    doses: list[Mention]
+    servings: list[Serving]
+    statements: list[Statement]
+    reference: "Span | None"
+    times: list[When]
+    moods: list[Mood]
+    # The positions of all words about food, eaten or not.
+    food_positions: set[int]
+
+    @property
+    def food_events(self) -> list[Event]:
+        spans = [statement.span for statement in self.statements] + [
+            *filter(None, [self.reference])
+        ]
+        return [Event(serving.tokens[0].i) for serving in self.servings] + [
+            Event(span.start) for span in spans
+        ]
+
+    @property
+    def dose_events(self) -> list[Event]:
+        return [Event(dose.start, dose.insulin.kind is DoseKind.LONG_ACTING) for dose in self.doses]
+
+
 def draft_log(
     text: str, *, said_at: Instant, zone: ZoneInfo, table: FoodTable, habits: Habits
 ) -> Draft:
-    is_british = zone.key.startswith(_BRITISH_ZONES)
+    doc = _tokenized(text, table, habits)
+    found = _entities(doc, said_at, zone, table, habits)
+    when = times_of(doc, found.dose_events + found.food_events, found.times, said_at)
+    words = _eaten(doc, found, when)
+    meal, food_questions, food_words = read_meal(words, habits.meals, said_at, zone)
+    timed = [
+        (dose, when[event]) for dose, event in zip(found.doses, found.dose_events, strict=True)
+    ]
+    is_with_food = bool(found.food_events or words.type)
+    doses, questions = draft_doses(doc, timed, found.food_positions, habits.doses, is_with_food)
+    return Draft(meal, tuple(doses), (*questions, *food_questions), table.name, food_words)
+
+
+def _tokenized(text: str, table: FoodTable, habits: Habits) -> "Doc":
     doc = tokenize(text, table.knows)
     merge_insulins(doc, lambda word: is_filler(word) or table.knows(word))
     merge_times(doc)
     merge_saved_names(doc, habits)
+    mark_own_foods(doc, habits)
     mark_fixed_names(doc, table)
+    return doc
 
-    # Each reader claims its words, so the order is one of trust: foods get what is left.
+
+def _entities(
+    doc: "Doc", said_at: Instant, zone: ZoneInfo, table: FoodTable, habits: Habits
+) -> _Entities:
+    """Each reader claims its words, so the order is one of trust: foods get what is left."""
     claim_lookalikes(doc)
     claim_glucose(doc)
     corrections = read_corrections(doc)
     statements = read_statements(doc, corrections)
     reference = read_reference(doc)
-    times = read_times(doc, said_at, zone)
+    times = without_corrected(read_times(doc, said_at, zone), corrections)
     mood = moods(doc)
-    mentions = find_doses(doc, corrections, mood, table)
+    doses = find_doses(doc, corrections, mood, table)
+    is_british = zone.key.startswith(_BRITISH_ZONES)
     phrases = read_phrases(doc, table, is_british)
     servings = Gatherer(table, habits.saved_foods, is_british).gather(phrases, mood)
     if not statements and not any(phrase.words or phrase.unknown for phrase in phrases):
         statements = bare_grams(doc)
+    of_food = [part.tokens for part in servings] + [p.tokens for p in phrases if is_about_food(p)]
+    positions = {token.i for tokens in of_food for token in tokens}
+    return _Entities(doses, servings, statements, reference, times, mood, positions)
 
-    spans = [statement.span for statement in statements] + ([reference] if reference else [])
-    foods = [Event(s.tokens[0].i) for s in servings] + [Event(span.start) for span in spans]
-    doses = [Event(m.start, m.insulin.kind is DoseKind.LONG_ACTING) for m in mentions]
-    when = times_of(doc, doses + foods, without_corrected(times, corrections), said_at)
+
+def _eaten(doc: "Doc", found: _Entities, when: dict[Event, When]) -> MealWords:
+    """Without what was only planned or denied."""
     eaten = {
         food.start: when[food]
-        for food in foods
+        for food in found.food_events
         if when[food].sense is not Sense.FUTURE
-        and food_stance(doc[food.start], mood) is Stance.DONE
+        and food_stance(doc[food.start], found.moods) is Stance.DONE
     }
-    is_understood = bool(foods) or any(
-        token.ent_type_ not in ("", TIME) or mood[token.i].stance is not Stance.DONE
-        for token in doc
+    is_understood = (
+        found.food_events
+        or any(token.ent_type_ not in ("", TIME) for token in doc)
+        or any(mood.stance is not Stance.DONE for mood in found.moods)
     )
-    words = MealWords(
-        [serving for serving in servings if serving.tokens[0].i in eaten],
-        [statement for statement in statements if statement.span.start in eaten],
-        reference if reference and reference.start in eaten else None,
+    return MealWords(
+        [serving for serving in found.servings if serving.tokens[0].i in eaten],
+        [statement for statement in found.statements if statement.span.start in eaten],
+        found.reference if found.reference and found.reference.start in eaten else None,
         stated_meal_type(doc),
         list(eaten.values()),
-        unread="" if is_understood else " ".join(text.split()),
-    )
-    food = read_meal(words, habits.meals, said_at, zone)
-    of_food = {t.i for part in (*servings, *filter(is_about_food, phrases)) for t in part.tokens}
-    timed = [(mention, when[dose]) for mention, dose in zip(mentions, doses, strict=True)]
-    taken, questions = draft_doses(
-        doc, timed, of_food, habits.doses, is_with_food=bool(foods or words.type)
-    )
-    return Draft(
-        food.meal, tuple(taken), (*questions, *food.questions), table.name, food.food_words
+        unread="" if is_understood else " ".join(doc.text.split()),
     )

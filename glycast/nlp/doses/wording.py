@@ -8,7 +8,7 @@ from glycast.nlp.foods.portions import MEASURES, SIZES
 from glycast.nlp.foods.table import FoodTable, query_for
 from glycast.nlp.foods.terms import singular, terms, word_set
 from glycast.nlp.foods.vocabulary import is_describing
-from glycast.nlp.meal.references import SAVED
+from glycast.nlp.meal.references import OWN_FOOD
 from glycast.nlp.text.patterns import NUMBER, is_in_name, norm_at
 from glycast.nlp.text.stance import DOSING_VERBS, EATING_VERBS
 
@@ -41,9 +41,9 @@ def _is_harmless(token: Token) -> bool:
 
 def names_a_food(tokens: Sequence[Token], table: FoodTable) -> bool:
     """Whether these words are foods and their adjectives, and nothing else."""
-    tokens = [token for token in tokens if not token.lemma_.startswith(SAVED)] or tokens
-    if any(token.lemma_.startswith(SAVED) for token in tokens):
+    if tokens and all(token.tag_ == OWN_FOOD for token in tokens):
         return True
+    tokens = [token for token in tokens if token.tag_ != OWN_FOOD]
     said = terms(" ".join(token.text for token in tokens))
     nouns = [term for term in said if not is_describing(term)]
     if not nouns or not all(map(table.knows, said)) or not all(t.text[0].isalnum() for t in tokens):

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from glycast.nlp.foods.portions import Amount
 from glycast.nlp.meal.amounts import completed
-from glycast.nlp.meal.phrases import Link, Phrase
+from glycast.nlp.meal.links import Link
+from glycast.nlp.meal.phrases import Phrase
 from glycast.nlp.text.patterns import NUMBER, norm_at, norms
 
 

@@ -10,7 +10,8 @@ from glycast.nlp.foods.portions import MEASURES, Amount
 from glycast.nlp.foods.table import FoodTable
 from glycast.nlp.foods.terms import terms, word_set
 from glycast.nlp.foods.vocabulary import BROADER, is_describing
-from glycast.nlp.meal.phrases import Link, Phrase
+from glycast.nlp.meal.links import Link
+from glycast.nlp.meal.phrases import Phrase
 
 COMPOSITE = (Role.DISH, Role.SANDWICH, Role.SWEET)
 ADDING = (Link.WITH, Link.MADE_OF, Link.ON)
@@ -74,11 +75,16 @@ def dish_of(phrase: Phrase, table: FoodTable, is_british: bool) -> Dish | None:
     for position, head in enumerate(nouns[:4]):
         query = Query(tuple(said), head)
         match = table.match(query)
-        # A word from within a longer name does not stand for that food, least of all beside a
-        # word that the table lacks.
-        if match and match.unsaid < (4.5 if table.is_food(head) and not phrase.unknown else 1.9):
+        if match and match.unsaid < _most_unsaid(phrase, head, table):
             found.append((match.score - _EARLIER_HEAD_COST * bool(position), Dish(query, match)))
     return max(found, key=lambda scored: scored[0])[1] if found else None
+
+
+def _most_unsaid(phrase: Phrase, head: str, table: FoodTable) -> float:
+    """A word from a longer name does not stand for it, least of all beside a strange word."""
+    if phrase.unknown:
+        return 1.2
+    return 4.5 if table.is_food(head) else 1.9
 
 
 def longest_dish(

@@ -8,7 +8,7 @@ from glycast.nlp.foods.food import Food, Nutrients, Role
 from glycast.nlp.foods.portions import SIZES, VOLUMES, Amount, grams_of
 from glycast.nlp.foods.terms import singular, word_set
 from glycast.nlp.meal.amounts import measure_of
-from glycast.nlp.meal.servings import Serving
+from glycast.nlp.meal.serving import Serving
 
 _MILK_IN_A_DRINK_G = 30
 _MILK_ON_CEREAL_G = 150

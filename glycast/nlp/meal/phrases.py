@@ -1,8 +1,6 @@
 """Cutting what is left of a log into phrases, each an amount and the words that go with it."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from enum import Enum, auto
 
 from spacy.tokens import Doc, Token
 
@@ -10,71 +8,14 @@ from glycast.nlp.foods.portions import Amount
 from glycast.nlp.foods.table import FoodTable
 from glycast.nlp.foods.terms import plain_words, terms_of, word_set
 from glycast.nlp.foods.vocabulary import GRAMMAR, is_describing
-from glycast.nlp.meal.amounts import completed, is_misheard_count, read_amount
+from glycast.nlp.meal.amounts import completed, read_amount
 from glycast.nlp.meal.filler import is_filler, looks_like_prose
+from glycast.nlp.meal.links import Link, runs
 from glycast.nlp.meal.references import SAVED
-from glycast.nlp.text.corrections import CORRECTION
-from glycast.nlp.text.patterns import NUMBER, Patterns, is_in_name, norm_at
-from glycast.nlp.text.stance import EATING_VERBS
+from glycast.nlp.text.patterns import NUMBER, is_in_name, norm_at
 
-
-class Link(Enum):
-    """How a phrase is tied to the one before."""
-
-    NEW = auto()
-    COMMA = auto()
-    AND = auto()
-    WITH = auto()
-    ON = auto()
-    MADE_OF = auto()
-    WITHOUT = auto()
-    # "Which was lovely", "to go with the tea".
-    REMARK = auto()
-    CORRECTION = auto()
-    # Nothing but a new amount: "2 eggs 1 toast".
-    NONE = auto()
-
-
-_MADE = (
-    "made|filled|stuffed|loaded|packed|complete|coated|cooked|fried|flavored|flavoured|seasoned|"
-    "rich|layered|smothered|dipped|tossed|sweetened|prepared|baked|infused|layered|brimming|bursting|enriched|fortified|blended"
-)
-_LINKS = Patterns(
-    NEW=[
-        ".|;|?|+|plus|then|also|but|so|alongside|later|afterwards|before|after|while|because",
-        "along|together|paired|accompanied|served|followed|complemented|down|it with|by",
-        "as well as",
-        "side of",
-        "|".join(EATING_VERBS - {"eaten"}),
-    ],
-    CORRECTION=",? specifically|namely",
-    COMMA=",|(|)|:|/|[|]",
-    AND=[",? and", ",? or"],
-    WITH=",? topped|garnished|drizzled|spread|covered|sprinkled|mixed? with",
-    ON="on|over|onto|atop",
-    MADE_OF=[
-        f",? {_MADE} with|in|from|of",
-        ",? featuring|containing|including",
-        "that|which featured|contains|contained|includes",
-        "in|from|into|between|inside",
-    ],
-    WITHOUT=[
-        ",? with|and|but? no|without|minus|except|excluding any|the? added?",
-        "instead of",
-        "rather|other than",
-        "hold the",
-        "left out|off",
-    ],
-    REMARK=[
-        ",? to|for|which|that|as|at|during",
-        ",? making|keeping|adding|creating|giving|providing|offering",
-        ", savoring|enjoying|blending|combining|delighting|mingling",
-        ", which|that was|is|were|had",
-        "which|that was|is|were|had",
-    ],
-)
 _VAGUE_AMOUNTS = word_set("bit lot lots load loads plenty pile heap taste")
-_DEFINITE = word_set("the this that these those its")
+_DEFINITE = word_set("the this that these those its my")
 
 
 @dataclass(slots=True)
@@ -104,7 +45,7 @@ class Phrase:
 def read_phrases(doc: Doc, table: FoodTable, is_british: bool) -> list[Phrase]:
     phrases: list[Phrase] = []
     follows_prose = True
-    for link, tokens in _runs(doc):
+    for link, tokens in runs(doc):
         # In "opted for" and "treated myself to", what follows is no remark.
         verb, preposition = norm_at(doc, tokens[0].i - 2), norm_at(doc, tokens[0].i - 1)
         is_object = follows_prose and preposition in ("for", "to", "in", "into", "on")
@@ -144,43 +85,6 @@ def _waits_for_food(phrase: Phrase, following: Phrase) -> bool:
 def _joined(start: Phrase, rest: Phrase) -> Phrase:
     tokens, words = start.tokens + rest.tokens, start.words + rest.words
     return replace(rest, link=start.link, amount=start.amount, tokens=tokens, words=words)
-
-
-def _runs(doc: Doc) -> Iterator[tuple[Link, list[Token]]]:
-    """Stretches of unclaimed tokens between linking words."""
-    links = {span.start: span for span in _LINKS.longest(doc) if _is_link(span[-1])}
-    link, position = Link.NEW, 0
-    run: list[Token] = []
-    while position < len(doc):
-        token, span = doc[position], links.get(position)
-        if span is None and not token.ent_type:
-            run.append(token)
-        else:
-            found = Link[span.label_] if span else Link.NEW
-            found = Link.CORRECTION if token.ent_type_ == CORRECTION else found
-            is_after_claim = position > 0 and bool(doc[position - 1].ent_type)
-            if run:
-                yield link, run
-                link, run = found, []
-            elif found in (Link.WITHOUT, Link.CORRECTION) or not (
-                is_after_claim or found is Link.COMMA
-            ):
-                link = link if link is Link.CORRECTION and span else found
-        position = span.end if span else position + 1
-    if run:
-        yield link, run
-
-
-def _is_link(token: Token) -> bool:
-    neighbours = {norm_at(token.doc, token.i - 1), norm_at(token.doc, token.i + 1)}
-    is_range = token.norm_ in ("or", "to") and neighbours == {NUMBER}
-    is_hyphenated = "-" in neighbours and not (
-        token.whitespace_ and token.nbor(-1).whitespace_ if token.i else True
-    )
-    is_word = token.text.isalpha()
-    return not (
-        is_range or is_misheard_count(token) or (is_word and (is_hyphenated or is_in_name(token)))
-    )
 
 
 def _phrases(link: Link, tokens: list[Token], table: FoodTable, is_british: bool) -> list[Phrase]:

@@ -14,7 +14,7 @@ from glycast.nlp.meal.items import item_of, may_be_dry_weight, said_of
 from glycast.nlp.meal.memory import recalled, remembered, same_meals
 from glycast.nlp.meal.questions import food_questions
 from glycast.nlp.meal.references import referred_meal
-from glycast.nlp.meal.servings import Serving
+from glycast.nlp.meal.serving import Serving
 from glycast.nlp.meal.stated import with_statements
 from glycast.nlp.meal.statements import Statement
 from glycast.nlp.text.times import When

@@ -14,6 +14,7 @@ from glycast.nlp.text.patterns import Patterns, claim, merge, norm_at, norms
 from glycast.nlp.text.stance import CLAUSE_BREAKS
 
 SAVED = "saved:"
+OWN_FOOD = "OWN"
 _TYPES = {
     "breakfast": MealType.BREAKFAST, "brekkie": MealType.BREAKFAST, "brunch": MealType.BREAKFAST,
     "lunch": MealType.LUNCH, "lunchtime": MealType.LUNCH, "dinner": MealType.DINNER,
@@ -56,6 +57,19 @@ def merge_saved_names(doc: Doc, habits: Habits) -> None:
                 break
         start += 1
     merge(doc, merges)
+
+
+def mark_own_foods(doc: Doc, habits: Habits) -> None:
+    """Words that the table lacks, but that the patient has confirmed as a food."""
+    items = (item for earlier in habits.meals for item in earlier.meal.items)
+    own = {
+        word for item in items if item.food in (None, item.said) for word in plain_words(item.said)
+    }
+    for token in doc:
+        if token.lemma_.startswith(SAVED) or (
+            token.text.isalpha() and own.issuperset(plain_words(token.text) or [""])
+        ):
+            token.tag_ = OWN_FOOD
 
 
 def read_reference(doc: Doc) -> Span | None:

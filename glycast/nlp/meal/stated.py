@@ -6,7 +6,7 @@ from typing import Any
 
 from glycast.domain.draft import Item, Source
 from glycast.nlp.foods.terms import word_set
-from glycast.nlp.meal.servings import Serving
+from glycast.nlp.meal.serving import Serving
 from glycast.nlp.meal.statements import CARBS, Statement
 from glycast.nlp.text.patterns import norm_at, norms
 

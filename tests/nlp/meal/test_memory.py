@@ -107,3 +107,12 @@ def test_a_corrected_total_is_shared_out_whole(drafted, total_g):
     shares = [item.carbs_g for item in remembered(DraftMeal(0, tuple(drafted), None, total_g))]
     assert sum(shares) == pytest.approx(total_g)
     assert min(shares) >= 0
+
+
+def test_a_strange_word_before_a_dose_is_asked_about_until_it_is_confirmed_as_a_food(
+    draft, confirmed
+):
+    text = "khachapuri 4u"
+    assert [question.about for question in draft(text).questions] == ["dose", "food"]
+    made = draft(text, meals=[confirmed("khachapuri", 70)])
+    assert (made.meal.carbs_g, made.doses[0].units, made.questions) == (70, 4, ())

@@ -1,21 +1,18 @@
 """Gathering phrases into servings: one food each, with its amount."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-
-from spacy.tokens import Token
 
 from glycast.domain.draft import SavedFood
 from glycast.nlp.foods.food import Role
 from glycast.nlp.foods.portions import MEASURES, Amount
 from glycast.nlp.foods.table import FoodTable
-from glycast.nlp.foods.terms import terms, word_set
-from glycast.nlp.foods.vocabulary import BROADER, MAKERS, VAGUE, is_describing
+from glycast.nlp.foods.terms import terms
+from glycast.nlp.foods.vocabulary import VAGUE, is_describing
 from glycast.nlp.meal.afterthoughts import amended
 from glycast.nlp.meal.amounts import completed
+from glycast.nlp.meal.asides import is_all_that_was_eaten, is_aside, weighs_the_whole
 from glycast.nlp.meal.dishes import (
     ADDING,
-    COMPOSITE,
     LISTING,
     MERGE_SLACK,
     ON_TOAST,
@@ -23,32 +20,12 @@ from glycast.nlp.meal.dishes import (
     dish_of,
     longest_dish,
 )
-from glycast.nlp.meal.phrases import Link, Phrase
+from glycast.nlp.meal.links import Link
+from glycast.nlp.meal.phrases import Phrase
+from glycast.nlp.meal.serving import Serving
+from glycast.nlp.meal.unknown import names_unknown_food
 from glycast.nlp.text.patterns import norm_at, norms
-from glycast.nlp.text.stance import SENTENCE_ENDS, Mood, Stance, food_stance
-
-_AGAIN = word_set("another more second extra again then later")
-
-
-@dataclass(slots=True)
-class Serving:
-    tokens: list[Token]
-    amount: Amount
-    # Neither is set for a food that is not known.
-    dish: Dish | None = None
-    saved: SavedFood | None = None
-    # What it was added to: the coffee, for its milk.
-    host: "Serving | None" = None
-    is_british: bool = False
-    left_out: list[Dish] = field(default_factory=list)
-
-    @property
-    def role(self) -> Role | None:
-        return self.dish.role if self.dish else None
-
-    @property
-    def terms(self) -> tuple[str, ...]:
-        return self.dish.query.terms if self.dish else ()
+from glycast.nlp.text.stance import Mood, Stance, food_stance
 
 
 class Gatherer:
@@ -71,11 +48,13 @@ class Gatherer:
                 self._leave_out(phrase, dish if stance in (Stance.DONE, Stance.DENIED) else None)
             elif saved := self._saved_food(phrase):
                 self._append(Serving(phrase.tokens, phrase.amount, saved=saved))
-            elif dish is None or self._weighs_the_whole(phrase, dish):
+            elif dish is None or weighs_the_whole(phrase, dish, self._last):
                 self._add_without_food(phrase)
-            elif self._is_all_that_was_eaten(phrase):
+            elif is_all_that_was_eaten(phrase, self._servings):
                 self._servings = [s for s in self._servings if dish.query.head in s.terms]
-            elif not self._only_describes(phrase, dish):
+            elif not (
+                self._host and is_aside(phrase, dish, self._mode, self._host, self._servings)
+            ):
                 dish, count = longest_dish(parts[position:], self._table)
                 self._add([phrase for phrase, _ in parts[position : position + count]], dish)
             position += count
@@ -94,22 +73,6 @@ class Gatherer:
         )
         if not is_listed:
             self._mode, self._host = phrase.link, self._last
-
-    def _weighs_the_whole(self, phrase: Phrase, dish: Dish) -> bool:
-        """ "A burger on a bun, weighing 200 g" is the burger's weight."""
-        is_bun = dish.role is Role.BREAD and phrase.link is Link.ON and phrase.trails
-        return is_bun and self._last is not None and self._last.role is Role.SANDWICH
-
-    def _is_all_that_was_eaten(self, phrase: Phrase) -> bool:
-        """ "Got a burger and fries, but only ate the burger"."""
-        first = phrase.tokens[0]
-        lead = norms(first.doc[max(first.i - 3, 0) : first.i])
-        is_known = any(set(phrase.nouns) <= set(serving.terms) for serving in self._servings)
-        return is_known and lead in (
-            ["only", "ate", "the"],
-            ["only", "had", "the"],
-            ["ate", "only", "the"],
-        )
 
     def _saved_food(self, phrase: Phrase) -> SavedFood | None:
         """A saved "rice" is not meant by "rice cake" or "fried rice"."""
@@ -166,7 +129,7 @@ class Gatherer:
         return others
 
     def _add_without_food(self, phrase: Phrase) -> None:
-        if self._names_unknown_food(phrase):
+        if names_unknown_food(phrase, self._mode, self._last and self._last.amount):
             self._append(Serving(phrase.tokens, phrase.amount))
         elif last := self._last:
             between = phrase.tokens[0].doc[last.tokens[-1].i : phrase.tokens[0].i]
@@ -176,21 +139,6 @@ class Gatherer:
             if is_next and (is_described or amount != last.amount):
                 last.tokens += phrase.tokens
             last.amount = amount
-
-    def _names_unknown_food(self, phrase: Phrase) -> bool:
-        if phrase.amount.is_weighed and (self._last is None or self._last.amount.is_weighed):
-            return bool(phrase.unknown or phrase.words)
-        doc, first, last = phrase.tokens[0].doc, phrase.tokens[0].i, phrase.tokens[-1].i
-        # Strange words beside a dose are asked about with the dose, and never sent to an LLM.
-        touches_claim = any(
-            t.ent_type_ not in ("", "TIME", "NUTRIENT") for t in doc[max(first - 1, 0) : last + 2]
-        )
-        is_listed = self._mode not in (Link.REMARK, Link.MADE_OF, Link.ON)
-        is_place = bool({*MAKERS, "restaurant"} & set(phrase.terms))
-        is_named = phrase.ends_unknown or (self._last is None and (is_place or bool(phrase.nouns)))
-        # "My head was fuzzy" is a sentence, not a dish.
-        is_sentence = bool({"was", "is", "am", "are", "were"} & set(norms(doc[first : last + 2])))
-        return is_listed and is_named and not (touches_claim or is_sentence)
 
     def _describe(self, last: Serving, phrase: Phrase) -> bool:
         """Adjectives after their food: "rice, dry". True if they make it another food."""
@@ -215,51 +163,3 @@ class Gatherer:
             match = self._table.match(query) or last.dish.match
             last.tokens += phrase.tokens if match.food is not last.dish.match.food else []
             last.dish = Dish(query, match)
-
-    def _only_describes(self, phrase: Phrase, dish: Dish) -> bool:
-        """Whether a food is named only as part of, or in a remark on, one already counted."""
-        amount, host = phrase.amount, self._host
-        if host is None or amount.is_weighed or self._mode is Link.CORRECTION:
-            return False
-        if amount.measure and dish.role is not Role.BREAD:
-            return False
-        if self._mode is Link.MADE_OF and (
-            host.role in COMPOSITE or "salad" in host.terms or host.amount.is_weighed
-        ):
-            return dish.role is not Role.DRINK or not amount.is_stated
-        if self._is_said_again(phrase, dish):
-            return True
-        if self._mode is Link.REMARK:
-            follows_verb = norm_at(phrase.tokens[0].doc, phrase.tokens[0].i - 1).endswith("ing")
-            return amount.count is None or (amount.count == 1 and not follows_verb)
-        if self._mode not in ADDING or host.role not in COMPOSITE or (amount.count or 1) != 1:
-            return False
-        if dish.role is Role.BREAD:
-            return host.role is Role.SANDWICH and self._mode is Link.ON
-        name = host.dish.match.name if host.dish else None
-        is_part = bool(
-            name
-            and (
-                dish.query.head in name.refunds
-                or (host.role is not Role.SWEET and name.mentions(dish.query.head))
-            )
-        )
-        is_inside = host.amount.is_weighed or (
-            host.role is Role.SANDWICH and dish.role is Role.PLAIN
-        )
-        return is_part or (dish.is_filling and is_inside)
-
-    def _is_said_again(self, phrase: Phrase, dish: Dish) -> bool:
-        assert self._last
-        doc, start = phrase.tokens[0].doc, phrase.tokens[0].i
-        between = set(norms(doc[self._last.tokens[-1].i : start + 1]))
-        if between & _AGAIN or (phrase.amount.count or 1) != 1:
-            return False
-        # "A mango, a fruit that I love."
-        if phrase.link is Link.COMMA and norm_at(doc, phrase.tokens[-1].i + 1) in ("that", "which"):
-            return set(phrase.nouns) <= {BROADER.get(term) for term in self._last.terms}
-        if not (phrase.is_definite or between & SENTENCE_ENDS):
-            return False
-        known = [serving.dish for serving in self._servings if serving.dish]
-        is_vaguer = any(set(phrase.nouns) <= {*d.query.terms, *d.match.name.refunds} for d in known)
-        return is_vaguer or any(d.match.food is dish.match.food for d in known)

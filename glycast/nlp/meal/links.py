@@ -1,0 +1,111 @@
+"""The words that tie one food of a log to the next."""
+
+from collections.abc import Iterator
+from enum import Enum, auto
+
+from spacy.tokens import Doc, Token
+
+from glycast.nlp.meal.amounts import is_misheard_count
+from glycast.nlp.text.corrections import CORRECTION
+from glycast.nlp.text.patterns import NUMBER, Patterns, is_in_name, norm_at
+from glycast.nlp.text.stance import EATING_VERBS
+
+
+class Link(Enum):
+    """How a phrase is tied to the one before."""
+
+    NEW = auto()
+    COMMA = auto()
+    AND = auto()
+    WITH = auto()
+    ON = auto()
+    MADE_OF = auto()
+    WITHOUT = auto()
+    # "Which was lovely", "to go with the tea".
+    REMARK = auto()
+    CORRECTION = auto()
+    # Nothing but a new amount: "2 eggs 1 toast".
+    NONE = auto()
+
+
+_MADE = (
+    "made|filled|stuffed|loaded|packed|complete|coated|cooked|fried|flavored|flavoured|seasoned|"
+    "rich|layered|smothered|dipped|tossed|sweetened|prepared|baked|infused|layered|brimming|bursting|enriched|fortified|blended"
+)
+_LINKS = Patterns(
+    NEW=[
+        ".|;|?|+|plus|then|also|but|so|alongside|later|afterwards|before|after|while|because",
+        "along|together|paired|accompanied|served|followed|complemented|down|it with|by",
+        "as well as",
+        "side of",
+        "|".join(EATING_VERBS - {"eaten"}),
+    ],
+    CORRECTION=",? specifically|namely",
+    COMMA=",|(|)|:|/|[|]",
+    AND=[",? and", ",? or"],
+    WITH=",? topped|garnished|drizzled|spread|covered|sprinkled|mixed? with",
+    ON="on|over|onto|atop",
+    MADE_OF=[
+        f",? {_MADE} with|in|from|of",
+        ",? featuring|containing|including",
+        "that|which featured|contains|contained|includes",
+        "in|from|into|between|inside",
+    ],
+    WITHOUT=[
+        ",? with|and|but? no|without|minus|except|excluding any|the? added?",
+        "instead of",
+        "rather|other than",
+        "hold the",
+        "left out|off",
+    ],
+    REMARK=[
+        ",? to|for|which|that|as|at|during",
+        ",? making|keeping|adding|creating|giving|providing|offering",
+        ", savoring|enjoying|blending|combining|delighting|mingling",
+        ", which|that was|is|were|had",
+        "which|that was|is|were|had",
+    ],
+)
+
+
+def runs(doc: Doc) -> Iterator[tuple[Link, list[Token]]]:
+    """Stretches of unclaimed tokens between linking words."""
+    links = {span.start: span for span in _LINKS.longest(doc) if _is_link(span[-1])}
+    link, position = Link.NEW, 0
+    run: list[Token] = []
+    while position < len(doc):
+        token, span = doc[position], links.get(position)
+        if span is None and not token.ent_type:
+            run.append(token)
+        else:
+            found = Link[span.label_] if span else Link.NEW
+            found = Link.CORRECTION if token.ent_type_ == CORRECTION else found
+            is_after_claim = position > 0 and bool(doc[position - 1].ent_type)
+            if run:
+                yield _reconsidered(link, run), run
+                link, run = found, []
+            elif found in (Link.WITHOUT, Link.CORRECTION) or not (
+                is_after_claim or found is Link.COMMA
+            ):
+                link = link if link is Link.CORRECTION and span else found
+        position = span.end if span else position + 1
+    if run:
+        yield _reconsidered(link, run), run
+
+
+def _reconsidered(link: Link, run: list[Token]) -> Link:
+    """ "For dessert ice cream" and "syrup for the pancakes" name foods; "for dipping" does not."""
+    is_preposition = norm_at(run[0].doc, run[0].i - 1) in ("for", "at", "as", "during")
+    return Link.NEW if is_preposition and not run[0].norm_.endswith("ing") else link
+
+
+def _is_link(token: Token) -> bool:
+    neighbours = {norm_at(token.doc, token.i - 1), norm_at(token.doc, token.i + 1)}
+    is_range = token.norm_ in ("or", "to") and neighbours == {NUMBER}
+    is_hyphenated = "-" in neighbours and not (
+        token.whitespace_ and token.nbor(-1).whitespace_ if token.i else True
+    )
+    is_word = token.text.isalpha()
+    return not (
+        is_range or is_misheard_count(token) or (is_word and (is_hyphenated or is_in_name(token)))
+    )
