@@ -5,7 +5,7 @@ from sqlalchemy import Connection
 from glycast.domain.forecast import Forecast, ModelKind, NoForecastError
 from glycast.domain.jobs import Job
 from glycast.domain.record import Record
-from glycast.domain.time import Instant
+from glycast.domain.time import END_OF_TIME, Instant, now
 from glycast.domain.users import Patient
 from glycast.models.forecaster import READINGS_LOOKBACK_SECONDS
 from glycast.services import models
@@ -19,11 +19,15 @@ from glycast.storage.forecasts import RecordedForecast
 
 
 def forecast_at(
-    db: Database, patient: Patient, at: Instant, kind: ModelKind
+    db: Database, patient: Patient, at: Instant | None, kind: ModelKind
 ) -> tuple[ServedModel, Forecast]:
     model = models.general() if kind is ModelKind.GENERAL else models.in_service(db, patient)
+    start = (now() if at is None else at) - READINGS_LOOKBACK_SECONDS
     with db.read() as connection:
-        record = load_record(connection, patient, at - READINGS_LOOKBACK_SECONDS, at + 1)
+        record = load_record(connection, patient, start, END_OF_TIME if at is None else at + 1)
+    if at is None:
+        # A phone whose clock runs fast must get the forecast for the reading that it just sent.
+        at = max([now(), *record.reading_times[-1:].tolist()])
     return model, model.forecaster.forecast(record, at)
 
 

@@ -36,6 +36,12 @@ def test_stale_data_gives_409_and_a_past_forecast_ignores_what_came_after(patien
     assert before["based_on"] == format_time(NOON)
 
 
+def test_a_reading_from_a_fast_clock_is_the_one_forecast_from(patient):
+    ahead = now() + 3 * MINUTE
+    upload(patient, [(ahead - 5 * MINUTE * i, 60 + 5 * i) for i in range(12)])
+    assert patient.get(f"{ME}/forecast").json()["based_on"] == format_time(ahead)
+
+
 def test_each_live_reading_gets_two_records_and_a_backfilled_one_none(glycast, patient, set_clock):
     set_clock(NOON)
     upload(patient, ending_now([120] * 24))

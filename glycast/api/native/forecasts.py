@@ -12,7 +12,6 @@ from glycast.api.native.paging import PageQuery, UnitQuery
 from glycast.domain import forecast as domain
 from glycast.domain.forecast import HORIZON_MINUTES, ModelKind
 from glycast.domain.glucose import Unit
-from glycast.domain.time import now
 from glycast.services import forecasts
 from glycast.storage import forecasts as stored
 
@@ -87,7 +86,7 @@ def get_forecast(
     unit: UnitQuery = Unit.MG_DL,
 ) -> Forecast:
     """The general model answers until a personal one is promoted. 409 with too little data."""
-    used, forecast = forecasts.forecast_at(db, patient, now() if at is None else at, model)
+    used, forecast = forecasts.forecast_at(db, patient, at, model)
     name = ModelName(kind=used.kind, version=used.version)
     return Forecast(based_on=forecast.based_on, model=name, unit=unit, **_outputs(forecast, unit))
 
