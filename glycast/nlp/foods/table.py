@@ -16,6 +16,8 @@ from glycast.nlp.foods.vocabulary import GRAMMAR, is_describing
 
 # Staples are rows of ingredients without portions, so a food as eaten wins a tie.
 _STAPLE_COST = 1.2
+_MOST_COMPLETIONS = 25
+_COMMON_TERM_NAMES = 10
 
 
 def query_for(said: Sequence[str], denied: Sequence[str] = ()) -> Query:
@@ -75,18 +77,30 @@ class FoodTable:
         """The best foods for what has been typed so far; the last word may be unfinished."""
         *finished, last = plain_words(text) or [""]
         words = [part for word in finished for part in self.respelled(word)]
-        endings = [[word] for word in self._spellings if last and word.startswith(last)][:8]
-        if self.knows(last) or not endings:
-            endings = [self.respelled(last), *([] if self.is_food(last) else endings)]
-        matches: list[Match] = []
-        for ending in endings:
+        ranked = []
+        for ending in self._endings(last):
             said = [t for t in terms_of(words + ending) if self.knows(t) and t not in GRAMMAR]
             for head in dict.fromkeys((query_for(said).head, *said[:1])):
-                matches += self._index.ranked(Query(tuple(said), head), 3 * limit)
+                for match in self._index.ranked(Query(tuple(said), head), 2 * limit):
+                    ranked.append((self._misfit(match, said, [*words, last]), match.food))
         best: dict[str, Food] = {}
-        for match in sorted(matches, key=lambda match: -match.score):
-            best.setdefault(match.food.name, match.food)
+        for _, food in sorted(ranked, key=lambda pair: pair[0]):
+            best.setdefault(food.name, food)
         return list(best.values())[:limit]
+
+    def _endings(self, word: str) -> list[list[str]]:
+        if self.is_food(word):
+            return [[word]]
+        completions = [[known] for known in self._spellings if word and known.startswith(word)]
+        return [self.respelled(word), *completions[:_MOST_COMPLETIONS]]
+
+    def _misfit(self, match: Match, said: list[str], typed: list[str]) -> float:
+        """Unlike a match's score, it can be compared between the completions of a word."""
+        missing = sum(term not in match.name.refunds for term in said)
+        shown = plain_words(match.food.name)
+        unseen = sum(not any(word.startswith(start) for word in shown) for start in typed)
+        is_rare = min(self._index.frequency.get(term, 0) for term in said) < _COMMON_TERM_NAMES
+        return 2 * missing + match.unsaid + 0.6 * unseen + 0.3 * is_rare
 
     def named(self, name: str) -> Food | None:
         """By its exact name, as drafts and searches give it."""

@@ -32,7 +32,7 @@ MAKERS = word_set("""
 """)
 
 _DESCRIBING = word_set("""
-    vitaminc other thincrust thickcrust mediumcrust breakfast snack nutrition sport cool fun
+    vitaminc citrus other thincrust thickcrust mediumcrust breakfast snack nutrition sport cool fun
     white black brown red green yellow blue pink dark wild sour hard dry diet instant frozen
     nonfat lowfat reducedfat reducedsugar lowsodium lowcarb wholegrain multigrain glutenfree
     lactosefree nondairy nonalcoholic meatless readymade restaurant skinless boneless ground

@@ -76,7 +76,9 @@ def dish_of(phrase: Phrase, table: FoodTable, is_british: bool) -> Dish | None:
         query = Query(tuple(said), head)
         match = table.match(query)
         if match and match.unsaid < _most_unsaid(phrase, head, table):
-            found.append((match.score - _EARLIER_HEAD_COST * bool(position), Dish(query, match)))
+            # A brand may come before its flavour: "Cheerios Apple Cinnamon".
+            is_early = position > 0 and not (match.name.is_brand and match.unsaid < 1)
+            found.append((match.score - _EARLIER_HEAD_COST * is_early, Dish(query, match)))
     return max(found, key=lambda scored: scored[0])[1] if found else None
 
 
@@ -180,9 +182,9 @@ def _means_all(whole: Dish, dishes: Sequence[tuple[Phrase, Dish]], amount: Amoun
             is_joined = is_added or {head, BROADER.get(head)} & name.joined
             if not is_joined or _is_side(dish, first, phrase, amount):
                 return False
-    return whole.match.unsaid <= max(first.match.unsaid, 0.2) + MERGE_SLACK * (
-        1 if keeps_head else 3
-    )
+    return whole.match.unsaid <= max(
+        first.match.unsaid, 0.2 if not amount.is_weighed else 0.7
+    ) + MERGE_SLACK * (1 if keeps_head else 3)
 
 
 def _is_side(dish: Dish, first: Dish, phrase: Phrase, amount: Amount) -> bool:

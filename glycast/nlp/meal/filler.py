@@ -39,9 +39,9 @@ _ABSTRACT = """
     reading sensor pump pen needle site arm thigh belly stomach tummy label box info nutrition
     please thanks thank hello hi yes yeah yep um uh er oh hmm wife husband son daughter mum mom dad
     friend family kid doctor nurse sick ill tired hungry shaky place local eatery form entire
-    assorted topping seasoning chunk delicate lightly aroma scent bud specifically dizzy arrow
-    twice once sorry pre post oops bg iob ratio ish ago x fl mmol unit carb kcal per brand version
-    name inch ounce
+    assorted topping seasoning chunk delicate lightly aroma scent bud specifically dizzy citrusy
+    arrow twice once sorry pre post oops bg iob ratio ish ago x fl mmol unit carb kcal per brand
+    version name inch ounce
 """
 _FOOD_WORDS = word_set("whole thigh relish low")
 _WORDS = (frozenset(STOP_WORDS) | word_set(_OCCASIONS + _VERBS + _PRAISE + _ABSTRACT)) - _FOOD_WORDS

@@ -48,6 +48,7 @@ _LINKS = Patterns(
     MADE_OF=[
         f",? {_MADE} with|in|from|of",
         ",? featuring|containing|including",
+        ",? such as",
         "that|which featured|contains|contained|includes",
         "in|from|into|between|inside",
     ],

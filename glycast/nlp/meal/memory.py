@@ -16,9 +16,11 @@ from glycast.nlp.foods.vocabulary import GRAMMAR
 
 MEALS_REMEMBERED = 500
 _MEALS_FOR_USUAL = 20
-_NUMBER_WORDS = word_set("""
-    one two three four five six seven eight nine ten eleven twelve fifteen twenty thirty forty
-    fifty sixty seventy eighty ninety hundred half third quarter point couple x
+_COUNTS = "one two three four five six seven eight nine ten eleven twelve"
+_NUMERALS = {word: str(number) for number, word in enumerate(_COUNTS.split(), 1)}
+_NUMBER_WORDS = word_set(f"""
+    {_COUNTS} fifteen twenty thirty forty fifty sixty seventy eighty ninety hundred half third
+    quarter point couple x
 """)
 _WORD_OR_NUMERAL = re.compile(r"[\d.,/]*\d|[^\W\d_]+")
 _OWN = (Source.STATED, Source.SAVED, Source.MEMORY)
@@ -47,7 +49,7 @@ def _is_plural(said: str) -> bool:
 
 def _amount_key(said: str) -> tuple[str, ...]:
     words = _WORD_OR_NUMERAL.findall(said.lower())
-    numbers = [word for word in words if word in _NUMBER_WORDS or not word.isalpha()]
+    numbers = [_NUMERALS.get(w, w) for w in words if w in _NUMBER_WORDS - {"x"} or not w.isalpha()]
     return tuple(numbers or ["several"] * _is_plural(said))
 
 

@@ -39,7 +39,9 @@ def test_doses_on_the_timeline_are_the_habit_that_a_new_one_is_weighed_against(g
 
 def test_a_draft_shows_what_glucose_did_after_the_same_meal(glycast, patient):
     confirm(
-        patient, drafted(glycast, patient, "a crumpet and tea, 2 units"), {"meal": {"carbs_g": 22}}
+        patient,
+        drafted(glycast, patient, "one crumpet and tea, 2 units"),
+        {"meal": {"carbs_g": 22}},
     )
     readings = [
         {"time": format_time(parse_time(SAID) + minutes * MINUTE), "value": 160 - abs(minutes - 60)}
@@ -47,7 +49,7 @@ def test_a_draft_shows_what_glucose_did_after_the_same_meal(glycast, patient):
         if minutes < 175
     ]
     patient.post(f"{ME}/readings", json={"unit": "mg/dL", "readings": readings})
-    log = drafted(glycast, patient, "tea + a crumpet", NEXT_DAY)
+    log = drafted(glycast, patient, "tea + 1 crumpet", NEXT_DAY)
     (earlier,) = log["earlier"]
     assert (earlier["time"], earlier["carbs_g"], earlier["bolus_units"]) == (SAID, 22, 2)
     assert (earlier["baseline"], earlier["peak"], earlier["minutes_to_peak"]) == (100, 160, 60)
