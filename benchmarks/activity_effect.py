@@ -127,14 +127,13 @@ def fill(db, patient):
     from glycast.storage.bulk import insert_columns
 
     rng, times = np.random.default_rng(0), range(now() - 90 * DAY, now(), 15)
-    counts = rng.poisson(40, len(times)).tolist()
-    rows = [(f"{t:024x}", f"{t:024x}", t, count) for t, count in zip(times, counts, strict=True)]
+    ids, counts = [f"{time:024x}" for time in times], rng.poisson(40, len(times)).tolist()
+    columns = {"id": ids, "fingerprint": ids, "time": times, "counts": counts}
     same = {"patient_key": patient.key, "seconds": 15, "status": "active", "source": "api"}
     same |= {"deleted": False, "sender": "", "changed_ms": 0}
     readings = [Reading(t, 140 + 40 * np.sin(t / 5000)) for t in times[::20]]
     with db.write() as connection:
-        columns = ("id", "fingerprint", "time", "counts")
-        insert_columns(connection, entries.activity.table, same, columns, rows)
+        insert_columns(connection, entries.activity.table, same, columns)
         store_readings(connection, patient, readings, Source.API)
 
 

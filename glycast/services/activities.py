@@ -47,11 +47,7 @@ def forget(db: Database, patient: Patient, start: Instant, end: Instant) -> None
 
 
 def profile(db: Database, patient: Patient, period: Period) -> Profile:
-    check_length(period)
-    with db.read() as connection:
-        return profile_of(within(connection, patient.key, period.start, period.end), period)
-
-
-def check_length(period: Period) -> None:
     if period.day_count > LONGEST_PERIOD_DAYS:
         raise InvalidInputError(f"from: the period may be at most {LONGEST_PERIOD_DAYS} days long")
+    with db.read() as connection:
+        return profile_of(within(connection, patient.key, period.start, period.end), period)

@@ -17,10 +17,21 @@ from glycast.domain.sharing import Scope
 from glycast.domain.time import DAY, Instant
 from glycast.domain.users import Patient, User
 from glycast.services import activities
-from glycast.storage import entries, epochs, traces
+from glycast.storage import entries, epochs, readings, traces
 from glycast.storage.database import Database
 
 MOST_IN_A_COHORT = 100
+_YEAR_SECONDS = 365 * DAY
+
+
+def analysed_part(db: Database, patient: Patient, period: Period) -> Period:
+    """Of a longer period, the year up to its newest reading."""
+    if period.day_count <= activities.LONGEST_PERIOD_DAYS:
+        return period
+    with db.read() as connection:
+        newest = readings.newest(connection, patient.key, period.end)
+    end = max(newest.time + 1, period.start) if newest else period.end
+    return Period(max(period.start, end - _YEAR_SECONDS), end, period.zone)
 
 
 def of_patient(
@@ -51,8 +62,9 @@ def of_cohort(
     found = {}
     for patient_id in ids:
         patient = access.open_patient(db, clinician, patient_id, Scope.ALL, "get_cohort_effect")
+        period = analysed_part(db, patient, period_of(patient))
         with db.read() as connection:
-            findings = _findings(connection, patient, period_of(patient), options)
+            findings = _findings(connection, patient, period, options)
         found[patient] = findings.gradients if findings and findings.sufficient else []
     return found
 
@@ -65,7 +77,6 @@ def sources(connection: Connection, patient_key: int, start: Instant, end: Insta
 def _findings(
     connection: Connection, patient: Patient, period: Period, options: Options
 ) -> Findings | None:
-    activities.check_length(period)
     span = (patient.key, period.start, period.end)
     nights = entries.sleep.between(connection, patient.key, period.start - DAY, period.end)
     sleep = Spans.of([(night.time, night.end) for night in nights])

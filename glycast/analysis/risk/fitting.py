@@ -36,14 +36,27 @@ def fit(survey: Sequence[Respondent]) -> RiskModel:
         rows = (given == pattern).all(axis=1)
         guessing, _ = conditional(correlations, pattern)
         terms[np.ix_(rows, ~pattern)] = terms[np.ix_(rows, pattern)] @ guessing.T
-    weights = logistic_regression(terms, positive, _RIDGE)
-    cycles = sorted(person.cycle for person in people)
-    source = _SOURCE.format(people=len(people), first=cycles[0][:4], last=cycles[-1][-4:])
+    cycles = np.array([person.cycle for person in people])
+    weights = _calibrated(terms, positive, is_latest=cycles == max(cycles))
+    source = _SOURCE.format(people=len(people), first=min(cycles)[:4], last=max(cycles)[-4:])
     return RiskModel(
         *(float(weights[0]), weights[1:], means, sds, correlations, lowest, highest),
         prevalence=float(positive.mean()),
         source=source,
     )
+
+
+def _calibrated(terms: Floats, positive: NDArray[np.bool_], is_latest: NDArray[np.bool_]) -> Floats:
+    """A fit is too sure of itself in later years. The latest cycle shows by how much."""
+    weights = logistic_regression(terms, positive, _RIDGE)
+    if min(positive[is_latest].sum(), positive[~is_latest].sum()) < _FEWEST_CASES:
+        return weights
+    earlier = logistic_regression(terms[~is_latest], positive[~is_latest], _RIDGE)
+    weights[1:] *= logistic_regression(terms[is_latest] @ earlier[1:], positive[is_latest])[1]
+    for _ in range(_NEWTON_STEPS):
+        chances = sigmoid(weights[0] + terms @ weights[1:])
+        weights[0] += (positive - chances).sum() / (chances * (1 - chances)).sum()
+    return weights
 
 
 def logistic_regression(terms: Floats, positive: NDArray[np.bool_], ridge: float = 0) -> Floats:

@@ -10,6 +10,8 @@ from glycast.domain.risk import Answers
 # A phone that was carried now and then has missed most of what its owner did.
 FEWEST_DAYS = 3
 FEWEST_MINUTES_A_DAY = 4 * 60
+# From a pocket they look like sitting, so seeing none does not mean that there was none.
+_SELDOM_SEEN = {Activity.EATING, Activity.DRINKING}
 
 
 def measured_minutes(profile: Profile, nameable: Collection[Activity]) -> dict[Activity, float]:
@@ -17,7 +19,7 @@ def measured_minutes(profile: Profile, nameable: Collection[Activity]) -> dict[A
     minutes = profile.minutes_a_day
     if profile.days_with_data < FEWEST_DAYS or sum(minutes.values()) < FEWEST_MINUTES_A_DAY:
         return {}
-    return {label: minutes.get(label, 0.0) for label in nameable}
+    return dict.fromkeys(set(nameable) - _SELDOM_SEEN, 0.0) | minutes
 
 
 def measured_answers(answers: Answers, minutes_a_day: Mapping[Activity, float]) -> dict[str, Any]:

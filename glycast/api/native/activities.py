@@ -38,13 +38,13 @@ class ProfileSummary(BaseModel):
     minutes_a_day: dict[Activity, float] = Field(description="Over the days with data")
 
 
-class Day(BaseModel):
+class ActivityDay(BaseModel):
     date: date
     minutes: dict[Activity, float]
 
 
 class ActivityProfile(Span, ProfileSummary):
-    days: list[Day]
+    days: list[ActivityDay]
 
 
 def period_or_default(asked: AskedPeriod, patient: Patient, default_days: int) -> Period:
@@ -79,7 +79,9 @@ def get_activity_profile(patient: ReadablePatient, db: Db, asked: PeriodQuery) -
     """Minutes of each activity, by default over the last 30 days."""
     period = period_or_default(asked, patient, PROFILE_DAYS)
     profile = activities.profile(db, patient, period)
-    days = [Day(date=day, minutes=_rounded(minutes)) for day, minutes in profile.days.items()]
+    days = [
+        ActivityDay(date=day, minutes=_rounded(minutes)) for day, minutes in profile.days.items()
+    ]
     return ActivityProfile(start=period.start, end=period.end, days=days, **dict(summary(profile)))
 
 

@@ -51,6 +51,7 @@ def get_activity_effect(
 ) -> shapes.ActivityEffect:
     """The gradient analysis, and the size of the effect. By default over the last 90 days."""
     period = period_or_default(asked, patient, _USUAL_DAYS)
+    period = activity_effect.analysed_part(db, patient, period)
     found = activity_effect.of_patient(db, patient, period, options)
     findings, effect = found or (None, Effect(0, []))
     return shapes.ActivityEffect(

@@ -65,7 +65,8 @@ class RecordingList(BaseModel):
 
 
 _SCHEMA = MotionUpload.model_json_schema(ref_template="#/components/schemas/{model}")
-_BODY = {"content": {"application/json": {"schema": _SCHEMA | {"$defs": {}}}}, "required": True}
+del _SCHEMA["$defs"]
+_BODY = {"content": {"application/json": {"schema": _SCHEMA}}, "required": True}
 
 
 @router.post("/motion", status_code=202, openapi_extra={"requestBody": _BODY})

@@ -47,6 +47,13 @@ def test_a_planted_effect_is_found_beside_chance(patient, field, statistic):
     assert "mmol/L lower" in found["effect"]["summary"]
 
 
+def test_a_period_of_years_is_cut_to_the_year_up_to_the_newest_reading(patient):
+    plant(patient, 5)
+    found = effect(patient, **{"from": "2000-01-01", "to": "2100-01-01"})
+    assert (found["from"][:10], found["to"][:10]) == ("2024-05-10", "2025-05-10")
+    assert found["windows"] == effect(patient)["windows"]
+
+
 def test_recognised_activity_feeds_the_analysis(glycast, patient):
     in_bout = plant(patient, 10, field=None).amounts[::4] > 100
     spans = [

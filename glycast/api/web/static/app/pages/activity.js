@@ -51,10 +51,9 @@ function effectCard(patient, { effect, source }) {
   }
   const toRow = (one) => [
     QUARTILES[one.quartile - 1],
-    number(one.activity, 1),
-    number(one.windows),
-    one.quartile === 1 ? "reference" : h("b", glucose.change(one.extra_change)),
+    one.quartile === 1 ? NONE : h("b", glucose.change(one.extra_change)),
     one.extra_change == null ? NONE : interval(glucose, one),
+    number(one.activity, 1),
   ];
   return card(
     "What activity does to glucose",
@@ -62,13 +61,7 @@ function effectCard(patient, { effect, source }) {
     effectChart(patient, effect),
     table(
       "Quartiles of activity",
-      [
-        "Quarter of the time",
-        `#${AMOUNTS[source]}`,
-        "#20-minute windows",
-        `#Extra change, ${glucose.unit}`,
-        "#95% interval",
-      ],
+      ["Quarter", `#Extra, ${glucose.unit}`, "#95% interval", `#${AMOUNTS[source]}`],
       effect.quartiles.map(toRow),
     ),
     h(
@@ -104,22 +97,18 @@ function profileCard(patient, profile) {
     ),
     h(
       "p.fine",
-      `Means over ${count(profile.days_with_data, "day")} with data, which cover ${percent(profile.coverage)} of the last ${profile.days.length}.`,
+      `Means over ${count(profile.days_with_data, "day")} with data. ${percent(profile.coverage)} of the last ${profile.days.length} days was recognised.`,
     ),
   );
 }
 
 function scoresCard({ windows, sufficient }) {
-  const toRow = (minutes, one) =>
-    [
-      h("span.nowrap", `${minutes} min`),
-      one.tp,
-      one.fp,
-      one.fn,
-      one.tn,
-      scoreCells(one, one.shuffled),
-      pValue(one.p_value),
-    ].flat();
+  const toRow = (minutes, one) => [
+    h("span.nowrap", `${minutes} min`),
+    ...scoreCells(one, one.shuffled),
+    pValue(one.p_value),
+    ...[one.tp, one.fp, one.fn, one.tn],
+  ];
   return card(
     "Gradient analysis: after unusual activity",
     !sufficient &&
@@ -128,7 +117,7 @@ function scoresCard({ windows, sufficient }) {
       h("h3", title),
       table(
         title,
-        ["Window", "#TP", "#FP", "#FN", "#TN", ...SCORE_TITLES, "#p"],
+        ["Window", ...SCORE_TITLES, "#p", "#TP", "#FP", "#FN", "#TN"],
         windows.map((row) => toRow(row.minutes, row[name])),
       ),
     ]),

@@ -43,7 +43,7 @@ export default async function cohortPage(context) {
       "Each patient, in 20-minute windows",
       table(
         "Patients",
-        ["Patient", "#Falls: accuracy, %", "#MCC", "#p", "#Rises: accuracy, %", "#MCC", "#p"],
+        ["Patient", "#Falling: accuracy, %", "#MCC", "#p", "#Rising: accuracy, %", "#MCC", "#p"],
         patients.map(patientRow),
       ),
       lacking > 0 && h("p.fine", `${count(lacking, "patient")} with too little data left out.`),

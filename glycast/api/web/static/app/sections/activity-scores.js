@@ -1,6 +1,6 @@
 // The gradient analysis's scores, each beside what chance gives.
 
-import { fixed } from "../format/words.js";
+import { fixed, signed } from "../format/words.js";
 import { h } from "../ui/dom.js";
 import { choices } from "../ui/parts.js";
 
@@ -23,7 +23,8 @@ export const SHUFFLED_NOTE =
 
 export const scoreCell = (name, scores, shuffled) => {
   const decimals = SCORES[name].endsWith("%") ? 0 : 2;
-  return [fixed(scores[name], decimals), h("small", ` (${fixed(shuffled[name], decimals)})`)];
+  const text = (value) => signed(value, decimals).replace("+", "");
+  return [text(scores[name]), h("small", ` (${text(shuffled[name])})`)];
 };
 
 export const scoreCells = (scores, shuffled) =>
