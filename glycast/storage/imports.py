@@ -4,17 +4,14 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
-from pydantic import TypeAdapter
 from sqlalchemy import (
     JSON,
     BigInteger,
     Column,
     Connection,
-    Dialect,
     Index,
     Table,
     Text,
-    TypeDecorator,
     UniqueConstraint,
     delete,
     select,
@@ -23,6 +20,7 @@ from sqlalchemy import (
 
 from glycast.domain.time import Instant
 from glycast.storage.schema import Time, choice, metadata, select_fields, user_column
+from glycast.storage.value_json import ValueJson
 
 
 class ImportStatus(StrEnum):
@@ -93,20 +91,6 @@ class Import:
     error: str | None
 
 
-_summaries = TypeAdapter(Summary)
-
-
-class _SummaryJson(TypeDecorator[Summary]):
-    impl = JSON(none_as_null=True)
-    cache_ok = True
-
-    def process_bind_param(self, value: Summary | None, dialect: Dialect) -> Any:
-        return value and _summaries.dump_python(value, mode="json")
-
-    def process_result_value(self, value: Any, dialect: Dialect) -> Summary | None:
-        return value and _summaries.validate_python(value)
-
-
 imports = Table(
     "imports",
     metadata,
@@ -122,7 +106,7 @@ imports = Table(
     Column("created_at", Time, nullable=False),
     Column("items_done", BigInteger, nullable=False, default=0),
     Column("senders", JSON, nullable=False, default=list),
-    Column("summary", _SummaryJson),
+    Column("summary", ValueJson(Summary)),
     Column("error", Text),
     UniqueConstraint("patient_key", "once_key"),
     Index(None, "patient_key", "created_at"),
