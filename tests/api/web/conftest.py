@@ -40,7 +40,8 @@ def chromium(microphone):
 
 @pytest.fixture(scope="package")
 def website(chromium, tmp_path_factory, food_table):
-    deployment = Deployment(tmp_path_factory.mktemp("website"), food_table=food_table)
+    settings = {"food_table": food_table, "notify_networks": "127.0.0.1/32"}
+    deployment = Deployment(tmp_path_factory.mktemp("website"), **settings)
     yield deployment.start()
     deployment.kill()
 

@@ -79,6 +79,14 @@ def test_every_page_loads_fits_keeps_text_as_text_and_is_accessible(
     assert len(faults) >= least_pages
 
 
+def test_the_policy_does_not_blind_the_accessibility_check(visit):
+    page = visit.blank()
+    page.goto("/")
+    page.locator(".fine").first.evaluate("text => { text.style.color = '#ddd' }")
+    violations = Axe().run(page, options=WCAG).response["violations"]
+    assert [violation["id"] for violation in violations] == ["color-contrast"]
+
+
 def test_the_browser_refuses_to_parse_a_string_as_markup(visit):
     page = visit.blank()
     page.goto("/")

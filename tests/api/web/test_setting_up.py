@@ -4,9 +4,12 @@ import hashlib
 import io
 import json
 import zipfile
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from threading import Thread
 from urllib.parse import urlsplit
 
 import httpx
+import pytest
 import zxingcpp
 from PIL import Image
 from playwright.sync_api import expect
@@ -89,6 +92,39 @@ def test_alert_limits_are_set_in_the_viewers_unit_and_an_untouched_one_stays(vis
     assert (rules["low"]["threshold"], rules["low"]["snooze_minutes"]) == (70, 45)
     assert (rules["high"]["enabled"], rules["high"]["threshold"]) == (True, 216.19)
     assert [(p["start"], p["threshold"]) for p in rules["high"]["periods"]] == [("22:00", 270.24)]
+
+
+class Receiver(BaseHTTPRequestHandler):
+    def do_POST(self):
+        self.rfile.read(int(self.headers["Content-Length"]))
+        self.send_response(200)
+        self.end_headers()
+
+
+@pytest.fixture
+def webhook():
+    with HTTPServer(("127.0.0.1", 0), Receiver) as server:
+        Thread(target=server.serve_forever, daemon=True).start()
+        yield f"json://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+def test_the_warning_stays_until_a_channel_is_seen_to_work(visit, wearer, webhook):
+    page = visit(wearer)
+    page.get_by_role("link", name="Set up alerts").click()
+    press(page, "Add a channel")
+    submit(page, "Add and send a greeting", {"Address": webhook, "Name": "Kitchen"})
+    expect(page.get_by_role("listitem").filter(has_text="Kitchen")).to_contain_text("Working")
+
+    go(page, wearer.page("now"))
+    expect(page.get_by_role("link", name="Set up alerts")).to_be_hidden()
+
+
+def test_a_training_that_is_asked_for_reports_its_outcome(visit, wearer):
+    page = visit(wearer, wearer.page("model"))
+    press(page, "Train now")
+    outcome = page.get_by_role("listitem").filter(has_text="Model kept")
+    expect(outcome).to_contain_text("no readings", timeout=120_000)
 
 
 def test_a_test_alert_shows_on_the_page(visit, wearer):
