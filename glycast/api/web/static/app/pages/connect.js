@@ -57,10 +57,10 @@ export default async function connectPage({ patient, refresh }) {
   ]);
 
   function connect(app) {
-    async function action(values) {
+    async function action(values, key) {
       showSecret(
         app,
-        await api.post(path, { ...values, read_only: Boolean(APPS[app].isReadOnly) }),
+        await api.post(path, { ...values, read_only: Boolean(APPS[app].isReadOnly) }, key),
       );
     }
     formDialog(
