@@ -43,7 +43,7 @@ class Deployment:
 
     def spawn(self, *arguments):
         with self.log.open("a") as log:
-            options = {"env": self.env, "stdout": log, "stderr": log, "start_new_session": True}
+            options = {"env": self.env, "stdout": log, "stderr": log, "process_group": 0}
             self.processes.append(subprocess.Popen([*GLYCAST, *arguments], **options))
 
     def command(self, *arguments):

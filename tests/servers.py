@@ -47,7 +47,7 @@ class Program:
 
     def start(self):
         with self.log.open("a") as log:
-            output = {"stdout": log, "stderr": log, "start_new_session": True}
+            output = {"stdout": log, "stderr": log, "process_group": 0}
             self.process = subprocess.Popen(self.command, **output, **self.options)
         return self
 

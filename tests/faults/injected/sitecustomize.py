@@ -1,0 +1,33 @@
+"""Python runs this at the start of each process of a site under test."""
+
+import os
+import signal
+import sys
+import threading
+import time
+from pathlib import Path
+
+
+def sleep(seconds):
+    threading.Event().wait(seconds)
+
+
+# libfaketime 0.9.10 fails the call behind time.sleep when it leaves the monotonic clock alone.
+time.sleep = sleep
+
+if "worker" in sys.orig_argv:
+    from glycast.domain.jobs import JobKind
+    from glycast.services.job_runner import HANDLERS
+
+    forecast = HANDLERS[JobKind.FORECAST]
+
+    def forecast_or_die(db, settings, job):
+        """As a crash in native code would, on one patient's data."""
+        deaths = Path(os.environ["DEADLY_PATIENTS"], str(job.patient_key))
+        if deaths.exists():
+            with deaths.open("a") as tally:
+                tally.write("x")
+            os.kill(os.getpid(), signal.SIGKILL)
+        forecast.run(db, settings, job)
+
+    HANDLERS[JobKind.FORECAST] = forecast._replace(run=forecast_or_die)
