@@ -89,7 +89,7 @@ def evaluate(
     (out / "report.json").write_text(json.dumps(summaries, indent=1), encoding="utf-8")
     scored = sum(len(summary["people"]) for summary in summaries.values())
     click.echo(
-        f"Scored {scored} of {len(people)} people: {len(people) - len(tested)} were filtered out or "
+        f"Scored {scored} of {len(people)} people: {len(people) - len(tested)} were left out or "
         f"seen in training, and {len(tested) - scored} had too little data. Plots are in {out}"
     )
 

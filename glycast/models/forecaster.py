@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from glycast.domain.entries import BASAL_RATE_HOLDS_SECONDS
 from glycast.domain.forecast import Forecast, ModelFile, NoForecastError
@@ -37,12 +38,18 @@ def write_model(model: ModelFile, folder: Path) -> None:
     (folder / "manifest.json").write_text("{\n" + ",\n".join(fields) + "\n}\n", encoding="utf-8")
 
 
+def warns(model: ModelFile, outputs: inputs.Arrays) -> NDArray[np.bool_]:
+    """The default rule for a predicted low."""
+    rule = model.manifest["low_warning"]
+    return np.asarray(outputs[rule["output"]][:, 0].astype(np.float64) >= rule["threshold"])
+
+
 class Forecaster:
     """Safe to share between threads."""
 
     def __init__(self, model: ModelFile) -> None:
         self._runtime = Runtime(model.tflite)
-        self._warning_threshold = model.manifest["low_warning"]["threshold"]
+        self._model = model
 
     def forecast(self, record: Record, at: Instant) -> Forecast:
         """Uses only data timed at or before `at`."""
@@ -52,14 +59,13 @@ class Forecaster:
             outputs[name][0].astype(np.float64).round(2).tolist()
             for name in ("value", "lower", "upper")
         )
-        low_probability = outputs["low_probability"].item()
         return Forecast(
             based_on=record.reading_times[origin].item(),
             value=value,
             lower=lower,
             upper=upper,
-            low_probability=round(low_probability, 5),
-            low_warning=low_probability >= self._warning_threshold,
+            low_probability=round(outputs["low_probability"].item(), 5),
+            low_warning=warns(self._model, outputs).item(),
         )
 
 

@@ -1,33 +1,46 @@
 """Training the general model, which serves every patient until they have their own."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
+from pathlib import Path
 
+import numpy as np
 import torch
+from torch import Tensor
 
 from glycast.domain.errors import InvalidInputError
 from glycast.domain.forecast import ModelFile
 from glycast.domain.record import Person
+from glycast.models.examples import Examples, join, to_examples
 from glycast.models.export import to_tflite
+from glycast.models.forecaster import GENERAL_MODEL_FOLDER, write_model
+from glycast.models.inputs import SLOTS, Arrays, build_inputs
 from glycast.models.manifest import describe
-from glycast.models.network import Network
-from glycast.models.training import Schedule, fit, join, repeatable, to_examples
+from glycast.models.muon import Muon
+from glycast.models.network import WARNING_THRESHOLD, Network
+from glycast.models.training import Progress, Schedule, fit, repeatable
+from glycast.models.usual_day import UsualDays
 from glycast.models.verification import verify
+from glycast.models.warning import train_warning
 from glycast.models.windows import cut_windows, forecast_origins
 
+# Raised whenever the shipped weights change.
 VERSION = 1
-SCHEDULE = Schedule(steps=1500, batch_size=512, learning_rate=6e-3, weight_decay=0.05)
-WARNING_THRESHOLD = 0.3
+SCHEDULE = Schedule(steps=2400, batch_size=512, learning_rate=6e-3, weight_decay=0.3)
 # The licence of their data is not confirmed, so they may be measured on but not trained on.
 _UNLICENSED_DATASETS = ("shanghai_t1dm", "shanghai_t2dm")
 _ONE_SET_ASIDE_IN = 4
+# Shares of windows that are shown as a new patient's: with no usual day, and with little history.
+_STRANGER_SHARE = 0.3
+_NEWCOMER_SHARE = 0.08
+_TRAINED_ON = "trained-on.txt"
 
 
 def training_people(people: Iterable[Person]) -> list[Person]:
     """Every fourth person of each data set, type and sensor is set aside for the final test."""
     strata = defaultdict(list)
     for person in sorted(people, key=lambda person: person.name):
-        if person.dataset not in _UNLICENSED_DATASETS:
+        if person.dataset not in _UNLICENSED_DATASETS and len(forecast_origins(person.record)):
             strata[person.dataset, person.diabetes_type, person.cadence_minutes].append(person)
     return [
         person
@@ -38,20 +51,62 @@ def training_people(people: Iterable[Person]) -> list[Person]:
 
 
 def train_general(
-    people: Sequence[Person],
-    seed: int,
-    schedule: Schedule = SCHEDULE,
-    progress: Callable[[range], Iterable[int]] = iter,
+    people: Sequence[Person], seed: int, schedule: Schedule = SCHEDULE, progress: Progress = iter
 ) -> ModelFile:
     if not people:
-        raise InvalidInputError("there is nobody to train on")
+        raise InvalidInputError("nobody there has enough readings to train on")
     with repeatable(seed):
-        parts = [to_examples(cut_windows(p.record, forecast_origins(p.record))) for p in people]
-        examples = join(parts)
+        parts = [_examples(person) for person in people]
         network = Network()
-        fit(network, examples, torch.ones(len(examples.steps)), schedule, progress)
-    tflite = to_tflite(network)
-    record = people[0].record
-    verify(tflite, network, cut_windows(record, forecast_origins(record)).inputs)
-    manifest = describe(tflite, WARNING_THRESHOLD)
-    return ModelFile(tflite, {"version": VERSION, **manifest})
+        pretrain(network, people, parts, schedule, progress)
+        train_warning(network, people, parts, schedule.steps // 2, progress)
+    tflite, record = to_tflite(network), people[0].record
+    verify(tflite, network, build_inputs(record, forecast_origins(record)))
+    return ModelFile(tflite, {"version": VERSION, **describe(tflite, WARNING_THRESHOLD)})
+
+
+def pretrain(
+    network: Network,
+    people: Sequence[Person],
+    parts: Sequence[Examples],
+    schedule: Schedule,
+    progress: Progress = iter,
+) -> None:
+    examples = join(parts)
+    examples.features.usual[torch.rand(len(examples.change)) < _STRANGER_SHARE] = 0
+    chances = torch.cat([_chances(p, len(x.change)) for p, x in zip(people, parts, strict=True)])
+    optimiser = Muon(network, ("lstm.", "forecast.", "lows."), schedule.weight_decay)
+    fit(network, examples, chances, schedule, optimiser, progress)
+
+
+def write_general_model(model: ModelFile, people: Sequence[Person], folder: Path) -> None:
+    write_model(model, folder)
+    names = "".join(f"{person.name}\n" for person in people)
+    (folder / _TRAINED_ON).write_text(names, encoding="utf-8")
+
+
+def people_trained_on() -> set[str]:
+    return set((GENERAL_MODEL_FOLDER / _TRAINED_ON).read_text(encoding="utf-8").splitlines())
+
+
+def _examples(person: Person) -> Examples:
+    windows = cut_windows(person.record, forecast_origins(person.record))
+    _shorten_some_histories(windows.inputs)
+    return to_examples(windows, UsualDays(person.record))
+
+
+def _shorten_some_histories(inputs: Arrays) -> None:
+    glucose, measured = inputs["glucose"], inputs["measured"]
+    rows = np.flatnonzero(torch.rand(len(glucose)).numpy() < _NEWCOMER_SHARE)
+    # From half an hour up, and short ones most often.
+    kept_slots = (6 * (SLOTS / 6) ** torch.rand(len(rows))).int().tolist()
+    for row, kept in zip(rows, kept_slots, strict=True):
+        first = np.flatnonzero(measured[row, : SLOTS - kept + 1]).max(initial=0)
+        glucose[row, :first], measured[row, :first] = glucose[row, first], 0
+
+
+def _chances(person: Person, windows: int) -> Tensor:
+    """A record counts by the root of its length, and most if its glucose is hard to forecast."""
+    by_type = 1 if person.diabetes_type in ("T1D", None) else 0.1
+    by_sensor = 0.7 if person.cadence_minutes == 15 else 1
+    return torch.full((windows,), by_type * by_sensor / windows**0.5, dtype=torch.float64)

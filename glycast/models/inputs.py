@@ -42,6 +42,9 @@ SHORTEST_RECENT_SPAN_SECONDS = 25 * MINUTE
 # unknown kind may be slow.
 BOLUS_SHARE = {DoseKind.BOLUS: 1.0, DoseKind.PREMIXED: 0.3}
 
+# A longer wait for the next reading is a gap, and no part of the time watched.
+LONGEST_INTERVAL_SECONDS = 20 * MINUTE
+
 _SLOT_OFFSETS = np.arange(1 - SLOTS, 1) * SLOT_SECONDS
 # Zones change their offset only on a quarter of an hour.
 _ZONE_STEP_SECONDS = 15 * MINUTE
@@ -52,6 +55,12 @@ def has_trend(times: Instants, origins: Indices) -> NDArray[np.bool_]:
     first = np.searchsorted(times, times[origins] - RECENT_SECONDS)
     numerous = origins - first + 1 >= FEWEST_RECENT_READINGS
     return np.asarray(numerous & (times[origins] - times[first] >= SHORTEST_RECENT_SPAN_SECONDS))
+
+
+def watched_seconds(times: Instants) -> Instants:
+    """The time since the reading before each, or 0 after a gap."""
+    intervals = np.diff(times, prepend=times[:1])
+    return np.where(intervals <= LONGEST_INTERVAL_SECONDS, intervals, 0)
 
 
 def build_inputs(record: Record, origins: Indices, at: Instants | None = None) -> Arrays:
@@ -72,7 +81,7 @@ def build_inputs(record: Record, origins: Indices, at: Instants | None = None) -
         "carbs": totals_between(carbs, edges),
         "bolus": totals_between(boluses, edges),
         "basal": _basal_rates(record, edges[:, 1:]),
-        "minute_of_day": seconds_of_day(record, based_on)[:, None] // MINUTE,
+        "minute_of_day": clock_seconds(record, based_on)[:, None] % DAY // MINUTE,
     }
     return {name: np.asarray(values, dtype=np.float32) for name, values in series.items()}
 
@@ -88,11 +97,12 @@ def totals_between(amounts: list[tuple[int, float]], edges: Instants) -> NDArray
     return np.asarray(so_far[:, 1:] - so_far[:, :-1])
 
 
-def seconds_of_day(record: Record, times: Instants) -> Instants:
+def clock_seconds(record: Record, times: Instants) -> Instants:
+    """The times as the patient's own clock and calendar show them."""
     steps, step_of_time = np.unique(times // _ZONE_STEP_SECONDS, return_inverse=True)
     moments = (datetime.fromtimestamp(s * _ZONE_STEP_SECONDS, record.zone) for s in steps.tolist())
     offsets = np.array([moment.utcoffset() for moment in moments], dtype="timedelta64[s]")
-    return np.asarray((times + offsets.astype(np.int64)[step_of_time]) % DAY)
+    return np.asarray(times + offsets.astype(np.int64)[step_of_time])
 
 
 def _bridged_glucose(

@@ -11,6 +11,7 @@ from glycast.domain.glucose import LOW_MG_DL
 from glycast.domain.record import Record
 from glycast.domain.time import MINUTE, format_time, parse_time
 from glycast.models import inputs
+from glycast.models.forecaster import TREATMENTS_LOOKBACK_SECONDS
 from glycast.models.runtime import OUTPUT_WIDTHS, SIGNATURE, Runtime
 
 # Raised whenever a client written for the last one would feed or read a file wrongly.
@@ -45,6 +46,7 @@ _OUTPUTS = {
     "lower": ("mg/dL", "The 10% quantile at each horizon."),
     "upper": ("mg/dL", "The 90% quantile at each horizon."),
     "low_probability": ("0 to 1", f"The chance of a reading under {LOW_MG_DL} within 30 minutes."),
+    "low_warning_score": ("0 to 1", "Only for the low_warning rule. It is not a probability."),
 }
 
 
@@ -53,10 +55,12 @@ def describe(tflite: bytes, warning_threshold: float) -> dict[str, Any]:
         "contract": CONTRACT_VERSION,
         "signature": SIGNATURE,
         "notice": "Not a medical device. Never use a forecast to choose a dose.",
+        "lookback_seconds": TREATMENTS_LOOKBACK_SECONDS,
         "staleness": {
-            "rule": "Ignore everything timed after `at`, the moment of asking. based_on is the "
-            "time of the newest reading left. Give no forecast if there is none, or if it is more "
-            "than stale_after_seconds before `at`.",
+            "rule": "Ignore everything timed after `at`, the moment of asking. Nothing more than "
+            "lookback_seconds before it is needed. based_on is the time of the newest reading "
+            "left. Give no forecast if there is none, or if it is more than stale_after_seconds "
+            "before `at`.",
             "stale_after_seconds": inputs.STALE_AFTER_SECONDS,
         },
         "enough_data": {
@@ -84,7 +88,7 @@ def describe(tflite: bytes, warning_threshold: float) -> dict[str, Any]:
         "horizon_minutes": list(HORIZON_MINUTES),
         "low_warning": {
             "rule": "Warn when the named output is at or above the threshold.",
-            "output": "low_probability",
+            "output": "low_warning_score",
             "threshold": warning_threshold,
         },
         "example": _worked_example(tflite),
@@ -112,16 +116,22 @@ def _worked_example(tflite: bytes) -> dict[str, Any]:
     ]
     record = Record(ZoneInfo("Europe/London"), at - ages * MINUTE, mg_dl, doses, meals)
     fed = inputs.build_inputs(record, np.array([len(ages) - 1]), np.array([at]))
-    readings = zip(record.reading_times.tolist(), mg_dl.tolist(), strict=True)
     return {
         "at": format_time(at),
         "timezone": record.zone.key,
-        "readings": [{"time": format_time(time), "value": value} for time, value in readings],
-        "meals": [{"time": format_time(meal.time), "carbs_g": meal.carbs_g} for meal in meals],
-        "doses": [_dose_json(dose) for dose in doses],
+        **as_api_lists(record),
         "inputs": _rounded(fed),
         "outputs": _rounded(Runtime(tflite).run(fed)),
         "tolerance": 0.01,
+    }
+
+
+def as_api_lists(record: Record) -> dict[str, list[dict[str, Any]]]:
+    readings = zip(record.reading_times.tolist(), record.reading_mg_dl.tolist(), strict=True)
+    return {
+        "readings": [{"time": format_time(time), "value": value} for time, value in readings],
+        "meals": [{"time": format_time(m.time), "carbs_g": m.carbs_g} for m in record.meals],
+        "doses": [_dose_json(dose) for dose in record.doses],
     }
 
 

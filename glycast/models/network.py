@@ -1,58 +1,97 @@
-"""An LSTM beside a time-of-day branch, joined, then dropout and two dense layers."""
+"""An LSTM beside a time-of-day branch, joined, then dropout and two dense layers.
 
+The forecast, the chance of a low and the warning each have their own time branch and dense layers,
+so that each can be trained, or kept, without the others.
+"""
+
+import math
 from dataclasses import dataclass
 
+import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import linear
 
 from glycast.domain.forecast import HORIZON_MINUTES
-from glycast.domain.glucose import VALID_MG_DL
-from glycast.models import monotone
-from glycast.models.features import CLOCK_WIDTH, CONTEXT_SIGNS, STEP_SIGNS, FeatureLayer, Features
+from glycast.domain.glucose import URGENT_LOW_MG_DL, VALID_MG_DL
+from glycast.models import features, monotone, usual_day
+from glycast.models.features import FeatureLayer, Features
 from glycast.models.monotone import BLIND, FALLS, RISES, unit_signs
 
 HORIZONS = len(HORIZON_MINUTES)
 # About how far glucose moves by each horizon, so that the network works in numbers near 1.
 TYPICAL_CHANGE_MG_DL = 50 * (1 - torch.exp(-torch.tensor(HORIZON_MINUTES) / 55)) + 2
+# Fixed, so that a chance of a low this high always warns. The warning's layers are shifted to suit.
+WARNING_THRESHOLD = 0.6
+WARNING_LOGIT = math.log(WARNING_THRESHOLD / (1 - WARNING_THRESHOLD))
+# Straight lines join these, so that the path is smooth and a 15-minute sensor trains all of it.
+_CORNER_MINUTES = (5, 15, 30, 45, 60, 90, 120)
 _NARROWEST_HALF_BAND_MG_DL = 0.5
+_CLOCK_UNITS = 16
+_DROPOUT = 0.1
 
 
 @dataclass(frozen=True)
 class Shape:
     cells: int = 32
     signed_cells: int = 4
-    clock_units: int = 16
-    dense_units: int = 128
-    signed_dense_units: int = 32
-    dropout: float = 0.1
-    step_signs: tuple[int, ...] = tuple(STEP_SIGNS)
-    context_signs: tuple[int, ...] = tuple(CONTEXT_SIGNS)
+    forecast_units: int = 128
+    low_units: int = 40
+    warning_units: int = 48
+    context_signs: tuple[int, ...] = tuple(features.CONTEXT_SIGNS)
+    background_width: int = features.BACKGROUND_WIDTH
+
+
+class Tower(nn.Module):
+    def __init__(self, signs: list[int], background: int, units: int, outputs: list[int]) -> None:
+        super().__init__()
+        joined, dense = [BLIND] * _CLOCK_UNITS + signs, unit_signs(units, signed=units // 4)
+        self.clock = nn.Linear(features.CLOCK_WIDTH, _CLOCK_UNITS)
+        self.dropout = nn.Dropout(_DROPOUT)
+        self.first = nn.Linear(len(joined), units)
+        self.background = nn.Linear(background, units)
+        self.second = nn.Linear(units, units)
+        self.head = nn.Linear(units, len(outputs))
+        self.background.weight.data *= 0.3
+        self.head.weight.data *= 0.3
+        self.bounds = {
+            "first.weight": monotone.dense_bounds(joined, dense),
+            "background.weight": monotone.dense_bounds([BLIND] * background, dense),
+            "second.weight": monotone.dense_bounds(dense, dense),
+            "head.weight": monotone.dense_bounds(dense, outputs),
+        }
+
+    def forward(self, memory: Tensor, clock: Tensor, context: Tensor, background: Tensor) -> Tensor:
+        branches = self.dropout(torch.cat([torch.relu(self.clock(clock)), memory], 1))
+        hidden = self.first(torch.cat([branches, context], 1)) + self.background(background)
+        outputs: Tensor = self.head(torch.relu(self.second(torch.relu(hidden))))
+        return outputs
 
 
 class Network(nn.Module):
     def __init__(self, shape: Shape = Shape()) -> None:
         super().__init__()
         cells = unit_signs(shape.cells, shape.signed_cells)
-        joined = cells + [BLIND] * shape.clock_units + list(shape.context_signs)
-        dense = unit_signs(shape.dense_units, shape.signed_dense_units)
-        outputs = [RISES] * 3 * HORIZONS + [FALLS]
+        signs, background = cells + list(shape.context_signs), shape.background_width
+        corners = [RISES] * 3 * len(_CORNER_MINUTES)
         self.features = FeatureLayer()
-        self.lstm = nn.LSTM(len(shape.step_signs), len(cells), batch_first=True)
-        self.clock = nn.Linear(CLOCK_WIDTH, shape.clock_units)
-        self.dropout = nn.Dropout(shape.dropout)
-        self.first = nn.Linear(len(joined), len(dense))
-        self.second = nn.Linear(len(dense), len(dense))
-        self.head = nn.Linear(len(dense), len(outputs))
+        self.lstm = nn.LSTM(len(features.STEP_SIGNS), len(cells), batch_first=True)
+        self.forecast = Tower(signs, background + usual_day.WIDTH, shape.forecast_units, corners)
+        self.lows = Tower(signs, background, shape.low_units, [FALLS])
+        self.warning = Tower(signs, background, shape.warning_units, [FALLS])
+        # Lows are rare, and starting from that spares the first steps of training.
+        self.lows.head.bias.data -= 4
+        self.warning.head.bias.data -= 2
         self.typical_change = nn.Buffer(TYPICAL_CHANGE_MG_DL.clone())
+        self.between_corners = nn.Buffer(_between_corners())
         self.bounds = {
-            "lstm.weight_ih_l0": monotone.lstm_bounds(list(shape.step_signs), cells),
+            "lstm.weight_ih_l0": monotone.lstm_bounds(features.STEP_SIGNS, cells),
             "lstm.weight_hh_l0": monotone.lstm_bounds(cells, cells),
             "lstm.bias_ih_l0": monotone.lstm_bias_bounds(cells),
             "lstm.bias_hh_l0": monotone.lstm_bias_bounds(cells),
-            "first.weight": monotone.dense_bounds(joined, dense),
-            "second.weight": monotone.dense_bounds(dense, dense),
-            "head.weight": monotone.dense_bounds(dense, outputs),
         }
+        for tower in ("forecast", "lows", "warning"):
+            self.bounds |= {f"{tower}.{name}": x for name, x in getattr(self, tower).bounds.items()}
         self.keep_monotone()
 
     @torch.no_grad()
@@ -61,22 +100,29 @@ class Network(nn.Module):
             self.get_parameter(name).clamp_(*bounds)
 
     def forward(self, inputs: dict[str, Tensor]) -> dict[str, Tensor]:
-        features = self.features(inputs)
-        return self.in_plain_units(self.scaled(features), features.latest_mg_dl)
+        return self.in_plain_units(self.features(inputs))
 
-    def scaled(self, features: Features) -> Tensor:
-        """The value, lower and upper bound as multiples of a typical change, then a low's logit."""
-        memory = self.lstm(features.steps)[1][0][0]
-        branches = self.dropout(torch.cat([memory, torch.relu(self.clock(features.clock))], 1))
-        hidden = torch.relu(self.first(torch.cat([branches, features.context], 1)))
-        scaled: Tensor = self.head(torch.relu(self.second(hidden)))
-        return scaled
+    def remember(self, seen: Features) -> Tensor:
+        memory: Tensor = self.lstm(seen.steps)[1][0][0]
+        return memory
 
-    def in_plain_units(self, scaled: Tensor, latest_mg_dl: Tensor) -> dict[str, Tensor]:
-        value, lower, upper = (
-            scaled[:, start : start + HORIZONS] * self.typical_change + latest_mg_dl
-            for start in range(0, 3 * HORIZONS, HORIZONS)
-        )
+    def scaled(self, seen: Features, memory: Tensor) -> tuple[Tensor, Tensor]:
+        """The value, lower and upper bound, in typical changes; and the logit of a low."""
+        shared = (memory, seen.clock, seen.context)
+        corners = self.forecast(*shared, torch.cat([seen.background, seen.usual], 1))
+        paths = linear(corners.reshape(-1, len(_CORNER_MINUTES)), self.between_corners)
+        return paths.reshape(-1, 3, HORIZONS), self.lows(*shared, seen.background)
+
+    def warning_logit(self, seen: Features, memory: Tensor) -> Tensor:
+        logit: Tensor = self.warning(memory, seen.clock, seen.context, seen.background)
+        return logit
+
+    def in_plain_units(self, seen: Features) -> dict[str, Tensor]:
+        memory = self.remember(seen)
+        changes, low_logit = self.scaled(seen, memory)
+        warning_logit = torch.maximum(self.warning_logit(seen, memory), safety_net(seen, low_logit))
+        mg_dl = (changes * self.typical_change).reshape(-1, 3 * HORIZONS) + seen.latest_mg_dl
+        value, lower, upper = (mg_dl[:, i * HORIZONS : (i + 1) * HORIZONS] for i in range(3))
         # The least or greatest of two monotone outputs is monotone too, and cannot cross.
         lower = torch.minimum(lower, value - _NARROWEST_HALF_BAND_MG_DL)
         upper = torch.maximum(upper, value + _NARROWEST_HALF_BAND_MG_DL)
@@ -84,5 +130,24 @@ class Network(nn.Module):
             "value": torch.clamp(value, *VALID_MG_DL),
             "lower": torch.clamp(lower, *VALID_MG_DL),
             "upper": torch.clamp(upper, *VALID_MG_DL),
-            "low_probability": torch.sigmoid(scaled[:, -1:]),
+            "low_probability": torch.sigmoid(low_logit),
+            "low_warning_score": torch.sigmoid(warning_logit),
         }
+
+
+def safety_net(seen: Features, low_logit: Tensor) -> Tensor:
+    """Warns of a likely low, whatever the warning's layers have learnt.
+
+    So too of a fall towards an urgent low when readings are sparse: the next may come too late.
+    """
+    falling = (URGENT_LOW_MG_DL - seen.sparse_projection_mg_dl) / 10 + WARNING_LOGIT
+    return torch.maximum(low_logit, falling)
+
+
+def _between_corners() -> Tensor:
+    typical = TYPICAL_CHANGE_MG_DL.numpy()
+    corners_mg_dl = np.diag(np.interp(_CORNER_MINUTES, HORIZON_MINUTES, typical))
+    lines = [
+        np.interp(HORIZON_MINUTES, _CORNER_MINUTES, mg_dl) / typical for mg_dl in corners_mg_dl
+    ]
+    return torch.tensor(np.column_stack(lines), dtype=torch.float32)

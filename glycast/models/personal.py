@@ -1,59 +1,89 @@
 """One patient's night: fine-tune, export, verify, gate."""
 
-from typing import Any
+from dataclasses import asdict
 
-import numpy as np
 import torch
 
 from glycast.domain.forecast import ModelFile, TrainingOutcome
 from glycast.domain.record import Record
-from glycast.domain.time import DAY
-from glycast.models import scores
+from glycast.domain.time import DAY, Instant, format_time
 from glycast.models.export import from_tflite, to_tflite
+from glycast.models.fine_tuning import fine_tune, personal_examples
 from glycast.models.forecaster import general_model
+from glycast.models.gate import Trial, held_out_start
+from glycast.models.inputs import watched_seconds
 from glycast.models.manifest import describe
-from glycast.models.runtime import Runtime
-from glycast.models.training import Schedule, fit, repeatable, to_examples
+from glycast.models.network import Network
+from glycast.models.training import repeatable
 from glycast.models.verification import VerificationError, verify
-from glycast.models.windows import Windows, between, cut_windows, forecast_origins
+from glycast.models.windows import between, forecast_origins
 
 TRAINING_DAYS = 90
-SCHEDULE = Schedule(steps=150, batch_size=256, learning_rate=1e-3)
+_FEWEST_TRAINING_DAYS = 2
+_TOO_LITTLE = (
+    f"There is too little data: training needs {_FEWEST_TRAINING_DAYS} days of readings, and one "
+    "more day, which no model has trained on, to judge the result."
+)
 
 
 def personalise(record: Record, in_service: ModelFile) -> TrainingOutcome:
-    if len(record.reading_times) < 200:
-        return TrainingOutcome(None, "There is too little data.", {})
+    """Starts from the general model every night, so that no bad night is inherited."""
+    if not len(record.reading_times):
+        return TrainingOutcome(None, _TOO_LITTLE, {})
     newest = int(record.reading_times[-1])
     record = between(record, newest - TRAINING_DAYS * DAY, newest + 1)
-    start = newest - max(DAY, min(7 * DAY, (newest - int(record.reading_times[0])) // 6))
-    start = max(start, (in_service.trained_until or 0) + 1)
-    past = between(record, 0, start)
-    origins, held_out = forecast_origins(past), forecast_origins(record, start)
-    if newest - start < DAY or len(origins) < 150 or len(held_out) < 60:
-        return TrainingOutcome(None, "There is too little data.", {})
-    with repeatable(0):
-        network = from_tflite(general_model().tflite)
-        fit(network, to_examples(cut_windows(past, origins)), torch.ones(len(origins)), SCHEDULE)
-    tflite, windows = to_tflite(network), cut_windows(record, held_out)
+    start = held_out_start(record, in_service.trained_until)
+    if start is None:
+        return TrainingOutcome(None, _TOO_LITTLE, {})
+    past, trial = between(record, int(record.reading_times[0]), start), Trial(record, start)
+    days = watched_seconds(past.reading_times).sum() / DAY
+    if days < _FEWEST_TRAINING_DAYS or not len(forecast_origins(past)) or not trial.can_be_marked():
+        return TrainingOutcome(None, _TOO_LITTLE, {})
+    figures = {"training_days": round(float(days), 1), "held_out_from": format_time(start)}
     try:
-        verify(tflite, network, windows.inputs)
+        with repeatable(seed=0):
+            outcome = _judge(_trained(past), int(past.reading_times[-1]), in_service, trial)
     except VerificationError as error:
-        return TrainingOutcome(None, f"The export failed verification: {error}.", {})
-    new, old = _figures(tflite, windows), _figures(in_service.tflite, windows)
-    figures = {"candidate": new, "in_service": old}
-    if new["quantile_loss"] >= old["quantile_loss"] or new["low_brier"] > old["low_brier"]:
-        return TrainingOutcome(None, "The candidate is no better.", figures)
-    manifest = describe(tflite, general_model().manifest["low_warning"]["threshold"])
-    model = ModelFile(tflite, manifest, int(past.reading_times[-1]))
-    return TrainingOutcome(model, "The candidate is better.", figures)
+        return TrainingOutcome(None, f"The export failed verification: {error}.", figures)
+    return TrainingOutcome(outcome.model, outcome.reason, figures | outcome.figures)
 
 
-def _figures(tflite: bytes, windows: Windows) -> dict[str, Any]:
-    outputs = Runtime(tflite).run(windows.inputs)
-    return {
-        "quantile_loss": float(np.nanmean(scores.quantile_losses(outputs, windows))),
-        "low_brier": scores.low_brier_score(outputs, windows),
-        "rmse_30": scores.rmse(30, outputs["value"], windows),
-        "rmse_60": scores.rmse(60, outputs["value"], windows),
-    }
+def _trained(past: Record) -> Network:
+    network = from_tflite(general_model().tflite)
+    examples, times, usual_days = personal_examples(past)
+    fine_tune(network, examples, times)
+    network.features.usual_day.copy_(torch.from_numpy(usual_days.latest))
+    return network
+
+
+def _judge(
+    network: Network, until: Instant, in_service: ModelFile, trial: Trial
+) -> TrainingOutcome:
+    candidate = _verified(network, until, trial)
+    new, old = trial.mark(candidate), trial.mark(in_service)
+    lows_kept = new.is_worse_at_lows_than(old)
+    if lows_kept:
+        # A few days hold few lows, so this is often chance. It need not cost the better forecast.
+        network.lows = from_tflite(_with_the_same_lstm(in_service).tflite).lows
+        candidate = _verified(network, until, trial)
+        new = trial.mark(candidate)
+    figures = {"candidate": asdict(new), "in_service": asdict(old), "low_layers_kept": lows_kept}
+    if not new.quantile_loss < old.quantile_loss:
+        return TrainingOutcome(None, "The candidate's quantile loss is no lower.", figures)
+    if new.is_worse_at_lows_than(old):
+        return TrainingOutcome(None, "The candidate is worse at foreseeing lows.", figures)
+    reason = "The candidate has a lower quantile loss, and is no worse at foreseeing lows."
+    return TrainingOutcome(candidate, reason, figures)
+
+
+def _with_the_same_lstm(in_service: ModelFile) -> ModelFile:
+    general = general_model()
+    same = in_service.manifest.get("general_version") == general.manifest["version"]
+    return in_service if same else general
+
+
+def _verified(network: Network, trained_until: Instant, trial: Trial) -> ModelFile:
+    tflite, general = to_tflite(network), general_model().manifest
+    verify(tflite, network, trial.windows.inputs)
+    manifest = describe(tflite, general["low_warning"]["threshold"])
+    return ModelFile(tflite, {"general_version": general["version"], **manifest}, trained_until)

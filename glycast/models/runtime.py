@@ -14,6 +14,7 @@ OUTPUT_WIDTHS = {
     "lower": len(HORIZON_MINUTES),
     "upper": len(HORIZON_MINUTES),
     "low_probability": 1,
+    "low_warning_score": 1,
 }
 _MOST_ROWS = 256
 

@@ -1,41 +1,24 @@
-"""Fitting the network to windows."""
+"""Fitting the network to examples."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import TypeAlias
 
 import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, huber_loss
 from torch.optim.adam import adam
 
-from glycast.models.features import FeatureLayer, Features
-from glycast.models.network import HORIZONS, TYPICAL_CHANGE_MG_DL, Network
+from glycast.models.examples import Examples
+from glycast.models.network import Network
 from glycast.models.scores import BAND_QUANTILES
-from glycast.models.windows import Windows
+
+Progress: TypeAlias = Callable[[range], Iterable[int]]
 
 _QUANTILES = torch.tensor(BAND_QUANTILES)[:, None]
-
-
-class Examples(NamedTuple):
-    """Windows as the network learns from them: its features, then what followed."""
-
-    steps: Tensor
-    context: Tensor
-    clock: Tensor
-    latest_mg_dl: Tensor
-    scaled_change: Tensor
-    change_known: Tensor
-    went_low: Tensor
-    low_known: Tensor
-
-    @property
-    def features(self) -> Features:
-        return Features(self.steps, self.context, self.clock, self.latest_mg_dl)
-
-    def take(self, rows: Tensor) -> "Examples":
-        return Examples(*(column.index_select(0, rows) for column in self))
+# In typical changes. Past it, a sensor's glitch pulls no harder than a real surprise.
+SQUARED_ERROR_LIMIT = 2.0
 
 
 @dataclass(frozen=True)
@@ -44,18 +27,6 @@ class Schedule:
     batch_size: int
     learning_rate: float
     weight_decay: float = 0.0
-
-
-def to_examples(windows: Windows) -> Examples:
-    features = FeatureLayer()({name: torch.from_numpy(x) for name, x in windows.inputs.items()})
-    change = (torch.from_numpy(windows.future) - features.latest_mg_dl) / TYPICAL_CHANGE_MG_DL
-    low = torch.from_numpy(windows.went_low)
-    followed = (change.nan_to_num(), ~change.isnan(), low.nan_to_num(), ~low.isnan())
-    return Examples._make((*features, *followed))
-
-
-def join(parts: Sequence[Examples]) -> Examples:
-    return Examples(*(torch.cat(columns) for columns in zip(*parts, strict=True)))
 
 
 @contextmanager
@@ -71,13 +42,13 @@ def repeatable(seed: int) -> Iterator[None]:
         torch.set_num_threads(threads)
 
 
-def loss(scaled: Tensor, batch: Examples) -> Tensor:
-    """Squared error for the value, quantile loss for the band, log loss for the chance of a low."""
-    value, band, low = scaled.split([HORIZONS, 2 * HORIZONS, 1], dim=1)
-    squared = huber_loss(value, batch.scaled_change, reduction="none", delta=2.0)
-    miss = batch.scaled_change[:, None] - band.reshape(-1, 2, HORIZONS)
+def loss(network: Network, batch: Examples) -> Tensor:
+    """Squared error for the value, quantile loss for the band, and log loss for the lows."""
+    changes, low_logit = network.scaled(batch.features, network.remember(batch.features))
+    squared = huber_loss(changes[:, 0], batch.change, reduction="none", delta=SQUARED_ERROR_LIMIT)
+    miss = batch.change[:, None] - changes[:, 1:]
     pinball = (miss * (_QUANTILES - (miss < 0).float())).sum(1)
-    lows = binary_cross_entropy_with_logits(low[:, 0], batch.went_low, batch.low_known.float())
+    lows = binary_cross_entropy_with_logits(low_logit, batch.went_low, batch.low_known.float())
     return torch.mean((squared + pinball) * batch.change_known) + lows
 
 
@@ -86,17 +57,16 @@ def fit(
     examples: Examples,
     chances: Tensor,
     schedule: Schedule,
-    progress: Callable[[range], Iterable[int]] = iter,
+    optimiser: "Adam",
+    progress: Progress = iter,
 ) -> None:
     """Each example is drawn in proportion to its entry in `chances`."""
     draws = torch.multinomial(chances, schedule.steps * schedule.batch_size, replacement=True)
     batches = draws.view(schedule.steps, -1)
-    optimiser = Adam(list(network.parameters()), schedule.weight_decay)
     network.train()
     for step in progress(range(schedule.steps)):
-        batch = examples.take(batches[step])
         rate = schedule.learning_rate * rise_and_fall(step / schedule.steps)
-        optimiser.step(loss(network.scaled(batch.features), batch), rate)
+        optimiser.step(loss(network, examples.take(batches[step])), rate)
         network.keep_monotone()
     network.eval()
 
@@ -116,7 +86,9 @@ class Adam:
         self._counts = [torch.zeros(()) for _ in weights]
 
     def step(self, loss: Tensor, learning_rate: float) -> None:
-        gradients = list(torch.autograd.grad(loss, self._weights))
+        self._descend(list(torch.autograd.grad(loss, self._weights)), learning_rate)
+
+    def _descend(self, gradients: list[Tensor], learning_rate: float) -> None:
         with torch.no_grad():
             adam(
                 *(self._weights, gradients, self._means, self._squares, [], self._counts),

@@ -1,0 +1,48 @@
+"""Made-up records for the forecaster's tests."""
+
+from zoneinfo import ZoneInfo
+
+import numpy as np
+
+from glycast.domain.entries import Dose, DoseKind, Meal
+from glycast.domain.record import Record
+from glycast.domain.time import DAY, HOUR, MINUTE, parse_time
+
+START = parse_time("2026-03-20T00:00:00Z")
+
+
+def record_of(mg_dl, minutes=None, doses=(), meals=(), zone="UTC"):
+    """Readings at so many minutes after START, five apart unless given."""
+    minutes = np.arange(len(mg_dl)) * 5 if minutes is None else np.array(minutes)
+    times = START + np.rint(minutes * MINUTE).astype(np.int64)
+    return Record(ZoneInfo(zone), times, np.array(mg_dl, dtype=float), doses, meals)
+
+
+def creature_of_habit(days, cadence_minutes=5, seed=0):
+    """The same waves every day, dipping under 70: easy to learn, and like nobody real."""
+    minutes = np.arange(0, days * DAY // MINUTE, cadence_minutes)
+    waves = 135 + 55 * np.sin(minutes * 2 * np.pi / 360) + 25 * np.sin(minutes * 2 * np.pi / 1440)
+    noise = np.random.default_rng(seed).normal(0, 2, len(minutes))
+    return record_of(np.rint(waves + noise), minutes)
+
+
+def untidy(seed, zone="Europe/London"):
+    """Two days of uneven readings with gaps, and treatments of every kind on and off the grid."""
+    random = np.random.default_rng(seed)
+    intervals = random.choice([1, 2.5, 5, 15, 50, 400], 330, p=[0.1, 0.05, 0.7, 0.13, 0.015, 0.005])
+    mg_dl = np.clip(150 + np.cumsum(random.normal(0, 7, len(intervals))), 40, 400).round(1)
+
+    def times(count):
+        return np.sort(START + random.choice(2 * DAY // 150, count, replace=False) * 150).tolist()
+
+    doses = []
+    for time in times(60):
+        kind = list(DoseKind)[random.integers(len(DoseKind))]
+        amount = round(random.uniform(0, 3), 2)
+        if kind is DoseKind.BASAL_RATE:
+            duration = [None, 0, 30, 48 * HOUR / MINUTE][random.integers(4)]
+            doses.append(Dose(time, kind, units_per_hour=amount, duration_minutes=duration))
+        else:
+            doses.append(Dose(time, kind, units=amount * 3))
+    meals = [Meal(time, float(random.integers(0, 120))) for time in times(15)]
+    return record_of(mg_dl, np.cumsum(intervals), doses, meals, zone)
