@@ -129,7 +129,7 @@ def _brand_spelled(span: Span, is_common_word: Callable[[str], bool]) -> tuple[i
     spelling = "".join(words)
     if not spelling.isalpha() or "-" in (span[0].text, span[-1].text):
         return None
-    if spelling in _BY_SPELLING:
+    if spelling in _BY_SPELLING and words != ["as", "part"]:
         return 0, spelling
     if spelling in _MISHEARD:
         return 2, _MISHEARD[spelling]

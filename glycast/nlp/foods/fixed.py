@@ -19,7 +19,12 @@ class FixedNames:
         everyday = [name for row in rows for name in row["names"].split(";") if "(" not in name]
         leading = [re.split(r"[,(]", food.name)[0] for food in foods]
         brands = [brand for food in foods for brand in brands_in(food.name)]
-        brands += (name for food in foods for name in food.other_names if name.istitle())
+        brands += (
+            name
+            for food in foods
+            for name in food.other_names
+            if name.replace(" of ", " ").split(",")[0].istitle()
+        )
         pairs = {pair for name in leading + brands for pair in pairwise(plain_words(name))}
         whole = [tuple(plain_words(name)) for name in everyday]
         whole += (tuple(plain_words(brand)) for food in staples for brand in brands_in(food.name))
@@ -40,4 +45,6 @@ def _is_fixed(pair: tuple[str, ...]) -> bool:
     """Not if it may be an amount of something: "2 eggs", "large fries", "cookie bar"."""
     opens_amount = pair[0].isdigit() or pair[0] in MEASURES or pair[0] in SIZES
     ends_amount = pair[1].isdigit() or pair[1] in MEASURES - {"cup", "box"}
-    return not (GRAMMAR & set(pair) or opens_amount or ends_amount)
+    return not (
+        (GRAMMAR | {"than", "other", "without", "no"}) & set(pair) or opens_amount or ends_amount
+    )

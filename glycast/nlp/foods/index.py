@@ -47,7 +47,9 @@ class _Postings(NamedTuple):
 def _weight(term: str, query: Query) -> float:
     if term == query.head:
         return 3.0
-    if term in VAGUE or term in MAKERS:
+    if term in MAKERS:
+        return 0.25
+    if term in VAGUE:
         return 0.3
     if term in UNUSUAL:
         return 2.2

@@ -76,7 +76,9 @@ def names_of(food: Food) -> Iterator[Name]:
     """Its name in the table, then the brands and other names that the table lists for it."""
     own = parse_name(food.name, food)
     others = [(text, parse_name(text, food)) for text in (*food.other_names, *brands_in(food.name))]
-    own.related = frozenset(term for _, other in others for term in other.refunds) - own.absent
+    # A brand's words fit the food only together, as the brand.
+    plain = (other for text, other in others if not text[:1].isupper())
+    own.related = frozenset(term for other in plain for term in other.refunds) - own.absent
     # SR Legacy does not always say that a grain is dry, but its carbs do.
     is_grain = food.group.role is Role.STARCH or "raw" in own.refunds
     if is_grain and food.per_100_g.carbs_g > 58 and not UNUSUAL & own.refunds.keys():
@@ -87,15 +89,20 @@ def names_of(food: Food) -> Iterator[Name]:
     for text, other in others:
         is_brand = text[:1].isupper()
         if other.heads and not _NOT_A_NAME.match(text) and (is_brand or " " in text):
-            other.cost += _OTHER_NAME_COST + own.cost / 10
+            other.cost += _OTHER_NAME_COST + own.cost / 5
             if not is_brand:
                 other.cost += _UNUSUAL_COST * len(
                     UNUSUAL & own.refunds.keys() - other.refunds.keys()
                 )
+            # A bar that is named after a cereal is meant only when the log says "bar".
+            if "bar" in own.heads - other.refunds.keys() and "cereal" in own.refunds:
+                other.cost += _DETAIL_COST
             other.require_whole()
             other.is_brand = is_brand
-            other.kinds = frozenset(own.heads)
-            other.related = frozenset(own.refunds)
+            other.kinds = frozenset(
+                own.heads | ({"bar"} if {"candy", "chocolate"} <= own.refunds.keys() else set())
+            )
+            other.related = other.kinds.union(own.refunds)
             yield other
 
 

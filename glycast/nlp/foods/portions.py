@@ -25,7 +25,8 @@ _ALIKE = {
     "package": ("packet", "bag", "pouch", "container"), "pouch": ("package", "packet", "bag"),
     "box": ("container", "package"), "carton": ("container", "box"), "tub": ("container",),
     "container": ("tub", "package", "packet", "box"), "can": ("bottle",), "bottle": ("can",),
-    "square": ("piece",), "bar": ("pouch",), "order": (), "serving": (), "tube": (), "jar": (),
+    "square": ("piece",), "bar": ("pouch",),
+    "cubic": (), "surface": (), "order": (), "serving": (), "tube": (), "jar": (),
     "stick": (), "cube": (), "pat": (), "link": (), "strip": ("slice",), "loaf": (), "cone": (),
     "ear": (), "finger": (), "sleeve": (), "tablet": (), "leaf": (), "clove": (), "spear": (),
 }  # fmt: skip
@@ -40,7 +41,7 @@ SIZES = {
 _SAME_AS = {"snack": "fun", "submarine": "sub", "child": "kid", "bite": "miniature"}
 _ORDINARY = word_set("each medium regular nfs ns any")
 _SIZE_WORDS = frozenset(SIZES) | {"sharing"}
-_PIECES = word_set("piece slice link stick strip tablet square bar cone")
+_PIECES = word_set("piece slice link stick strip tablet square cone")
 _IDLE = word_set("or size as to of single cooked fast food fl oz ml")
 _NOT_ONE_OF_IT = word_set("cup tablespoon teaspoon inch guideline yield quantity calorie")
 _WEIGHT_ALONE = re.compile(r"1 (fl )?oz")
@@ -131,6 +132,11 @@ def _measure_g(food: Food, measure: str, sizes: frozenset[str], words: frozenset
         return food.serving_g * _scale(sizes)
     for word in (measure, *_ALIKE.get(measure, ())):
         if portions := _with_word(food, word):
+            # The kitchen's cup, not "1 medium ice cream cup".
+            kitchen = [
+                p for p in portions if word == "cup" and not sizes and p.name.startswith("1 cup")
+            ]
+            portions = kitchen or portions
             return _closest(food, portions, sizes, words | {word})
     if measure in _VOLUMES_ML:
         return _VOLUMES_ML[measure] * _grams_per_ml(food) * _scale(sizes)

@@ -26,9 +26,10 @@ VAGUE = word_set("""
 """)
 
 MAKERS = word_set("""
-    gerber generalmill kellogg post quaker nabisco keebler kraft nestle hershey cadbury campbell
-    heinz littledebbie pepperidgefarm girlscout burgerking mcdonald wendy subway starbuck costa
-    pret gregg domino pizzahut tacobell kfc tesco sainsbury asda aldi lidl waitrose walker nando
+    chickfila gerber generalmill kellogg post quaker nabisco keebler kraft nestle hershey cadbury
+    campbell heinz littledebbie pepperidgefarm girlscout burgerking mcdonald wendy subway starbuck
+    costa pret gregg domino pizzahut tacobell kfc tesco sainsbury asda aldi lidl waitrose walker
+    nando
 """)
 
 _DESCRIBING = word_set("""

@@ -14,11 +14,17 @@ _ML = {"ml": 1, "cl": 10, "dl": 100, "l": 1000, "fl": ML_PER_FL_OZ, "floz": ML_P
 _WIDEST_RANGE = 1.5
 _PINT_ML = {True: 568, False: 473}
 _VAGUE_COUNTS = {"couple": 2, "pair": 2, "few": 3, "several": 4}
-_MEASURE_NAMES = {"portion": "serving", "helping": "serving", "pot": "container", "rasher": "slice"}
+_MEASURE_NAMES = {
+    "bunch": "serving",
+    "portion": "serving",
+    "helping": "serving",
+    "pot": "container",
+    "rasher": "slice",
+}
 _MEASURE_NAMES |= {"glasse": "glass", "chunk": "piece", "round": "slice", "lump": "cube"}
 # A recogniser's "to slices" is two.
 _MISHEARD_COUNTS = {"to": 2, "too": 2, "for": 4}
-_BETWEEN = word_set("- of x size sized whole full heaped heaping level single")
+_BETWEEN = word_set("- of x inch size sized whole full heaped heaping level single")
 
 
 def measure_of(word: str) -> str | None:
@@ -50,7 +56,9 @@ def read_amount(tokens: list[Token], start: int, is_british: bool) -> tuple[Amou
             amount = replace(amount, count=_VAGUE_COUNTS[word], is_vague=word in ("few", "several"))
         elif is_misheard_count(tokens[position]):
             amount = replace(amount, count=_MISHEARD_COUNTS[word], is_vague=True)
-        elif word in ("pint", "pints") or (word in _OUNCES | _ML and amount.count):
+        elif word in ("pint", "pints") or (
+            word in _OUNCES | _ML and amount.count and not amount.measure and following != "cake"
+        ):
             amount = _weighed(amount, 1, word, is_british)
         elif word in SIZES and _is_size(word, following, amount):
             amount = replace(amount, sizes=amount.sizes | {word})

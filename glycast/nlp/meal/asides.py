@@ -76,6 +76,9 @@ def _is_inside(dish: Dish, link: Link, host: Serving) -> bool:
     name, head = host.dish.match.name, dish.query.head
     if head in name.refunds or (host.role is not Role.SWEET and name.mentions(head)):
         return True
+    is_measured = host.amount.is_weighed or host.amount.measure is not None
+    if host.dish.query.head in ("soup", "stew", "casserole") and is_measured:
+        return head in ("potato", "vegetable", "noodle", "pasta", "bean") or dish.is_filling
     is_in_sandwich = host.role is Role.SANDWICH and dish.role is Role.PLAIN
     return dish.is_filling and (host.amount.is_weighed or is_in_sandwich)
 

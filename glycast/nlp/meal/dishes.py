@@ -10,6 +10,7 @@ from glycast.nlp.foods.portions import MEASURES, Amount
 from glycast.nlp.foods.table import FoodTable
 from glycast.nlp.foods.terms import terms, word_set
 from glycast.nlp.foods.vocabulary import BROADER, is_describing
+from glycast.nlp.meal.filler import is_filler
 from glycast.nlp.meal.links import Link
 from glycast.nlp.meal.phrases import Phrase
 
@@ -23,7 +24,9 @@ _MOST_PARTS = 6
 _EARLIER_HEAD_COST = 2.0
 _FORMS = word_set("bar cone stick tablet tube")
 _SHAPES = (MEASURES - _FORMS) | word_set("patty fruit heart fillet root grain")
-_DRY_GOODS = word_set("rice pasta spaghetti noodle lentil chickpea quinoa couscous bulgur barley")
+_DRY_GOODS = word_set(
+    "rice pasta spaghetti noodle lentil chickpea quinoa couscous bulgur barley millet"
+)
 # "Banana toast" has banana on it, unlike banana bread.
 ON_TOAST = word_set("banana egg cheese")
 _BUNS = word_set("bun biscuit roll muffin bagel croissant sub")
@@ -84,7 +87,7 @@ def dish_of(phrase: Phrase, table: FoodTable, is_british: bool) -> Dish | None:
 
 def _most_unsaid(phrase: Phrase, head: str, table: FoodTable) -> float:
     """A word from a longer name does not stand for it, least of all beside a strange word."""
-    if phrase.unknown:
+    if phrase.unknown or (is_filler(head) and len(phrase.nouns) == 1):
         return 1.2
     return 4.5 if table.is_food(head) else 1.9
 
@@ -118,7 +121,9 @@ def _names_its_contents(
 def _may_be_a_part(phrase: Phrase) -> bool:
     if phrase.saved is not None or phrase.link not in ADDING + LISTING:
         return False
-    is_single = phrase.amount.count in (None, 1) and not phrase.amount.measure
+    is_single = phrase.amount.count in (None, 1) and not (
+        phrase.amount.measure or phrase.amount.is_weighed
+    )
     has_own_amount = phrase.amount.is_stated and not (is_single and phrase.link in ADDING)
     return not has_own_amount or (
         phrase.link is Link.ON and phrase.amount.is_weighed and phrase.trails

@@ -1,6 +1,10 @@
 """Everyday English that names no food, though some of it occurs in the names of brands."""
 
+from collections import Counter
+from functools import cache
+
 from spacy.lang.en.stop_words import STOP_WORDS
+from spellchecker import SpellChecker
 
 from glycast.nlp.foods.terms import singular, word_set
 
@@ -39,17 +43,36 @@ _ABSTRACT = """
     reading sensor pump pen needle site arm thigh belly stomach tummy label box info nutrition
     please thanks thank hello hi yes yeah yep um uh er oh hmm wife husband son daughter mum mom dad
     friend family kid doctor nurse sick ill tired hungry shaky place local eatery form entire
-    assorted topping seasoning chunk delicate lightly aroma scent bud specifically dizzy citrusy
-    arrow twice once sorry pre post oops bg iob ratio ish ago x fl mmol unit carb kcal per brand
-    version name inch ounce
+    assorted topping seasoning chunk delicate lightly aroma scent bud specifically dizzy man sec
+    hand plan product boy road standard paper middle stage summer thread commercial van native
+    winter tip premium western hip temple combo fortune nail bliss cameo sunrise novelty fantasy
+    mound ingredient mixture navy vault blush banquet sonic citrusy arrow twice once sorry
+    pre post oops bg iob ratio ish ago x fl mmol unit carb kcal per brand version name inch ounce
 """
 _FOOD_WORDS = word_set("whole thigh relish low")
 _WORDS = (frozenset(STOP_WORDS) | word_set(_OCCASIONS + _VERBS + _PRAISE + _ABSTRACT)) - _FOOD_WORDS
+# In pyspellchecker's list, about the 19,000 commonest words.
+_COMMON_COUNT = 1000
 _ENDINGS = ("ing", "ed", "ly", "ful", "ous", "ness", "able", "ive", "tion", "ment", "less")
 
 
 def is_filler(word: str) -> bool:
     return word in _WORDS or singular(word) in _WORDS
+
+
+@cache
+def _english() -> Counter[str]:
+    counts: Counter[str] = SpellChecker().word_frequency.dictionary
+    return counts
+
+
+def is_common_english(word: str) -> bool:
+    return _english()[word] >= _COMMON_COUNT
+
+
+def is_english(word: str) -> bool:
+    """Such a word is no typo, however near it is to a food: "chill", "smoother"."""
+    return word in _english()
 
 
 def looks_like_prose(word: str) -> bool:

@@ -90,11 +90,22 @@ def _grams(serving: Serving, food: Food) -> float:
             return per_slice[0].grams * (host.amount.count or 1)
     said = {token.norm_ for token in serving.tokens}
     words = frozenset([*serving.terms, *(w for w in said if not measure_of(w) and w not in SIZES)])
-    grams = grams_of(food, serving.amount, words)
+    grams = grams_of(food, _as_sold(serving), words)
     if not serving.amount.is_stated and _is_plural(serving):
         grams = max(grams, grams_of(food, Amount(count=2), words))
     is_exact = serving.amount.is_weighed or serving.amount.measure in VOLUMES
     return grams * (food.group.british_scale if serving.is_british and not is_exact else 1)
+
+
+def _as_sold(serving: Serving) -> Amount:
+    """ "A Milky Way" is a bar, though "a chocolate" is a piece."""
+    amount, name = serving.amount, serving.dish.match.name if serving.dish else None
+    is_bar = name and name.is_brand and "bar" in name.kinds and (amount.count or 1) <= 2
+    return (
+        replace(amount, measure="bar")
+        if is_bar and not (amount.measure or amount.sizes)
+        else amount
+    )
 
 
 def _is_plural(serving: Serving) -> bool:

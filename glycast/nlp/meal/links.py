@@ -49,7 +49,7 @@ _LINKS = Patterns(
         f",? {_MADE} with|in|from|of",
         ",? featuring|containing|including",
         ",? such as",
-        "that|which featured|contains|contained|includes",
+        "that|which featured|contains|contained|includes|included",
         "in|from|into|between|inside",
     ],
     WITHOUT=[

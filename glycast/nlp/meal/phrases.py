@@ -9,7 +9,7 @@ from glycast.nlp.foods.table import FoodTable
 from glycast.nlp.foods.terms import plain_words, terms_of, word_set
 from glycast.nlp.foods.vocabulary import GRAMMAR, is_describing
 from glycast.nlp.meal.amounts import completed, read_amount
-from glycast.nlp.meal.filler import is_filler, looks_like_prose
+from glycast.nlp.meal.filler import is_english, is_filler, looks_like_prose
 from glycast.nlp.meal.links import Link, runs
 from glycast.nlp.meal.references import SAVED
 from glycast.nlp.text.patterns import NUMBER, is_in_name, norm_at
@@ -175,7 +175,8 @@ def _add_word(phrase: Phrase, token: Token, table: FoodTable) -> None:
     elif not all(map(table.knows, words)):
         if looks_like_prose(word):
             return
-        words = [part for unknown in words for part in table.respelled(unknown)]
+        if not is_english(word):
+            words = [part for unknown in words for part in table.respelled(unknown)]
         if not all(map(table.knows, words)):
             phrase.unknown.append(token)
             phrase.tokens.append(token)

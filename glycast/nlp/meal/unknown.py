@@ -3,11 +3,13 @@
 from glycast.nlp.foods.portions import Amount
 from glycast.nlp.foods.terms import word_set
 from glycast.nlp.foods.vocabulary import MAKERS
+from glycast.nlp.meal.filler import is_common_english
 from glycast.nlp.meal.links import Link
 from glycast.nlp.meal.phrases import Phrase
 from glycast.nlp.text.patterns import norms
 from glycast.nlp.text.stance import DOSING_VERBS
 
+_LONGEST_LIST = 14
 # What comes before one of these is its subject: "Sam had", "my head was".
 _VERBS = DOSING_VERBS | word_set("was is am are were had has ate says said wants needs")
 
@@ -21,6 +23,10 @@ def names_unknown_food(phrase: Phrase, link: Link, last_amount: Amount | None) -
     follows_dose = first > 0 and doc[first - 1].ent_type_ in ("DOSE", "OTHER")
     is_subject = bool(_VERBS & set(norms(doc[first : last + 2])))
     if follows_dose or is_subject or link in (Link.REMARK, Link.MADE_OF, Link.ON):
+        return False
+    # In a short list "buffet" is a food; in prose "a reward" is not.
+    is_prose = len(doc) > _LONGEST_LIST and not phrase.amount.measure
+    if is_prose and phrase.unknown and all(is_common_english(t.norm_) for t in phrase.unknown):
         return False
     is_place = bool({*MAKERS, "restaurant"} & set(phrase.terms))
     is_only_candidate = last_amount is None and (is_place or bool(phrase.nouns))

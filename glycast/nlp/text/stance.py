@@ -19,6 +19,9 @@ DOSING_VERBS = word_set("""
 _DEEDS = EATING_VERBS | DOSING_VERBS
 # These may stand between a cue and the verb that it governs: "should not have taken".
 _AUXILIARIES = word_set("i have has had be been yet even actually really ever to of on about get")
+_MOVING_ON = word_set(
+    "just went so was is say mention something opted chose then instead alongside"
+)
 
 
 class Stance(Enum):
@@ -42,7 +45,12 @@ _OTHERS = (
     "brother|sister|child|boyfriend|girlfriend|dog|cat|everyone"
 )
 _CUES = Patterns(
-    DONE=["not resist|help|beat|wait|only", "i did", "forgot to log|say|add|mention|record"],
+    DONE=[
+        "skin|peel|coating|crust not eaten",
+        "not resist|help|beat|wait|only",
+        "i did",
+        "forgot to log|say|add|mention|record",
+    ],
     DENIED=[
         "not|never",
         "forgot|forgotten|forget|skipped|skip|skipping|missed|avoided|refused|declined|omitted",
@@ -95,14 +103,20 @@ def moods(doc: Doc) -> list[Mood]:
 
 
 def food_stance(token: Token, moods: list[Mood]) -> Stance:
-    """For a food, a pause ends a denial or a habit: "not hungry, just toast" is toast eaten."""
+    """A food is left out only where the cue plainly governs it, since losing one undercounts."""
     stance, since = moods[token.i]
-    between = token.doc[since : token.i] if since >= 0 else []
-    is_past_pause = bool({",", ")"} & set(norms(between)))
-    # "Forgot to bolus for the pizza" denies the dose.
-    is_past_dose = stance is Stance.DENIED and any(t.ent_type_ == "DOSE" for t in between)
-    is_over = (is_past_pause or is_past_dose) and stance in (Stance.DENIED, Stance.SUPPOSED)
-    return Stance.DONE if is_over or stance is Stance.UNSURE else stance
+    if stance is Stance.SOMEONE_ELSE:
+        # With no "I" in it, the log is a parent's about the patient.
+        return stance if "i" in norms(token.doc) else Stance.DONE
+    if since < 0 or stance is Stance.DONE:
+        return stance
+    between = token.doc[since : token.i]
+    words = {word.norm_ for word in between if not word.ent_type}
+    # "Not hungry, just toast", "forgot to bolus for the pizza".
+    is_past_pause = stance is not Stance.PLANNED and words & {",", ")"}
+    is_past_dose = stance is Stance.DENIED and any(word.ent_type_ == "DOSE" for word in between)
+    is_over = is_past_pause or is_past_dose or words & _MOVING_ON or stance is Stance.UNSURE
+    return Stance.DONE if is_over else stance
 
 
 def _starts_afresh(doc: Doc, position: int, mood: Mood) -> bool:

@@ -47,7 +47,7 @@ _SPELLINGS = {
     "minute": "minutes min mins",
     "hour": "hours hr hrs h",
     "unit": "units u iu unites unite unts uints unis unitz untis unist unit's",
-    "small": "little tiny sm smallish",
+    "small": "little tiny sm smallish jr",
     "large": "big lg huge giant jumbo massive",
     "miniature": "mini",
     "medium": "med",

@@ -24,6 +24,9 @@ from tests.nlp.logs import asks_about
         ("orange juice\norange", ["Orange juice, 100%, NFS", "Orange, raw"]),
         ("chicken curry in a tortilla", ["Chicken curry", "Tortilla, flour"]),
         ("40 g oats made with milk", ["Oats, raw", "Milk, NFS"]),
+        ("25 g of toast with 100 g of banana", ["Bread, white, toasted", "Banana, raw"]),
+        ("I was craving something sweet and went for a banana", ["Banana, raw"]),
+        ("my son had a banana", ["Banana, raw"]),
         ("not hungry, a banana", ["Banana, raw"]),
         ("forgot to bolus for my banana", ["Banana, raw"]),
         ("an apple, sorry, I mean a banana", ["Banana, raw"]),
@@ -142,3 +145,24 @@ def test_an_implausible_or_unclear_meal_is_asked_about(draft, text):
 )
 def test_stated_carbs_outrank_the_table(draft, text, carbs_g):
     assert draft(text).meal.carbs_g == carbs_g
+
+
+@pytest.mark.parametrize(
+    ("text", "food"),
+    [
+        ("a cup of Kellogg's Frosted Flakes", "Cereal, corn flakes, flavored"),
+        ("General Mills Cinnamon Toast Crunch", "Cereal, cinnamon toast"),
+        ("a slice of pound cake", "Cake, pound"),
+        ("a Fiber One bar", "Cereal or granola bar (General Mills Fiber One Chewy Bar)"),
+    ],
+)
+def test_a_brand_or_fixed_name_is_not_read_word_by_word(draft_with_fndds, text, food):
+    assert [item.food for item in draft_with_fndds(text).meal.items] == [food]
+
+
+def test_english_words_are_not_respelled_as_foods_or_insulin(draft):
+    made = draft("a banana as part of lunch, then time to chill with my child")
+    assert ([item.food for item in made.meal.items if item.food], made.doses) == (
+        ["Banana, raw"],
+        (),
+    )
