@@ -18,6 +18,7 @@ tf.config.threading.set_inter_op_parallelism_threads(1)
 TASK = dict(np.load(sys.argv[1]))
 INPUTS = ("steps", "context", "background", "usual", "clock")
 TARGETS = ("change", "change_known", "went_low", "low_known")
+LOWER, UPPER = TASK["quantiles"].tolist()
 STEPS, BATCH_SIZE = int(TASK["steps"]), int(TASK["batch_size"])
 
 
@@ -63,7 +64,7 @@ def build():
     corners = tower("forecast", *shared, ops.concatenate([background, usual], 1))
     paths = [ops.matmul(part, TASK["between_corners"].T) for part in ops.split(corners, 3, 1)]
     logits = [tower(name, *shared, background) for name in ("lows", "warning")]
-    model = keras.Model(inputs, ops.concatenate([*paths, *logits], 1))
+    model = keras.Model(list(inputs.values()), ops.concatenate([*paths, *logits], 1))
     model.compile(keras.optimizers.Adam(Rates(), beta_2=0.99, epsilon=1e-8), loss)
     return model
 
@@ -78,7 +79,9 @@ def loss(targets, outputs):
     miss = ops.abs(change - value)
     capped = ops.minimum(miss, float(TASK["squared_error_limit"]))
     errors = (
-        capped * (miss - capped / 2) + pinball(change - lower, 0.1) + pinball(change - upper, 0.9)
+        capped * (miss - capped / 2)
+        + pinball(change - lower, LOWER)
+        + pinball(change - upper, UPPER)
     )
     lows = ops.binary_crossentropy(low, logit, from_logits=True) * low_known
     return ops.mean(errors * known, 1) + ops.mean(lows, 1)
@@ -88,7 +91,7 @@ def fit_and_convert(model):
     general = model.get_weights()
     chances = TASK["chances"] / TASK["chances"].sum()
     rows = np.random.default_rng(0).choice(len(chances), STEPS * BATCH_SIZE, p=chances)
-    inputs = {name: TASK[f"train.{name}"][rows] for name in INPUTS}
+    inputs = [TASK[f"train.{name}"][rows] for name in INPUTS]
     targets = np.hstack([TASK[f"train.{name}"][rows] for name in TARGETS], dtype="float32")
     model.fit(inputs, targets, batch_size=BATCH_SIZE, shuffle=False, verbose=0)
     pairs = zip(general, model.get_weights(), strict=True)

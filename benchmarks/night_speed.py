@@ -37,7 +37,6 @@ from glycast.services.ingest.entries import add_entries
 from glycast.services.ingest.readings import add_readings
 from glycast.services.startup import open_database
 from glycast.settings import Settings
-from glycast.storage import jobs
 
 
 def our_night(db, settings, record, number):
@@ -50,8 +49,8 @@ def our_night(db, settings, record, number):
     started = time.process_time()
     training.train(db, settings, job)
     seconds = time.process_time() - started
-    with db.read() as connection:
-        return seconds, jobs.get(connection, job.id).result["candidate"]["quantile_loss"]
+    [done] = training.history(db, patient, limit=1)
+    return seconds, done.result["candidate"]["quantile_loss"]
 
 
 def save_task(record, path):
@@ -75,6 +74,7 @@ def save_task(record, path):
         chances=fine_tuning.recency(times),
         rates=[rise_and_fall(step / schedule.steps) for step in range(schedule.steps)],
         frozen=fine_tuning.FROZEN,
+        quantiles=fine_tuning.TRAINED_QUANTILES,
         kept_share=fine_tuning.KEPT_SHARE,
         squared_error_limit=SQUARED_ERROR_LIMIT,
     )

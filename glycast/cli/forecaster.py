@@ -4,11 +4,14 @@ import json
 import re
 from importlib.util import find_spec
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from glycast.domain.errors import InvalidInputError
-from glycast.domain.record import Person
+
+if TYPE_CHECKING:
+    from glycast.domain.record import Person
 
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 _NEW_FOLDER = click.Path(file_okay=False, writable=True, path_type=Path)
@@ -94,7 +97,8 @@ def evaluate(
     )
 
 
-def _people(folder: Path | None, email: str | None) -> list[Person]:
+def _people(folder: Path | None, email: str | None) -> "list[Person]":
+    from glycast.domain.record import Person
     from glycast.formats.record_folder import read_people
 
     if folder:

@@ -22,6 +22,8 @@ _HALF_LIFE_DAYS = 30
 FROZEN = ("lstm.", "warning.", "forecast.background.", "lows.background.")
 # How much of the way from the general weights to the trained ones is kept.
 KEPT_SHARE = 0.6
+# Wider than the band's, since a model errs less on the days it trains on than on those to come.
+TRAINED_QUANTILES = (0.085, 0.915)
 
 
 def personal_examples(past: Record) -> tuple[Examples, Instants, UsualDays]:
@@ -52,7 +54,8 @@ def fine_tune(
         weight.requires_grad_(not name.startswith(frozen))
     weights = [weight for weight in network.parameters() if weight.requires_grad]
     general = [weight.detach().clone() for weight in weights]
-    fit(network, examples, recency(times), schedule_for(len(times)), Adam(weights, 0))
+    schedule, optimiser = schedule_for(len(times)), Adam(weights, weight_decay=0)
+    fit(network, examples, recency(times), schedule, optimiser, quantiles=TRAINED_QUANTILES)
     # Both ends lie within the bounds, and so does every point between them.
     for weight, start in zip(weights, general, strict=True):
         weight.data.lerp_(start, 1 - kept_share)

@@ -16,7 +16,6 @@ from glycast.models.scores import BAND_QUANTILES
 
 Progress: TypeAlias = Callable[[range], Iterable[int]]
 
-_QUANTILES = torch.tensor(BAND_QUANTILES)[:, None]
 # In typical changes. Past it, a sensor's glitch pulls no harder than a real surprise.
 SQUARED_ERROR_LIMIT = 2.0
 
@@ -42,12 +41,12 @@ def repeatable(seed: int) -> Iterator[None]:
         torch.set_num_threads(threads)
 
 
-def loss(network: Network, batch: Examples) -> Tensor:
+def loss(network: Network, batch: Examples, quantiles: tuple[float, float]) -> Tensor:
     """Squared error for the value, quantile loss for the band, and log loss for the lows."""
     changes, low_logit = network.scaled(batch.features, network.remember(batch.features))
     squared = huber_loss(changes[:, 0], batch.change, reduction="none", delta=SQUARED_ERROR_LIMIT)
     miss = batch.change[:, None] - changes[:, 1:]
-    pinball = (miss * (_QUANTILES - (miss < 0).float())).sum(1)
+    pinball = (miss * (torch.tensor(quantiles)[:, None] - (miss < 0).float())).sum(1)
     lows = binary_cross_entropy_with_logits(low_logit, batch.went_low, batch.low_known.float())
     return torch.mean((squared + pinball) * batch.change_known) + lows
 
@@ -59,6 +58,7 @@ def fit(
     schedule: Schedule,
     optimiser: "Adam",
     progress: Progress = iter,
+    quantiles: tuple[float, float] = BAND_QUANTILES,
 ) -> None:
     """Each example is drawn in proportion to its entry in `chances`."""
     draws = torch.multinomial(chances, schedule.steps * schedule.batch_size, replacement=True)
@@ -66,7 +66,7 @@ def fit(
     network.train()
     for step in progress(range(schedule.steps)):
         rate = schedule.learning_rate * rise_and_fall(step / schedule.steps)
-        optimiser.step(loss(network, examples.take(batches[step])), rate)
+        optimiser.step(loss(network, examples.take(batches[step]), quantiles), rate)
         network.keep_monotone()
     network.eval()
 

@@ -27,7 +27,7 @@ def _shown(figure: float | None, spec: str) -> str:
 
 
 def _errors(methods: dict[str, Any]) -> str:
-    columns = {"rmse": ".1f", "under_persistence": ".1%", "mae": ".1f", "mse": ".0f"}
+    columns = {"rmse": ".1f", "under_persistence": "z.1%", "mae": ".1f", "mse": ".0f"}
     horizons = " / ".join(map(str, REPORTED_MINUTES))
     header = [f"mg/dL at {horizons} min", "RMSE", "under persistence", "MAE", "MSE"]
     rows = [
