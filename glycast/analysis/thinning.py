@@ -1,13 +1,9 @@
 """Fewer points for a long chart, with every extreme and every total kept."""
 
-from collections.abc import Sequence
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 
 from glycast.analysis.trace import Times, Values
-from glycast.domain.entries import BASAL_RATE_HOLDS_SECONDS
 from glycast.domain.time import MINUTE, Instant
 
 # Time, units an hour and minutes.
@@ -33,14 +29,13 @@ def step_seconds(span_seconds: int, most: int) -> int:
     return (span_seconds // ((most - 1) * 5 * MINUTE) + 1) * 5 * MINUTE
 
 
-def mean_rates(rates: Sequence[Sequence[Any]], end: Instant, most: int) -> list[RateRow]:
-    """Rows that begin as a `RateRow` does, as longer steps that deliver the same insulin."""
-    times, per_hour, minutes = (np.array(c, np.float64) for c in list(zip(*rates, strict=True))[:3])
-    held = np.minimum(
-        np.nan_to_num(minutes * MINUTE, nan=BASAL_RATE_HOLDS_SECONDS), np.diff(times, append=end)
-    )
+def mean_rates(
+    times: Times, per_hour: Values, longest_seconds: Times, end: Instant, most: int
+) -> list[RateRow]:
+    """A pump's rates as longer steps that deliver the same insulin."""
+    held = np.minimum(longest_seconds, np.diff(times, append=max(end, times[-1])))
     step = step_seconds(int(times[-1] + held[-1] - times[0]), most)
-    edges = np.arange(times[0], times[-1] + held[-1] + step, step).astype(np.int64)
+    edges = np.arange(times[0], times[-1] + held[-1] + step, step)
     running = _within_steps(edges, times, held, np.ones(len(times)))
     delivered = _within_steps(edges, times, held, per_hour)
     runs = running >= 1
@@ -49,7 +44,7 @@ def mean_rates(rates: Sequence[Sequence[Any]], end: Instant, most: int) -> list[
     return list(zip(*columns, strict=True))
 
 
-def _within_steps(edges: Times, times: Values, held: Values, rates: Values) -> Values:
+def _within_steps(edges: Times, times: Times, held: Times, rates: Values) -> Values:
     """The integral of the rates between each edge and the next."""
     before = np.append(0, (rates * held).cumsum())
     current = np.searchsorted(times, edges, "right") - 1

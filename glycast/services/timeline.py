@@ -1,6 +1,5 @@
 """Everything that happened in a span, thinned to what a chart can show."""
 
-from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from operator import itemgetter
@@ -11,9 +10,9 @@ from sqlalchemy import Connection
 from glycast.analysis import thinning
 from glycast.analysis.trace import Times, Values, gap_ends
 from glycast.domain.alerts import Alert
-from glycast.domain.entries import BASAL_RATE_HOLDS_SECONDS, DoseKind, Event, Meal, Sleep
+from glycast.domain.entries import DoseKind, Event, Meal, Sleep
 from glycast.domain.motion import ActivitySpan
-from glycast.domain.time import DAY, MINUTE, Instant, now
+from glycast.domain.time import DAY, Instant, now
 from glycast.domain.users import Patient
 from glycast.services import activities
 from glycast.storage import alerts, entries, timeline, traces
@@ -76,17 +75,11 @@ def timeline_of(
 def _basal_rates(
     connection: Connection, patient_key: int, start: Instant, end: Instant, most: int
 ) -> tuple[Sequence[Sequence[Any]], bool]:
-    """With the rate that is running when the span begins."""
-    rates = timeline.basal_rates(connection, patient_key, start - BASAL_RATE_HOLDS_SECONDS, end)
-    first = bisect_right(rates, start, key=lambda rate: rate[0])
-    if first:
-        time, _, minutes, _ = rates[first - 1]
-        first -= minutes is None or time + minutes * MINUTE >= start
-    rates = rates[first:]
+    rates = timeline.basal_rates(connection, patient_key, start, end, most + 1)
     if len(rates) <= most:
         return [_rate_row(*rate) for rate in rates], False
-    until = max(min(end, now()), rates[-1][0])
-    means = thinning.mean_rates(rates, until, most)
+    arrays = timeline.basal_rate_arrays(connection, patient_key, rates[0][0], end)
+    means = thinning.mean_rates(*arrays, min(end, now()), most)
     return [_rate_row(*mean) for mean in means], True
 
 

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
 from sqlalchemy import (
     BigInteger,
     ColumnElement,
@@ -11,15 +13,17 @@ from sqlalchemy import (
     Row,
     Select,
     Table,
+    Text,
     bindparam,
+    cast,
     func,
     null,
     select,
 )
 
-from glycast.domain.entries import DoseKind
+from glycast.domain.entries import BASAL_RATE_HOLDS_SECONDS, DoseKind
 from glycast.domain.ingest import E
-from glycast.domain.time import Instant
+from glycast.domain.time import MINUTE, Instant
 from glycast.storage import entries, forecasts
 from glycast.storage.entries import EntryTable
 from glycast.storage.forecasts import RecordedForecast
@@ -50,7 +54,22 @@ _rates = (
     _counted_in_span(_doses, *_doses.c["time", "units_per_hour", "duration_minutes", "id"])
     .where(_is_rate)
     .order_by(*_doses.c["time", "id"])
+    .limit(bindparam("limit"))
 )
+# As in `traces`: a loop sets a rate every five minutes, and a row for each is slow.
+_THOUSANDTHS = 1000
+_packed_rates = _counted_in_span(
+    _doses,
+    *(
+        func.aggregate_strings(cast(cast(func.round(number), BigInteger), Text), " ")
+        for number in (
+            _doses.c.time,
+            _doses.c.units_per_hour * _THOUSANDTHS,
+            func.coalesce(_doses.c.duration_minutes * MINUTE, BASAL_RATE_HOLDS_SECONDS),
+        )
+    ),
+).where(_is_rate)
+_last_rate = _rates.order_by(None).order_by(_doses.c.time.desc(), _doses.c.id.desc())
 _epochs = _with_ids(entries.activity).limit(bindparam("limit"))
 _step = (_activity.c.time // bindparam("step", type_=BigInteger)).label("step")
 _summed_epochs = (
@@ -76,17 +95,19 @@ _forecast_span = select(
     select(func.min(_based_on)).where(_forecast_in_span).scalar_subquery(),
     select(func.max(_based_on)).where(_forecast_in_span).scalar_subquery(),
 )
-_newest_of_steps = (
-    select(func.max(_based_on))
-    .where(_forecast_in_span)
-    .group_by((_based_on - bindparam("start")) // bindparam("step", type_=BigInteger))
-    .correlate(None)
-)
-_spread_forecasts = (
-    select(_forecasts)
-    .where(_of_patient, _based_on.in_(_newest_of_steps), _forecasts.c.points.is_not(None))
-    .order_by(_based_on, _forecasts.c.kind)
-)
+
+
+@cache
+def _spread_forecasts(steps: int) -> Select[*tuple[Any, ...]]:
+    """One look into the index for each step, where grouping would read every forecast."""
+    end, step = (bindparam(name, type_=BigInteger) for name in ("end", "step"))
+    newest = select(func.max(_based_on)).where(_of_patient).correlate(None)
+    # Counted back from the end, so that no step reaches past it.
+    times = [newest.where(_based_on < end - step * n).scalar_subquery() for n in range(steps)]
+    made = select(_forecasts).where(_of_patient, _forecasts.c.points.is_not(None))
+    return made.where(_based_on.in_(times), _based_on >= bindparam("start")).order_by(
+        _based_on, _forecasts.c.kind
+    )
 
 
 def with_ids(
@@ -101,9 +122,25 @@ def doses_in_units(connection: Connection, patient_key: int, start: Instant, end
     return _rows(connection, _doses_in_units, patient_key, start, end)
 
 
-def basal_rates(connection: Connection, patient_key: int, start: Instant, end: Instant) -> Rows:
-    """Time, units an hour, minutes and id."""
-    return _rows(connection, _rates, patient_key, start, end)
+def basal_rates(
+    connection: Connection, patient_key: int, start: Instant, end: Instant, limit: int
+) -> Rows:
+    """Time, units an hour, minutes and id, from the rate that is running at `start`."""
+    earlier = (start - BASAL_RATE_HOLDS_SECONDS, start + 1)
+    last = _rows(connection, _last_rate, patient_key, *earlier, limit=1)
+    running = [rate for rate in last if rate[2] is None or rate[0] + rate[2] * MINUTE >= start]
+    later = _rows(connection, _rates, patient_key, start + 1, end, limit=limit)
+    return running + list(later) if end > start else []
+
+
+def basal_rate_arrays(
+    connection: Connection, patient_key: int, start: Instant, end: Instant
+) -> tuple[NDArray[np.int64], NDArray[np.float64], NDArray[np.int64]]:
+    """Times, units an hour, and the most seconds that each may hold; oldest first."""
+    [texts] = _rows(connection, _packed_rates, patient_key, start, end)
+    times, rates, seconds = (np.fromstring(text or "", np.int64, sep=" ") for text in texts)
+    order = times.argsort(kind="stable")
+    return times[order], rates[order] / _THOUSANDTHS, seconds[order]
 
 
 def epochs(
@@ -128,7 +165,7 @@ def spread_forecasts(
     if first is None:
         return []
     step = (last - first) // most + 1
-    rows = _rows(connection, _spread_forecasts, patient_key, first, last + 1, step=step)
+    rows = _rows(connection, _spread_forecasts(most), patient_key, first, last + 1, step=step)
     # The personal model's row comes second, and so takes the place of the general one's.
     return list({row.based_on: forecasts.recorded_from(row) for row in rows}.values())
 

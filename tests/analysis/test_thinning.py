@@ -28,9 +28,9 @@ def test_every_reading_has_as_low_and_as_high_a_point_nearby(values, most):
 def test_averaged_basal_rates_deliver_the_same_insulin(steps):
     rates, time, units = [], 0, 0.0
     for minutes_to_next, per_hour, duration in steps:
-        rates.append((time, per_hour, duration))
+        rates.append((time, per_hour, 86_400 if duration is None else duration * 60))
         units += per_hour * min(minutes_to_next, 200 if duration is None else duration) / 60
         time += minutes_to_next * 60
-    means = mean_rates(rates, time, 10)
+    means = mean_rates(*np.transpose(rates), time, 10)
     assert len(means) <= 10
     assert sum(rate * minutes / 60 for _, rate, minutes in means) == pytest.approx(units, abs=0.1)
