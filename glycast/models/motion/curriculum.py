@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from glycast.domain.motion import GRAVITY_M_S2, Activity, Recording
+from glycast.models.motion import waist
 from glycast.models.motion.inputs import HZ, WINDOW_SAMPLES, Samples, direction, resampled
 from glycast.models.motion.lessons import Lesson
 from glycast.models.motion.recogniser import is_moving
@@ -28,7 +30,7 @@ _BY_ORIGINAL_LABEL = {
 }
 # The data has three minutes at table for each of plain sitting. A day is the other way round.
 _WEIGHTS = {Activity.EATING: 0.1, Activity.DRINKING: 0.1}
-_VAGUE_WEIGHT = 0.3
+_VAGUE_WEIGHT = _WAIST_WEIGHT = 0.3
 _MADE_UP_LESSONS = 60
 
 
@@ -65,6 +67,17 @@ def lesson(samples: Samples, labels: frozenset[Activity], upright: Samples) -> L
     is_vague = labels in (_SEATED, _ON_FOOT)
     weight = _VAGUE_WEIGHT if is_vague else _WEIGHTS.get(min(labels), 1.0)
     return Lesson(samples, labels, upright, bool(is_moving(windows).mean() < 0.5), weight)
+
+
+def waist_lessons(lessons: Sequence[Lesson], rng: np.random.Generator) -> Iterator[Lesson]:
+    for lesson in lessons:
+        gait, *others = lesson.labels
+        if gait in waist.BOUNCE and not others:
+            # Each piece gets a body of its own.
+            count = len(lesson.samples) // (2 * WINDOW_SAMPLES)
+            for piece in np.array_split(lesson.samples, count) if count else ():
+                samples = waist.at_the_waist(piece, gait, rng)
+                yield replace(lesson, samples=samples, weight=_WAIST_WEIGHT)
 
 
 def made_up_lessons(rng: np.random.Generator) -> Iterator[Lesson]:

@@ -44,7 +44,7 @@ def train_general(
     rng, real = np.random.default_rng(seed), curriculum.lessons_from(recordings)
     if not real:
         raise InvalidInputError("there is no labelled motion that may be trained on")
-    taught = [*real, *curriculum.made_up_lessons(rng)]
+    taught = [*real, *curriculum.waist_lessons(real, rng), *curriculum.made_up_lessons(rng)]
     lessons = Lessons(taught, rng)
     with repeatable(seed):
         network = Network(recipe)

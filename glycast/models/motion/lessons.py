@@ -16,6 +16,8 @@ _WIDEST_PACE = 0.223
 # A phone at 10, 5, 2 or 1 Hz gives only every so many samples; and how often to pretend so.
 _THINNING_CHANCES = {2: 0.08, 4: 0.06, 10: 0.02, 20: 0.02}
 _TILT_RADIANS = 0.1
+# In the data people turn only on landings, so that turning would otherwise mean stairs.
+_CHANCE_OF_A_CORNER = 0.5
 # Standing and sitting differ by little but the phone's tilt, so they are seldom turned at will.
 _CHANCE_OF_ANY_TURN_AT_REST = 0.05
 
@@ -48,7 +50,10 @@ class Lessons:
     def draw(self, count: int) -> tuple[Arrays, NDArray[np.bool_]]:
         """Inputs, and for each window which classes are right."""
         picks = self._rng.choice(len(self._chances), count, p=self._chances)
-        windows = self._at_any_rate(self._with_any_vigour(self._at_any_pace(picks)))
+        windows = self._with_any_vigour(self._at_any_pace(picks))
+        cornering = self._chance(_CHANCE_OF_A_CORNER * ~self._at_rest[picks])
+        windows[cornering] = self._round_corners(windows[cornering])
+        windows = self._at_any_rate(windows)
         upright = self._upright[picks] * self._chance(0.5 * self._at_rest[picks])[:, None]
         # Once it is known which way is up, the phone's own axes are not needed.
         free = np.where(upright.any(axis=1), 0.5, _CHANCE_OF_ANY_TURN_AT_REST)
@@ -82,6 +87,18 @@ class Lessons:
         shake, turn = np.exp(self._rng.normal(-0.05, 0.2, (2, len(windows), 1, 1)), dtype="f")
         windows[:, :, :3] = gravity + (windows[:, :, :3] - gravity) * shake
         windows[:, :, 3:6] *= turn
+        return windows
+
+    def _round_corners(self, windows: Samples) -> Samples:
+        """Two swells of rotation about the vertical, each of a few seconds."""
+        shape = (len(windows), 2, 1)
+        middles, widths = (
+            self._rng.uniform(0, WINDOW_SAMPLES, shape),
+            self._rng.uniform(6, 25, shape),
+        )
+        swells = np.exp(-(((np.arange(WINDOW_SAMPLES) - middles) / widths) ** 2))
+        rad_s = (swells * self._rng.normal(0, 1.3, shape)).sum(axis=1)
+        windows[:, :, 3:6] += rad_s[:, :, None] * direction(windows[:, :, :3].mean(axis=1))[:, None]
         return windows
 
     def _at_any_rate(self, windows: Samples) -> Samples:

@@ -51,7 +51,8 @@ def describe(tflite: bytes, trained: Sequence[Activity], attribution: list[str])
         "smoothing": {
             "rule": "Take the sequence of classes with the greatest product of probability plus "
             "chance_of_error, times chance_of_change at each change. A run whose class has a "
-            "mean probability under least_confidence is unknown.",
+            "mean probability under least_confidence is unknown; eating and drinking count "
+            "towards that of sitting.",
             "chance_of_change": smoothing.CHANCE_OF_CHANGE,
             "chance_of_error": smoothing.CHANCE_OF_ERROR,
             "least_confidence": smoothing.LEAST_CONFIDENCE,

@@ -13,7 +13,8 @@ CHANCE_OF_CHANGE = 0.002
 CHANCE_OF_ERROR = 0.02
 # A stretch is named only if its windows give the name this probability on average.
 LEAST_CONFIDENCE = 0.4
-UNKNOWN = CLASSES.index(Activity.UNKNOWN)
+UNKNOWN, _SITTING = CLASSES.index(Activity.UNKNOWN), CLASSES.index(Activity.SITTING)
+_AT_TABLE = [CLASSES.index(Activity.EATING), CLASSES.index(Activity.DRINKING)]
 
 
 def probabilities(scores: NDArray[np.float32]) -> Chances:
@@ -25,7 +26,10 @@ def label_windows(chances: Chances) -> NDArray[np.intp]:
     """Indices into `CLASSES`."""
     path = _likeliest_path(np.log(chances + CHANCE_OF_ERROR))
     stretch = np.cumsum(np.diff(path, prepend=path[0]) != 0)
-    confidence = np.bincount(stretch, chances[np.arange(len(path)), path]) / np.bincount(stretch)
+    # Doubt over whether someone is eating is no doubt that they are sitting.
+    at_table = (path == _SITTING) * chances[:, _AT_TABLE].sum(axis=1)
+    support = chances[np.arange(len(path)), path] + at_table
+    confidence = np.bincount(stretch, support) / np.bincount(stretch)
     return np.where(confidence[stretch] >= LEAST_CONFIDENCE, path, UNKNOWN)
 
 
