@@ -60,12 +60,13 @@ def _read(folder: Path, name: str, parse: Callable[[Row], Item]) -> list[Item]:
     for path, opener in ((folder / f"{name}.csv.gz", gzip.open), (folder / f"{name}.csv", open)):
         if path.exists():
             with opener(path, "rt", encoding="utf-8-sig", newline="") as file:
-                return _parse(path, csv.DictReader(file, restval=""), parse)
+                return _parse(path, csv.DictReader(file, restval="", skipinitialspace=True), parse)
     return []
 
 
 def _parse(path: Path, rows: "csv.DictReader[str]", parse: Callable[[Row], Item]) -> list[Item]:
     try:
+        rows.fieldnames = [name.strip().lower() for name in rows.fieldnames or ()]
         return [parse(_within_header(row)) for row in rows if any(row.values())]
     except KeyError as column:
         raise InvalidInputError(f"{path} needs a comma-separated column {column}") from None

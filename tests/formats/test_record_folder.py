@@ -44,6 +44,7 @@ def test_every_series_is_read_oldest_first(tmp_path):
 
 def test_a_plain_file_saved_by_a_spreadsheet_reads_the_same(tmp_path):
     text = "\ufeff" + GLUCOSE.replace("T", " ").replace("\n", "\r\n") + ",\r\n"
+    text = text.replace("time,mg_dl", "Time , MG_DL") + "  \r\n"
     (tmp_path / "glucose.csv").write_bytes(text.encode())
     assert read_record(tmp_path).reading_mg_dl.tolist() == [100, 110.5]
 
