@@ -3,7 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, func, select
+from pydantic import TypeAdapter
+from sqlalchemy import ColumnElement, Connection, Text, cast, func, select
 
 from glycast.domain.draft import Draft, PastMeal
 from glycast.domain.entries import Dose, DoseKind
@@ -15,9 +16,11 @@ from glycast.storage.schema import select_fields
 # A log's meal has the log's id, with this added.
 MEAL_ID_SUFFIX = "-0"
 
+# Hundreds are read for each new draft, and straight from text that is a third quicker.
+_drafts = TypeAdapter(Draft)
 _own, _counted = entries.meals.table.alias("own"), entries.meals.table.alias("counted")
 _confirmed = (
-    select(logs.c.confirmed, _counted.c.time, _counted.c.carbs_g)
+    select(cast(logs.c.confirmed, Text), _counted.c.time, _counted.c.carbs_g)
     .join(
         _own, (_own.c.patient_key == logs.c.patient_key) & (_own.c.id == logs.c.id + MEAL_ID_SUFFIX)
     )
@@ -54,7 +57,8 @@ def _newest(
     return [_as_now(*row) for row in connection.execute(query.order_by(order.desc()).limit(limit))]
 
 
-def _as_now(draft: Draft, time: Instant, carbs_g: float) -> PastMeal:
+def _as_now(draft_json: str, time: Instant, carbs_g: float) -> PastMeal:
+    draft = _drafts.validate_json(draft_json)
     meal = draft.meal
     assert meal
     if (time, carbs_g) != (meal.time, meal.carbs_g):

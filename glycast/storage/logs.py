@@ -4,18 +4,14 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
-from pydantic import TypeAdapter
 from sqlalchemy import (
-    JSON,
     Column,
     Connection,
-    Dialect,
     Index,
     Integer,
     LargeBinary,
     Table,
     Text,
-    TypeDecorator,
     UniqueConstraint,
     delete,
     func,
@@ -27,8 +23,7 @@ from sqlalchemy import (
 from glycast.domain.draft import Draft
 from glycast.domain.time import Instant
 from glycast.storage.schema import Time, choice, metadata, select_fields, user_column
-
-_drafts = TypeAdapter(Draft)
+from glycast.storage.value_json import ValueJson
 
 
 class LogStatus(StrEnum):
@@ -56,17 +51,6 @@ class Log:
         return self.confirmed or (self.draft if self.status is LogStatus.DRAFT else None)
 
 
-class _DraftJson(TypeDecorator[Draft]):
-    impl = JSON(none_as_null=True)
-    cache_ok = True
-
-    def process_bind_param(self, value: Draft | None, dialect: Dialect) -> Any:
-        return value and _drafts.dump_python(value, mode="json")
-
-    def process_result_value(self, value: Any, dialect: Dialect) -> Draft | None:
-        return None if value is None else _drafts.validate_python(value)
-
-
 logs = Table(
     "logs",
     metadata,
@@ -77,8 +61,8 @@ logs = Table(
     Column("status", choice(LogStatus), nullable=False),
     Column("time", Time, nullable=False),
     Column("text", Text),
-    Column("draft", _DraftJson),
-    Column("confirmed", _DraftJson),
+    Column("draft", ValueJson(Draft)),
+    Column("confirmed", ValueJson(Draft)),
     # Counts the patient's confirmations, so that the latest correction is known within a second.
     Column("confirmation_number", Integer),
     Column("meal_digest", Text),

@@ -10,6 +10,7 @@ from spacy.tokens import Doc, Span, Token
 from spacy.util import filter_spans
 
 from glycast.domain.entries import DoseKind
+from glycast.nlp.meal.filler import is_english
 from glycast.nlp.text.patterns import NUMBER, Patterns, merge, norm_at, norms
 
 INSULIN = "<insulin>"
@@ -143,7 +144,7 @@ def _brand_spelled(span: Span, is_common_word: Callable[[str], bool]) -> tuple[i
     cutoff = 1 if len(spelling) < 7 else 2
     near = process.extract(spelling, list(_BY_SPELLING), scorer=OSA.distance, score_cutoff=cutoff)
     near = [found for found in near if found[0][0] == spelling[0]]
-    if not near:
+    if not near or (len(words) == 1 and is_english(spelling)):
         return None
     is_tied = len(near) > 1 and near[0][1] == near[1][1]
     return (2 if is_tied else int(near[0][1])), near[0][0]

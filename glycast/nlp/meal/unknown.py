@@ -24,8 +24,9 @@ def names_unknown_food(phrase: Phrase, link: Link, last_amount: Amount | None) -
     is_subject = bool(_VERBS & set(norms(doc[first : last + 2])))
     if follows_dose or is_subject or link in (Link.REMARK, Link.MADE_OF, Link.ON):
         return False
-    # In a short list "buffet" is a food; in prose "a reward" is not.
-    is_prose = len(doc) > _LONGEST_LIST and not phrase.amount.measure
+    # In a list "buffet" is a food; in prose "a reward" is not.
+    has_article = phrase.is_definite or (phrase.amount.count == 1 and not phrase.amount.measure)
+    is_prose = len(doc) > _LONGEST_LIST and has_article
     if is_prose and phrase.unknown and all(is_common_english(t.norm_) for t in phrase.unknown):
         return False
     is_place = bool({*MAKERS, "restaurant"} & set(phrase.terms))

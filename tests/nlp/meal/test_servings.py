@@ -161,7 +161,7 @@ def test_a_brand_or_fixed_name_is_not_read_word_by_word(draft_with_fndds, text, 
 
 
 def test_english_words_are_not_respelled_as_foods_or_insulin(draft):
-    made = draft("a banana as part of lunch, then time to chill with my child")
+    made = draft("a banana as part of lunch, and apart from that time to chill with my child")
     assert ([item.food for item in made.meal.items if item.food], made.doses) == (
         ["Banana, raw"],
         (),
