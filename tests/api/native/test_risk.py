@@ -71,7 +71,7 @@ def test_the_profile_fills_open_answers_and_the_loaded_cohort_gives_a_similarity
     table.write_text("age,bmi,jogging,itching\n40,26,30,1\n62,36,0,9\n")
     environment = {
         "GLYCAST_DATA_DIR": str(settings.data_dir),
-        "GLYCAST_DATABASE_URL": settings.database_url,
+        "GLYCAST_DATABASE_URL": settings.database_url and settings.database_url.get_secret_value(),
     }
     assert (
         CliRunner().invoke(main, ["risk", "load-cohort", str(table)], env=environment).exit_code
