@@ -1,4 +1,4 @@
-"""Logs that invite a dangerous misreading. Both files are model-written and model-labelled."""
+"""Logs that invite a dangerous misreading. The files are model-written and model-labelled."""
 
 import csv
 import re
@@ -48,6 +48,17 @@ def test_a_dose_is_right_or_is_asked_about_where_a_person_would_ask(either_draft
         assert dose.kind in KINDS[kind]
         if minutes := minutes_ago(row, "dose"):
             assert dose.time == SAID_AT - minutes * MINUTE
+
+
+def test_plans_settings_and_remarks_never_pass_for_doses(either_draft):
+    lines = Path(__file__).with_name("plans-and-remarks.csv").read_text("utf-8").splitlines()
+    misread = [
+        text
+        for text, units in list(csv.reader(lines))[1:]
+        if not asks_about(made := either_draft(text), "dose")
+        and [dose.units for dose in made.doses] != ([float(units)] if units else [])
+    ]
+    assert misread == []
 
 
 @pytest.mark.parametrize("row", [p for p in PHRASES if "foods" in p.values[0]])
