@@ -35,6 +35,7 @@ from glycast.domain.entries import (
 )
 from glycast.domain.ingest import E, Origin, Source
 from glycast.domain.time import Instant
+from glycast.storage.prepared import Prepared
 from glycast.storage.schema import Time, choice, metadata, user_column
 from glycast.storage.stamps import next_stamps
 
@@ -89,7 +90,7 @@ class EntryTable(Generic[E]):
         self._all = select(*(table.c[name] for name in [*self._fields, *_BOOKKEEPING]))
         self._counted = ~table.c.deleted & table.c.merged_into.is_(None)
         self._one_row = (table.c.patient_key == bindparam("of")) & (table.c.id == bindparam("row"))
-        self._between = (
+        self._between = Prepared(
             select(*(table.c[name] for name in self._fields))
             .where(table.c.patient_key == bindparam("patient_key"), self._counted)
             .where(table.c.time >= bindparam("start"), table.c.time < bindparam("end"))
@@ -116,7 +117,7 @@ class EntryTable(Generic[E]):
     ) -> list[E]:
         """What counts: neither deleted nor merged into another entry."""
         span = {"patient_key": patient_key, "start": start, "end": end}
-        return [self.entry_type(*row) for row in connection.execute(self._between, span).all()]
+        return [self.entry_type(*row) for row in self._between.run(connection, **span)]
 
     def page(
         self,
