@@ -50,9 +50,9 @@ class _Figures(Collector):
         yield answered
 
         work, uploads = status.current(self._db), monitoring.uploads_of_last_hour(self._db)
-        for count in ("waiting", "running", "failed"):
-            by_queue = {str(queue.queue): getattr(queue, count) for queue in work.queues}
-            yield _gauge(f"jobs_{count}", f"Jobs {count}; failures are a day's", "queue", by_queue)
+        for state in ("waiting", "running", "failed"):
+            by_queue = {str(queue.queue): getattr(queue, state) for queue in work.queues}
+            yield _gauge(f"jobs_{state}", f"Jobs {state}; failures are a day's", "queue", by_queue)
         ages = {str(one.queue): now() - (one.waiting_since or now()) for one in work.queues}
         yield _gauge("queue_age_seconds", "Of the longest-waiting job", "queue", ages)
         yield _gauge("nightly_trainings", "Since 00:00 UTC", "state", asdict(work.training))

@@ -54,7 +54,7 @@ def item_named(
             return own.as_item(name)
         return own.as_item(name).scaled(grams / own.grams) if own.grams else None
     food = food_table(settings).named(name)
-    return food and food.as_item(name, food.serving_g if grams is None else grams)
+    return food.as_item(name, food.serving_g if grams is None else grams) if food else None
 
 
 def saved(db: Database, patient: Patient) -> dict[str, SavedFood]:

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import Column, Connection, Integer, Table, Text, tuple_
+from sqlalchemy import Column, Connection, Integer, Table, Text, literal, select, tuple_
 
 from glycast.domain.time import MINUTE, Instant, now
 from glycast.domain.users import Role, User
 from glycast.storage.schema import Time, choice, metadata, select_fields, upsert, user_column
+from glycast.storage.users import users
 
 # A page that refreshes itself would bury everything else, so repeats are counted in one row.
 _SLOT_SECONDS = 10 * MINUTE
@@ -48,12 +49,15 @@ def record(connection: Connection, by: User, action: str, patient_keys: Sequence
     time = now()
     who = {"email": by.email, "role": by.role, "action": action}
     when = {"slot": time - time % _SLOT_SECONDS, "first_at": time, "last_at": time, "times": 1}
-    insert = upsert(connection, audit)
+    same = {name: literal(value, audit.c[name].type) for name, value in (who | when).items()}
+    # In one order, so that two of these cannot deadlock.
+    rows = select(users.c.key, *same.values()).where(users.c.key.in_(patient_keys))
+    insert = upsert(connection, audit).from_select(
+        ["patient_key", *same], rows.order_by(users.c.key)
+    )
     again = {"last_at": insert.excluded.last_at, "times": audit.c.times + 1}
     statement = insert.on_conflict_do_update(index_elements=list(audit.primary_key), set_=again)
-    # In one order, so that two of these cannot deadlock.
-    rows = [{"patient_key": key, **who, **when} for key in sorted(patient_keys)]
-    connection.execute(statement, rows)
+    connection.execute(statement)
 
 
 def page(

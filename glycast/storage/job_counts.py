@@ -1,8 +1,9 @@
 """The queue of record in counts, which name no patient."""
 
 from dataclasses import dataclass
+from typing import Any
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, Select, func, select
 
 from glycast.domain.jobs import JobKind, JobStatus, Queue
 from glycast.domain.time import Instant
@@ -37,7 +38,7 @@ _by_status = [func.count().filter(status) for status in (_waiting, _running, _fa
 
 def by_queue(connection: Connection, failed_since: Instant) -> list[QueueCounts]:
     """Every queue, the idle ones too."""
-    query = (
+    query: Select[*tuple[Any, ...]] = (
         select(jobs.c.queue, *_by_status, func.min(jobs.c.created_at).filter(_waiting))
         .where(jobs.c.finished_at.is_(None) | (jobs.c.finished_at >= failed_since))
         .group_by(jobs.c.queue)
@@ -48,6 +49,7 @@ def by_queue(connection: Connection, failed_since: Instant) -> list[QueueCounts]
 
 def of_trainings(connection: Connection, once_key: str) -> TrainingCounts:
     promoted = jobs.c.result["promoted"].as_boolean()
-    query = select(*_by_status, func.count().filter(_done), func.count().filter(promoted))
+    counts: list[Any] = [*_by_status, func.count().filter(_done), func.count().filter(promoted)]
+    query: Select[*tuple[Any, ...]] = select(*counts)
     query = query.where(jobs.c.kind == JobKind.TRAIN, jobs.c.once_key == once_key)
     return TrainingCounts(*connection.execute(query).one())

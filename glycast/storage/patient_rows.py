@@ -30,10 +30,11 @@ def owner_column(table: Table) -> Column[int] | None:
 
 def exported(connection: Connection, table: Table, patient_key: int) -> Iterator[Row]:
     """Without secrets, and with other people named by email."""
-    users = table.metadata.tables["users"].alias()
+    accounts = table.metadata.tables["users"]
+    users = accounts.alias()
     columns = [
         select(users.c.email).where(users.c.key == column).label(column.name.removesuffix("_key"))
-        if column.references(users.element.c.key)
+        if column.references(accounts.c.key)
         else column
         for column in table.c
         if column.name not in _LOCAL | _SECRETS.get(table.name, set())

@@ -155,6 +155,7 @@ class Corrections(_Echo):
             others = (question for question in draft.questions if question.about is not Topic.DOSE)
             draft = replace(draft, doses=doses, questions=tuple(others))
         if "meal" in self.model_fields_set:
-            meal = self.meal and self.meal.applied_to(draft.meal or DraftMeal(said_at), look_up)
+            before = draft.meal or DraftMeal(said_at)
+            meal = self.meal.applied_to(before, look_up) if self.meal else None
             draft = replace(draft, meal=meal)
         return draft

@@ -43,7 +43,7 @@ def later_verdict(doc: Doc, mention: Mention, table: FoodTable) -> Verdict:
             return Verdict.TAKEN_BACK
     is_doubted = {"should", "would"} & set(norms(own)) or any(map(_tells_of_trouble, later))
     for words in map(norms, [own, *later]):
-        is_doubted = is_doubted or _WARNINGS & set(words) or _denies(words)
+        is_doubted = is_doubted or bool(_WARNINGS & set(words)) or _denies(words)
     return Verdict.DOUBTED if is_doubted else Verdict.STANDS
 
 

@@ -53,8 +53,8 @@ def draft_doses(
     is_with_food: bool,
 ) -> tuple[list[DraftDose], list[Question]]:
     if (stray := stray_number(doc, food_positions)) is not None:
-        doubt = f"How many units did you take? It is not clear what “{stray.text}” refers to."
-        timed = [(mention.unsure(mention.doubt or doubt), when) for mention, when in timed]
+        stray_doubt = f"How many units did you take? It is not clear what “{stray.text}” refers to."
+        timed = [(mention.unsure(mention.doubt or stray_doubt), when) for mention, when in timed]
     doses: list[DraftDose] = []
     doubts: list[str | None] = []
     previous: Mention | None = None

@@ -129,7 +129,7 @@ class Gatherer:
         return others
 
     def _add_without_food(self, phrase: Phrase) -> None:
-        if names_unknown_food(phrase, self._mode, self._last and self._last.amount):
+        if names_unknown_food(phrase, self._mode, self._last.amount if self._last else None):
             self._append(Serving(phrase.tokens, phrase.amount))
         elif last := self._last:
             between = phrase.tokens[0].doc[last.tokens[-1].i : phrase.tokens[0].i]

@@ -57,7 +57,7 @@ def read_meal(
         items = [
             replace(i, said=i.said or words.reference.text) for i in usual or [Item("")]
         ] + items
-        food_words = "\n".join(filter(None, [earlier and earlier.food_words, food_words]))
+        food_words = "\n".join(filter(None, [earlier.food_words if earlier else None, food_words]))
     if not items:
         return MealReading(None, doubts, food_words)
     meal = DraftMeal(time, tuple(items), words.type, **totals)
