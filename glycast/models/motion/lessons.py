@@ -47,13 +47,14 @@ class Lessons:
         self._upright = np.stack([lesson.upright for lesson in lessons])
         self._at_rest = np.array([lesson.at_rest for lesson in lessons])
 
-    def draw(self, count: int) -> tuple[Arrays, NDArray[np.bool_]]:
+    def draw(self, count: int, at_any_rate: bool = True) -> tuple[Arrays, NDArray[np.bool_]]:
         """Inputs, and for each window which classes are right."""
         picks = self._rng.choice(len(self._chances), count, p=self._chances)
         windows = self._with_any_vigour(self._at_any_pace(picks))
         cornering = self._chance(_CHANCE_OF_A_CORNER * ~self._at_rest[picks])
         windows[cornering] = self._round_corners(windows[cornering])
-        windows = self._at_any_rate(windows)
+        if at_any_rate:
+            windows = self._at_any_rate(windows)
         upright = self._upright[picks] * self._chance(0.5 * self._at_rest[picks])[:, None]
         # Once it is known which way is up, the phone's own axes are not needed.
         free = np.where(upright.any(axis=1), 0.5, _CHANCE_OF_ANY_TURN_AT_REST)

@@ -10,6 +10,7 @@ from torch.nn.functional import cross_entropy
 
 from glycast.domain.motion import MOTION_COLUMNS, Activity
 from glycast.models.motion import curriculum
+from glycast.models.motion.body_frame import POSTURE_WIDTH
 from glycast.models.motion.inputs import CLASSES, Samples, direction
 from glycast.models.motion.lessons import Lessons
 from glycast.models.motion.memory import Memory, recall
@@ -44,7 +45,11 @@ def taught(
             network.scores.weight[CLASSES.index(label)] = network.scores.weight[UNKNOWN]
             network.scores.bias[CLASSES.index(label)] = network.scores.bias[UNKNOWN] - 1
         summaries, climates, labels = _own_windows(general, examples, rng)
-        recalled, their_climates, former = _recalled(general, memory, rng)
+        recalled, their_climates, _ = _recalled(general, memory, rng)
+        # Else the way that this patient's phone sits in the pocket would pass for the activity.
+        lent = torch.randint(len(labels), (_RECALLED // 3,))
+        recalled[: len(lent), -POSTURE_WIDTH:] = summaries[lent, -POSTURE_WIDTH:]
+        former = general.classify(recalled, their_climates).softmax(1)
     weights = 1 - (1 - _WEIGHT_OF_UNKNOWN) * former[:, UNKNOWN]
 
     def next_loss() -> Tensor:
@@ -87,7 +92,8 @@ def _own_windows(
             alike = [samples for samples in stretches if samples.shape[1] == width]
             lessons = [curriculum.lesson(samples, frozenset({label}), upright) for samples in alike]
             count = _WINDOWS_A_CLASS * sum(map(len, alike)) // sum(map(len, stretches)) + 1
-            inputs = as_tensors(Lessons(lessons, rng).draw(count)[0])
+            # Thinned to a slower phone's rate, a quick movement would teach it stillness.
+            inputs = as_tensors(Lessons(lessons, rng).draw(count, at_any_rate=False)[0])
             if width > len(MOTION_COLUMNS):
                 # The next upload may come without them.
                 inputs["climate"][::4] = 0
