@@ -1,0 +1,48 @@
+"""What each release stored opens, whole, in this version.
+
+A release adds its folder, of simulated data, with `python -m tests.migrations.keep_release NAME`.
+"""
+
+import gzip
+import json
+from pathlib import Path
+
+import pytest
+
+from glycast.services import archive, backup
+from tests.migrations.keep_release import RELEASES, answers
+
+FOLDERS = sorted(RELEASES.iterdir())
+
+
+def holds(new, old):
+    """Answers may gain fields, but must lose and change nothing."""
+    if isinstance(old, dict):
+        return all(name in new and holds(new[name], value) for name, value in old.items())
+    if isinstance(old, list):
+        return len(new) == len(old) and all(map(holds, new, old))
+    return new == pytest.approx(old, abs=0.02) if isinstance(old, float) else new == old
+
+
+def kept(folder):
+    return json.loads(gzip.decompress((folder / "answers.json.gz").read_bytes()))
+
+
+@pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
+def test_its_database_gives_the_same_answers(glycast, folder, tmp_path, set_clock):
+    then = kept(folder)
+    set_clock(then["time"])
+    (file := Path(tmp_path, "backup")).write_bytes(
+        gzip.decompress((folder / "backup.gz").read_bytes())
+    )
+    backup.restore(glycast.db, file, False, tmp_path)
+    client = glycast.anonymous()
+    token = client.post("/v1/tokens", json=then["login"]).json()["token"]
+    client.headers["Authorization"] = f"Bearer {token}"
+    now = answers(client, then["answers"])
+    assert [path for path, old in then["answers"].items() if not holds(now[path], old)] == []
+
+
+@pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
+def test_its_export_still_imports(glycast, folder, tmp_path):
+    assert archive.adopt(glycast.db, folder / "export.zip", tmp_path).model_version == 1
