@@ -1,10 +1,11 @@
 """The compose file's services behind a real Caddy, over TLS. They share one stack."""
 
-import queue
+import asyncio
+import ssl
 import tempfile
 
+import aiohttp
 import pytest
-import requests
 import socketio
 
 from glycast.domain.time import now
@@ -42,20 +43,26 @@ def test_events_arrive_while_their_stream_is_open(patient):
 @pytest.mark.parametrize(("transport", "carbs"), [("polling", 20), ("websocket", 70)])
 def test_socket_io_passes(stack, patient, transport, carbs):
     secret = patient.post(f"{ME}/uploaders", json={"name": transport}).json()["secret"]
-    session, heard = requests.Session(), queue.Queue()
-    session.verify, session.trust_env = str(stack.authority), False
-    client = socketio.Client(reconnection=False, http_session=session)
-    client.on("create", heard.put, "/storage")
-    client.connect(stack.url, namespaces=["/storage"], transports=[transport], wait_timeout=60)
-    try:
-        assert client.call("subscribe", {"accessToken": secret}, "/storage")["success"]
-        meal = {"eventType": "Meal Bolus", "carbs": carbs, "date": (now() - 60 * carbs) * 1000}
-        with stack.client() as app:
-            app.post(f"/api/v1/treatments?token={secret}", json=[meal]).raise_for_status()
-        assert heard.get(timeout=60)["doc"]["carbs"] == carbs
-    finally:
-        # A polite goodbye would wait out the poll that is under way.
-        client.eio.disconnect(abort=True)
+    meal = {"eventType": "Meal Bolus", "carbs": carbs, "date": (now() - 60 * carbs) * 1000}
+    trust = ssl.create_default_context(cafile=stack.authority)
+
+    # The threaded client reads and writes one TLS socket at once, which is not safe.
+    async def first_heard():
+        async with aiohttp.ClientSession(connector=aiohttp.TCPConnector(ssl=trust)) as session:
+            options = {"reconnection": False, "http_session": session, "handle_sigint": False}
+            client, heard = socketio.AsyncClient(**options), asyncio.Queue()
+            client.on("create", heard.put, "/storage")
+            await client.connect(
+                stack.url, namespaces=["/storage"], transports=[transport], wait_timeout=60
+            )
+            assert (await client.call("subscribe", {"accessToken": secret}, "/storage"))["success"]
+            await session.post(f"{stack.url}/api/v1/treatments?token={secret}", json=[meal])
+            event = await asyncio.wait_for(heard.get(), 60)
+            # A polite goodbye would wait out the poll that is under way.
+            await client.eio.disconnect(abort=True)
+            return event
+
+    assert asyncio.run(first_heard())["doc"]["carbs"] == carbs
 
 
 def test_a_whole_gibibyte_reaches_the_api(patient):
