@@ -5,6 +5,7 @@ what the REST routes would, whichever process stored it, and ends when that is r
 """
 
 import asyncio
+import logging
 from collections import Counter
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
@@ -97,9 +98,16 @@ class _Subscriptions:
 
 
 def socket_app(db: Database, alert_changes: Changes) -> ASGIApp:
+    # The libraries' errors quote what the client sent.
+    silent = logging.getLogger(f"{__name__}.library")
+    silent.disabled = True
     # No cookie is used, so a page of another origin has no more than it brings.
     server = socketio.AsyncServer(
-        async_mode="asgi", cors_allowed_origins="*", max_http_buffer_size=_MAX_MESSAGE_BYTES
+        async_mode="asgi",
+        cors_allowed_origins="*",
+        max_http_buffer_size=_MAX_MESSAGE_BYTES,
+        logger=silent,
+        engineio_logger=silent,
     )
 
     async def open_storage(access: Access, message: dict[str, Any]) -> tuple[_Feed, dict[str, Any]]:
