@@ -6,7 +6,7 @@ import math
 import zlib
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TextIO, TypeAlias, TypeVar
 
 from glycast.domain.errors import InvalidInputError
 from glycast.domain.risk import DIMENSIONS, Answers, Respondent, Sex, Traits
@@ -23,6 +23,7 @@ _WORDS = {
 _HIGHEST = {"age": 120, "gender": 1, "relatives_share": 1, "blood_pressure": 1, "bmi": 150}
 _MINUTES_A_DAY = 24 * 60
 _FEWEST_DIMENSIONS = 3
+_MOST_TITLE_LINES = 20
 
 
 def read_survey(path: Path) -> list[Respondent]:
@@ -40,13 +41,11 @@ def _read(path: Path, parse: Callable[[Row], Item]) -> list[Item]:
     line = 1
     try:
         with opener(path, "rt", encoding="utf-8-sig", newline="") as file:
-            header = file.readline()
-            delimiter = max(",;\t", key=header.count)
-            names = next(csv.reader([header], delimiter=delimiter), [])
-            names = ["_".join(name.lower().split()) for name in names]
+            lines_above = _skip_titles(file)
+            names, delimiter = _header(file.readline())
             items, reader = [], csv.reader(file, delimiter=delimiter)
             for row in reader:
-                line = reader.line_num + 1
+                line = lines_above + reader.line_num + 1
                 if any(map(str.strip, row[len(names) :])):
                     raise ValueError("has more values than the header has columns")
                 if any(map(str.strip, row)):
@@ -56,6 +55,23 @@ def _read(path: Path, parse: Callable[[Row], Item]) -> list[Item]:
         raise InvalidInputError(f"{path} needs a column {column}") from None
     except (ValueError, OSError, EOFError, csv.Error, zlib.error) as error:
         raise InvalidInputError(f"{path}, line {line}: {error}") from None
+
+
+def _header(line: str) -> tuple[list[str], str]:
+    delimiter = max(",;\t", key=line.count)
+    names = next(csv.reader([line], delimiter=delimiter), [])
+    return ["_".join(name.lower().split()) for name in names], delimiter
+
+
+def _skip_titles(file: TextIO) -> int:
+    """Up to the first line that names two known columns; nothing if none near the top does."""
+    known = {*DIMENSIONS, *Answers.__slots__}
+    top = [file.readline() for _ in range(_MOST_TITLE_LINES)]
+    count = next((n for n, line in enumerate(top) if len(known & {*_header(line)[0]}) > 1), 0)
+    file.seek(0)
+    for _ in range(count):
+        file.readline()
+    return count
 
 
 def _respondent(row: Row) -> Respondent:

@@ -34,3 +34,9 @@ def test_words_numbers_and_spreadsheets_give_the_same_patient(tmp_path, text):
 def test_a_bad_table_is_refused_with_its_line_and_cause(tmp_path, text, cause):
     with pytest.raises(InvalidInputError, match=cause):
         read(tmp_path, text)
+
+
+def test_titles_above_the_header_change_nothing(tmp_path):
+    table = "Age;Gender;BMI\n54;male;31,5\n"
+    (file := tmp_path / "cohort.csv").write_text(f"sep=;\nPatients by age, 2026\n\n{table}")
+    assert read_cohort(file) == [{"age": 54, "gender": 1, "bmi": 31.5}]
