@@ -17,6 +17,8 @@ LEVELS = {
         remove_channel add_dependant list_teams get_session exchange_token change_own_profile
         list_tokens get_token revoke_token change_password get_two_step confirm_two_step
         begin_two_step end_two_step log_out search_fhir_patients make_qr_code""",
+    # It answers that there is no such thing, and opens nothing.
+    "refusal": "refuse_other_fhir_requests",
     "admin": "add_user list_users renew_invitation get_service_status metrics",
     "clinician": """create_team add_team_member remove_team_member invite_patient
         list_team_invitations get_cohort_effect""",
