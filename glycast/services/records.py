@@ -8,11 +8,11 @@ from glycast.domain.ingest import E
 from glycast.domain.record import Record
 from glycast.domain.time import END_OF_TIME, Instant
 from glycast.domain.users import Patient
-from glycast.models.forecaster import TREATMENTS_LOOKBACK_SECONDS
+from glycast.models.inputs import SLOT_SECONDS
 from glycast.services import users
 from glycast.services.startup import open_database
 from glycast.settings import Settings
-from glycast.storage import entries, readings
+from glycast.storage import basal_rates, entries, readings
 from glycast.storage.database import Database
 from glycast.storage.entries import Stored
 
@@ -37,14 +37,16 @@ def entries_page(
 
 
 def load_record(connection: Connection, patient: Patient, start: Instant, end: Instant) -> Record:
-    """The readings of a span, and the treatments that can still act in it."""
+    """The readings of a span, with its treatments and the basal rate that it began under."""
     found = readings.between(connection, patient.key, start, end)
-    treatments_start = start - TREATMENTS_LOOKBACK_SECONDS
+    # The oldest slot sums the five minutes before it.
+    treatments_start = start - SLOT_SECONDS
+    running = basal_rates.last_before(connection, patient.key, treatments_start)
     return Record(
         zone=patient.zone,
         reading_times=np.array([reading.time for reading in found], np.int64),
         reading_mg_dl=np.array([reading.mg_dl for reading in found], np.float64),
-        doses=entries.doses.between(connection, patient.key, treatments_start, end),
+        doses=running + entries.doses.between(connection, patient.key, treatments_start, end),
         meals=entries.meals.between(connection, patient.key, treatments_start, end),
     )
 

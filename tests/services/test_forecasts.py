@@ -1,8 +1,11 @@
+import numpy as np
 import pytest
 
 from glycast.domain.time import DAY, HOUR, MINUTE, format_time, now, parse_time
-from glycast.models.forecaster import Forecaster
+from glycast.models.forecaster import READINGS_LOOKBACK_SECONDS, Forecaster
+from glycast.models.inputs import build_inputs
 from glycast.services import schedule
+from glycast.services.records import load_record
 from tests.in_process import ME
 from tests.uploads import ending_now, upload
 
@@ -40,6 +43,28 @@ def test_a_reading_from_a_fast_clock_is_the_one_forecast_from(patient):
     ahead = now() + 3 * MINUTE
     upload(patient, [(ahead - 5 * MINUTE * i, 60 + 5 * i) for i in range(12)])
     assert patient.get(f"{ME}/forecast").json()["based_on"] == format_time(ahead)
+
+
+@pytest.mark.parametrize("rate_minutes_apart", [5, 10 * 60])
+def test_the_stretch_that_is_loaded_forecasts_as_the_whole_history_does(
+    glycast, patient, rate_minutes_apart
+):
+    upload(patient, [(NOON - 5 * MINUTE * i, 120 + i % 9) for i in range(200)])
+    rates = [
+        {"time": format_time(NOON - ago * MINUTE), "kind": "basal_rate", "units_per_hour": ago % 7}
+        for ago in range(3, 40 * 60, rate_minutes_apart)
+    ]
+    patient.post(f"{ME}/doses", json={"doses": rates})
+    meals = [{"time": format_time(NOON - ago * MINUTE), "carbs_g": 20} for ago in range(355, 365)]
+    patient.post(f"{ME}/meals", json={"meals": meals})
+    at = NOON + 20 * MINUTE
+    with glycast.db.read() as connection:
+        records = [
+            load_record(connection, patient.user, start, at + 1)
+            for start in (at - READINGS_LOOKBACK_SECONDS, 0)
+        ]
+    loaded, whole = (build_inputs(r, np.array([len(r.reading_times) - 1])) for r in records)
+    assert {name: loaded[name].tolist() for name in loaded} == {n: whole[n].tolist() for n in whole}
 
 
 def test_each_live_reading_gets_two_records_and_a_backfilled_one_none(glycast, patient, set_clock):
