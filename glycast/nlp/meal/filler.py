@@ -1,6 +1,5 @@
 """Everyday English that names no food, though some of it occurs in the names of brands."""
 
-from collections import Counter
 from functools import cache
 
 from spacy.lang.en.stop_words import STOP_WORDS
@@ -61,13 +60,13 @@ def is_filler(word: str) -> bool:
 
 
 @cache
-def _english() -> Counter[str]:
-    counts: Counter[str] = SpellChecker().word_frequency.dictionary
+def _english() -> dict[str, int]:
+    counts: dict[str, int] = SpellChecker().word_frequency.dictionary
     return counts
 
 
 def is_common_english(word: str) -> bool:
-    return _english()[word] >= _COMMON_COUNT
+    return _english().get(word, 0) >= _COMMON_COUNT
 
 
 def is_english(word: str) -> bool:
