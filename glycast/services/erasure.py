@@ -2,9 +2,9 @@
 
 from glycast.accounts import passwords
 from glycast.domain.errors import ConflictError
-from glycast.domain.sharing import Scope
 from glycast.domain.time import END_OF_TIME, MINUTE, now
 from glycast.domain.users import User
+from glycast.services.shares import lacks_guardian
 from glycast.storage import erasure, shares, users
 from glycast.storage.database import Database
 
@@ -15,12 +15,11 @@ def erase(db: Database, user: User) -> None:
     """Returns when nothing of it is left in the tables or, on SQLite, the files."""
     with db.write() as connection:
         users.lock(connection, user.key)
-        for child, scope in shares.granted_to(connection, user.key).items():
-            guardians = [s for s in shares.of_patient(connection, child.key) if s.scope is scope]
-            if scope is Scope.MANAGE and not child.has_login and len(guardians) == 1:
-                raise ConflictError("First erase the child's account, or give it another guardian.")
+        granting = shares.granted_to(connection, user.key)
         passwords.forgive_attempts(connection, user.email)
         erasure.remove_user(connection, user)
+        if any(lacks_guardian(connection, patient) for patient in granting):
+            raise ConflictError("First erase the child's account, or give it another guardian.")
     erasure.scrub_files(db, END_OF_TIME)
 
 

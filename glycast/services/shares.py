@@ -100,9 +100,15 @@ def _grant(connection: Connection, patient: Patient, terms: Terms, **reader: int
     return next(one for one in shares.of_patient(connection, patient.key) if one.id == share_id)
 
 
+def lacks_guardian(connection: Connection, patient: Patient) -> bool:
+    """Whether nobody could open the account, now or once the shares with an end have ended."""
+    granted = shares.of_patient(connection, patient.key)
+    is_managed = any(one.scope is Scope.MANAGE and one.ends_at is None for one in granted)
+    return not patient.has_login and not is_managed
+
+
 def _after_change(connection: Connection, patient: Patient) -> None:
-    lasting = [one for one in shares.of_patient(connection, patient.key) if one.ends_at is None]
-    if not patient.has_login and not any(one.scope is Scope.MANAGE for one in lasting):
+    if lacks_guardian(connection, patient):
         raise ConflictError("This account has no login, so it must keep a guardian.")
     # Wakes the patient's open streams, each of which checks its reader's access again.
     watches.note_change(connection, patient.key)

@@ -42,6 +42,10 @@ def test_a_childs_only_guardian_cannot_be_erased_first(glycast, patient):
     child = patient.post("/v1/dependants", json={"name": "Child"}).json()["id"]
     proof = {"password": PASSWORD}
     assert patient.request("DELETE", ME, json=proof).status_code == 409
+    for_a_day = {"scope": "manage", "ends_at": format_time(now() + DAY)}
+    sitter = {"email": glycast.add_user("follower").user.email, **for_a_day}
+    assert patient.post(f"/v1/patients/{child}/shares", json=sitter).status_code == 201
+    assert patient.request("DELETE", ME, json=proof).status_code == 409
     assert patient.request("DELETE", f"/v1/patients/{child}", json=proof).status_code == 204
     assert patient.request("DELETE", ME, json=proof).status_code == 204
 
