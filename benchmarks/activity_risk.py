@@ -25,7 +25,7 @@ def auc(scores, positive):
 
 
 def with_interval(measure, scores, positive):
-    draws = np.random.default_rng(0).integers(len(scores), size=(200, len(scores)))
+    draws = np.random.default_rng(0).integers(len(scores), size=(1000, len(scores)))
     lower, upper = np.quantile([measure(scores[n], positive[n]) for n in draws], [0.025, 0.975])
     return f"{measure(scores, positive):.3f} ({lower:.3f} to {upper:.3f})"
 

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
+DIABETES_HBA1C_PERCENT, DIABETES_FASTING_MG_DL = 6.5, 126
+
 
 class Sex(StrEnum):
     MALE = "male"
@@ -48,7 +50,8 @@ class Respondent(NamedTuple):
 
     @property
     def tests_positive(self) -> bool:
-        return self.hba1c_percent >= 6.5 or (self.fasting_mg_dl or 0) >= 126
+        by_glucose = (self.fasting_mg_dl or 0) >= DIABETES_FASTING_MG_DL
+        return by_glucose or self.hba1c_percent >= DIABETES_HBA1C_PERCENT
 
 
 # Active Sense's 17. From `walking` on they are minutes a day.

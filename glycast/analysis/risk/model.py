@@ -36,6 +36,8 @@ class RiskModel:
 
     intercept: float
     weights: Floats
+    # What each weight gains for each standard deviation of the term for age.
+    by_age: Floats
     means: Floats
     sds: Floats
     correlations: Floats
@@ -48,11 +50,11 @@ class RiskModel:
     def assess(self, answers: Answers) -> Risk:
         """An open question is averaged over the answers that similar people gave."""
         terms = np.clip(terms_of([answers])[0], self.lowest, self.highest)
-        given = ~np.isnan(terms)
+        terms, given = (terms - self.means) / self.sds, ~np.isnan(terms)
+        at_age = weights_at(terms[0], self.weights, self.by_age)
         guessing, doubt = conditional(self.correlations, given)
-        open_weights = self.weights[~given]
-        weights = self.weights[given] + open_weights @ guessing
-        parts = weights * ((terms - self.means) / self.sds)[given]
+        open_weights = at_age[~given]
+        parts = (at_age[given] + open_weights @ guessing) * terms[given]
         spread = np.sqrt(max(open_weights @ doubt @ open_weights, 0))
         chances = sigmoid(self.intercept + parts.sum() + spread * _NODES)
         names = np.array([term.driver for term in TERMS])[given]
@@ -75,6 +77,12 @@ def shipped_model() -> RiskModel:
     fields = json.loads(MODEL_PATH.read_bytes())
     del fields["terms"]
     return RiskModel(**{k: np.array(v) if isinstance(v, list) else v for k, v in fields.items()})  # type: ignore[arg-type]
+
+
+def weights_at(age_term: Floats, weights: Floats, by_age: Floats) -> Floats:
+    """With age a risk factor may fade to nothing, but it never turns into a protection."""
+    shifted = weights + age_term * by_age
+    return np.where(shifted * weights > 0, shifted, 0)
 
 
 def conditional(correlations: Floats, given: NDArray[np.bool_]) -> tuple[Floats, Floats]:

@@ -21,6 +21,7 @@ class Term(NamedTuple):
     of_answer: Callable[[float], float] = float
 
 
+# Age comes first: it also changes what the others weigh.
 TERMS = (
     Term("years_under_75_squared", "age", "age", lambda age: max(_AGE_AT_PLATEAU - age, 0) ** 2),
     Term("male", "sex", "sex", lambda sex: float(str(sex) == Sex.MALE)),
@@ -33,6 +34,9 @@ TERMS = (
     Term("gestational_diabetes", "gestational_diabetes", "gestational_diabetes"),
     Term("log_vigorous_leisure", "exercise", "vigorous_leisure_min_week", math.log1p),
     Term("log_moderate_leisure", "exercise", "moderate_leisure_min_week", math.log1p),
+    Term("log_vigorous", "exercise", "vigorous_min_week", math.log1p),
+    Term("log_moderate", "exercise", "moderate_min_week", math.log1p),
+    Term("hours_under_7", "sleep", "sleep_hours", lambda hours: max(7 - hours, 0)),
 )
 
 

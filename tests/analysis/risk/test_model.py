@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from scipy.stats import mannwhitneyu
 
 from glycast.analysis.risk.fitting import fit, logistic_regression
-from glycast.analysis.risk.model import shipped_model
+from glycast.analysis.risk.model import shipped_model, weights_at
+from glycast.domain.errors import InvalidInputError
 from glycast.domain.risk import Answers, Sex
 from glycast.formats.cohorts import read_survey
 
@@ -57,7 +58,22 @@ def test_logistic_regression_recovers_the_odds_of_a_two_by_two_table():
 
 
 def test_the_shipped_model_is_what_the_survey_gives(survey):
-    assert fit(survey).weights == pytest.approx(shipped_model().weights, abs=1e-5)
+    model = fit(survey)
+    for name in ("intercept", "weights", "by_age"):
+        assert getattr(model, name) == pytest.approx(getattr(shipped_model(), name), abs=1e-5)
+
+
+def test_age_may_fade_a_risk_factor_but_never_reverses_it():
+    weights = weights_at(np.array(-2.0), np.array([0.5, 0.1, -0.1]), np.array([0.1, 0.1, -0.1]))
+    assert weights == pytest.approx([0.3, 0, 0])
+
+
+def test_a_survey_that_cannot_be_fitted_is_refused_with_the_cause(survey):
+    one_cycle = [person for person in survey if person.cycle < "2009"]
+    no_waists = [p._replace(answers=replace(p.answers, waist_cm=None)) for p in survey]
+    for people, cause in (([], "cases"), (one_cycle, "latest cycle"), (no_waists, "every answer")):
+        with pytest.raises(InvalidInputError, match=cause):
+            fit(people)
 
 
 def test_it_ranks_a_later_cycle_and_five_answers_are_as_well_calibrated_as_all(survey):
@@ -66,6 +82,7 @@ def test_it_ranks_a_later_cycle_and_five_answers_are_as_well_calibrated_as_all(s
     ill = np.array([person.tests_positive for person in later])
     full = np.array([model.assess(person.answers).probability for person in later])
     five = [Answers(*(getattr(p.answers, n) for n in Answers.__slots__[:5])) for p in later]
-    assert mannwhitneyu(full[ill], full[~ill]).statistic / ill.sum() / (~ill).sum() > 0.74
+    assert mannwhitneyu(full[ill], full[~ill]).statistic / ill.sum() / (~ill).sum() > 0.76
+    assert 0.9 <= logistic_regression(np.log(full / (1 - full)), ill)[1] <= 1.1
     mean_of_five = np.mean([model.assess(answers).probability for answers in five])
     assert mean_of_five == pytest.approx(full.mean(), rel=0.1)
