@@ -10,8 +10,8 @@ from glycast.api.threads import in_thread
 from glycast.domain.glucose import Unit
 from glycast.domain.nightscout import Collection
 from glycast.domain.time import MINUTE
-from glycast.formats.nightscout_filters import Condition, Filter
-from glycast.formats.nightscout_queries import Search
+from glycast.formats.nightscout.filters import Condition, Filter
+from glycast.formats.nightscout.queries import Search
 from glycast.services.nightscout import reading
 
 _STEP_MS = 5 * MINUTE * 1000

@@ -9,7 +9,7 @@ from glycast.api.threads import in_thread
 from glycast.domain.errors import UnauthenticatedError
 from glycast.domain.glucose import LOW_MG_DL, URGENT_LOW_MG_DL, Unit
 from glycast.domain.nightscout import Collection
-from glycast.formats.nightscout_shapes import iso
+from glycast.formats.nightscout.times import iso
 from glycast.services import uploaders
 from glycast.storage.stamps import now_ms
 

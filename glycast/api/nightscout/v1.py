@@ -13,8 +13,8 @@ from glycast.api.nightscout.calls import JSON, Call, answer
 from glycast.api.threads import glance, in_thread
 from glycast.domain.errors import InvalidInputError
 from glycast.domain.nightscout import Collection, Row, Written
-from glycast.formats.nightscout_filters import Condition
-from glycast.formats.nightscout_queries import Search, v1_search
+from glycast.formats.nightscout.filters import Condition
+from glycast.formats.nightscout.queries import Search, v1_search
 from glycast.services.nightscout import editing, reading
 
 _ENTRY_TYPES = ("sgv", "mbg", "cal")

@@ -12,9 +12,9 @@ from glycast.api.nightscout.calls import Call, answer
 from glycast.api.threads import in_thread
 from glycast.domain.errors import InvalidInputError, NotFoundError
 from glycast.domain.nightscout import Row, Written
-from glycast.formats.nightscout_documents import milliseconds
-from glycast.formats.nightscout_queries import END_MS, V3_MOST, v3_search
-from glycast.formats.nightscout_shapes import for_v3
+from glycast.formats.nightscout.documents import for_v3
+from glycast.formats.nightscout.queries import END_MS, V3_MOST, v3_search
+from glycast.formats.nightscout.times import milliseconds
 from glycast.services.nightscout import editing, reading
 from glycast.storage.stamps import now_ms
 

@@ -3,9 +3,9 @@
 import math
 from typing import NamedTuple
 
+from glycast.formats.insulin_kinds import kind_named
 from glycast.formats.vendors import cells
 from glycast.formats.vendors.findings import Findings
-from glycast.formats.vendors.insulin_kinds import kind_named
 from glycast.formats.vendors.tables import Header, Row, Table, TableFormat
 
 _METER_WORDS = ("calib", "kalib", "etalon", "finger", "blood", "blut")

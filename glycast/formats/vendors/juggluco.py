@@ -1,9 +1,9 @@
 """Juggluco's tab-separated stream, history, scans and amounts."""
 
 from glycast.domain.entries import DoseKind
+from glycast.formats.insulin_kinds import kind_named
 from glycast.formats.vendors import cells
 from glycast.formats.vendors.findings import Findings
-from glycast.formats.vendors.insulin_kinds import kind_named
 from glycast.formats.vendors.tables import ABSENT, Header, Row, Table, TableFormat
 
 # Labels are the user's own, cut to 11 bytes. These begin the defaults of several languages.

@@ -6,7 +6,9 @@ from typing import Any
 
 from glycast.domain.entries import Event, Reading
 from glycast.domain.glucose import Unit
-from glycast.formats import nightscout_documents as documents
+from glycast.formats.nightscout.entries import read_entry
+from glycast.formats.nightscout.fields import OWN_ID_FIELDS, own_id
+from glycast.formats.nightscout.treatments import read_treatment
 from glycast.formats.vendors import cells
 from glycast.formats.vendors.findings import Findings
 from glycast.formats.vendors.json_lists import Document, JsonFormat
@@ -19,7 +21,7 @@ _TIME_FIELDS = ("date", "dateString", "sysTime", "created_at")
 _NUMBERS = ("sgv", "mbg", "carbs", "protein", "fat", "insulin", "absolute", "rate", "duration")
 _WORDS = ("type", "device", "eventType", "notes", "foodType", "insulinType", "enteredBy", "temp")
 _OTHERS = ("glucose", "glucoseType", "units", "isValid", "insulinInjections", "isBasalInsulin")
-_FIELDS = (*_TIME_FIELDS, *_NUMBERS, *_WORDS, *_OTHERS, *documents.OWN_ID_FIELDS)
+_FIELDS = (*_TIME_FIELDS, *_NUMBERS, *_WORDS, *_OTHERS, *OWN_ID_FIELDS)
 
 
 def _is_treatment(document: Document) -> bool:
@@ -36,7 +38,7 @@ def _read_document(document: Document, found: Findings) -> None:
         _tidy(document)
         if _is_treatment(document):
             return _read_treatment(document, found)
-    read = documents.read_entry(document)
+    read = read_entry(document)
     if type(read) is Reading:
         found.stated_unit = Unit.MG_DL
         found.reading(found.clock.at_instant(read.time), read.mg_dl)
@@ -62,9 +64,9 @@ def _unwrapped(value: Any) -> Any:
 
 
 def _read_treatment(document: Document, found: Findings) -> None:
-    entries, own_id = documents.read_treatment(document), documents.own_id(document)
+    entries, own = read_treatment(document), own_id(document)
     for entry in entries:
-        found.add(replace(entry, time=found.clock.at_instant(entry.time)), own_id and own_id[1])
+        found.add(replace(entry, time=found.clock.at_instant(entry.time)), own and own[1])
     if not entries:
         found.leave_out("targets, overrides and deleted treatments")
 

@@ -7,10 +7,10 @@ from typing import Any
 
 from glycast.domain.entries import Dose, DoseKind, Meal
 from glycast.domain.glucose import Unit
+from glycast.formats.insulin_kinds import kind_named
 from glycast.formats.vendors import cells
 from glycast.formats.vendors.clock import Stamp
 from glycast.formats.vendors.findings import Findings, storable
-from glycast.formats.vendors.insulin_kinds import kind_named
 from glycast.formats.vendors.json_lists import Document, JsonFormat
 from glycast.formats.vendors.tables import Header, Row, Table, TableFormat
 

@@ -8,9 +8,16 @@ from glycast.domain.entries import Entry
 from glycast.domain.limits import check_time
 from glycast.domain.nightscout import Collection
 from glycast.domain.time import DAY
-from glycast.formats import nightscout_treatments
-from glycast.formats.nightscout_documents import Document, own_id
-from glycast.formats.nightscout_shapes import as_json, client_id, complete, digest_id, is_object_id
+from glycast.formats.nightscout.documents import complete
+from glycast.formats.nightscout.fields import (
+    Document,
+    as_json,
+    client_id,
+    digest_id,
+    is_object_id,
+    own_id,
+)
+from glycast.formats.nightscout.shared import is_ours
 from glycast.services.nightscout import timeline
 
 # These may be planned ahead; a status or a meter value from the future is a wrong clock.
@@ -49,7 +56,7 @@ def arrival(collection: Collection, item: Any, now_ms: int) -> Arrival:
     """Raises ValueError for a document that must not be served."""
     if not isinstance(item, dict):
         raise ValueError("must be a JSON object")
-    if collection is Collection.TREATMENTS and nightscout_treatments.is_ours(item):
+    if collection is Collection.TREATMENTS and is_ours(item):
         raise ValueError("came from Glycast, and counts already; correct it there")
     document = dict(item)
     time_ms = complete(collection, document, now_ms)

@@ -9,8 +9,8 @@ from sqlalchemy import Connection
 from glycast.domain.errors import InvalidInputError, NotFoundError
 from glycast.domain.nightscout import Access, Collection, Row, Written
 from glycast.domain.users import Patient
-from glycast.formats.nightscout_queries import Search
-from glycast.formats.nightscout_shapes import OTHER_TIME_FIELDS, TIME_FIELDS
+from glycast.formats.nightscout.queries import Search
+from glycast.formats.nightscout.times import OTHER_TIME_FIELDS, TIME_FIELDS
 from glycast.services.ingest.changes import readings_changed
 from glycast.services.nightscout import reading
 from glycast.services.nightscout.revision import Revision

@@ -11,7 +11,7 @@ from glycast.domain.alerts import (
 )
 from glycast.domain.nightscout import Access, Collection
 from glycast.domain.time import MINUTE, now
-from glycast.formats.nightscout_shapes import for_v3
+from glycast.formats.nightscout.documents import for_v3
 from glycast.notifications import wording
 from glycast.services.alerts import responding
 from glycast.services.nightscout import reading

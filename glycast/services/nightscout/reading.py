@@ -17,10 +17,12 @@ from sqlalchemy import Connection
 from glycast.domain.nightscout import Access, Collection, Row
 from glycast.domain.time import DAY
 from glycast.domain.users import Patient
-from glycast.formats.nightscout_filters import Condition
-from glycast.formats.nightscout_queries import END_MS, SLACK_MS, Search
-from glycast.formats.nightscout_shapes import as_json, bare_reading, for_v3, time_in_id
-from glycast.formats.nightscout_treatments import is_ours, treatment
+from glycast.formats.nightscout.documents import for_v3
+from glycast.formats.nightscout.entries import bare_reading, time_in_id
+from glycast.formats.nightscout.fields import as_json
+from glycast.formats.nightscout.filters import Condition
+from glycast.formats.nightscout.queries import END_MS, SLACK_MS, Search
+from glycast.formats.nightscout.shared import is_ours, treatment
 from glycast.storage import nightscout_documents as documents
 from glycast.storage import nightscout_rows, stamps
 from glycast.storage.database import Database

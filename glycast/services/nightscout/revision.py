@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 
 from glycast.domain.nightscout import Collection, Written
 from glycast.domain.users import Patient
-from glycast.formats.nightscout_shapes import as_json
+from glycast.formats.nightscout.fields import as_json
 from glycast.services.nightscout import timeline
 from glycast.services.nightscout.arrivals import Arrival, sender_of
 from glycast.services.nightscout.timeline import Told

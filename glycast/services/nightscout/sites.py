@@ -11,8 +11,7 @@ import orjson
 
 from glycast.domain.errors import ConflictError, InvalidInputError
 from glycast.domain.nightscout import Collection
-from glycast.formats.nightscout_documents import milliseconds
-from glycast.formats.nightscout_shapes import iso
+from glycast.formats.nightscout.times import iso, milliseconds
 
 START_MS = 4 * 10**12
 FINISHED = 0

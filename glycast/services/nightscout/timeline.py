@@ -11,7 +11,9 @@ from glycast.domain.ingest import Sent, Source
 from glycast.domain.limits import check_entry
 from glycast.domain.nightscout import Collection
 from glycast.domain.users import Patient
-from glycast.formats.nightscout_documents import Document, read_entry, read_treatment
+from glycast.formats.nightscout.entries import read_entry
+from glycast.formats.nightscout.fields import Document
+from glycast.formats.nightscout.treatments import read_treatment
 from glycast.services.ingest.entries import latest_allowed, store_entries, withdraw_entries
 from glycast.storage.entries import Stored, table_of
 

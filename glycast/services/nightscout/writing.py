@@ -8,8 +8,8 @@ from sqlalchemy import Connection
 from glycast.domain.ingest import ACCEPTED, Origin, Source, Unreadable, Upload, Verdict
 from glycast.domain.nightscout import Collection, Refusal, Written
 from glycast.domain.users import Patient
-from glycast.formats.nightscout_documents import entry_type
-from glycast.formats.nightscout_shapes import as_upload, refused
+from glycast.formats.nightscout.documents import refused
+from glycast.formats.nightscout.entries import as_upload, entry_type
 from glycast.services.ingest.readings import judge_readings
 from glycast.services.nightscout.arrivals import Arrival, arrival
 from glycast.services.nightscout.revision import Revision

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from glycast.domain.errors import InvalidInputError
-from glycast.formats.nightscout_documents import Document, milliseconds
+from glycast.formats.nightscout.fields import Document
+from glycast.formats.nightscout.times import milliseconds
 
 INSTANT_FIELDS = frozenset(
     ("date", "dateString", "sysTime", "created_at", "startDate", "mills", "timestamp", "timeStamp")

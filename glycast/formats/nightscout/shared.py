@@ -3,7 +3,8 @@
 from typing import Any
 
 from glycast.domain.entries import Dose, DoseKind, Meal
-from glycast.formats.nightscout_shapes import digest_id, iso
+from glycast.formats.nightscout.fields import digest_id
+from glycast.formats.nightscout.times import iso
 
 ENTERED_BY = "Glycast"
 _ID_MARK = "91ca5700"

@@ -8,9 +8,12 @@ from hypothesis import strategies as st
 from glycast.domain.entries import Dose, DoseKind, Event, EventKind, Meal
 from glycast.domain.errors import InvalidInputError
 from glycast.domain.nightscout import Collection
-from glycast.formats.nightscout_documents import milliseconds, read_entry, read_treatment
-from glycast.formats.nightscout_queries import v1_search, v3_search
-from glycast.formats.nightscout_shapes import as_json, as_upload, complete, for_v3, iso
+from glycast.formats.nightscout.documents import complete, for_v3
+from glycast.formats.nightscout.entries import as_upload, read_entry
+from glycast.formats.nightscout.fields import as_json
+from glycast.formats.nightscout.queries import v1_search, v3_search
+from glycast.formats.nightscout.times import iso, milliseconds
+from glycast.formats.nightscout.treatments import read_treatment
 
 T = 1772359200
 RATE = DoseKind.BASAL_RATE

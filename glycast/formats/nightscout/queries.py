@@ -10,9 +10,9 @@ from typing import TypeAlias
 from glycast.domain.errors import InvalidInputError
 from glycast.domain.nightscout import Collection
 from glycast.domain.time import END_OF_TIME
-from glycast.formats.nightscout_documents import OWN_ID_FIELDS
-from glycast.formats.nightscout_filters import AnyOf, Condition, Filter, condition
-from glycast.formats.nightscout_shapes import iso
+from glycast.formats.nightscout.fields import OWN_ID_FIELDS
+from glycast.formats.nightscout.filters import AnyOf, Condition, Filter, condition
+from glycast.formats.nightscout.times import iso
 
 Parameters: TypeAlias = Sequence[tuple[str, str]]
 

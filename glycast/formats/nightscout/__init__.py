@@ -1,0 +1,1 @@
+"""Nightscout's documents and queries, for its routes and for its exported files."""

@@ -1,0 +1,118 @@
+"""What Nightscout's treatments say, as meals, doses and events."""
+
+import json
+import math
+from collections.abc import Iterator
+
+from glycast.domain.entries import Dose, DoseKind, Event, EventKind, Meal
+from glycast.domain.glucose import Unit, checked_mg_dl
+from glycast.domain.time import DAY, MINUTE, Instant
+from glycast.formats.nightscout.fields import Document, number, text_of
+from glycast.formats.nightscout.times import TREATMENT_TIME_FIELDS, instant
+
+_SENSOR_EVENTS = ("Sensor Start", "Sensor Change")
+_INSULINS = {
+    DoseKind.LONG_ACTING: (
+        *("lantus", "levemir", "tresiba", "toujeo", "basaglar", "abasaglar", "semglee"),
+        *("glargine", "detemir", "degludec", "long"),
+    ),
+    DoseKind.PREMIXED: ("mix", "70/30", "ryzodeg"),
+    DoseKind.INTERMEDIATE: ("nph", "insulatard", "protaphan", "humulin n", "novolin n"),
+}
+
+
+def read_treatment(document: Document) -> list[Meal | Dose | Event]:
+    """Empty for a deleted treatment, and for targets, overrides and the like."""
+    if document.get("isValid") is False:
+        return []
+    time = instant(document, TREATMENT_TIME_FIELDS)
+    amounts: list[Meal | Dose] = [*_meals(document, time), *_doses(document, time)]
+    amounts += _basal_rates(document, time)
+    return [*amounts, *_events(document, time, has_amounts=bool(amounts))]
+
+
+def _meals(document: Document, time: Instant) -> Iterator[Meal]:
+    carbs_g, protein_g, fat_g = (number(document, field) for field in ("carbs", "protein", "fat"))
+    # AAPS enters negative carbs to correct its own estimate; nothing was eaten.
+    if (carbs_g or 0) > 0 or protein_g or fat_g:
+        description = text_of(document, "foodType") or text_of(document, "notes")
+        time += round(number(document, "preBolus") or 0) * MINUTE
+        yield Meal(time, max(carbs_g or 0, 0), protein_g or None, fat_g or None, description)
+
+
+def _doses(document: Document, time: Instant) -> Iterator[Dose]:
+    # An extended bolus counts whole, at its start.
+    is_extended = document.get("eventType") == "Combo Bolus"
+    units = (is_extended and number(document, "enteredinsulin")) or number(document, "insulin")
+    # Priming fills the tube, and a basal's `insulin` is what its rate has delivered.
+    if document.get("type") == "PRIMING" or document.get("eventType") == "Temp Basal":
+        return
+    injections = _injections(document)
+    if injections and math.isclose(sum(u for _, u in injections), units or 0, abs_tol=0.01):
+        for brand, injected in injections:
+            yield Dose(time, _insulin_kind(brand), injected, brand=brand)
+    elif units:
+        brand = text_of(document, "insulinType")
+        # Juggluco names the insulin in the notes.
+        named = text_of(document, "notes") if document.get("enteredBy") == "Juggluco" else brand
+        kind = DoseKind.LONG_ACTING if document.get("isBasalInsulin") else _insulin_kind(named)
+        yield Dose(time, kind, units, brand=brand)
+
+
+def _injections(document: Document) -> list[tuple[str | None, float]]:
+    """xDrip+ lists each insulin of a treatment, as JSON inside a string."""
+    try:
+        listed = json.loads(document.get("insulinInjections") or "[]")
+        pairs = [(text_of(item, "insulin"), number(item, "units")) for item in listed]
+    except (TypeError, ValueError, AttributeError, RecursionError):
+        return []
+    return [(brand, units) for brand, units in pairs if units]
+
+
+def _insulin_kind(name: str | None) -> DoseKind:
+    said = (name or "").lower()
+    kinds = (kind for kind, words in _INSULINS.items() if any(word in said for word in words))
+    return next(kinds, DoseKind.BOLUS)
+
+
+def _basal_rates(document: Document, time: Instant) -> Iterator[Dose]:
+    event_type = document.get("eventType")
+    if event_type not in ("Temp Basal", "Suspend Pump"):
+        return
+    rate = number(document, "absolute")
+    # Loop's `rate` is a percentage when it says so; AAPS's is always in units an hour.
+    if rate is None and document.get("temp") != "percent":
+        rate = number(document, "rate")
+    minutes = number(document, "duration")
+    if minutes is None and (span_ms := number(document, "durationInMilliseconds")) is not None:
+        minutes = span_ms / 1000 / MINUTE
+    if rate is None and (event_type == "Suspend Pump" and minutes):
+        rate = 0.0
+    elif rate is None and event_type == "Temp Basal" and minutes == 0:
+        # Cancels the rate that was running.
+        rate = 0.0
+    if rate is not None:
+        minutes = minutes and min(minutes, DAY / MINUTE)
+        yield Dose(time, DoseKind.BASAL_RATE, units_per_hour=rate, duration_minutes=minutes)
+
+
+def _events(document: Document, time: Instant, has_amounts: bool) -> Iterator[Event]:
+    event_type, notes = document.get("eventType"), text_of(document, "notes")
+    if event_type in _SENSOR_EVENTS:
+        yield Event(time, EventKind.SENSOR_CHANGE, text=notes)
+    elif notes and not has_amounts and event_type in ("Note", "Announcement", "<none>", None):
+        yield Event(time, EventKind.NOTE, text=notes)
+    if (mg_dl := _meter_mg_dl(document)) is not None:
+        yield Event(time, EventKind.METER_GLUCOSE, mg_dl)
+
+
+def _meter_mg_dl(document: Document) -> float | None:
+    """None if it is in doubt: the meal or dose beside it must not be lost over it."""
+    source = document.get("glucoseType")
+    if source != "Finger" and (document.get("eventType") != "BG Check" or source == "Sensor"):
+        return None
+    unit = Unit.MMOL_L if str(document.get("units")).lower().startswith("mmol") else Unit.MG_DL
+    try:
+        return checked_mg_dl(number(document, "glucose") or 0, unit)
+    except ValueError:
+        return None
