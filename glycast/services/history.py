@@ -5,33 +5,50 @@ from heapq import merge
 from typing import Any
 
 from glycast.domain.entries import ActivityEpoch, Dose, Entry, Event, Meal, Reading, Sleep
+from glycast.domain.ingest import E
 from glycast.domain.time import Instant
 from glycast.domain.users import Patient
-from glycast.services import records
-from glycast.storage import traces
+from glycast.storage import readings as stored_readings
 from glycast.storage.database import Database
+from glycast.storage.entries import Stored, table_of
 
 _PAGE_ITEMS = 5000
 
 
-def readings(db: Database, patient: Patient, start: Instant, end: Instant) -> Iterator[Reading]:
-    while page := records.readings_page(db, patient, start, end, _PAGE_ITEMS):
-        yield from page
-        start = page[-1].time + 1
-
-
 def readings_page(
-    db: Database, patient: Patient, start: Instant, end: Instant, limit: int, newest_first: bool
+    db: Database,
+    patient: Patient,
+    start: Instant,
+    end: Instant,
+    limit: int,
+    newest_first: bool = False,
 ) -> list[Reading]:
-    if not newest_first:
-        return records.readings_page(db, patient, start, end, limit)
+    read = stored_readings.newest_first if newest_first else stored_readings.between
     with db.read() as connection:
-        return traces.newest_first(connection, patient.key, start, end, limit)
+        return read(connection, patient.key, start, end, limit)
+
+
+def entries_page(
+    db: Database,
+    patient: Patient,
+    kind: type[E],
+    first: tuple[Instant, str],
+    end: Instant,
+    limit: int,
+) -> list[Stored[E]]:
+    with db.read() as connection:
+        return table_of(kind).page(connection, patient.key, first, end, limit)
 
 
 def count_readings(db: Database, patient: Patient, start: Instant, end: Instant) -> int:
     with db.read() as connection:
-        return traces.count(connection, patient.key, start, end)
+        return stored_readings.count(connection, patient.key, start, end)
+
+
+def readings(db: Database, patient: Patient, start: Instant, end: Instant) -> Iterator[Reading]:
+    while page := readings_page(db, patient, start, end, _PAGE_ITEMS):
+        yield from page
+        start = page[-1].time + 1
 
 
 def everything(
@@ -47,7 +64,7 @@ def _entries(
 ) -> Iterator[Entry]:
     first = (start, "")
     while True:
-        page = records.entries_page(db, patient, kind, first, end, _PAGE_ITEMS + 1)
+        page = entries_page(db, patient, kind, first, end, _PAGE_ITEMS + 1)
         yield from (stored.entry for stored in page[:_PAGE_ITEMS])
         if len(page) <= _PAGE_ITEMS:
             return

@@ -1,10 +1,8 @@
-"""Reading a patient's history back."""
+"""A patient's stored history, as the forecaster takes it."""
 
 import numpy as np
 from sqlalchemy import Connection
 
-from glycast.domain.entries import Reading
-from glycast.domain.ingest import E
 from glycast.domain.record import Record
 from glycast.domain.time import END_OF_TIME, Instant
 from glycast.domain.users import Patient
@@ -13,27 +11,6 @@ from glycast.services import users
 from glycast.services.startup import open_database
 from glycast.settings import Settings
 from glycast.storage import basal_rates, entries, readings
-from glycast.storage.database import Database
-from glycast.storage.entries import Stored
-
-
-def readings_page(
-    db: Database, patient: Patient, start: Instant, end: Instant, limit: int
-) -> list[Reading]:
-    with db.read() as connection:
-        return readings.between(connection, patient.key, start, end, limit)
-
-
-def entries_page(
-    db: Database,
-    patient: Patient,
-    kind: type[E],
-    first: tuple[Instant, str],
-    end: Instant,
-    limit: int,
-) -> list[Stored[E]]:
-    with db.read() as connection:
-        return entries.table_of(kind).page(connection, patient.key, first, end, limit)
 
 
 def load_record(connection: Connection, patient: Patient, start: Instant, end: Instant) -> Record:
@@ -56,4 +33,4 @@ def stored_record(email: str) -> Record:
     db = open_database(Settings())
     patient = users.with_email(db, email)
     with db.read() as connection:
-        return load_record(connection, patient, 0, END_OF_TIME)
+        return load_record(connection, patient, -END_OF_TIME, END_OF_TIME)

@@ -83,7 +83,8 @@ _visible = select(readings.c.time, readings.c.mg_dl).where(
 )
 _between = Prepared(_visible.order_by(readings.c.time))
 _page = Prepared(_visible.order_by(readings.c.time).limit(bindparam("limit")))
-_newest = _visible.order_by(readings.c.time.desc()).limit(1)
+_page_from_newest = Prepared(_visible.order_by(readings.c.time.desc()).limit(bindparam("limit")))
+_count = _visible.with_only_columns(func.count())
 _stored = Prepared(
     select(*(readings.c[name] for name in StoredReading._fields))
     .where(_of_patient, _in_span)
@@ -94,7 +95,10 @@ _stored = Prepared(
 def insert(
     connection: Connection, patient_key: int, new: Sequence[Reading | Upload], origin: Origin
 ) -> None:
-    stamps = next_stamps(connection, patient_key, len(new))
+    stamps: Sequence[int] = next_stamps(connection, patient_key, 1 if origin.sender else len(new))
+    if origin.sender:
+        # History that is copied in is no news: a phone that follows changes must not get it all.
+        stamps = [min(reading.time * 1000, stamps[0]) for reading in new]
     shared = {"patient_key": patient_key, "source": origin.source.value}
     columns: dict[str, Sequence[Any]] = {"changed_ms": stamps}
     columns |= zip(("time", "mg_dl", "sender", "document"), zip(*new, strict=True), strict=False)
@@ -114,9 +118,20 @@ def between(
     return list(map(_as_reading, (_page if limit else _between).run(connection, **span)))
 
 
+def newest_first(
+    connection: Connection, patient_key: int, start: Instant, end: Instant, limit: int
+) -> list[Reading]:
+    span = {"patient_key": patient_key, "start": start, "end": end, "limit": limit}
+    return list(map(_as_reading, _page_from_newest.run(connection, **span)))
+
+
 def newest(connection: Connection, patient_key: int, end: Instant) -> Reading | None:
-    row = connection.execute(_newest, {"patient_key": patient_key, "start": 0, "end": end}).first()
-    return None if row is None else Reading(*row)
+    return next(iter(newest_first(connection, patient_key, -END_OF_TIME, end, 1)), None)
+
+
+def count(connection: Connection, patient_key: int, start: Instant, end: Instant) -> int:
+    span = {"patient_key": patient_key, "start": start, "end": end}
+    return connection.execute(_count, span).scalar_one()
 
 
 def stored_between(

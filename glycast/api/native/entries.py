@@ -13,7 +13,7 @@ from glycast.api.native.paging import PageQuery, UnitQuery
 from glycast.domain.errors import InvalidInputError
 from glycast.domain.glucose import Unit
 from glycast.domain.ingest import IngestResult, Sent, Source
-from glycast.services import records
+from glycast.services import history
 from glycast.services.ingest import entries as ingest
 from glycast.storage.entries import Stored
 
@@ -47,7 +47,7 @@ def _add_routes(path: str, list_key: str, shape: Any) -> None:
         page: PageQuery, patient: ReadablePatient, db: Db, unit: UnitQuery = Unit.MG_DL
     ) -> Any:
         """Oldest first."""
-        fetched = records.entries_page(db, patient, kind, page.first, page.end, page.fetch_limit)
+        fetched = history.entries_page(db, patient, kind, page.first, page.end, page.fetch_limit)
         found, cursor = page.cut(fetched, lambda stored: (stored.entry.time, stored.id))
         return {list_key: [shown(shape, stored, unit) for stored in found], "next": cursor}
 

@@ -23,7 +23,7 @@ from glycast.domain.ingest import IngestResult, Origin, Source, Unreadable
 from glycast.domain.limits import CLOCK_SKEW_SECONDS
 from glycast.domain.time import DAY, END_OF_TIME, now
 from glycast.domain.users import Patient
-from glycast.services import records
+from glycast.services import history
 from glycast.services.ingest import readings as ingest
 from glycast.services.ingest.together import Batch
 from glycast.storage.database import Database
@@ -117,7 +117,7 @@ def list_readings(
     page: PageQuery, patient: GlucoseReadablePatient, db: Db, unit: UnitQuery = Unit.MG_DL
 ) -> Response:
     """Oldest first."""
-    fetched = records.readings_page(db, patient, page.first[0], page.end, page.fetch_limit)
+    fetched = history.readings_page(db, patient, page.first[0], page.end, page.fetch_limit)
     readings, cursor = page.cut(fetched, lambda reading: (reading.time, ""))
     return Response(_page_as_json(readings, unit, cursor), media_type=_JSON)
 

@@ -1,19 +1,19 @@
 """Storing, correcting and deleting meals, doses, activity, sleep and events."""
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
 from sqlalchemy import Connection
 
 from glycast.analysis.duplicates import FURTHEST_ECHO_SECONDS
-from glycast.domain.entries import Dose, Entry, Meal
+from glycast.domain.entries import Dose, Meal
 from glycast.domain.errors import InvalidInputError, NotFoundError
 from glycast.domain.ingest import ACCEPTED, E, IngestResult, Origin, Sent, Source, Unreadable
 from glycast.domain.limits import check_entry
 from glycast.domain.time import DAY, Instant, now
 from glycast.domain.users import Patient
 from glycast.services.ingest.batches import first_verdicts, spans_around
+from glycast.services.ingest.fingerprints import digest, fingerprint_of, was_corrected
 from glycast.services.ingest.known_entries import KnownEntries
 from glycast.storage import users
 from glycast.storage.database import Database
@@ -100,7 +100,7 @@ def _with_heir(old: Stored[E], copies: list[Stored[E]]) -> list[Stored[E]]:
         copy.merged_into = None if copy is heir else heir.id
     # The patient's correction or deletion was of the event, whoever told of it.
     heir.deleted = old.deleted
-    if _fingerprint(old.entry) != old.fingerprint:
+    if was_corrected(old):
         heir.entry = old.entry
     return copies
 
@@ -146,25 +146,9 @@ def _note_change(connection: Connection, patient: Patient, kind: type) -> None:
 
 
 def _as_stored(sent: Sent[E], origin: Origin) -> Stored[E]:
-    fingerprint = _fingerprint(sent.entry)
+    fingerprint = fingerprint_of(sent.entry)
     entry_id = sent.id or fingerprint
     if origin.source is Source.IMPORT:
         # Each import has rows of its own, so that undoing one leaves the others whole.
-        entry_id = _digest((origin.sender, entry_id))
+        entry_id = digest((origin.sender, entry_id))
     return Stored(sent.entry, entry_id, origin.source, fingerprint, sender=origin.sender)
-
-
-def _fingerprint(entry: Entry) -> str:
-    # Unset fields are left out, so that adding a field to an entry keeps old fingerprints.
-    values = [(name, getattr(entry, name)) for name in entry.__slots__]
-    return _digest(
-        [
-            (name, str(value) if isinstance(value, str) else float(value))
-            for name, value in values
-            if value is not None
-        ]
-    )
-
-
-def _digest(values: object) -> str:
-    return hashlib.blake2b(ascii(values).encode(), digest_size=12).hexdigest()

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from typing import Generic
 
 from glycast.analysis.duplicates import FURTHEST_ECHO_SECONDS, is_echo
-from glycast.domain.entries import Dose
+from glycast.domain.entries import Dose, DoseKind
 from glycast.domain.ingest import ACCEPTED, DUPLICATE, E, Origin, Source, Verdict
+from glycast.services.ingest.fingerprints import was_corrected
 from glycast.storage.entries import Stored
 
 _ID_TAKEN = "id: belongs to an entry with other values; correct that one, or use a new id"
@@ -54,8 +55,7 @@ class KnownEntries(Generic[E]):
         if event is None:
             return ACCEPTED
         self._paired.add(event.id)
-        # A device knows a dose's time and amount better than a memory of them.
-        if event.source is Source.LOG and isinstance(new.entry, Dose) and not event.deleted:
+        if _knows_better(new, event):
             for old in (event, *self._copies[event.id]):
                 old.merged_into = new.id
                 self.changed[old.id] = old
@@ -81,3 +81,13 @@ class KnownEntries(Generic[E]):
             and is_echo(new.entry, new.source, old.entry, old.source)
         ]
         return min(echoes, key=lambda old: abs(old.entry.time - time), default=None)
+
+
+def _knows_better(new: Stored[E], event: Stored[E]) -> bool:
+    if event.deleted or not (isinstance(new.entry, Dose) and isinstance(event.entry, Dose)):
+        return False
+    # A device knows a dose's time and amount better than a memory of them.
+    if Source.LOG in (event.source, new.source):
+        return event.source is Source.LOG
+    names_the_kind = event.entry.kind is DoseKind.UNKNOWN and new.entry.kind is not DoseKind.UNKNOWN
+    return names_the_kind and not was_corrected(event)

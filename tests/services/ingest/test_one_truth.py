@@ -153,3 +153,20 @@ def test_an_undo_in_slices_reaches_every_reading(timeline, monkeypatch):
             removed, _, start = undo_import(connection, timeline.user, "a", start)
         slices.append(removed)
     assert slices == [4, 4, 2]
+
+
+@pytest.mark.parametrize("is_corrected", [False, True])
+def test_a_dose_of_unknown_kind_gives_way_to_a_named_one_unless_corrected(timeline, is_corrected):
+    unknown, named = Dose(T, DoseKind.UNKNOWN, 20), Dose(T + 9, DoseKind.LONG_ACTING, 20)
+    timeline.send(API, Sent(unknown, "one"))
+    if is_corrected:
+        unknown = replace(unknown, brand="Mine")
+        ingest_entries.correct_entry(timeline.db, timeline.user, Dose, "one", lambda _: unknown)
+    assert timeline.send(APP, named).duplicates == 1
+    assert timeline.of(entries.doses) == [unknown if is_corrected else named]
+
+
+def test_an_imported_reading_from_before_1970_can_be_the_newest(timeline):
+    timeline.send(FILE_A, Reading(-600, 100), Reading(-300, 110))
+    with timeline.db.read() as connection:
+        assert readings.newest(connection, timeline.user.key, END_OF_TIME) == Reading(-300, 110)
