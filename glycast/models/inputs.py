@@ -3,13 +3,13 @@
 Serving, training and backtests all build them here, and the manifest tells phones the same rules.
 """
 
-from datetime import datetime
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from glycast.domain.entries import BASAL_RATE_HOLDS_SECONDS, Dose, DoseKind
+from glycast.domain.local_clock import clock_seconds
 from glycast.domain.record import Record
 from glycast.domain.time import DAY, MINUTE
 
@@ -46,8 +46,6 @@ BOLUS_SHARE = {DoseKind.BOLUS: 1.0, DoseKind.PREMIXED: 0.3}
 LONGEST_INTERVAL_SECONDS = 20 * MINUTE
 
 _SLOT_OFFSETS = np.arange(1 - SLOTS, 1) * SLOT_SECONDS
-# Zones change their offset only on a quarter of an hour.
-_ZONE_STEP_SECONDS = 15 * MINUTE
 
 
 def has_trend(times: Instants, origins: Indices) -> NDArray[np.bool_]:
@@ -81,7 +79,7 @@ def build_inputs(record: Record, origins: Indices, at: Instants | None = None) -
         "carbs": totals_between(carbs, edges),
         "bolus": totals_between(boluses, edges),
         "basal": _basal_rates(record, edges[:, 1:]),
-        "minute_of_day": clock_seconds(record, based_on)[:, None] % DAY // MINUTE,
+        "minute_of_day": clock_seconds(based_on, record.zone)[:, None] % DAY // MINUTE,
     }
     return {name: np.asarray(values, dtype=np.float32) for name, values in series.items()}
 
@@ -95,14 +93,6 @@ def totals_between(amounts: list[tuple[int, float]], edges: Instants) -> NDArray
     times, values = np.array([(-np.inf, 0.0), *amounts]).T
     so_far = np.cumsum(values)[np.searchsorted(times[1:], edges, side="right")]
     return np.asarray(so_far[:, 1:] - so_far[:, :-1])
-
-
-def clock_seconds(record: Record, times: Instants) -> Instants:
-    """The times as the patient's own clock and calendar show them."""
-    steps, step_of_time = np.unique(times // _ZONE_STEP_SECONDS, return_inverse=True)
-    moments = (datetime.fromtimestamp(s * _ZONE_STEP_SECONDS, record.zone) for s in steps.tolist())
-    offsets = np.array([moment.utcoffset() for moment in moments], dtype="timedelta64[s]")
-    return np.asarray(times + offsets.astype(np.int64)[step_of_time])
 
 
 def _bridged_glucose(

@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import gaussian_filter1d
 
+from glycast.domain.local_clock import clock_seconds
 from glycast.domain.record import Record
 from glycast.domain.time import DAY
-from glycast.models.inputs import SLOT_SECONDS, Instants, clock_seconds, watched_seconds
+from glycast.models.inputs import SLOT_SECONDS, Instants, watched_seconds
 
 KNOT_STEP_MINUTES = 30
 KNOT_MINUTES = tuple(range(0, 1441, KNOT_STEP_MINUTES))
@@ -32,7 +33,7 @@ class UsualDays:
 
     def __init__(self, record: Record) -> None:
         self._record = record
-        self._days = np.unique(clock_seconds(record, record.reading_times) // DAY)
+        self._days = np.unique(clock_seconds(record.reading_times, record.zone) // DAY)
         sums = self._daily_sums()
         so_far = np.zeros((len(sums), len(self._days) + 1, _SLOTS_A_DAY))
         for day in range(len(self._days)):
@@ -45,7 +46,7 @@ class UsualDays:
 
     def known_at(self, times: Instants) -> NDArray[np.float32]:
         """A row for each reading's time, from earlier days only: its own would give it away."""
-        day, seconds = np.divmod(clock_seconds(self._record, times), DAY)
+        day, seconds = np.divmod(clock_seconds(times, self._record.zone), DAY)
         knot, past = np.divmod(seconds // 60, KNOT_STEP_MINUTES)
         table, share = np.searchsorted(self._days, day), past[:, None] / KNOT_STEP_MINUTES
         before, after = self._tables[table, :, knot], self._tables[table, :, knot + 1]
@@ -60,7 +61,7 @@ class UsualDays:
         slots = slots[watched_seconds(times)[following] > 0]
         level = np.interp(slots, times, mg_dl)
         change = level - np.interp(slots - SLOT_SECONDS, times, mg_dl)
-        day, seconds = np.divmod(clock_seconds(self._record, slots), DAY)
+        day, seconds = np.divmod(clock_seconds(slots, self._record.zone), DAY)
         row = np.minimum(np.searchsorted(self._days, day), len(self._days) - 1)
         cells, size = row * _SLOTS_A_DAY + seconds // SLOT_SECONDS, len(self._days) * _SLOTS_A_DAY
         series = (None, level - _TYPICAL_MG_DL, change, np.abs(change) - _TYPICAL_STEP_MG_DL)
