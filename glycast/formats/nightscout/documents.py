@@ -1,16 +1,17 @@
 """A document of any collection, as it is stored and as it is answered."""
 
+from contextlib import suppress
 from typing import Any
 
 import orjson
 
-from glycast.domain.nightscout import Collection, Refusal, Written
+from glycast.domain.nightscout import Collection, Refusal, Row, Written
 from glycast.formats.nightscout.entries import complete_entry
 from glycast.formats.nightscout.fields import (
     MAX_DOCUMENT_BYTES,
     as_json,
     digest_id,
-    make_whole,
+    make_number,
     number,
 )
 from glycast.formats.nightscout.times import (
@@ -20,6 +21,22 @@ from glycast.formats.nightscout.times import (
     stated_time,
     time_ms,
 )
+
+# Nightscout turns these into numbers, and Trio fails its whole download over one that is text.
+_TREATMENT_NUMBERS = (
+    *("glucose", "targetTop", "targetBottom", "duration", "percent", "absolute", "relative"),
+    *("preBolus", "protein", "fat", "rate", "enteredinsulin"),
+)
+# AAPS decodes these as integers. One fraction or empty text fails its page, and it asks for that
+# page again for ever.
+_WHOLE_FOR_AAPS = {
+    Collection.TREATMENTS: (
+        *("duration", "durationInMilliseconds", "protein", "fat", "timestamp", "mills", "preBolus"),
+        *("splitNow", "splitExt", "pumpId", "endId", "timeshift", "percentage"),
+    ),
+    Collection.FOOD: ("carbs", "gi", "energy", "protein", "fat"),
+    Collection.DEVICE_STATUS: ("uploaderBattery",),
+}
 
 
 def complete(collection: Collection, document: dict[str, Any], now_ms: int) -> int:
@@ -39,30 +56,42 @@ def complete(collection: Collection, document: dict[str, Any], now_ms: int) -> i
         document["utcOffset"] = offset_minutes
     document["created_at"] = iso(at_ms)
     if collection is Collection.TREATMENTS:
-        document.pop("eventTime", None)
-        for field in ("carbs", "insulin"):
-            amount = number(document, field) or None
-            document[field] = (
-                int(amount) if amount and amount % 1 == 0 and abs(amount) < 2**53 else amount
-            )
+        _complete_treatment(document)
     return at_ms
 
 
-def for_v3(collection: Collection, row: tuple[int, int, str]) -> dict[str, Any]:
+def _complete_treatment(document: dict[str, Any]) -> None:
+    document.pop("eventTime", None)
+    for field in ("carbs", "insulin"):
+        amount = number(document, field) or None
+        is_whole = amount and amount % 1 == 0 and abs(amount) < 2**53
+        document[field] = int(amount) if amount and is_whole else amount
+    for field in _TREATMENT_NUMBERS:
+        # What is no number stays, to be refused where it matters.
+        with suppress(ValueError):
+            if isinstance(document.get(field), str):
+                number(document, field)
+                make_number(document, field, is_whole=False)
+
+
+def for_v3(collection: Collection, row: Row) -> dict[str, Any]:
     at_ms, changed_ms, text = row
     document = {name: value for name, value in orjson.loads(text).items() if value is not None}
     object_id = document.pop("_id")
     document.setdefault("identifier", object_id)
     document.setdefault("srvCreated", changed_ms)
     document["srvModified"] = changed_ms
-    # AAPS drops a whole page over one fraction or ISO time in a field that it takes for an integer.
-    if type(date := document.get("date")) is not int or date < 10**12:
-        document["date"] = int(document["date"]) if collection is Collection.ENTRIES else at_ms
     if collection is Collection.TREATMENTS:
+        # AAPS asks for what was created after the last `date` that it has, so the two must agree.
+        document["date"] = at_ms
         if isinstance(document.get("timestamp"), str):
             document["timestamp"] = at_ms
-        for field in ("duration", "protein", "fat", "timestamp", "mills", "preBolus"):
-            make_whole(document, field)
+        for field in document.keys() & _TREATMENT_NUMBERS:
+            make_number(document, field, is_whole=False)
+    elif type(date := document.get("date")) is not int or date < 10**12:
+        document["date"] = int(document["date"]) if collection is Collection.ENTRIES else at_ms
+    for field in document.keys() & _WHOLE_FOR_AAPS.get(collection, ()):
+        make_number(document, field, is_whole=True)
     return document
 
 

@@ -14,7 +14,7 @@ from glycast.formats.nightscout.fields import (
     as_json,
     client_id,
     is_object_id,
-    make_whole,
+    make_number,
     number,
 )
 from glycast.formats.nightscout.times import ENTRY_TIME_FIELDS, instant, iso, stated_time, time_ms
@@ -115,7 +115,7 @@ def complete_entry(document: dict[str, Any]) -> int:
         document["direction"] = _DIRECTIONS.get(spelling, "NONE")
     for field in _WHOLE_ENTRY_FIELDS:
         if type(document.get(field, 0)) is not int:
-            make_whole(document, field)
+            make_number(document, field, is_whole=True)
     return date_ms
 
 

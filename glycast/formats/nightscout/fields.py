@@ -28,7 +28,8 @@ def number(document: Document, field: str) -> float | None:
     raise ValueError(f"{field}: is not a number")
 
 
-def make_whole(document: dict[str, Any], field: str) -> None:
+def make_number(document: dict[str, Any], field: str, is_whole: bool) -> None:
+    """In place. A field that holds no number is removed."""
     try:
         value = number(document, field)
     except ValueError:
@@ -36,12 +37,16 @@ def make_whole(document: dict[str, Any], field: str) -> None:
     if value is None or abs(value) > 2**53:
         document.pop(field, None)
     else:
-        document[field] = round(value)
+        document[field] = round(value) if is_whole or value % 1 == 0 else value
 
 
 def text_of(document: Document, field: str) -> str | None:
     value = document.get(field)
     return (value.replace("\0", "").strip()[:_LONGEST_TEXT] or None) if type(value) is str else None
+
+
+def app_of(document: Document) -> object:
+    return document.get("enteredBy") or document.get("app") or document.get("device")
 
 
 def own_id(document: Document) -> tuple[str, str] | None:

@@ -7,18 +7,12 @@ from collections.abc import Iterator
 from glycast.domain.entries import Dose, DoseKind, Event, EventKind, Meal
 from glycast.domain.glucose import Unit, checked_mg_dl
 from glycast.domain.time import DAY, MINUTE, Instant
-from glycast.formats.nightscout.fields import Document, number, text_of
+from glycast.formats.insulin_kinds import kind_named, kinds_mentioned
+from glycast.formats.nightscout.fields import Document, app_of, number, text_of
 from glycast.formats.nightscout.times import TREATMENT_TIME_FIELDS, instant
 
 _SENSOR_EVENTS = ("Sensor Start", "Sensor Change")
-_INSULINS = {
-    DoseKind.LONG_ACTING: (
-        *("lantus", "levemir", "tresiba", "toujeo", "basaglar", "abasaglar", "semglee"),
-        *("glargine", "detemir", "degludec", "long"),
-    ),
-    DoseKind.PREMIXED: ("mix", "70/30", "ryzodeg"),
-    DoseKind.INTERMEDIATE: ("nph", "insulatard", "protaphan", "humulin n", "novolin n"),
-}
+_NOTES = ("Note", "Announcement", "<none>", None)
 
 
 def read_treatment(document: Document) -> list[Meal | Dose | Event]:
@@ -50,13 +44,9 @@ def _doses(document: Document, time: Instant) -> Iterator[Dose]:
     injections = _injections(document)
     if injections and math.isclose(sum(u for _, u in injections), units or 0, abs_tol=0.01):
         for brand, injected in injections:
-            yield Dose(time, _insulin_kind(brand), injected, brand=brand)
+            yield Dose(time, kind_named(brand or ""), injected, brand=brand)
     elif units:
-        brand = text_of(document, "insulinType")
-        # Juggluco names the insulin in the notes.
-        named = text_of(document, "notes") if document.get("enteredBy") == "Juggluco" else brand
-        kind = DoseKind.LONG_ACTING if document.get("isBasalInsulin") else _insulin_kind(named)
-        yield Dose(time, kind, units, brand=brand)
+        yield Dose(time, _kind(document), units, brand=text_of(document, "insulinType"))
 
 
 def _injections(document: Document) -> list[tuple[str | None, float]]:
@@ -69,19 +59,31 @@ def _injections(document: Document) -> list[tuple[str | None, float]]:
     return [(brand, units) for brand, units in pairs if units]
 
 
-def _insulin_kind(name: str | None) -> DoseKind:
-    said = (name or "").lower()
-    kinds = (kind for kind, words in _INSULINS.items() if any(word in said for word in words))
-    return next(kinds, DoseKind.BOLUS)
+def _kind(document: Document) -> DoseKind:
+    """To Nightscout and its apps `insulin` is a bolus, unless something says that it may not be."""
+    notes, app = text_of(document, "notes") or "", str(app_of(document))
+    if document.get("isBasalInsulin"):
+        return DoseKind.LONG_ACTING
+    # Juggluco gives the kind in the notes, and the user's own label as the type.
+    name = notes if app == "Juggluco" else text_of(document, "insulinType") or ""
+    if (kind := kind_named(name)) is not DoseKind.UNKNOWN:
+        return kind
+    # A note may name this insulin or another; a pen that xDrip+ has scanned may hold any.
+    others = kinds_mentioned(notes) | {kind_named(b or "") for b, _ in _injections(document)}
+    is_in_doubt = others - {DoseKind.BOLUS} or app.startswith("xDrip NFC scan")
+    return DoseKind.UNKNOWN if is_in_doubt else DoseKind.BOLUS
 
 
 def _basal_rates(document: Document, time: Instant) -> Iterator[Dose]:
     event_type = document.get("eventType")
+    if event_type == "Note" and document.get("notes") == "PumpSuspend":
+        # As Trio tells of it. Its next temporary basal ends it.
+        yield Dose(time, DoseKind.BASAL_RATE, units_per_hour=0.0)
     if event_type not in ("Temp Basal", "Suspend Pump"):
         return
     rate = number(document, "absolute")
     # Loop's `rate` is a percentage when it says so; AAPS's is always in units an hour.
-    if rate is None and document.get("temp") != "percent":
+    if rate is None and document.get("temp") not in ("percent", "percentage"):
         rate = number(document, "rate")
     minutes = number(document, "duration")
     if minutes is None and (span_ms := number(document, "durationInMilliseconds")) is not None:
@@ -100,7 +102,8 @@ def _events(document: Document, time: Instant, has_amounts: bool) -> Iterator[Ev
     event_type, notes = document.get("eventType"), text_of(document, "notes")
     if event_type in _SENSOR_EVENTS:
         yield Event(time, EventKind.SENSOR_CHANGE, text=notes)
-    elif notes and not has_amounts and event_type in ("Note", "Announcement", "<none>", None):
+    # AAPS records each change of its profile as a note.
+    elif notes and event_type in _NOTES and not (has_amounts or "originalProfileName" in document):
         yield Event(time, EventKind.NOTE, text=notes)
     if (mg_dl := _meter_mg_dl(document)) is not None:
         yield Event(time, EventKind.METER_GLUCOSE, mg_dl)

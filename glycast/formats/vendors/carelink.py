@@ -11,6 +11,7 @@ from glycast.formats.vendors.findings import Findings
 from glycast.formats.vendors.tables import ABSENT, Header, Row, Table, TableFormat
 
 _DATE, _TIME = ("date", "datum", "fecha", "data"), ("time", "zeit", "hora", "heure", "tijd", "ora")
+_PAST_RANGE = {"sensorreadinglow": cells.LOW, "sensorreadinghigh": cells.HIGH}
 _MARKER = re.compile(r"(insulin|meal)\s*:\s*([\d.,]+)\s*(.*)")
 
 
@@ -22,6 +23,7 @@ class _Columns(NamedTuple):
     carbs: int
     exchanges: int
     marker: int
+    exception: int
 
 
 def _columns(header: Header) -> _Columns:
@@ -33,6 +35,7 @@ def _columns(header: Header) -> _Columns:
         carbs=header.find("bwzcarbinput", where=cells.is_in_grams),
         exchanges=header.find("bwzcarbinput", where=lambda name: not cells.is_in_grams(name)),
         marker=header.find("eventmarker"),
+        exception=header.find("sensorexception"),
     )
 
 
@@ -65,6 +68,10 @@ class _Sections:
             return self._begin(header)
         if row[at.sensor].strip():
             return found.reading(stamp, cells.glucose(row[at.sensor]))
+        if (exception := cells.word(row[at.exception])) in _PAST_RANGE:
+            return found.reading(stamp, _PAST_RANGE[exception])
+        if exception not in ("", "none"):
+            found.leave_out("times at which the sensor gave no value")
         self.pump.read_row(stamp, row)
         found.meal(stamp, row[at.carbs])
         if cells.amount(row[at.exchanges], "carbs"):

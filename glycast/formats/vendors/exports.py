@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 
 from charset_normalizer import from_bytes
 
-from glycast.domain.entries import Meal
+from glycast.domain.entries import Dose, DoseKind, Meal
 from glycast.domain.errors import InvalidInputError, TooLargeError
 from glycast.domain.time import Instant
 from glycast.formats.vendors import (
@@ -87,6 +87,8 @@ def read_export(
     files = upload.settled(zone)
     _check_not_empty(files)
     _drop_repeated_meals(files)
+    for contents in files:
+        _drop_passing_rates(contents)
     return Export(files, upload.unread)
 
 
@@ -185,3 +187,13 @@ def _drop_repeated_meals(files: list[FileContents]) -> None:
     bare = {bare for meal in meals if (bare := Meal(meal.time, meal.carbs_g)) != meal}
     for file in files:
         file.entries = [each for each in file.entries if each.own_id or each.entry not in bare]
+
+
+def _drop_passing_rates(file: FileContents) -> None:
+    """Where times are whole minutes, a rate that ran for moments shares one with the next."""
+    entries = (found.entry for found in file.entries)
+    rates = [e for e in entries if isinstance(e, Dose) and e.kind is DoseKind.BASAL_RATE]
+    brief = {rate for rate in rates if rate.duration_minutes in (0, 1)}
+    lasting_from = {rate.time for rate in rates if rate not in brief}
+    passing = {rate for rate in brief if rate.time in lasting_from}
+    file.entries = [found for found in file.entries if found.entry not in passing]

@@ -128,7 +128,9 @@ def _food(stamp: Stamp, row: Row, found: Findings) -> None:
 def _injection(stamp: Stamp, row: Row, found: Findings) -> None:
     if units := cells.amount(row[2], "insulin"):
         brand = storable(row[1])[:200] or None
-        found.add(Dose(stamp, kind_named(row[3]), units, brand=brand))
+        kind = kind_named(row[3])
+        kind = kind_named(row[1]) if kind is DoseKind.UNKNOWN else kind
+        found.add(Dose(stamp, kind, units, brand=brand))
 
 
 FORMAT = TableFormat("Glooko export", _has_english_names, _read)

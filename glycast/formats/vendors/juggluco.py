@@ -1,13 +1,13 @@
 """Juggluco's tab-separated stream, history, scans and amounts."""
 
 from glycast.domain.entries import DoseKind
-from glycast.formats.insulin_kinds import kind_named
+from glycast.formats.insulin_kinds import kind_named, kinds_mentioned
 from glycast.formats.vendors import cells
 from glycast.formats.vendors.findings import Findings
 from glycast.formats.vendors.tables import ABSENT, Header, Row, Table, TableFormat
 
 # Labels are the user's own, cut to 11 bytes. These begin the defaults of several languages.
-_CARBS = ("carb", "kohlenhydra", "koolhydra", "kolhydra", "glucides")
+_CARBS = ("carb", "kohlenhydra", "koolhydra", "kolhydra", "glucides", "weglowodan")
 _INSULIN_ALONE = ("rapida", "lenta", "bolus", "basal")
 
 
@@ -33,7 +33,7 @@ def _read(table: Table, found: Findings) -> None:
         said = cells.word(row[label])
         if said.startswith(_CARBS):
             found.meal(stamp, row[value])
-        elif "insu" in said or said in _INSULIN_ALONE or _is_short_for_insulin(row[label]):
+        elif _names_insulin(row[label]):
             found.dose(stamp, kind_named(said), row[value])
         else:
             found.leave_out("amounts whose label names neither carbs nor insulin")
@@ -41,9 +41,11 @@ def _read(table: Table, found: Findings) -> None:
     table.read(read_row, found)
 
 
-def _is_short_for_insulin(label: str) -> bool:
-    """As in "Ins schnell" and "Ins. rapide"."""
-    return cells.word(label).startswith("ins") and kind_named(label) is not DoseKind.UNKNOWN
+def _names_insulin(label: str) -> bool:
+    said = cells.word(label)
+    # As in "Ins schnell" and "Ins. rapide".
+    is_short_form = said.startswith("ins") and kind_named(said) is not DoseKind.UNKNOWN
+    return "insu" in said or said in _INSULIN_ALONE or is_short_form or bool(kinds_mentioned(label))
 
 
 FORMAT = TableFormat("Juggluco export", _recognises, _read)

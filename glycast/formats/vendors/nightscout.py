@@ -18,8 +18,14 @@ from glycast.formats.vendors.tables import Header, Row, Table, TableFormat
 _HEADERLESS = ("dateString", "date", "sgv", "direction", "device")
 _EPOCH_MS = re.compile(r"\d{13}(\.\d+)?")
 _TIME_FIELDS = ("date", "dateString", "sysTime", "created_at")
-_NUMBERS = ("sgv", "mbg", "carbs", "protein", "fat", "insulin", "absolute", "rate", "duration")
-_WORDS = ("type", "device", "eventType", "notes", "foodType", "insulinType", "enteredBy", "temp")
+_NUMBERS = (
+    *("sgv", "mbg", "carbs", "protein", "fat", "insulin", "enteredinsulin", "absolute", "rate"),
+    *("duration", "durationInMilliseconds", "preBolus"),
+)
+_WORDS = (
+    *("type", "device", "app", "enteredBy", "eventType", "notes", "foodType", "insulinType"),
+    *("temp", "originalProfileName"),
+)
 _OTHERS = ("glucose", "glucoseType", "units", "isValid", "insulinInjections", "isBasalInsulin")
 _FIELDS = (*_TIME_FIELDS, *_NUMBERS, *_WORDS, *_OTHERS, *OWN_ID_FIELDS)
 

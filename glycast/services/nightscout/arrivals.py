@@ -11,6 +11,7 @@ from glycast.domain.time import DAY
 from glycast.formats.nightscout.documents import complete
 from glycast.formats.nightscout.fields import (
     Document,
+    app_of,
     as_json,
     client_id,
     digest_id,
@@ -73,11 +74,7 @@ def arrival(collection: Collection, item: Any, now_ms: int) -> Arrival:
 
 def sender_of(document: Document) -> str:
     """The app, and the kind of id that it gives: an echo may keep the one, but seldom both."""
-    return digest_id(_app(document), (own_id(document) or ("",))[0])
-
-
-def _app(document: Document) -> object:
-    return document.get("enteredBy") or document.get("app") or document.get("device")
+    return digest_id(app_of(document), (own_id(document) or ("",))[0])
 
 
 def _own_key(collection: Collection, document: Document, time_ms: int) -> str | None:
@@ -97,4 +94,4 @@ def _content_key(collection: Collection, document: Document, time_ms: int) -> st
     said = [document.get(field) or None for field in _TELLING_FIELDS[collection]]
     if not (document.get("carbs") or document.get("insulin")):
         said.append(document.get("notes") or None)
-    return digest_id(_app(document), time_ms // 1000, said)
+    return digest_id(app_of(document), time_ms // 1000, said)

@@ -46,6 +46,17 @@ _TWO_INSULINS = '[{"insulin":"FIASP","units":4},{"insulin":"Lantus","units":18}]
                 Dose(T, DoseKind.LONG_ACTING, 18, brand="Lantus"),
             ],
         ),
+        (
+            {"app": "Juggluco", "notes": "Long-Acting", "insulin": 18, "insulinType": "Night"},
+            [Dose(T, DoseKind.LONG_ACTING, 18, brand="Night")],
+        ),
+        ({"insulin": 30, "insulinInjections": _TWO_INSULINS}, [Dose(T, DoseKind.UNKNOWN, 30)]),
+        ({"insulin": 9, "enteredBy": "xDrip NFC scan @ 10:00"}, [Dose(T, DoseKind.UNKNOWN, 9)]),
+        ({"insulin": 20, "notes": "Lantus, late"}, [Dose(T, DoseKind.UNKNOWN, 20)]),
+        ({"insulin": 2, "notes": "Fiasp after a long walk"}, [Dose(T, DoseKind.BOLUS, 2)]),
+        ({"eventType": "Note", "notes": "PumpSuspend"}, [Dose(T, RATE, None, 0)]),
+        ({"eventType": "Note", "notes": "Default", "originalProfileName": "Default"}, []),
+        ({"eventType": "Temp Basal", "temp": "percentage", "rate": 50, "duration": 30}, []),
         ({"eventType": "Combo Bolus", "enteredinsulin": 3}, [Dose(T, DoseKind.BOLUS, 3)]),
         (
             {"eventType": "Temp Basal", "absolute": 0, "duration": 30, "insulin": 0.1},
@@ -64,6 +75,30 @@ _TWO_INSULINS = '[{"insulin":"FIASP","units":4},{"insulin":"Lantus","units":18}]
 )
 def test_what_each_apps_treatment_means(said, meant):
     assert read_treatment({"created_at": "2026-03-01T11:00:00+0100", **said}) == meant
+
+
+def test_numbers_sent_as_text_are_served_as_numbers():
+    sent = {"carbs": "20", "fat": "", "protein": "7.5", "duration": "30", "glucose": "n/a"}
+    complete(Collection.TREATMENTS, sent, T * 1000)
+    kept = {field: sent.get(field) for field in ("carbs", "fat", "protein", "duration", "glucose")}
+    assert kept == {"carbs": 20, "fat": None, "protein": 7.5, "duration": 30, "glucose": "n/a"}
+
+
+@pytest.mark.parametrize(
+    ("collection", "stored", "decodable"),
+    [
+        (
+            Collection.TREATMENTS,
+            {"glucose": "n/a", "pumpId": "A7", "splitNow": "60", "durationInMilliseconds": 9.6},
+            {"splitNow": 60, "durationInMilliseconds": 10},
+        ),
+        (Collection.TREATMENTS, {"date": T * 1000 - 500}, {"date": T * 1000}),
+        (Collection.FOOD, {"carbs": "12.4", "fat": "", "gi": "2"}, {"carbs": 12, "gi": 2}),
+    ],
+)
+def test_v3_gives_each_field_in_the_type_that_aaps_decodes(collection, stored, decodable):
+    shown = for_v3(collection, (T * 1000, 1, as_json(stored | {"_id": "x"})))
+    assert {field: shown[field] for field in stored if field in shown} == decodable
 
 
 @given(st.integers(2 * 10**11, 4 * 10**12))

@@ -203,6 +203,24 @@ def test_glooko_s_tables_give_each_meal_and_dose_once():
     ]
 
 
+def test_a_rate_that_ran_for_moments_does_not_hide_the_one_that_began_in_its_minute():
+    file = read(
+        "Timestamp,Insulin Type,Duration (minutes),Percentage (%),Rate,Insulin Delivered (U),S\n"
+        "2026-06-22 12:00,Scheduled,1,,0.8,,A\n2026-06-22 12:00,Suspend,90,,0.0,,A\n"
+        "2026-06-22 11:59,Scheduled,1,,0.7,,A\n"
+    )
+    assert entries(file) == [rate("2026-06-22T12:00", 0, 90), rate("2026-06-22T11:59", 0.7, 1)]
+
+
+def test_carelink_s_readings_past_the_range_are_the_sensor_s_limits_and_not_gaps():
+    file = read(
+        "Index;Date;Time;Sensor Glucose (mg/dL);Sensor Exception\n0;2026/06/22;12:00:00;44;\n"
+        "1;2026/06/22;12:05:00;;SENSOR_READING_LOW\n2;2026/06/22;12:10:00;;SENSOR_ERROR\n"
+        "3;2026/06/22;18:00:00;;SENSOR_READING_HIGH\n"
+    )
+    assert (file.mg_dl.tolist(), file.left_out.total()) == ([44, 40, 400], 1)
+
+
 def test_one_of_glooko_s_files_settles_the_date_order_of_the_others():
     title = "Name:A,Date Range:01/06/2026 - 02/07/2026\n"
     carbs = title + "Timestamp,Carbs (g)\n02/06/2026 12:00,20\n"
@@ -219,10 +237,16 @@ def test_xdrip_s_remarks_are_unquoted_and_its_38_is_an_error():
     assert (file.mg_dl.tolist(), [row for row, _ in file.rejected]) == ([115, 34], [3])
     assert entries(file) == [
         Event(time - 60, EventKind.METER_GLUCOSE, 110),
-        Dose(time, DoseKind.BOLUS, 4.5),
+        Dose(time, DoseKind.UNKNOWN, 4.5),
         Meal(time, 40),
         Event(time, EventKind.NOTE, text='"a; b\nc'),
     ]
+
+
+def test_xdrip_s_insulin_is_not_called_a_bolus_since_its_long_acting_is_in_that_column_too():
+    file = read(XDRIP.partition("\n")[0] + "\n22.06.2026;12:00;;;;24;\n")
+    assert entries(file) == [Dose(NOON, DoseKind.UNKNOWN, 24)]
+    assert "unknown kind" in file.notes[0]
 
 
 def test_juggluco_is_timed_by_its_unix_time_and_its_amounts_by_their_labels():
@@ -232,12 +256,15 @@ def test_juggluco_is_timed_by_its_unix_time_and_its_amounts_by_their_labels():
         f"Sensorid\t{columns}\tMin\tmmol/L\tRate\tChangeLabel\nA\t{when}\t61\t22.0\t+0\tSTABLE\n"
     )
     assert readings(read(stream, "Asia/Tokyo")) == [("2026-06-22T12:00:00Z", 396.35)]
-    amounts = {"Carbohydra": 40, "Ins schnell": 4, "Long Insuli": 14, "Bike": 30, "Walk": 20}
+    amounts = {"Carbohydra": 40, "Ins schnell": 4, "Long Insuli": 14, "Bike": 30}
+    amounts |= {"Long walk": 20, "Levemir": 9, "Basinsulin": 8, "Insulin": 3, "Węglowodan": 15}
     rows = "".join(f"0\t{when}\t{value}\t{label}\n" for label, value in amounts.items())
     assert entries(read(f"Source\t{columns}\tValue\tLabel\n{rows}")) == [
         Meal(NOON, 40),
         Dose(NOON, DoseKind.BOLUS, 4),
-        Dose(NOON, DoseKind.LONG_ACTING, 14),
+        *(Dose(NOON, DoseKind.LONG_ACTING, units) for units in (14, 9, 8)),
+        Dose(NOON, DoseKind.UNKNOWN, 3),
+        Meal(NOON, 15),
     ]
 
 
