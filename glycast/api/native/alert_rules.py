@@ -1,5 +1,6 @@
 """A patient's alert rules."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import time
 from typing import Annotated, Any
@@ -60,28 +61,25 @@ class AlertRules(BaseModel):
     warning: str | None = Field(description="Set while the patient has no working channel")
 
 
-def _to_stored(kind: AlertKind, threshold: float | None, unit: Unit) -> float | None:
-    is_glucose = threshold is not None and kind is not AlertKind.PREDICTED_LOW
-    return unit.to_mg_dl(threshold or 0) if is_glucose else threshold
-
-
-def _to_shown(kind: AlertKind, threshold: float | None, unit: Unit) -> float | None:
-    is_glucose = threshold is not None and kind is not AlertKind.PREDICTED_LOW
-    return unit.from_mg_dl(threshold or 0) if is_glucose else threshold
+def _converted(
+    kind: AlertKind, threshold: float | None, convert: Callable[[float], float]
+) -> float | None:
+    """A predicted low's threshold is a probability, which has no unit."""
+    return threshold if threshold is None or kind is AlertKind.PREDICTED_LOW else convert(threshold)
 
 
 def _changed(kind: AlertKind, rule: alerts.Rule, change: Rule, unit: Unit) -> alerts.Rule:
     given: dict[str, Any] = change.given()
     # A value that was only read and sent back keeps its exact level, whatever the unit's rounding.
-    if given.pop("threshold", ...) not in (..., _to_shown(kind, rule.threshold, unit)):
-        given["threshold"] = _to_stored(kind, change.threshold, unit)
+    if given.pop("threshold", ...) not in (..., _converted(kind, rule.threshold, unit.from_mg_dl)):
+        given["threshold"] = _converted(kind, change.threshold, unit.to_mg_dl)
     if "periods" in given:
         given["periods"] = tuple(
             alerts.Period(
                 time.fromisoformat(period.start),
                 time.fromisoformat(period.end),
                 period.enabled,
-                _to_stored(kind, period.threshold, unit),
+                _converted(kind, period.threshold, unit.to_mg_dl),
                 period.for_minutes,
             )
             for period in change.periods
@@ -95,13 +93,14 @@ def _shown(kind: AlertKind, rule: alerts.Rule, unit: Unit) -> Rule:
             start=f"{period.start:%H:%M}",
             end=f"{period.end:%H:%M}",
             enabled=period.enabled,
-            threshold=_to_shown(kind, period.threshold, unit),
+            threshold=_converted(kind, period.threshold, unit.from_mg_dl),
             for_minutes=period.for_minutes,
         )
         for period in rule.periods
     ]
     fields = {name: getattr(rule, name) for name in rule.__slots__}
-    return Rule(**fields | {"threshold": _to_shown(kind, rule.threshold, unit), "periods": periods})
+    threshold = _converted(kind, rule.threshold, unit.from_mg_dl)
+    return Rule(**fields | {"threshold": threshold, "periods": periods})
 
 
 def _answer(db: Database, patient: Patient, rules: alerts.Rules, unit: Unit) -> AlertRules:
