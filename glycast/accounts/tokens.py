@@ -31,6 +31,7 @@ def issue(
     lifetime = lifetime or _lifetime_seconds(user, kind)
     credential = Credential(new_id(), kind, name, now(), lifetime and now() + lifetime)
     secret = f"gly_{secrets.token_urlsafe(32)}"
+    credentials.forget_expired(connection, user.key, now())
     credentials.insert(connection, user.key, credential, digest(secret))
     return credential, secret
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from glycast.domain.glucose import Unit
 from glycast.domain.users import Role, User
 
 if TYPE_CHECKING:
@@ -23,14 +24,15 @@ def user() -> None:
 @click.argument("email")
 @click.option("--role", type=click.Choice([role.value for role in Role]), required=True)
 @click.option("--timezone", default="UTC", show_default=True, help="Such as Europe/London.")
+@click.option("--unit", type=click.Choice([unit.value for unit in Unit]), default=Unit.MG_DL.value)
 @click.option("--name")
 @_json_option
-def add(email: str, role: str, timezone: str, name: str | None, as_json: bool) -> None:
-    """Add an account; print a first token, and a link that sets its password."""
+def add(email: str, role: str, timezone: str, unit: str, name: str | None, as_json: bool) -> None:
+    """Add an account. Prints a first token, and a link that sets its password."""
     from glycast.services import users
 
     db = _database()
-    _welcome(db, users.add(db, email, Role(role), timezone, name).user, as_json)
+    _welcome(db, users.add(db, email, Role(role), timezone, name, Unit(unit)).user, as_json)
 
 
 @user.command()
@@ -38,7 +40,7 @@ def add(email: str, role: str, timezone: str, name: str | None, as_json: bool) -
 @click.option("--forget-totp", is_flag=True, help="Also turn two-step login off.")
 @_json_option
 def link(email: str, forget_totp: bool, as_json: bool) -> None:
-    """Print a new password link, for someone who has lost theirs or their password."""
+    """Print a new password link. It is for someone who has lost theirs, or their password."""
     from glycast.services import second_factors, users
 
     db = _database()
@@ -75,7 +77,7 @@ def erase(email: str) -> None:
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @_json_option
 def import_account(file: Path, as_json: bool) -> None:
-    """Add a patient with all that their export from another Glycast holds."""
+    """Add a patient from another Glycast, with all that their export holds."""
     from glycast.services import archive
     from glycast.settings import Settings
 

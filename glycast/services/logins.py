@@ -35,13 +35,15 @@ def user_with_password(db: Database, email: str, password: str, code: str | None
     return user
 
 
-def confirm_identity(db: Database, caller: User, password: str, code: str | None) -> None:
+def confirm_identity(
+    db: Database, caller: User, password: str, code: str | None, field: str = "password"
+) -> None:
     """Forbidden, not unauthenticated: the caller's token or cookie is still good."""
     try:
         user_with_password(db, caller.email, password, code)
     except UnauthenticatedError as refusal:
         is_about_code = str(refusal).startswith("code:")
-        raise ForbiddenError(str(refusal) if is_about_code else "password: is wrong") from None
+        raise ForbiddenError(str(refusal) if is_about_code else f"{field}: is wrong") from None
 
 
 def issue_token(
@@ -58,8 +60,7 @@ def log_out(db: Database, user: User, kind: CredentialKind, secret: str) -> None
 
 def devices(db: Database, user: User) -> list[Credential]:
     with db.read() as connection:
-        held = [one for kind in _LOGINS for one in credentials.of_user(connection, user.key, kind)]
-    return [one for one in held if one.expires_at is None or one.expires_at > now()]
+        return credentials.in_force(connection, user.key, _LOGINS, now())
 
 
 def revoke(db: Database, user: User, token_id: str) -> bool:
@@ -71,16 +72,18 @@ def user_with_link(db: Database, link_secret: str) -> User:
     return caller_with(db, CredentialKind.PASSWORD_LINK, link_secret)
 
 
-def set_password_by_link(db: Database, link_secret: str, password: str) -> User:
+def set_password_by_link(db: Database, link_secret: str, password: str) -> bool:
+    """Whether devices were logged out: whoever knew the lost password may have logged them in."""
     user = user_with_link(db, link_secret)
     password_hash = passwords.hashed(password)
     with db.write() as connection:
         users.lock(connection, user.key)
         # Checked again under the lock, so that two racing uses cannot both succeed.
         tokens.holder(connection, CredentialKind.PASSWORD_LINK, link_secret)
+        is_reset = users.password_hash(connection, user.key) is not None
         _replace_password(connection, user, password_hash)
         passwords.forgive_attempts(connection, user.email)
-    return user
+        return is_reset and credentials.remove(connection, user.key, CredentialKind.DEVICE)
 
 
 def change_password(db: Database, user: User, new: str) -> None:

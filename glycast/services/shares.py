@@ -17,32 +17,45 @@ MOST_DEPENDANTS = 10
 MOST_FOLLOWERS = 20
 
 
-def grant_to_user(db: Database, patient: Patient, email: str, terms: Terms) -> Share:
+def account_code(user: User) -> str:
+    """What someone tells a patient, to show that the account with their email is their own."""
+    return user.id[-6:]
+
+
+def grant_to_user(
+    db: Database, patient: Patient, email: str, terms: Terms, code: str | None = None
+) -> Share:
     reader = accounts.with_email(db, email)
     if reader.key == patient.key or not reader.has_login:
         raise InvalidInputError("email: must be someone else's, who can log in")
+    if code is not None and code.strip().lower() != account_code(reader):
+        raise InvalidInputError("account_code: is not that of the account with this email")
     with db.write() as connection:
-        if users.inviter_key(connection, reader.key) not in (None, patient.key):
-            # Whoever made the account could have set its password, under any email they liked.
-            raise ConflictError("email: that account follows another patient; ask an admin for one")
+        if code is None and not _is_vouched_for(connection, reader, patient):
+            raise ConflictError(
+                "account_code: is required, as someone else invited that email. "
+                "Ask its owner for the code on their Account page."
+            )
         return _grant(connection, patient, terms, reader_key=reader.key)
+
+
+def _is_vouched_for(connection: Connection, reader: User, patient: Patient) -> bool:
+    """Any patient or clinician can make an account under any email, and keep it for themselves."""
+    if users.inviter_key(connection, reader.key) in (None, patient.key):
+        return True
+    return any(share.email == reader.email for share in shares.of_patient(connection, patient.key))
 
 
 def invite_follower(db: Database, patient: Patient, email: str) -> str | None:
     """An account for family or a friend. Gives its link's secret, or None if they have one."""
     with db.write() as connection:
         users.lock(connection, patient.key)
-        follower = users.find(connection, email=accounts.normal_email(email))
-        if follower is None:
-            if users.count_invited_by(connection, patient.key) >= MOST_FOLLOWERS:
-                raise ConflictError(f"A patient can invite at most {MOST_FOLLOWERS} followers.")
-            zone, unit = patient.timezone, patient.unit
-            follower = accounts.create(connection, email, Role.FOLLOWER, zone, None, unit)
-            users.change(connection, follower.key, invited_by_key=patient.key)
-        is_ours = users.inviter_key(connection, follower.key) == patient.key
-        if is_ours and accounts.is_unused(connection, follower):
-            return accounts.new_password_link(connection, follower)
-    return None
+        _, secret = accounts.invite(
+            connection, patient, email, Role.FOLLOWER, patient.timezone, None
+        )
+        if users.count_invited_by(connection, patient.key) > MOST_FOLLOWERS:
+            raise ConflictError(f"A patient can invite at most {MOST_FOLLOWERS} followers.")
+    return secret
 
 
 def grant_to_team(db: Database, patient: Patient, team_id: str, terms: Terms) -> Share:

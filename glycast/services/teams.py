@@ -49,17 +49,14 @@ def remove_member(db: Database, member: User, team_id: str, email: str) -> None:
 def invite(
     db: Database, member: User, team_id: str, email: str, timezone: str, name: str | None
 ) -> str | None:
-    """Ask a patient for a grant. If they had no account, gives the secret of its password link."""
+    """Ask a patient for a grant. Gives a password link's secret, if they need one."""
     with db.write() as connection:
         _own_team(connection, member, team_id)
-        patient, link_secret = users.find(connection, email=accounts.normal_email(email)), None
-        if patient is None:
-            patient = accounts.create(connection, email, Role.PATIENT, timezone, name)
-            link_secret = accounts.new_password_link(connection, patient)
-        elif patient.role is not Role.PATIENT:
+        patient, secret = accounts.invite(connection, member, email, Role.PATIENT, timezone, name)
+        if patient.role is not Role.PATIENT:
             raise InvalidInputError("email: must be a patient's")
         teams.invite(connection, team_id, patient.key)
-    return link_secret
+    return secret
 
 
 def invited_by(db: Database, member: User, team_id: str) -> list[str]:

@@ -34,11 +34,16 @@ def password_link(public_url: str, link_secret: str) -> str:
 
 
 def add(
-    db: Database, email: str, role: Role, timezone: str = "UTC", name: str | None = None
+    db: Database,
+    email: str,
+    role: Role,
+    timezone: str = "UTC",
+    name: str | None = None,
+    unit: Unit = Unit.MG_DL,
 ) -> NewUser:
     """The account has no password until its link is used."""
     with db.write() as connection:
-        user = create(connection, email, role, timezone, name)
+        user = create(connection, email, role, timezone, name, unit)
         return NewUser(user, new_password_link(connection, user))
 
 
@@ -48,13 +53,27 @@ def create(
     role: Role,
     timezone: str,
     name: str | None,
-    unit: Unit = Unit.MG_DL,
+    unit: Unit,
 ) -> User:
     details = {"email": _checked_email(email), "timezone": checked_timezone(timezone), "name": name}
     user = users.insert(connection, id=new_id(), role=role, unit=unit, created_at=now(), **details)
     if user is None:
         raise ConflictError(_TAKEN)
     return user
+
+
+def invite(
+    connection: Connection, inviter: User, email: str, role: Role, timezone: str, name: str | None
+) -> tuple[User, str | None]:
+    """The email's account, made if there is none, with a link's secret if it is the inviter's to
+    pass on: they made the account, and it has not been used."""
+    user = users.find(connection, email=normal_email(email))
+    if user is None:
+        user = create(connection, email, role, timezone, name, inviter.unit)
+        users.change(connection, user.key, invited_by_key=inviter.key)
+    is_theirs = users.inviter_key(connection, user.key) == inviter.key
+    may_pass_on = is_theirs and is_unused(connection, user)
+    return user, new_password_link(connection, user) if may_pass_on else None
 
 
 def rename(db: Database, user: User, email: str) -> None:

@@ -1,5 +1,6 @@
 """Secrets that stand for a user, kept only as digests."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -39,11 +40,12 @@ credentials = Table(
     Column("expires_at", Time),
 )
 
+_in_force = or_(credentials.c.expires_at.is_(None), credentials.c.expires_at > bindparam("now"))
 _holder = Prepared(
     select_users.join(credentials).where(
         credentials.c.digest == bindparam("digest"),
         credentials.c.kind == bindparam("kind"),
-        or_(credentials.c.expires_at.is_(None), credentials.c.expires_at > bindparam("now")),
+        _in_force,
     )
 )
 
@@ -58,9 +60,17 @@ def holder(connection: Connection, kind: CredentialKind, digest: str, now: Insta
     return User(*rows[0]) if rows else None
 
 
-def of_user(connection: Connection, user_key: int, kind: CredentialKind) -> list[Credential]:
-    query = select_fields(credentials, Credential).filter_by(user_key=user_key, kind=kind)
-    return [Credential(*row) for row in connection.execute(query.order_by("created_at", "id"))]
+def in_force(
+    connection: Connection, user_key: int, kinds: Collection[CredentialKind], now: Instant
+) -> list[Credential]:
+    query = select_fields(credentials, Credential).filter_by(user_key=user_key)
+    query = query.where(credentials.c.kind.in_(kinds), _in_force).order_by("created_at", "id")
+    return [Credential(*row) for row in connection.execute(query, {"now": now})]
+
+
+def forget_expired(connection: Connection, user_key: int, now: Instant) -> None:
+    expired = credentials.c.expires_at <= now
+    connection.execute(delete(credentials).filter_by(user_key=user_key).where(expired))
 
 
 def holds_any_but_a_link(connection: Connection, user_key: int) -> bool:

@@ -26,7 +26,7 @@ users = Table(
     Column("model_version", Integer),
     Column("model_sha256", Text),
     Column("password_hash", Text),
-    # The patient who made this follower's account, and so has held its password link.
+    # The patient or clinician who made this account, and so has held its password link.
     Column("invited_by_key", Integer),
     Column("created_at", Time, nullable=False),
     # When the first data arrived that no training has been queued for.
@@ -72,6 +72,10 @@ def find(connection: Connection, **equal: str) -> User | None:
 def page(connection: Connection, after_email: str, limit: int) -> list[User]:
     query = select_users.where(users.c.email > after_email).order_by(users.c.email).limit(limit)
     return [User(*row) for row in connection.execute(query)]
+
+
+def count(connection: Connection) -> int:
+    return connection.execute(select(func.count()).select_from(users)).scalar_one()
 
 
 def patient_keys(connection: Connection) -> list[int]:

@@ -45,7 +45,7 @@ class FirstCode(BaseModel):
 @router.put("/password", status_code=204)
 def change_password(change: PasswordChange, caller: Caller, db: Db) -> None:
     """Logs every browser out. Device tokens stay valid; revoke any that you doubt."""
-    logins.confirm_identity(db, caller, change.current_password, change.code)
+    logins.confirm_identity(db, caller, change.current_password, change.code, "current_password")
     logins.change_password(db, caller, change.password)
 
 

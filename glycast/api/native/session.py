@@ -13,7 +13,7 @@ from glycast.api.native.tokens import Login
 from glycast.api.rate_limits import LoginRate
 from glycast.domain.sharing import Scope
 from glycast.domain.users import Role, User
-from glycast.services import logins, users
+from glycast.services import logins, shares, users
 from glycast.storage.credentials import CredentialKind
 from glycast.storage.database import Database
 
@@ -30,6 +30,7 @@ class Grant(BaseModel):
 class Session(BaseModel):
     user: Profile
     role: Role
+    account_code: str = Field(description="To tell a patient who wants to share with this account")
     csrf_token: str = Field(description=f"Send it as {CSRF_HEADER} with every change")
     patients: list[Grant] = Field(description="Whose data the user may open, their own included")
 
@@ -50,8 +51,13 @@ def _session(db: Database, user: User, secret: str) -> Session:
         Grant(id=patient.id, name=patient.name or patient.email, scope=scope)
         for patient, scope in access.scopes(db, user).items()
     ]
-    profile = Profile.model_validate(user)
-    return Session(user=profile, role=user.role, csrf_token=csrf_token(secret), patients=grants)
+    return Session(
+        user=Profile.model_validate(user),
+        role=user.role,
+        account_code=shares.account_code(user),
+        csrf_token=csrf_token(secret),
+        patients=grants,
+    )
 
 
 @open_router.post("/session", status_code=201)

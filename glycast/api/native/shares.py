@@ -27,6 +27,9 @@ class NewShare(Change):
     """To one account, by `email`, or to a clinic's team."""
 
     email: Email | None = Field(None, examples=["clinician@example.org"])
+    account_code: Name | None = Field(
+        None, description="From its owner, for an account that another patient or a clinician made"
+    )
     team_id: Name | None = None
     scope: Scope = Field(Scope.ALL, description="`manage` is for a parent or guardian")
     ends_at: Time | None = None
@@ -81,7 +84,8 @@ def grant_share(share: NewShare, patient: OwnPatient, db: Db) -> Share:
     """Granting again replaces the terms. A grant to a team accepts its invitation."""
     terms = Terms(share.scope, share.ends_at, share.alerts)
     if share.email and not share.team_id:
-        return Share.model_validate(shares.grant_to_user(db, patient, share.email, terms))
+        granted = shares.grant_to_user(db, patient, share.email, terms, share.account_code)
+        return Share.model_validate(granted)
     if share.team_id and not share.email:
         return Share.model_validate(shares.grant_to_team(db, patient, share.team_id, terms))
     raise InvalidInputError("email: give this or team_id, and not both")

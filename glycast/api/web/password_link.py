@@ -41,12 +41,14 @@ async def set_password(secret: str, request: Request, db: Db) -> Response:
         email = (await run_in_threadpool(logins.user_with_link, db, secret)).email
         body = dict(await request.form()) if from_page else await request.body()
         password = validated(NewPassword, body).password
-        await run_in_threadpool(logins.set_password_by_link, db, secret, password)
+        logged_out = await run_in_threadpool(logins.set_password_by_link, db, secret, password)
     except (UnauthenticatedError, InvalidInputError) as refusal:
         if not from_page:
             raise
         return _page(request, status_of(refusal), email=email, error=str(refusal))
-    return _page(request, email=email, done=True) if from_page else Response(status_code=204)
+    if not from_page:
+        return Response(status_code=204)
+    return _page(request, email=email, done=True, logged_out=logged_out)
 
 
 def _page(request: Request, status: int = 200, **shown: Any) -> Response:

@@ -1,16 +1,14 @@
-import email
-import email.policy
 import re
 
 import pyotp
 import pytest
-from aiosmtpd.controller import Controller
 
 from glycast.api.rate_limits import RateLimit
 from glycast.domain.time import HOUR, now
+from glycast.services import shares, users
 from glycast.settings import Settings
 from tests.in_process import ME, Glycast
-from tests.servers import free_port
+from tests.mail_server import mail_server
 
 PASSWORD = "a long enough password"
 
@@ -24,18 +22,8 @@ def log_in(glycast, patient):
 
 @pytest.fixture
 def inbox():
-    class Inbox(list):
-        async def handle_DATA(self, _server, _session, envelope):  # noqa: N802
-            message = email.message_from_bytes(envelope.content, policy=email.policy.default)
-            self.append((envelope.rcpt_tos, message.get_body(["plain", "html"]).get_content()))
-            return "250 OK"
-
-    received = Inbox()
-    server = Controller(received, hostname="127.0.0.1", port=free_port())
-    received.url = f"mailto://127.0.0.1:{server.port}?from=glycast@example.org"
-    server.start()
-    yield received
-    server.stop()
+    with mail_server() as received:
+        yield received
 
 
 def test_two_step_login_takes_each_code_once(patient, log_in, set_clock):
@@ -82,13 +70,44 @@ def test_an_admin_can_renew_only_an_invitation_that_was_never_used(glycast, pati
     assert admin.post(f"/v1/users/{patient.user.id}/password-link").status_code == 409
 
 
-def test_a_follower_made_by_one_patient_cannot_collect_anothers_share(glycast, patient):
-    follower = {"email": "doctor@example.org"}
-    assert patient.post(f"{ME}/followers", json=follower).json()["password_link"]
-    assert patient.post(f"{ME}/shares", json=follower).status_code == 201
-    other = glycast.add_user()
-    assert other.post(f"{ME}/followers", json=follower).json() == {"password_link": None}
-    assert other.post(f"{ME}/shares", json=follower).status_code == 409
+@pytest.mark.parametrize("inviter", ["patient", "clinician"])
+def test_an_account_that_another_user_made_gets_a_share_only_by_its_code(glycast, patient, inviter):
+    maker, invitee = glycast.add_user(inviter), {"email": "parent@example.org"}
+    path = f"{ME}/followers"
+    if inviter == "clinician":
+        path = (
+            f"/v1/teams/{maker.post('/v1/teams', json={'name': 'Ward'}).json()['id']}/invitations"
+        )
+    lost, link = (maker.post(path, json=invitee).json()["password_link"] for _ in range(2))
+    assert patient.post(f"{ME}/followers", json=invitee).json() == {"password_link": None}
+    holder, proof = glycast.anonymous(), {"password": PASSWORD}
+    assert [holder.post(one, json=proof).status_code for one in (lost, link)] == [401, 204]
+    assert maker.post(path, json=invitee).json() == {"password_link": None}
+
+    def share(**terms):
+        return patient.post(f"{ME}/shares", json=invitee | terms).status_code
+
+    assert (share(), share(account_code="000000")) == (409, 422)
+    session = holder.post("/v1/session", json=invitee | proof | {"device": "browser"}).json()
+    assert holder.get(f"/v1/patients/{patient.user.id}/readings").status_code == 404
+    assert (share(account_code=session["account_code"]), share(scope="glucose")) == (201, 201)
+    assert holder.get(f"/v1/patients/{patient.user.id}/readings").status_code == 200
+
+
+def test_a_patient_can_invite_only_so_many_followers(patient, monkeypatch):
+    monkeypatch.setattr(shares, "MOST_FOLLOWERS", 2)
+    invited = [patient.post(f"{ME}/followers", json={"email": f"{n}@example.org"}) for n in "abca"]
+    assert [answer.status_code for answer in invited] == [201, 201, 409, 201]
+
+
+def test_a_reset_ends_what_the_lost_password_opened_but_no_nightscout_app(glycast, patient, log_in):
+    earlier = {"Authorization": f"Bearer {log_in().json()['token']}"}
+    app = {"api-secret": patient.post(f"{ME}/uploaders", json={"name": "app"}).json()["secret"]}
+    link, anyone = users.reset_password_link(glycast.db, patient.user), glycast.anonymous()
+    page = anyone.post(f"/password/{link}", data={"password": "another long password"})
+    assert "Your devices are logged out" in page.text
+    assert anyone.get(ME, headers=earlier).status_code == 401
+    assert anyone.get("/api/v1/entries.json", headers=app).status_code == 200
 
 
 def test_one_callers_flood_is_refused_and_spares_the_others(glycast, patient, set_clock):
