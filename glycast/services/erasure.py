@@ -8,7 +8,7 @@ from glycast.services.shares import lacks_guardian
 from glycast.storage import erasure, shares, users
 from glycast.storage.database import Database
 
-_INTERRUPTED_AFTER_SECONDS = 10 * MINUTE
+_INTERRUPTED_AFTER_SECONDS = MINUTE
 
 
 def erase(db: Database, user: User) -> None:

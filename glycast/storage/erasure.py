@@ -12,6 +12,10 @@ from glycast.storage.schema import Time, metadata
 from glycast.storage.teams import team_members, teams
 from glycast.storage.users import users
 
+# Uploads and alerts wait while SQLite rewrites its file: a few seconds at this size.
+LARGEST_REWRITE_BYTES = 250_000_000
+_WAIT_FOR_READERS_MS = 1000
+
 scrubs = Table(
     "scrubs",
     metadata,
@@ -37,9 +41,31 @@ def scrub_files(db: Database, requested_before: Instant) -> None:
         due = select(scrubs.c.id).where(scrubs.c.requested_at < requested_before)
         if not (request_ids := connection.scalars(due).all()):
             return
-        # secure_delete misses the stale copies that SQLite leaves when it rebalances a page.
-        connection.exec_driver_sql("VACUUM")
-        if db.is_sqlite and connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
-            return  # A long read, such as a backup, still holds them.
+        if not db.is_sqlite:
+            connection.exec_driver_sql("VACUUM")
+        elif not _scrub_sqlite(connection):
+            return
     with db.write() as connection:
         connection.execute(delete(scrubs).where(scrubs.c.id.in_(request_ids)))
+
+
+def _scrub_sqlite(connection: Connection) -> bool:
+    """False while a long read, such as a backup, still holds the old pages."""
+    if not _empty_wal(connection):
+        return False
+    size = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
+    if connection.exec_driver_sql(size).scalar_one() > LARGEST_REWRITE_BYTES:
+        return True
+    # secure_delete misses the stale copies that SQLite leaves when it rebalances a page.
+    connection.exec_driver_sql("VACUUM")
+    return _empty_wal(connection)
+
+
+def _empty_wal(connection: Connection) -> bool:
+    """Writers are held up for as long as this waits."""
+    usual = connection.exec_driver_sql("PRAGMA busy_timeout").scalar_one()
+    connection.exec_driver_sql(f"PRAGMA busy_timeout = {_WAIT_FOR_READERS_MS}")
+    try:
+        return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
+    finally:
+        connection.exec_driver_sql(f"PRAGMA busy_timeout = {usual}")

@@ -1,7 +1,11 @@
 import random
 
+import pytest
+from sqlalchemy import event
+
 from glycast.domain.time import DAY, format_time, now
 from glycast.services import erasure
+from glycast.storage import copying
 from tests.contents import contents
 from tests.filled import MARKER, PASSWORD
 from tests.in_process import ME
@@ -55,6 +59,32 @@ def test_a_scrub_that_a_crash_cut_short_is_done_later(glycast, patient, monkeypa
         patch.setattr(erasure.erasure, "scrub_files", lambda *_: None)
         erasure.erase(glycast.db, patient.user)
     assert contents(glycast.db)["scrubs"]
+    set_clock(now() + DAY)
+    erasure.finish_interrupted(glycast.db)
+    assert not contents(glycast.db)["scrubs"]
+
+
+@pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
+def test_a_large_file_is_overwritten_in_place_so_that_uploads_need_not_wait(
+    glycast, patient, settings, monkeypatch
+):
+    monkeypatch.setattr(erasure.erasure, "LARGEST_REWRITE_BYTES", 0)
+    times = (format_time(now() - day * DAY) for day in range(1, 4))
+    notes = [{"time": time, "kind": "note", "text": MARKER * 190} for time in times]
+    assert patient.post(f"{ME}/events", json={"events": notes}).json()["accepted"] == 3
+    statements = []
+    event.listen(glycast.db.engine, "before_cursor_execute", lambda *a: statements.append(a[2]))
+    erasure.erase(glycast.db, patient.user)
+    assert statements and "VACUUM" not in statements
+    assert not [f for f in settings.data_dir.iterdir() if MARKER.encode() in f.read_bytes()]
+
+
+@pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
+def test_a_scrub_gives_way_to_a_backup_and_is_done_after_it(glycast, patient, set_clock):
+    with copying.snapshot(glycast.db.engine) as long_read:
+        copying.revision_of(long_read)
+        erasure.erase(glycast.db, patient.user)
+        assert contents(glycast.db)["scrubs"]
     set_clock(now() + DAY)
     erasure.finish_interrupted(glycast.db)
     assert not contents(glycast.db)["scrubs"]
