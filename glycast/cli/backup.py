@@ -1,6 +1,7 @@
 """Backing up and restoring everything."""
 
 from pathlib import Path
+from typing import IO
 
 import click
 
@@ -18,14 +19,14 @@ def backup(file: Path) -> None:
 
 
 @click.command()
-@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("file", type=click.File("rb"))
 @click.option("--replace", is_flag=True, help="Overwrite a database that already has accounts.")
-def restore(file: Path, replace: bool) -> None:
-    """Load a backup, from either kind of database, into the one that the settings name."""
+def restore(file: IO[bytes], replace: bool) -> None:
+    """Load a backup into the database that the settings name. A FILE of - is standard input."""
     from glycast.services import backup
     from glycast.services.startup import open_database
     from glycast.settings import Settings
 
     settings = Settings()
-    rows = backup.restore(open_database(settings), file, replace, settings.data_dir)
-    click.echo(f"Restored {rows:,} rows.")
+    accounts = backup.restore(open_database(settings), file, replace, settings.data_dir)
+    click.echo(f"Restored {accounts:,} accounts, with all their data.")

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import IO
 
 from sqlalchemy import URL, Engine, NullPool, create_engine, exc
 
@@ -19,6 +20,8 @@ def back_up(db: Database, file: Path) -> None:
     """An earlier file of that name is replaced only by a complete one."""
     if db.is_sqlite and file.resolve() == Path(db.engine.url.database or "").resolve():
         raise InvalidInputError(f"{file} is the database itself.")
+    if not file.parent.is_dir():
+        raise InvalidInputError(f"There is no folder {file.parent}.")
     with TemporaryDirectory(dir=file.parent, prefix=".glycast-") as folder:
         partial = Path(folder) / "backup"
         partial.touch(mode=0o600)
@@ -35,12 +38,19 @@ def back_up(db: Database, file: Path) -> None:
         partial.replace(file)
 
 
-def restore(db: Database, file: Path, replace: bool, scratch: Path) -> int:
-    """In one transaction: a failure leaves the database as it was. Gives the number of rows."""
-    with _upgraded_copy(file, scratch) as copy, copy.connect() as source, db.write() as target:
-        if not replace and users.page(target, "", 1):
+def restore(db: Database, file: IO[bytes], replace: bool, scratch: Path) -> int:
+    """A failure leaves the database as it was. Gives the number of accounts."""
+    with db.read() as connection:
+        if not replace and users.count(connection):
             raise ConflictError("This database has accounts; --replace overwrites all it holds.")
-        return copying.replace_everything(source, target)
+    with _upgraded_copy(file, scratch) as copy, copy.connect() as source:
+        if db.is_sqlite:
+            with db.read() as target:
+                copying.replace_pages(source, target)
+        else:
+            with db.write() as target:
+                copying.replace_everything(source, target)
+        return users.count(source)
 
 
 def file_engine(file: Path) -> Engine:
@@ -50,10 +60,12 @@ def file_engine(file: Path) -> Engine:
 
 
 @contextmanager
-def _upgraded_copy(file: Path, scratch: Path) -> Iterator[Engine]:
+def _upgraded_copy(file: IO[bytes], scratch: Path) -> Iterator[Engine]:
     scratch.mkdir(mode=0o700, parents=True, exist_ok=True)
     with TemporaryDirectory(dir=scratch) as folder:
-        copy = file_engine(shutil.copyfile(file, Path(folder) / "backup"))
+        with (path := Path(folder) / "backup").open("wb") as written:
+            shutil.copyfileobj(file, written)
+        copy = file_engine(path)
         try:
             with copy.connect() as connection:
                 copying.revision_of(connection)
@@ -61,6 +73,6 @@ def _upgraded_copy(file: Path, scratch: Path) -> Iterator[Engine]:
         except exc.DatabaseError:
             is_whole = False
         if not is_whole:
-            raise InvalidInputError(f"{file} is not a Glycast backup, or is damaged.")
+            raise InvalidInputError("That is not a Glycast backup, or it is damaged.")
         upgrade(copy)
         yield copy

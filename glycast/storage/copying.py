@@ -1,7 +1,7 @@
 """Moving rows between databases, by the tables that are really there, so that none is missed."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from itertools import islice
 from typing import Any, TypeAlias
 
@@ -50,16 +50,14 @@ def rows_of(
     return (dict(zip(names, row, strict=True)) for row in result)
 
 
-def insert_rows(connection: Connection, table: Table, rows: Iterable[Row]) -> int:
-    count, remaining = 0, iter(rows)
+def insert_rows(connection: Connection, table: Table, rows: Iterable[Row]) -> None:
+    remaining = iter(rows)
     while some := list(islice(remaining, _rows_at_once(table))):
         connection.execute(table.insert(), some)
-        count += len(some)
-    return count
 
 
-def replace_everything(source: Connection, target: Connection) -> int:
-    """Both must be at one revision. Gives the number of rows."""
+def replace_everything(source: Connection, target: Connection) -> None:
+    """Both must be at one revision."""
     sources, targets = tables_in(source), tables_in(target)
     if target.dialect.name == "sqlite":
         for table in reversed(targets.values()):
@@ -67,11 +65,19 @@ def replace_everything(source: Connection, target: Connection) -> int:
     else:
         names = map(target.dialect.identifier_preparer.format_table, targets.values())
         target.exec_driver_sql(f"TRUNCATE {', '.join(names)}")
-    count = sum(insert_rows(target, t, rows_of(source, sources[n])) for n, t in targets.items())
+    for name, table in targets.items():
+        insert_rows(target, table, rows_of(source, sources[name]))
     if target.dialect.name != "sqlite":
         for table in targets.values():
             _resume_numbering(target, table)
-    return count
+
+
+def replace_pages(source: Connection, target: Connection) -> None:
+    """From one SQLite file to another, in one transaction, and far faster than row by row."""
+    into: Any = target.connection.driver_connection
+    # Both ends must belong to one build of SQLite.
+    with closing(type(into)(source.engine.url.database)) as pages:
+        pages.backup(into)
 
 
 def _resume_numbering(connection: Connection, table: Table) -> None:

@@ -1,11 +1,7 @@
-"""What each release stored opens, whole, in this version.
-
-A release adds its folder, of simulated data, with `python -m tests.migrations.keep_release NAME`.
-"""
+"""What each release stored opens, whole, in this version. CONTRIBUTING.md says how to add one."""
 
 import gzip
 import json
-from pathlib import Path
 
 import pytest
 
@@ -32,10 +28,8 @@ def kept(folder):
 def test_its_database_gives_the_same_answers(glycast, folder, tmp_path, set_clock):
     then = kept(folder)
     set_clock(then["time"])
-    (file := Path(tmp_path, "backup")).write_bytes(
-        gzip.decompress((folder / "backup.gz").read_bytes())
-    )
-    backup.restore(glycast.db, file, False, tmp_path)
+    with gzip.open(folder / "backup.gz") as file:
+        backup.restore(glycast.db, file, False, tmp_path)
     client = glycast.anonymous()
     token = client.post("/v1/tokens", json=then["login"]).json()["token"]
     client.headers["Authorization"] = f"Bearer {token}"

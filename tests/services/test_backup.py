@@ -22,10 +22,15 @@ def elsewhere(request, tmp_path):
         yield Glycast(settings, db)
 
 
+def restore(db, file, replace):
+    with file.open("rb") as stream:
+        backup.restore(db, stream, replace, file.parent)
+
+
 def test_a_restore_holds_every_row_and_carries_on(glycast, filled, elsewhere, tmp_path):
     backup.back_up(glycast.db, tmp_path / "backup")
     assert (tmp_path / "backup").stat().st_mode & 0o077 == 0
-    backup.restore(elsewhere.db, tmp_path / "backup", False, tmp_path)
+    restore(elsewhere.db, tmp_path / "backup", False)
     assert contents(elsewhere.db) == contents(glycast.db)
     moved = elsewhere.anonymous().get(f"{ME}/forecast", headers=filled.headers).json()
     assert moved == filled.get(f"{ME}/forecast").json()
@@ -51,7 +56,7 @@ def test_a_backup_under_load_is_of_one_moment(glycast, patient, tmp_path):
     stop.set()
     phone.join()
     for number in range(3):
-        backup.restore(glycast.db, tmp_path / str(number), True, tmp_path)
+        restore(glycast.db, tmp_path / str(number), True)
         held = contents(glycast.db)
         assert len(held["readings"]) == len(held["jobs"]) + 1
 
@@ -64,11 +69,11 @@ def test_a_restore_overwrites_only_when_told_and_never_from_a_damaged_file(
     upload(patient, [(now() - DAY, 100)])
     before = contents(glycast.db)
     with pytest.raises(ConflictError, match="--replace"):
-        backup.restore(glycast.db, file, False, tmp_path)
+        restore(glycast.db, file, False)
     for damaged in (file.read_bytes()[:100_000], b"not a backup", b""):
         (tmp_path / "damaged").write_bytes(damaged)
         with pytest.raises(InvalidInputError, match="damaged"):
-            backup.restore(glycast.db, tmp_path / "damaged", True, tmp_path)
+            restore(glycast.db, tmp_path / "damaged", True)
     assert contents(glycast.db) == before
-    backup.restore(glycast.db, file, True, tmp_path)
+    restore(glycast.db, file, True)
     assert patient.get(f"{ME}/readings").json()["readings"] == []
