@@ -37,7 +37,8 @@ def run_service(
     db = open_database(settings)
     certificate = _certificate(settings, listening)
     listener = server.listen(listening.host, listening.port)
-    host = listening.tls_names[0] if listening.tls_names else listening.host
+    named = next(iter(listening.tls_names), certificate and address.name_in(certificate.chain))
+    host = named or listening.host
     url = address.url_of(host, listener.getsockname()[1], secure=certificate is not None)
     supervisor = Supervisor(db)
     if with_workers:

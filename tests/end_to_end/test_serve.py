@@ -42,7 +42,7 @@ def test_it_serves_https_with_a_private_certificate_and_stops_cleanly(embedded):
 def test_a_renewed_certificate_is_served_without_a_restart(embedded, tmp_path):
     def issue():
         authority = trustme.CA()
-        issued = authority.issue_cert("127.0.0.1")
+        issued = authority.issue_cert("127.0.0.1", "*.example.org", "cgm.example.org")
         issued.private_key_pem.write_to_path(tmp_path / "key.pem")
         issued.cert_chain_pems[0].write_to_path(tmp_path / "chain.pem")
         return authority.cert_pem.bytes().decode()
@@ -50,6 +50,8 @@ def test_a_renewed_certificate_is_served_without_a_restart(embedded, tmp_path):
     first = issue()
     embedded.start("--tls-cert", tmp_path / "chain.pem", "--tls-key", tmp_path / "key.pem")
     assert answers_over_tls(embedded.port, cadata=first)
+    link = embedded.add_user().account["password_link"]
+    assert link.startswith(f"https://cgm.example.org:{embedded.port}/")
     renewed = issue()
     wait_for(lambda: answers_over_tls(embedded.port, cadata=renewed))
 
