@@ -9,6 +9,7 @@ from glycast.services.startup import open_database
 from glycast.settings import Settings
 from tests.api.web.visitors import Person, Visits
 from tests.deployments import Deployment
+from tests.mail_server import mail_server
 from tests.requirements import require_program
 
 _FLAGS = [
@@ -39,9 +40,16 @@ def chromium(microphone):
 
 
 @pytest.fixture(scope="package")
-def website(chromium, tmp_path_factory, food_table):
-    settings = {"food_table": food_table, "notify_networks": "127.0.0.1/32"}
+def inbox():
+    with mail_server() as received:
+        yield received
+
+
+@pytest.fixture(scope="package")
+def website(chromium, tmp_path_factory, food_table, inbox):
+    settings = {"food_table": food_table, "notify_networks": "127.0.0.1/32", "mail_url": inbox.url}
     deployment = Deployment(tmp_path_factory.mktemp("website"), **settings)
+    deployment.env["GLYCAST_PUBLIC_URL"] = deployment.url
     yield deployment.start()
     deployment.kill()
 

@@ -6,7 +6,8 @@ import pyotp
 from playwright.sync_api import expect
 
 from glycast.domain.time import now
-from tests.api.web.visitors import DESKTOP, go, press, submit
+from tests.api.web.visitors import DESKTOP, ME, go, press, submit
+from tests.servers import wait_for
 
 PASSWORD = "a long enough passphrase"
 CODE = "Code from your authenticator app"
@@ -50,6 +51,56 @@ def test_a_wrong_password_is_told_and_logging_out_ends_the_session(visit, wearer
 
     expect(page.get_by_role("alert")).to_contain_text(re.compile("password", re.IGNORECASE))
     assert page.request.get("/v1/session").status == 401
+
+
+def test_a_forgotten_password_is_reset_by_the_emailed_link(visit, wearer, inbox):
+    wearer.post(wearer.password_link, json={"password": "the one that was forgotten"})
+    page = visit.blank()
+    page.goto("/")
+    page.get_by_label("Email").fill(wearer.email)
+    press(page, "Forgotten your password?")
+    submit(page, "Email me a link")
+    expect(page.get_by_text("a link is on its way")).to_be_visible()
+    [text] = wait_for(lambda: [text for to, text in inbox if to == [wearer.email]])
+    link = re.search(r"http\S+/password/[\w-]+", text)[0]
+
+    page.goto(link)
+    page.get_by_label("New password").fill("password123")
+    press(page, "Set password")
+    expect(page.get_by_role("alert")).to_contain_text("That password is among the most common")
+    set_password_and_log_in(page, link)
+
+
+def test_changing_the_password_asks_for_the_old_one_and_then_for_a_login(visit, wearer):
+    wearer.post(wearer.password_link, json={"password": PASSWORD})
+    page = visit(wearer, "#/account")
+    press(page, "Change password")
+    page.get_by_label("Your password").fill("not the password")
+    page.get_by_label("New password").fill("a brand new passphrase")
+    press(page, "Change")
+    expect(page.get_by_role("dialog").get_by_role("alert")).to_have_text("Your password: is wrong")
+
+    submit(page, "Change", {"Your password": PASSWORD})
+    page.get_by_label("Email").fill(wearer.email)
+    page.get_by_label("Password", exact=True).fill("a brand new passphrase")
+    press(page, "Log in")
+    expect(page.locator(".page-account")).to_be_visible()
+
+
+def test_a_follower_of_another_patient_is_shared_with_by_their_code(visit, wearer, add_person):
+    invitee = {"email": "grandparent@example.org"}
+    theirs = visit.blank()
+    link = add_person().post(f"{ME}/followers", json=invitee).json()["password_link"]
+    set_password_and_log_in(theirs, link)
+    code = theirs.locator("code").inner_text()
+
+    page = visit(wearer, wearer.page("sharing"))
+    press(page, "Share with a person")
+    page.get_by_label("Their email").fill(invitee["email"])
+    press(page, "Share")
+    expect(page.get_by_label("Their account code")).to_be_focused()
+    submit(page, "Share", {"Their account code": code})
+    assert [share["email"] for share in wearer.stored("shares")] == [invitee["email"]]
 
 
 def test_two_step_login_is_set_up_and_then_asked_for(visit, wearer):

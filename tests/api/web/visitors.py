@@ -23,6 +23,7 @@ class Person(httpx.Client):
         self.email = f"{role}{next(_numbers)}@example.org"
         user, link_secret = users.add(db, self.email, Role(role), timezone, name)
         self.id, self.password_link = user.id, users.password_link(url, link_secret)
+        self.db, self.key = db, user.key
         self.token = logins.issue_token(db, user, "test")[1]
         super().__init__(
             base_url=url,

@@ -10,7 +10,7 @@ import { asPoint, glucoseLane, readingStop, trace } from "./glucose.js";
 import { line, runs, stretch } from "./shapes.js";
 import { roundAxis, timeTicks } from "./ticks.js";
 
-const LABEL_PIXELS = 24;
+const [LABEL_PIXELS, DIGIT_PIXELS] = [24, 8];
 const timeOf = ({ time }) => Date.parse(time);
 
 /** `found` is an answer of the timeline route. */
@@ -117,18 +117,15 @@ function stemLane(title, kind, stems) {
     const isDense = stems.length > (x.end - x.start) / 8;
     const taken = new Set();
     return largestFirst.map(([time, amount, doseKind = "bolus"]) => {
-      const at = Math.max(x.start + 10, Math.min(x.end - 10, Math.round(x(time))));
+      const label = number(amount, amount < 1 ? 2 : 1);
+      const margin = (DIGIT_PIXELS * label.length) / 2;
+      const at = Math.max(x.start + margin, Math.min(x.end - margin, Math.round(x(time))));
       const hasRoom = !taken.has(at);
       for (let pixel = at - LABEL_PIXELS; pixel <= at + LABEL_PIXELS; pixel++) taken.add(pixel);
       const style = `${kind}${doseKind === "bolus" ? "" : ".other"}${isDense ? ".thin" : ""}`;
       return [
         svg(`line.stem.${style}`, { x1: x(time), x2: x(time), y1: y(0), y2: y(amount) - 1 }),
-        hasRoom &&
-          svg(
-            `text.${kind}`,
-            { x: at, y: y(amount) - 5, "text-anchor": "middle" },
-            number(amount, amount < 1 ? 2 : 1),
-          ),
+        hasRoom && svg(`text.${kind}`, { x: at, y: y(amount) - 5, "text-anchor": "middle" }, label),
       ];
     });
   }

@@ -8,12 +8,12 @@ import { securityCard } from "../sections/security.js";
 import { logOut, session } from "../session.js";
 import { removeButton } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
-import { field, input, select, zoneSelect } from "../ui/fields.js";
+import { field, input, unitSelect, zoneSelect } from "../ui/fields.js";
 import { actionButton, form } from "../ui/form.js";
 import { card, heading, list, row, toast } from "../ui/parts.js";
 
 export default async function accountPage({ signal, refresh, reopen }) {
-  const { user, role } = session;
+  const { user, role, account_code: code } = session;
   const [{ tokens }, channels, security] = await Promise.all([
     api.get("/v1/tokens"),
     channelsCard(signal),
@@ -51,6 +51,7 @@ export default async function accountPage({ signal, refresh, reopen }) {
         card(
           "You",
           h("p.fine", joined(user.email, sentence(role))),
+          h("p.fine", "Account code, for someone who shares with you: ", h("code", code)),
           form(
             { submit: "Save", action: save },
             field(
@@ -59,7 +60,7 @@ export default async function accountPage({ signal, refresh, reopen }) {
             ),
             field(
               "Glucose unit",
-              select("unit", { "mg/dL": "mg/dL", "mmol/L": "mmol/L" }, { value: user.unit }),
+              unitSelect(user.unit),
               "For everyone's glucose that you look at.",
             ),
             field("Time zone", zoneSelect(user.timezone)),

@@ -31,7 +31,7 @@ export default async function alertsPage({ patient, signal, refresh }) {
       joined(
         zone.dateTime(alert.time),
         alert.text,
-        alert.escalated_at && "followers told",
+        alert.escalated_at && "not acknowledged in time",
         alert.acknowledged_by && `acknowledged by ${alert.acknowledged_by}`,
       ),
     );

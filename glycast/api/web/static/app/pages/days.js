@@ -15,7 +15,8 @@ export default async function daysPage(context) {
     ...periodOf(context),
     targets: query.targets,
   });
-  if (!days.some((day) => day.readings)) return [reportFrame(context, "days"), noReadings(patient)];
+  if (!days.some((day) => day.readings))
+    return [reportFrame(context, "days"), await noReadings(context)];
   const domain = glucoseDomain(
     glucose,
     days.flatMap((day) => [day.lowest, day.highest]),

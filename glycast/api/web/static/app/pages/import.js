@@ -113,15 +113,14 @@ function uploadForm(patient, path, signal, refresh) {
       "An export from Dexcom Clarity, LibreView, CareLink, Tidepool, Nightscout or another app. Glycast works out which, and adds nothing twice.",
     ),
     options,
+    h("p.fine", "Moving from a Nightscout site? Whoever runs this server can copy all of it."),
     progress,
   );
 }
 
 function showSummary({ zone, link }, summary) {
   const found = KINDS.filter((kind) => summary[kind].accepted || summary[kind].duplicates);
-  const leftOut = Object.entries(summary.left_out ?? {}).map(
-    ([what, n]) => `${what} (${number(n)})`,
-  );
+  const leftOut = Object.entries(summary.left_out).map(([what, n]) => `${what} (${number(n)})`);
   openDialog(
     "What was imported",
     h(

@@ -55,13 +55,14 @@ export default async function mealsPage(context) {
 
   return [
     reportFrame(context, "meals"),
-    h("div.slots", measured.map(slotCard)),
-    h(
-      "p.legend",
-      key("median", "Median"),
-      key("inner", "25–75%"),
-      "Meals within 2 hours of another are left out of these curves.",
-    ),
+    measured.length > 0 && h("div.slots", measured.map(slotCard)),
+    measured.length > 0 &&
+      h(
+        "p.legend",
+        key("median", "Median"),
+        key("inner", "25–75%"),
+        "Meals within 2 hours of another are left out of these curves.",
+      ),
     card(
       null,
       h(

@@ -74,7 +74,9 @@ export default async function nowPage({ patient, feed, signal, reopen }) {
     const state = [loads, Boolean(forecast)];
     current.show(reading, readings, range);
     draw.chart([state, hours, Math.floor(now() / MINUTE), Boolean(reading)], () =>
-      reading ? forecastChart(patient, { readings, forecast, range, hours }) : firstSteps(patient),
+      reading
+        ? forecastChart(patient, { readings, forecast, range, hours })
+        : firstSteps(patient, reopen),
     );
     draw.outlook(state, () => outlook(patient, forecast, found.forecast.reason));
     draw.today(loads, () => soFar(patient, today));
@@ -132,7 +134,7 @@ export default async function nowPage({ patient, feed, signal, reopen }) {
 const newestOf = (streamed, fetched) =>
   fetched && (!streamed || fetched.time > streamed.time) ? fetched : streamed;
 
-const firstSteps = (patient) =>
+const firstSteps = (patient, reopen) =>
   empty(
     "Readings will appear here",
     h(
@@ -142,7 +144,18 @@ const firstSteps = (patient) =>
         : "None has been sent yet.",
     ),
     waysToAddReadings(patient),
+    otherUnit(patient, reopen),
   );
+
+function otherUnit({ glucose }, reopen) {
+  const unit = glucose.unit === "mg/dL" ? "mmol/L" : "mg/dL";
+  const use = () => api.patch("/v1/session/user", { unit }).then(reopen);
+  return h(
+    "p",
+    `Glucose is shown in ${glucose.unit}. `,
+    actionButton(`Use ${unit}`, use, { tone: "quiet" }),
+  );
+}
 
 function outlook(
   { glucose, zone, link },

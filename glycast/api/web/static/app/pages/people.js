@@ -30,6 +30,7 @@ export default async function peoplePage({ signal, reopen }) {
           empty(
             "Nobody has shared with you yet",
             h("p", `Ask them to open Sharing and add ${session.user.email}.`),
+            h("p", "If it asks for your account code, that is ", h("code", session.account_code)),
           ),
         ),
     cards.length > 1 &&

@@ -6,7 +6,7 @@ import { hasTwoSteps, proofFields } from "../sections/security.js";
 import { leave } from "../session.js";
 import { dialogButton, formDialog } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
-import { field, input, select, zoneSelect } from "../ui/fields.js";
+import { field, input, select, unitSelect, zoneSelect } from "../ui/fields.js";
 import { form } from "../ui/form.js";
 import { card, download, heading, notice, toast } from "../ui/parts.js";
 
@@ -45,7 +45,7 @@ export default async function profilePage({ patient, reopen }) {
           field("Name", input("name", { value: profile.name, maxlength: 200 })),
           field(
             "Glucose unit",
-            select("unit", { "mg/dL": "mg/dL", "mmol/L": "mmol/L" }, { value: profile.unit }),
+            unitSelect(profile.unit),
             !patient.isOwn &&
               "For their notifications. These pages use the unit of your own account.",
           ),

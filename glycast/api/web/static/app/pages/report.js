@@ -26,7 +26,7 @@ export default async function reportPage(context) {
   const [{ current, previous, change }, agp] = await Promise.all(
     ["comparison", "agp"].map((part) => api.get(`${patient.path}/report/${part}`, asked)),
   );
-  if (!current.readings) return [reportFrame(context, "report"), noReadings(patient)];
+  if (!current.readings) return [reportFrame(context, "report"), await noReadings(context)];
 
   const file = (text, type) => download(text, address(`${patient.path}/report.${type}`, asked));
   const chooseTargets = select(
@@ -103,18 +103,22 @@ function figures({ glucose }, report, change) {
   );
 }
 
+/** "1.0%" cannot show whether "<1%" is met. */
+const decimalsOf = ({ goal, percent: share }) =>
+  Number(fixed(share, 1)) === Number(goal.replace(/[^\d.]/g, "")) ? 2 : 1;
+
 const goals = (current, previous) =>
   table(
     "Goals",
-    [current.unit, "Goal", "#Before", "#Now", "#Result"],
+    [current.unit, "Goal", "#Now", "#Result", "#Before"],
     current.targets.goals.map((goal, index) => [
       h("span.nowrap", goal.label.replace(` ${current.unit}`, "")),
       goal.goal,
-      percent(previous.targets.goals[index].percent, 1),
-      h("b", percent(goal.percent, 1)),
+      h("b", percent(goal.percent, decimalsOf(goal))),
       goal.met == null
         ? NONE
         : badge(goal.met ? "good" : "warning", goal.met ? "✓ Met" : "Not met"),
+      percent(previous.targets.goals[index].percent, 1),
     ]),
   );
 

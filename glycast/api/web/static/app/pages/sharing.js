@@ -5,10 +5,10 @@ import { DAY, iso, now } from "../clock.js";
 import { addDays } from "../format/time.js";
 import { count, joined, SCOPES, sentence } from "../format/words.js";
 import { dialogButton, formDialog, removeButton } from "../ui/dialog.js";
-import { h } from "../ui/dom.js";
-import { checkbox, field, input, select } from "../ui/fields.js";
+import { fill, h } from "../ui/dom.js";
+import { checkbox, emailField, field, input, select } from "../ui/fields.js";
 import { actionButton } from "../ui/form.js";
-import { badge, card, heading, list, row } from "../ui/parts.js";
+import { card, heading, list, row } from "../ui/parts.js";
 import { showPasswordLink } from "../ui/secret.js";
 
 export default async function sharingPage({ patient, reopen }) {
@@ -23,9 +23,8 @@ export default async function sharingPage({ patient, reopen }) {
 
   function shareRow(share) {
     const who = share.email ?? share.team_name;
-    const hasEnded = share.ends_at && Date.parse(share.ends_at) <= now();
     return row(
-      [who, hasEnded && badge("neutral", "Ended")],
+      who,
       joined(
         share.role ? sentence(share.role) : "Clinic team",
         SCOPES[share.scope],
@@ -91,18 +90,26 @@ function shareDialog({ path, zone }, share, teams, after) {
   const isTeam = Boolean(share.team_id);
   const who = share.email ?? share.team_name;
   const lastDay = share.ends_at && zone.isoDate(Date.parse(share.ends_at) - 1);
+  const proof = h("div");
 
+  function askForCode(problem) {
+    if (problem.message.startsWith("account_code:") && !proof.firstChild)
+      fill(proof, field("Their account code", input("account_code", { autocapitalize: "none" })));
+    throw problem;
+  }
   async function action({ last_day: chosen, invite, ...terms }) {
     const ends_at =
       chosen && (chosen === lastDay ? share.ends_at : iso(zone.midnight(addDays(chosen, 1))));
     const link =
       invite && (await api.post(`${path}/followers`, { email: terms.email })).password_link;
     if (link) showPasswordLink(terms.email, link);
-    await api.post(`${path}/shares`, {
-      ...(isTeam ? { team_id: share.team_id } : { email: share.email }),
-      ...terms,
-      ends_at,
-    });
+    await api
+      .post(`${path}/shares`, {
+        ...(isTeam ? { team_id: share.team_id } : { email: share.email }),
+        ...terms,
+        ends_at,
+      })
+      .catch(askForCode);
   }
   formDialog(
     who ? `Share with ${who}` : "Share",
@@ -117,7 +124,8 @@ function shareDialog({ path, zone }, share, teams, after) {
             ),
           )
         : [
-            field("Their email", input("email", { type: "email", required: true })),
+            emailField("Their email"),
+            proof,
             checkbox("They have no account yet: make one", "invite"),
           ]),
     field(

@@ -4,11 +4,9 @@ import { api } from "../api.js";
 import { session } from "../session.js";
 import { dialogButton, formDialog, removeButton } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
-import { field, input, zoneSelect } from "../ui/fields.js";
+import { emailField, field, input, zoneSelect } from "../ui/fields.js";
 import { card, empty, heading, list, row, toast } from "../ui/parts.js";
 import { showPasswordLink } from "../ui/secret.js";
-
-const emailField = (label) => field(label, input("email", { type: "email", required: true }));
 
 export default async function teamsPage({ reopen }) {
   const teams = (await api.get("/v1/teams")).teams.filter(({ members }) =>

@@ -22,6 +22,7 @@ import { actionButton } from "../ui/form.js";
 import { badge, card, download, empty, heading, linkButton, table } from "../ui/parts.js";
 
 const PAGE_SIZE = 50;
+const REASONS_SHOWN = 2;
 const URGENCIES = {
   urgent: ["danger", "▲ Urgent"],
   attention: ["warning", "● Attention"],
@@ -132,6 +133,17 @@ const noPatients = () =>
     ),
   );
 
+/** The worst come first, and a whole round must fit a few screens. */
+function reasonsOf({ reasons }) {
+  const lines = reasons.map(({ text }) => h("li", text));
+  const others = lines.splice(REASONS_SHOWN);
+  return [
+    h("ul.reasons", lines),
+    others.length > 0 &&
+      h("details", h("summary", `${others.length} more`), h("ul.reasons", others)),
+  ];
+}
+
 function cells(patient, glucose, refresh) {
   const { week, reviewed } = patient;
   const name = patient.name ?? patient.email;
@@ -151,13 +163,7 @@ function cells(patient, glucose, refresh) {
         h("small", h("a", { href: `${pages}/notes` }, count(patient.notes, "note"))),
     ],
     patient.reasons.length
-      ? [
-          badge(...URGENCIES[patient.urgency]),
-          h(
-            "ul.reasons",
-            patient.reasons.map(({ text }) => h("li", text)),
-          ),
-        ]
+      ? [badge(...URGENCIES[patient.urgency]), reasonsOf(patient)]
       : h("small", "No flags"),
     [
       week.mean != null && rangeBar(fiveBands(week)),
@@ -170,7 +176,8 @@ function cells(patient, glucose, refresh) {
     ],
     [
       h("b", percent(week.in_target)),
-      patient.in_target_change != null && h("small", `${signed(patient.in_target_change)} points`),
+      patient.in_target_change != null &&
+        h("small", `${signed(patient.in_target_change)} in a week`),
     ],
     percent(week.mean == null ? null : week.very_low + week.low, 1),
     glucose.number(week.mean),

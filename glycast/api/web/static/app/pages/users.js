@@ -4,7 +4,7 @@ import { api } from "../api.js";
 import { count, joined, sentence } from "../format/words.js";
 import { dialogButton, formDialog } from "../ui/dialog.js";
 import { fill, h } from "../ui/dom.js";
-import { field, input, select, zoneSelect } from "../ui/fields.js";
+import { emailField, field, input, select, zoneSelect } from "../ui/fields.js";
 import { actionButton } from "../ui/form.js";
 import { badge, card, heading, list, row } from "../ui/parts.js";
 import { showPasswordLink } from "../ui/secret.js";
@@ -26,7 +26,7 @@ export default async function usersPage({ refresh }) {
     formDialog(
       "Invite someone",
       { submit: "Create account", action: add, after: refresh },
-      field("Email", input("email", { type: "email", required: true })),
+      emailField("Email"),
       field("Name", input("name", { maxlength: 200 })),
       field("Role", select("role", ROLES)),
       field("Time zone", zoneSelect()),
@@ -62,7 +62,7 @@ export default async function usersPage({ refresh }) {
 
 function userRow(user) {
   const isDependant = user.email.endsWith("@dependant.invalid");
-  const isInvited = user.has_password === false && !isDependant;
+  const isInvited = !user.has_password && !isDependant;
   const renew = async () =>
     showPasswordLink(
       user.email,

@@ -1,6 +1,6 @@
 // What the report pages share: their tabs, and the period that they cover.
 
-import { address } from "../api.js";
+import { address, api } from "../api.js";
 import { DAY, now } from "../clock.js";
 import { addDays, calendar } from "../format/time.js";
 import { dialogButton, formDialog } from "../ui/dialog.js";
@@ -78,15 +78,23 @@ export function reportFrame(context, name, ...tools) {
   ];
 }
 
-export const noReadings = (patient) =>
-  card(
+/** Imported history can end years ago, so this leads to where the readings are. */
+export async function noReadings({ patient, go }) {
+  const { patients } = await api.get("/v1/patients", { q: patient.profile.email.slice(0, 200) });
+  const newest = patients.find(({ id }) => id === patient.id)?.last_reading;
+  const show = () => go({ to: addDays(patient.zone.isoDate(newest), 1) });
+  return card(
     null,
     empty(
       "No readings in this period",
-      h("p", "Choose other days above."),
-      waysToAddReadings(patient),
+      newest
+        ? dialogButton(`Go to the newest, on ${patient.zone.fullDate(newest)}`, show, {
+            tone: "primary",
+          })
+        : [h("p", "None has been sent yet."), waysToAddReadings(patient)],
     ),
   );
+}
 
 export const waysToAddReadings = (patient) =>
   patient.may("manage") &&

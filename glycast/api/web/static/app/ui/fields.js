@@ -38,6 +38,12 @@ export const whole = (name, attributes = {}) =>
 export const checkbox = (label, name, attributes = {}) =>
   h("label.check", input(name, { type: "checkbox", ...attributes }), h("span", label));
 
+export const emailField = (label) =>
+  field(label, input("email", { type: "email", required: true }));
+
+export const unitSelect = (value) =>
+  select("unit", { "mg/dL": "mg/dL", "mmol/L": "mmol/L" }, { value });
+
 export const codeField = () =>
   field(
     "Code from your authenticator app",

@@ -43,7 +43,7 @@ export function showPasswordLink(email, link) {
       "p",
       "It lets ",
       h("b", email),
-      " choose a password, once. Glycast sends no email, so give it to them yourself.",
+      " choose a password, once. It is not emailed, so give it to them yourself.",
     ),
     qrCode("QR code of the password link", link),
     copyable("Password link", link),
