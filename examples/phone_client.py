@@ -1,8 +1,11 @@
-"""What a phone does: forecast from the manifest and the .tflite file, with nothing from Glycast.
+"""What a phone does: forecast from the manifest and the .tflite file, with nothing from Glycast."""
 
-python phone_client.py https://glycast.example.org TOKEN [AT]
-"""
+# /// script
+# requires-python = ">=3.11"
+# dependencies = ["ai-edge-litert", "httpx", "numpy"]
+# ///
 
+import argparse
 import hashlib
 import json
 import sys
@@ -95,6 +98,19 @@ def forecast(manifest, tflite_bytes, readings, meals, doses, timezone, at):
     }
 
 
+def check_model(manifest, tflite_bytes):
+    """Before a download is put in use: it is whole, and gives its worked example on this device."""
+    if hashlib.sha256(tflite_bytes).hexdigest() != manifest["sha256"]:
+        raise NoForecastError("the model changed between the two requests; try again")
+    example = manifest["example"]
+    given = [example[key] for key in ("readings", "meals", "doses", "timezone", "at")]
+    points = forecast(manifest, tflite_bytes, *given)["points"]
+    for name in ("value", "lower", "upper"):
+        errors = np.subtract([point[name] for point in points], example["outputs"][name])
+        if not (abs(errors) <= example["tolerance"]).all():
+            raise NoForecastError("the model does not give its worked example")
+
+
 def fetch_all(api, kind, start, end):
     items, query = [], {"from": start.isoformat(), "to": end.isoformat()}
     while True:
@@ -111,8 +127,7 @@ def main(url, token, at=None):
         timezone = api.get("/v1/patients/me").raise_for_status().json()["timezone"]
         manifest = api.get("/v1/patients/me/model").raise_for_status().json()
         tflite = api.get("/v1/patients/me/model.tflite").raise_for_status().content
-        if hashlib.sha256(tflite).hexdigest() != manifest["sha256"]:
-            raise NoForecastError("the model changed between the two requests; try again")
+        check_model(manifest, tflite)
         start = at - timedelta(seconds=manifest["lookback_seconds"])
         end = at + timedelta(seconds=1)
         series = [fetch_all(api, kind, start, end) for kind in ("readings", "meals", "doses")]
@@ -120,7 +135,11 @@ def main(url, token, at=None):
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("url")
+    parser.add_argument("token")
+    parser.add_argument("at", nargs="?", help="an RFC 3339 time; now by default")
     try:
-        print(json.dumps(main(*sys.argv[1:])))
-    except NoForecastError as reason:
+        print(json.dumps(main(**vars(parser.parse_args()))))
+    except (NoForecastError, httpx.HTTPError) as reason:
         sys.exit(f"No forecast: {reason}")
