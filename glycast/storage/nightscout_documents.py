@@ -84,13 +84,14 @@ def save(
     patient_key: int,
     collection: Collection,
     changed: Sequence[StoredDocument],
+    as_history: bool,
 ) -> None:
+    """History is stamped with its own time: AAPS takes the last profile to come for the newest."""
     if not changed:
         return
-    for stored, stamp in zip(
-        changed, next_stamps(connection, patient_key, len(changed)), strict=True
-    ):
-        stored.changed_ms = stamp
+    stamps = next_stamps(connection, patient_key, len(changed))
+    for stored, stamp in zip(changed, stamps, strict=True):
+        stored.changed_ms = min(stored.time_ms, stamp) if as_history else stamp
     shared = {"patient_key": patient_key, "collection": collection}
     rows = [shared | {name: getattr(stored, name) for name in _FIELDS} for stored in changed]
     statement = upsert(connection, documents)

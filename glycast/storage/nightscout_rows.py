@@ -43,7 +43,7 @@ class Window(NamedTuple):
     newest_first: bool = False
     # Deleted ones are then given too.
     by_change: bool = False
-    # Texts of which a document must contain one. Echoes are then given too.
+    # Texts of which a document must contain one.
     names: tuple[str, ...] = ()
     with_echoes: bool = False
 

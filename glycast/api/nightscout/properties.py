@@ -9,14 +9,15 @@ from glycast.api.nightscout.calls import Call, answer
 from glycast.api.threads import in_thread
 from glycast.domain.glucose import Unit
 from glycast.domain.nightscout import Collection
-from glycast.domain.time import MINUTE
-from glycast.formats.nightscout.filters import Condition, Filter
+from glycast.domain.time import MINUTE, now
+from glycast.formats.nightscout.filters import AnyOf, Condition, Filter
 from glycast.formats.nightscout.queries import Search
 from glycast.services.nightscout import reading
 
 _STEP_MS = 5 * MINUTE * 1000
 # With a one-minute sensor, this many reach back a step.
 _READINGS_NEEDED = 8
+_BATTERY_KNOWN_SECONDS = 30 * MINUTE
 _ARROWS = {
     **{"TripleUp": "⤊", "DoubleUp": "⇈", "SingleUp": "↑", "FortyFiveUp": "↗", "Flat": "→"},
     **{"FortyFiveDown": "↘", "SingleDown": "↓", "DoubleDown": "⇊", "TripleDown": "⤋"},
@@ -33,7 +34,7 @@ async def current(call: Call) -> Response:
 def _properties(call: Call) -> dict[str, Any]:
     unit, properties = call.access.patient.unit, {}
     only_readings = Condition("type", "eq", ("sgv",))
-    if readings := _latest(call, Collection.ENTRIES, only_readings, _READINGS_NEEDED):
+    if readings := _latest(call, Collection.ENTRIES, _READINGS_NEEDED, only_readings):
         newest, direction = readings[0], readings[0].get("direction") or "NONE"
         mg_dl, time_ms = newest["sgv"], int(newest["date"])
         point = {"mgdl": mg_dl, "mills": time_ms, "scaled": _scaled(mg_dl, unit)}
@@ -42,16 +43,24 @@ def _properties(call: Call) -> dict[str, Any]:
         properties["bgnow"] = {"mean": mg_dl, "last": mg_dl, "mills": time_ms, "sgvs": points}
         properties["direction"] = {"value": direction, "label": _ARROWS.get(direction, "-")}
         properties |= _delta(readings, unit)
-    charged = Condition("uploader.battery", "gte", ("0",))
-    for status in _latest(call, Collection.DEVICE_STATUS, charged, 1):
-        level = status["uploader"]["battery"]
-        properties["upbat"] = {"level": level, "display": f"{level}%"}
-    return properties
+    return properties | _battery(call)
 
 
-def _latest(call: Call, collection: Collection, wanted: Filter, count: int) -> list[dict[str, Any]]:
-    rows = reading.found(call.db, call.access, Search(collection, [wanted], count))
+def _latest(
+    call: Call, collection: Collection, count: int, *wanted: Filter
+) -> list[dict[str, Any]]:
+    rows = reading.found(call.db, call.access, Search(collection, list(wanted), count))
     return [orjson.loads(row[2]) for row in rows]
+
+
+def _battery(call: Call) -> dict[str, Any]:
+    recent = Condition("created_at", "gte", ((now() - _BATTERY_KNOWN_SECONDS) * 1000,))
+    # AAPS sends the second.
+    own, flat = (Condition(name, "gte", ("0",)) for name in ("uploader.battery", "uploaderBattery"))
+    for status in _latest(call, Collection.DEVICE_STATUS, 1, recent, AnyOf(((own,), (flat,)))):
+        level = status["uploader"]["battery"] if own.holds(status) else status["uploaderBattery"]
+        return {"upbat": {"level": level, "display": f"{level}%"}}
+    return {}
 
 
 def _delta(readings: list[dict[str, Any]], unit: Unit) -> dict[str, Any]:

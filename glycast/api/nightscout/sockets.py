@@ -128,5 +128,7 @@ def socket_app(db: Database, alert_changes: Changes) -> ASGIApp:
                 await in_thread(held[1].acknowledge, access, group, snooze_ms)
 
     server.on("ack", acknowledge, "/alarm")
+    # Left unanswered, AAPS's NSClientV1 would upload nothing and say nothing. This makes it warn.
+    server.on("authorize", lambda *_: dict.fromkeys(("read", "write", "write_treatment"), False))
     app: ASGIApp = socketio.ASGIApp(server)
     return app

@@ -11,7 +11,7 @@ from starlette.responses import Response
 from glycast.api.nightscout.calls import Call, answer
 from glycast.api.threads import in_thread
 from glycast.domain.errors import InvalidInputError, NotFoundError
-from glycast.domain.nightscout import Row, Written
+from glycast.domain.nightscout import Collection, Row, Written
 from glycast.formats.nightscout.documents import for_v3
 from glycast.formats.nightscout.queries import END_MS, V3_MOST, v3_search
 from glycast.formats.nightscout.times import milliseconds
@@ -73,7 +73,7 @@ async def delete(call: Call) -> Response:
     return answer({"status": 200})
 
 
-def _target(call: Call) -> tuple[Any, str]:
+def _target(call: Call) -> tuple[Collection, str]:
     return call.collection, call.path_params["name"]
 
 

@@ -29,6 +29,8 @@ _OTHERS_ORDERED_BY = ("created_at", "date", "mills")
 SLACK_MS = 2000
 _FIND = re.compile(r"find((?:\[[^\[\]]*\]){1,8})")
 _FIELD = re.compile(r"\w[\w.-]{0,99}")
+# JSON spells these characters as they are.
+_PLAIN_TEXT = re.compile(r"[\w .:/=+-]+")
 _SLASHED_PATTERN = re.compile(r"/(.*)/(i?)")
 _CREDENTIALS = ("token", "secret")
 
@@ -42,9 +44,10 @@ class Search:
     newest_first: bool = True
 
     def is_time(self, one: Filter) -> bool:
-        is_bound = isinstance(one, Condition) and one.operator in ("eq", "gt", "gte", "lt", "lte")
         return (
-            is_bound and isinstance(one, Condition) and one.field in _time_fields(self.collection)
+            isinstance(one, Condition)
+            and one.operator in ("eq", "gt", "gte", "lt", "lte")
+            and one.field in _time_fields(self.collection)
         )
 
     def span_ms(self) -> tuple[int, int] | None:
@@ -66,6 +69,14 @@ class Search:
                 return [name for name in names if name]
         return []
 
+    def event_type(self) -> list[str]:
+        """If one is asked for, its text. Followers poll for rare ones, with no earliest time."""
+        for one in self.filters:
+            match one:
+                case Condition("eventType", "eq", (text,)) if _PLAIN_TEXT.fullmatch(text):
+                    return [text]
+        return []
+
 
 def _time_fields(collection: Collection) -> tuple[str, ...]:
     return _ORDERED_BY.get(collection, _OTHERS_ORDERED_BY)
@@ -76,8 +87,7 @@ def _name(one: Filter) -> str | None:
         return None
     if one.field in ("dateString", "created_at") and 0 <= one.values[0] < 10**13:
         return iso(int(one.values[0]))
-    # JSON spells these characters as they are.
-    is_plain = one.field in _ID_FIELDS and re.fullmatch(r"[\w .:/=+-]+", one.values[0])
+    is_plain = one.field in _ID_FIELDS and _PLAIN_TEXT.fullmatch(one.values[0])
     return one.values[0] if is_plain else None
 
 

@@ -21,8 +21,9 @@ from glycast.storage.database import Database
 Event: TypeAlias = tuple[str, dict[str, Any]]
 
 _CHANGES_AT_A_TIME = 200
-# After an import there can be millions, and a phone's queue is held in our memory.
+# An app's backfill can hold years of readings, and a phone's queue is held in our memory.
 _OLDEST_PUSHED_MS = 7 * 24 * 60 * MINUTE * 1000
+_CLEAR = {"clear": True, "title": "All Clear", "message": ""}
 _EVENT_NAMES = {
     AlertKind.URGENT_LOW: "low",
     AlertKind.LOW: "low",
@@ -62,10 +63,8 @@ class StorageFeed:
 def _storage_event(collection: Collection, document: dict[str, Any]) -> Event:
     if document.get("isValid") is False:
         return "delete", {"colName": collection.value, "identifier": document["identifier"]}
-    return "update" if "modifiedBy" in document else "create", {
-        "colName": collection.value,
-        "doc": document,
-    }
+    name = "update" if "modifiedBy" in document else "create"
+    return name, {"colName": collection.value, "doc": document}
 
 
 class AlarmFeed:
@@ -80,13 +79,7 @@ class AlarmFeed:
         self._sounding = {a.kind: a for a in active if not (a.ended_at or a.acknowledged_at)}
         cleared = before.keys() - self._sounding.keys()
         told = {(alert.id, alert.times_sent) for alert in before.values()}
-        events: list[Event] = [
-            (
-                "clear_alarm",
-                {"clear": True, "title": "All Clear", "message": "", "group": kind.value},
-            )
-            for kind in cleared
-        ]
+        events: list[Event] = [("clear_alarm", _CLEAR | {"group": kind.value}) for kind in cleared]
         # AAPS dismisses every alarm on a clearance, so those that go on are sent again.
         return events + [
             _alarm(access, alert)

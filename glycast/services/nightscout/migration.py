@@ -54,7 +54,7 @@ def migrate(
             fresh = [item for item, id_ in zip(page, ids, strict=True) if id_ not in previous_ids]
             previous_ids = set(ids) - {""}
             with db.write() as connection:
-                tally.count(writing.store(connection, patient, collection, fresh, copying=True))
+                tally.count(writing.store(connection, patient, collection, fresh, site.address))
                 nightscout_copies.advance(
                     connection, patient.key, site.address, collection, before_ms
                 )

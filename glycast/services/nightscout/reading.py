@@ -62,7 +62,7 @@ def found(
         last + SLACK_MS,
         size,
         search.newest_first,
-        names=names,
+        names=names or tuple(search.event_type()),
         with_echoes=with_echoes or bool(names),
     )
 
@@ -120,13 +120,17 @@ def changed_since(
     db: Database, access: Access, collection: Collection, after_ms: int, limit: int
 ) -> list[Row]:
     """In the order of the changes. Deleted documents are marked `isValid: false`."""
-    window = Window(access.patient.key, after_ms + 1, END_MS, limit, by_change=True)
+    window = Window(access.patient.key, after_ms + 1, END_MS, limit + 1, by_change=True)
     with db.read() as connection:
         # Read first, so that no source can show a change later than one that another has missed.
         settled = stamps.latest(connection, [access.patient.key]).get(access.patient.key, 0)
         window = window._replace(last_ms=settled)
         rows = [row for fetch in _sources(access, collection) for row in fetch(connection, window)]
-    return sorted(rows, key=itemgetter(1))[:limit]
+    rows.sort(key=itemgetter(1))
+    if len(rows) <= limit:
+        return rows
+    # Copied history can share a stamp, and the next page begins after the last one given.
+    return [row for row in rows if row[1] < rows[limit][1]] or rows[:limit]
 
 
 def last_changes_ms(db: Database, access: Access) -> dict[Collection, int]:

@@ -17,9 +17,19 @@ from glycast.storage.nightscout_documents import StoredDocument
 
 
 class Revision:
-    """The patient must be locked. Nothing is written until `finish`."""
+    """The patient must be locked. Nothing is written until `finish`.
 
-    def __init__(self, connection: Connection, patient: Patient, collection: Collection) -> None:
+    When `copying` from another site, what is here already is newer, and is left alone.
+    """
+
+    def __init__(
+        self,
+        connection: Connection,
+        patient: Patient,
+        collection: Collection,
+        copying: bool = False,
+    ) -> None:
+        self._copying = copying
         self._connection, self._patient, self._collection = connection, patient, collection
         self._by_name: dict[str, StoredDocument] = {}
         self._by_content: dict[str, StoredDocument] = {}
@@ -30,8 +40,7 @@ class Revision:
         self._unlisted: set[str] = set()
         self._twins: dict[str, str] = {}
 
-    def store(self, arrivals: Sequence[Arrival], now_ms: int, copying: bool) -> list[Written]:
-        """When `copying` from another site, what is here already is newer, and is left alone."""
+    def store(self, arrivals: Sequence[Arrival], now_ms: int) -> list[Written]:
         names = {name for one in arrivals for name in one.names}
         for stored in self._among(
             id=names | {one.id_if_new for one in arrivals},
@@ -41,7 +50,7 @@ class Revision:
             time_ms={one.time_ms for one in arrivals},
         ):
             self._remember(stored)
-        return [self._store(one, now_ms, copying) for one in arrivals]
+        return [self._store(one, now_ms) for one in arrivals]
 
     def delete(self, stored: StoredDocument) -> None:
         self._rewrite(stored, orjson.loads(stored.document) | {"isValid": False})
@@ -66,7 +75,9 @@ class Revision:
         for id_ in self._unlisted & self._changed.keys():
             self._changed[id_].echo_of = repeats.get(id_)
         changed = list(self._changed.values())
-        documents.save(self._connection, self._patient.key, self._collection, changed)
+        documents.save(
+            self._connection, self._patient.key, self._collection, changed, self._copying
+        )
 
     def _echoes_of(self, ids: set[str]) -> list[StoredDocument]:
         older = {id_ for id_ in ids if self._before[id_] is not None}
@@ -82,7 +93,7 @@ class Revision:
                 self._twins[echo.id] = first[echo.content_key]
         return [self._told(echo.id, echo.document) for echo in echoes]
 
-    def _store(self, new: Arrival, now_ms: int, copying: bool) -> Written:
+    def _store(self, new: Arrival, now_ms: int) -> Written:
         keys = [*new.names, new.own_key or "", new.id_if_new]
         known = next((self._by_name[key] for key in keys if key in self._by_name), None)
         twin = self._by_content.get(new.content_key)
@@ -93,23 +104,23 @@ class Revision:
             # With no id to say otherwise, this is a resend of what has since been described better.
             if known and not known.deleted and (known.id != new.id_if_new or known is not twin):
                 return Written(known.document)
-        if known and copying:
+        if known and self._copying:
             return Written(known.document)
         is_new = known is None or known.deleted
         known = known or StoredDocument(new.id_if_new, 0, "", "", None)
         if is_new or (known.echo_of and known.content_key != new.content_key):
             self._unlisted.add(known.id)
-            if twin and self._is_echo(new, twin, copying):
+            if twin and self._is_echo(new, twin):
                 self._twins[known.id] = twin.id
         self._take(known, new, now_ms)
         return Written(known.document, is_new)
 
-    def _is_echo(self, new: Arrival, twin: StoredDocument, copying: bool) -> bool:
+    def _is_echo(self, new: Arrival, twin: StoredDocument) -> bool:
         """An app that sends two equal treatments together means two, and Loop never echoes."""
         if twin.own_key and new.document.get("syncIdentifier"):
             return False
         came_together = twin.id in self._unlisted
-        return not came_together or (copying and not new.own_key)
+        return not came_together or (self._copying and not new.own_key)
 
     def _take(self, stored: StoredDocument, new: Arrival, now_ms: int) -> None:
         old = orjson.loads(stored.document or "{}")
@@ -117,11 +128,8 @@ class Revision:
         if not old:
             stored.identifier = others.pop() if others else None
         stored.alias = others[0] if others else stored.alias
-        stored.time_ms, stored.content_key, stored.own_key = (
-            new.time_ms,
-            new.content_key,
-            new.own_key,
-        )
+        stored.time_ms, stored.own_key = new.time_ms, new.own_key
+        stored.content_key = new.content_key
         document = new.document | {"_id": stored.id, "srvCreated": old.get("srvCreated", now_ms)}
         document.pop("srvModified", None)
         document.pop("identifier", None)

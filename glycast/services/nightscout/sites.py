@@ -58,18 +58,17 @@ class Site:
         while before_ms != FINISHED:
             bound = before_ms if field == "date" else iso(before_ms)
             page = self._get(collection, {f"find[{field}][$lt]": bound, "count": size})
-            places = [place for item in page if (place := _place_ms(item, field)) is not None]
-            if places and min(places) > before_ms:
+            places = next(filter(None, (_places_ms(item, field) for item in reversed(page))), [-1])
+            if min(places) > before_ms:
                 raise ConflictError(
                     f"The site ignores find[{field}], so its {collection} cannot be paged."
                 )
-            next_ms = min(places, default=-1) // 1000 * 1000 + 1000
-            if places and next_ms >= before_ms:
-                # All are of one second. A full page may hide more of them; otherwise step past it.
-                if len(page) >= size:
-                    size *= 4
-                    continue
-                next_ms = before_ms - 1000
+            bounds = [place // 1000 * 1000 + 1000 for place in places]
+            if max(bounds) >= before_ms and len(page) >= size:
+                # It may have ended in the second in which it began, and hide more of that.
+                size *= 4
+                continue
+            next_ms = max((b for b in bounds if b < before_ms), default=before_ms - 1000)
             before_ms, size = max(next_ms, FINISHED), usual_size
             yield page, before_ms
 
@@ -112,12 +111,16 @@ class Site:
         raise ConflictError(f"The site is not answering ({cause}). Run this again to go on.")
 
 
-def _place_ms(item: Any, field: str) -> int | None:
-    """Where a document sorts. MongoDB orders a time in words as text, whatever its offset."""
+def _places_ms(item: Any, field: str) -> list[int]:
+    """Where a document may sort, if its time can be read.
+
+    MongoDB orders a time in words as text, whatever its offset. But a site with DE_NORMALIZE_DATES
+    holds the text in UTC, and adds the offset as it answers.
+    """
     value: Any = item.get(field) if isinstance(item, dict) else None
-    if isinstance(value, str):
-        value = value[:19]
+    if type(value) in (int, float):
+        return [int(value)]
     try:
-        return int(value) if type(value) in (int, float) else milliseconds(value)
+        return [milliseconds(str(value)[:19]), milliseconds(value)]
     except ValueError:
-        return None
+        return []

@@ -69,18 +69,18 @@ def store(
     patient: Patient,
     collection: Collection,
     items: Sequence[Any],
-    copying: bool = False,
+    copied_from: str = "",
 ) -> list[Written]:
-    """One answer for each item, in their order."""
+    """One answer for each item, in their order. `copied_from` is the address of another site."""
     users.lock(connection, patient.key)
     are_readings = [is_reading(collection, item) for item in items]
     readings = [item for item, is_one in zip(items, are_readings, strict=True) if is_one]
     others = [item for item, is_one in zip(items, are_readings, strict=True) if not is_one]
     uploads = uploads_of(readings)
-    verdicts = judge_readings(connection, patient, uploads, UPLOADED)
+    verdicts = judge_readings(connection, patient, uploads, UPLOADED._replace(sender=copied_from))
     of_readings, refusals = outcomes(readings, uploads, verdicts)
     refused_uploads.keep(connection, patient.key, refusals)
-    of_others = _store_documents(connection, patient, collection, others, copying)
+    of_others = _store_documents(connection, patient, collection, others, bool(copied_from))
     answers = {True: iter(of_readings), False: iter(of_others)}
     return [next(answers[is_one]) for is_one in are_readings]
 
@@ -100,8 +100,8 @@ def _store_documents(
             arrivals.append(arrival(collection, item, arrived_ms))
         except ValueError as error:
             refusals[index] = refused(collection, item, str(error))
-    revision = Revision(connection, patient, collection)
-    stored = iter(revision.store(arrivals, arrived_ms, copying))
+    revision = Revision(connection, patient, collection, copying)
+    stored = iter(revision.store(arrivals, arrived_ms))
     revision.finish()
     refused_uploads.keep(connection, patient.key, [refusal for _, refusal in refusals.values()])
     return [refusals[i][0] if i in refusals else next(stored) for i in range(len(items))]

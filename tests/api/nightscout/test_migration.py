@@ -1,15 +1,26 @@
 """The site that is copied is another patient's, on the same server."""
 
 from contextlib import closing
+from datetime import datetime, timedelta, timezone
 
 import pytest
 from click.testing import CliRunner
 
 from glycast.cli import main
 from glycast.domain.nightscout import Collection
-from glycast.domain.time import DAY
+from glycast.domain.time import DAY, format_time
 from glycast.services.nightscout import migration, sites
-from tests.api.nightscout.apps import V1, T, new_app, on_timeline, post, served, sgv, treatment
+from tests.api.nightscout.apps import (
+    V1,
+    T,
+    history,
+    new_app,
+    on_timeline,
+    post,
+    served,
+    sgv,
+    treatment,
+)
 from tests.served import served_on_loopback
 
 _ALL = "count=999&find[created_at][$gt]=2000"
@@ -68,6 +79,42 @@ def test_copying_again_brings_only_what_is_new_and_undoes_no_deletion(db, patien
     post(old_site, "entries", sgv(T + 300, 99))
     assert copy(db, patient, old_site) == {"entries": 1}
     assert on_timeline(patient, "meals", "carbs_g") == [10]
+
+
+def test_copied_history_is_no_news_to_a_phone_that_follows_changes(db, patient, app, old_site):
+    post(app, "profile", {"startDate": format_time(T), "name": "today's"})
+    [_], cursor = history(app, "profile")
+    copy(db, patient, old_site)
+    for collection in ("profile", "entries", "treatments", "devicestatus"):
+        assert history(app, collection, cursor)[0] == []
+    assert [one["name"] for one in history(app, "profile")[0]] == ["profile", "today's"]
+    assert len(history(app, "entries")[0]) == 45
+
+
+def test_a_page_of_history_does_not_end_among_documents_of_one_time(db, patient, app, old_site):
+    copy(db, patient, old_site)
+    first, cursor = history(app, "treatments", limit=8)
+    assert (len(first), len(history(app, "treatments", cursor, limit=8)[0])) == (1, 8)
+
+
+@pytest.mark.parametrize("hours", [-8, 0, 5.5])
+@pytest.mark.parametrize("sorts_in_utc", [True, False], ids=["DE_NORMALIZE_DATES", "old documents"])
+def test_no_page_is_lost_to_an_offset_in_its_times(monkeypatch, hours, sorts_in_utc):
+    zone = timezone(timedelta(hours=hours))
+    shown = [datetime.fromtimestamp(T - 1800 * n, zone).isoformat() for n in range(200)]
+    keys = [format_time(T - 1800 * n) for n in range(200)] if sorts_in_utc else shown
+
+    def answer(_site, _collection, query):
+        found = (
+            s for s, key in zip(shown, keys, strict=True) if key < query["find[created_at][$lt]"]
+        )
+        return [{"created_at": text} for text in found][: query["count"]]
+
+    monkeypatch.setattr(sites.Site, "_get", answer)
+    monkeypatch.setattr(sites, "_PAGE_SIZES", {Collection.TREATMENTS: 7})
+    with closing(sites.Site("127.0.0.1", None)) as site:
+        pages = site.pages(Collection.TREATMENTS, sites.START_MS)
+        assert {item["created_at"] for page, _ in pages for item in page} == set(shown)
 
 
 def test_the_command_copies_a_site_and_names_a_wrong_secret(settings, patient, old_site):

@@ -1,7 +1,7 @@
 import pytest
 
 from glycast.domain.time import DAY
-from tests.api.nightscout.apps import V1, V3, T, post, served, sgv, treatment
+from tests.api.nightscout.apps import NOW, V1, V3, T, post, served, sgv, treatment
 
 MS = T * 1000
 _TREATMENTS = [
@@ -92,3 +92,21 @@ def test_bounds_are_exact_to_the_millisecond_across_pages(app, monkeypatch, page
     assert served(app, "entries", "date", query) == [*dates[5:1:-1], *[MS + 90_000] * 5]
     query = f"count=99&find[date][$gte]={dates[1]}&find[date][$lt]={dates[5]}"
     assert served(app, "entries/sgv", "date", query) == dates[4:0:-1]
+
+
+def test_a_rare_event_is_found_however_old_and_a_note_that_names_it_is_not(app):
+    change, note = (
+        treatment(T - 900 * DAY, "Site Change"),
+        treatment(T, "Note", notes="Site Change"),
+    )
+    post(app, "treatments", change, note)
+    asked = "find[eventType]=Site+Change&find[created_at][$lte]=2026-03-02&count=1"
+    assert served(app, "treatments", "eventType", asked) == ["Site Change"]
+
+
+def test_the_phone_s_battery_is_given_while_it_is_recent(app, set_clock):
+    for status in ({"uploader": {"battery": 81}}, {"uploaderBattery": 64}):
+        post(app, "devicestatus", status)
+    assert app.get("/api/v2/properties/upbat").json()["upbat"]["display"] == "64%"
+    set_clock(NOW + 31 * 60)
+    assert app.get("/api/v2/properties/upbat").json() == {}

@@ -96,6 +96,13 @@ def test_a_socket_without_a_token_is_refused(url):
             assert answer["success"] is False
 
 
+def test_aaps_s_old_client_is_told_that_it_cannot_write(url, app):
+    with socketio.SimpleClient() as client:
+        client.connect(url, transports=["websocket"], wait_timeout=30)
+        answer = client.call("authorize", {"secret": app.headers["api-secret"], "history": 24})
+    assert answer == {"read": False, "write": False, "write_treatment": False}
+
+
 def test_aaps_hears_an_alarm_and_can_snooze_it(url, app, glycast, patient):
     with subscribed(url, "/alarm", app.issued["secret"]) as (_, client, heard):
         post(app, "entries", sgv(now(), 45))
