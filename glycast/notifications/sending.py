@@ -21,8 +21,15 @@ _AT_ANY_HOST = ("bark", "form", "gotify", "hassio", "json", "mailto", "matrix", 
 _SCHEMES = {*_HOSTED, *_AT_ANY_HOST, *(f"{scheme}s" for scheme in _AT_ANY_HOST)}
 # Some of the other options name a file on the server to read, or lengthen the time-outs.
 _OPTIONS = {
-    *("auth", "expire", "from", "level", "method", "mode", "name", "pass", "priority", "retry"),
-    *("smtp", "sound", "tags", "to", "token", "topic", "user", "volume"),
+    *("auth", "expire", "from", "interval", "level", "method", "mode", "name", "pass"),
+    *("priority", "smtp", "sound", "tags", "to", "token", "topic", "user", "volume", "xtags"),
+}
+# Apprise sends every kind of message at one priority, which a phone's quiet hours silence.
+_WHEN_URGENT = {
+    "bark": ("level", "critical"),
+    "gotify": ("priority", "emergency"),
+    "ntfy": ("priority", "max"),
+    "pover": ("priority", "high"),
 }
 _ASSET = AppriseAsset(
     app_id="Glycast", app_desc="Glycast", app_url="", image_url_mask="", async_mode=False
@@ -45,7 +52,7 @@ def checked_label(url: str, allowed: Networks) -> str:
 
 def send(url: str, message: Message, allowed: Networks) -> None:
     with network_guard.guarded(allowed) as guard:
-        delivered = Apprise(_service(url), asset=_ASSET).notify(
+        delivered = Apprise(service_for(url, message), asset=_ASSET).notify(
             title=message.title,
             body=message.body,
             body_format=NotifyFormat.TEXT,
@@ -57,12 +64,19 @@ def send(url: str, message: Message, allowed: Networks) -> None:
         raise NotDeliveredError("The service could not be reached, or refused the message.")
 
 
+def service_for(url: str, message: Message) -> NotifyBase:
+    loud = _WHEN_URGENT.get(url.partition("://")[0].lower().removesuffix("s"))
+    if message.urgent and loud and loud[0] not in _option_names(url):
+        url = _with_option(url, *loud)
+    return _service(url)
+
+
 def send_mail(operators_url: str, recipient: str, message: Message) -> None:
     """Through the operator's own mail server, which may well be on their network."""
     # Apprise would read a comma or a colon in it as the start of another recipient.
     if re.search(r"[,;:<>\[\]]", recipient):
         raise InvalidInputError("That email address cannot be written to.")
-    url = f"{operators_url}{'&' if '?' in operators_url else '?'}{urlencode({'to': recipient})}"
+    url = _with_option(operators_url, "to", recipient)
     if not Apprise(url, asset=_ASSET).notify(
         message.body, message.title, body_format=NotifyFormat.TEXT
     ):
@@ -73,15 +87,24 @@ def _service(url: str) -> NotifyBase:
     if url.partition("://")[0].lower() not in _SCHEMES:
         names = ", ".join(f"{scheme}://" for scheme in sorted([*_HOSTED, *_AT_ANY_HOST]))
         raise InvalidInputError(f"url: must be an Apprise address, one of {names}")
-    # Apprise splits options at semicolons too.
-    for option, _ in parse_qsl(url.partition("?")[2].replace(";", "&"), keep_blank_values=True):
+    for option in _option_names(url):
         # These prefixes add a header or a payload field; a + in a query reads as a space.
-        if option.lower() not in _OPTIONS and not option.startswith((" ", "+", ":")):
+        if option not in _OPTIONS and not option.startswith((" ", "+", ":")):
             raise InvalidInputError(f"url: takes only the options {', '.join(sorted(_OPTIONS))}")
     service = Apprise.instantiate(url, asset=_ASSET)
     if service is None:
         raise InvalidInputError("url: is not a complete Apprise address for that service")
     return service
+
+
+def _option_names(url: str) -> list[str]:
+    # Apprise splits options at semicolons too.
+    options = parse_qsl(url.partition("?")[2].replace(";", "&"), keep_blank_values=True)
+    return [name.lower() for name, _ in options]
+
+
+def _with_option(url: str, name: str, value: str) -> str:
+    return f"{url}{'&' if '?' in url else '?'}{urlencode({name: value})}"
 
 
 def _is_plainly_refused(host: str, allowed: Networks) -> bool:

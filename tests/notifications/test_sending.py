@@ -4,8 +4,8 @@ import pytest
 
 from glycast.domain.errors import InvalidInputError
 from glycast.notifications.network_guard import is_allowed
-from glycast.notifications.sending import checked_label, send
-from glycast.notifications.wording import TEST_MESSAGE
+from glycast.notifications.sending import checked_label, send, service_for
+from glycast.notifications.wording import TEST_MESSAGE, Message
 from tests.notification_mock import notification_mock
 
 
@@ -55,6 +55,30 @@ def test_an_address_that_would_use_the_servers_files_or_programs_is_refused(url)
 def test_common_services_are_accepted():
     urls = ["ntfys://ntfy.sh/topic", "tgram://123456789:abcdefg_hijklmnop/12345", "pover://u@token"]
     assert [checked_label(url, []) for url in urls] == ["ntfy", "Telegram", "Pushover"]
+
+
+@pytest.mark.parametrize(
+    ("url", "option", "usual", "urgent"),
+    [
+        ("ntfys://ntfy.sh/topic", "priority", "default", "max"),
+        ("ntfys://ntfy.sh/topic?Priority=high", "priority", "high", "high"),
+        ("pover://u@token?sound=siren", "priority", 0, 1),
+        ("gotifys://example.org/token", "priority", 5, 10),
+        ("barks://example.org/key", "level", None, "critical"),
+    ],
+)
+def test_an_urgent_low_sounds_through_quiet_hours_unless_the_address_has_its_own_priority(
+    url, option, usual, urgent
+):
+    services = (service_for(url, Message("", "", is_urgent)) for is_urgent in (False, True))
+    assert [getattr(service, option) for service in services] == [usual, urgent]
+
+
+def test_the_priority_reaches_the_service():
+    with notification_mock() as mock:
+        url = mock.url.replace("json:", "gotify:")
+        send(url, Message("Urgent low", "45 mg/dL", urgent=True), [ip_network("127.0.0.1/32")])
+    assert [message["priority"] for message in mock.received] == [10]
 
 
 def test_a_name_that_resolves_to_the_server_is_refused_when_it_connects():
