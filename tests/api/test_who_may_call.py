@@ -50,6 +50,7 @@ ALLOWED = {
 }
 # What is said of a patient who is not the caller's to see, and not of a missing entry or job.
 NOT_SHARED = "No such patient"
+SEARCHES_BY_PATIENT = ("search_fhir_observations", "search_fhir_reports")
 
 
 @pytest.fixture
@@ -82,7 +83,7 @@ def call(client, method, route, patient_id, **options):
     path = re.sub(r"\{\w+(:path)?\}", "1", route.path.replace("{patient_id}", patient_id))
     # A bad unit ends a stream that would otherwise stay open, after access has been checked.
     query = {"unit": "none"} if route.name == "stream" else {}
-    query |= {"patient": patient_id} if route.path.endswith(("Observation", "Report")) else {}
+    query |= {"patient": patient_id} if route.name in SEARCHES_BY_PATIENT else {}
     return client.request(method, path, params=query, **options)
 
 

@@ -13,10 +13,17 @@ from glycast.api import problems
 from glycast.api.credentials import bearer
 from glycast.api.dependencies import AuthenticatedRoute
 from glycast.api.fhir.codes import Json
-from glycast.domain.errors import RefusalError
+from glycast.domain.errors import RateLimitedError, RefusalError
 
 PREFIX = "/fhir"
-_ISSUE_CODES = {401: "login", 403: "forbidden", 404: "not-found", 413: "too-costly"}
+_ISSUE_CODES = {
+    401: "login",
+    403: "forbidden",
+    404: "not-found",
+    406: "not-supported",
+    413: "too-costly",
+    429: "throttled",
+}
 _MOST_CAUSES = 20
 
 
@@ -35,7 +42,10 @@ class _FhirRoute(AuthenticatedRoute):
             try:
                 return await handle(request)
             except RefusalError as refusal:
-                return _refusal(problems.status_of(refusal), str(refusal))
+                answer = _refusal(problems.status_of(refusal), str(refusal))
+                if isinstance(refusal, RateLimitedError):
+                    answer.headers["Retry-After"] = str(refusal.retry_after_seconds)
+                return answer
             except HTTPException as error:
                 return _refusal(error.status_code, str(error.detail))
             except RequestValidationError as invalid:

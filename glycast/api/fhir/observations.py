@@ -12,7 +12,7 @@ from glycast.api.fhir.answers import FhirResponse, fhir_router
 from glycast.api.fhir.codes import READING_UNITS, SUMMARY_KINDS, Json, Kind
 from glycast.api.fhir.ids import ReadingId, SummaryId, no_such_resource, parse_id
 from glycast.api.fhir.patients import opened, subject_of
-from glycast.api.fhir.search import Search, documented
+from glycast.api.fhir.search import BY_POST, Search, documented
 from glycast.domain.errors import InvalidInputError
 from glycast.domain.time import now
 from glycast.domain.users import Patient
@@ -32,6 +32,7 @@ _OF_OBSERVATIONS = (*PARAMETERS, "_sort", "_include")
 HAS_MEMBER = "Observation:has-member"
 
 
+@router.post("/Observation/_search", **BY_POST)
 @router.get("/Observation", openapi_extra=documented(*_OF_OBSERVATIONS, "_count"))
 def search_fhir_observations(request: Request, db: Db) -> FhirResponse:
     """Sensor readings; or, with their codes, the summary of the days that `date` touches."""
@@ -75,6 +76,7 @@ def read_fhir_observation(observation_id: str, request: Request, db: Db) -> Fhir
     return _found(resources.summary_resources(patient, _report(db, patient, id_)).get(id_.kind))
 
 
+@router.post("/DiagnosticReport/_search", **BY_POST)
 @router.get("/DiagnosticReport", openapi_extra=documented(*PARAMETERS))
 def search_fhir_reports(request: Request, db: Db) -> FhirResponse:
     """The PDF of the days that `date` touches."""

@@ -6,7 +6,7 @@ from glycast.accounts import access
 from glycast.api.dependencies import Caller, Db, GlucoseReadablePatient
 from glycast.api.fhir.answers import FhirResponse, base_url, fhir_router
 from glycast.api.fhir.resources import patient_resource
-from glycast.api.fhir.search import Search, documented
+from glycast.api.fhir.search import BY_POST, Search, documented
 from glycast.domain.errors import InvalidInputError
 from glycast.domain.sharing import Scope
 from glycast.domain.users import Patient, Role
@@ -16,6 +16,7 @@ router = fhir_router()
 PARAMETERS = {"_id": "token", "identifier": "token", "name": "string", "email": "token"}
 
 
+@router.post("/Patient/_search", **BY_POST)
 @router.get("/Patient", openapi_extra=documented(*PARAMETERS, "_count"))
 def search_fhir_patients(request: Request, caller: Caller, db: Db) -> FhirResponse:
     """Among those whose glucose the caller may read."""

@@ -3,16 +3,16 @@
 import re
 from collections.abc import Collection, Sequence
 from datetime import date, timedelta
-from urllib.parse import urlencode
+from urllib.parse import parse_qsl, urlencode
 from zoneinfo import ZoneInfo
 
-from fastapi import Request
+from fastapi import Depends, HTTPException, Request
 
 from glycast.analysis.periods import Period, local_day, midnight, period_of
 from glycast.api.fhir.answers import FhirResponse, base_url
 from glycast.api.fhir.codes import Json
 from glycast.domain.errors import InvalidInputError
-from glycast.domain.time import END_OF_TIME, Instant, now, parse_time
+from glycast.domain.time import END_OF_TIME, MINUTE, Instant, now, parse_time
 
 USUAL_COUNT, MOST_COUNT = 100, 1000
 _ALWAYS_KNOWN = ("_count", "_cursor", "_format", "_pretty", "_total")
@@ -22,14 +22,25 @@ _DATE_FORM = (
 )
 
 
+async def _read_posted_parameters(request: Request) -> None:
+    request.state.posted_parameters = parse_qsl((await request.body()).decode(errors="replace"))
+
+
+# FHIR requires every search by POST too, which keeps a patient's name out of proxies' logs.
+BY_POST: Json = {"dependencies": [Depends(_read_posted_parameters)], "include_in_schema": False}
+
+
 class Search:
     def __init__(self, request: Request, resource_type: str, known: Collection[str]) -> None:
         self.base, self._type = base_url(request), resource_type
-        self._given = [(name, value) for name, value in request.query_params.multi_items() if value]
+        posted = getattr(request.state, "posted_parameters", ())
+        self._given = [pair for pair in (*request.query_params.multi_items(), *posted) if pair[1]]
         for name, _ in self._given:
             # Passing over a filter would answer with data that was not asked for.
             if name not in known and name not in _ALWAYS_KNOWN:
                 raise InvalidInputError(f"{name[:50]}: is not one of {', '.join(known)}")
+        if "json" not in (self.one("_format") or "json"):
+            raise HTTPException(406, "_format: must be json")
         count = self.one("_count") or str(USUAL_COUNT)
         if not re.fullmatch("[0-9]{1,9}", count):
             raise InvalidInputError("_count: must be a whole number")
@@ -111,7 +122,7 @@ def _date(value: str, zone: ZoneInfo) -> tuple[str, Instant, Instant]:
     try:
         if time:
             instant = parse_time(text)
-            return prefix or "eq", instant, instant + 1
+            return prefix or "eq", instant, instant + (1 if time[6:7] == ":" else MINUTE)
         first = date(int(year), int(month or 1), int(day or 1))
     except ValueError as error:
         raise InvalidInputError(f"date: {error}") from None

@@ -2,6 +2,7 @@ import base64
 
 import pytest
 
+from glycast.api.rate_limits import RateLimit
 from tests.fhir_answers import code_of, refusal, resources_in, valid
 from tests.in_process import ME
 from tests.traces import day_with, share, spaced, span
@@ -148,3 +149,32 @@ def test_only_a_share_opens_a_patient_and_the_access_is_audited(glycast, patient
 )
 def test_a_refusal_is_an_operation_outcome_with_the_cause(patient, path, status, cause):
     assert cause in refusal(patient.get(f"/fhir/{path}"), status)
+
+
+def test_a_search_by_post_is_the_same_search(glycast, patient):
+    upload(patient, spaced([100, 110, 120]))
+    asked = {"patient": patient.user.id, "_sort": "-date"}
+    bundle = valid(patient.post("/fhir/Observation/_search?_count=2", data=asked))
+    assert [one["valueQuantity"]["value"] for one in resources_in(bundle)] == [120, 110]
+    assert len(resources_in(valid(patient.get(bundle["link"][1]["url"])))) == 1
+    assert valid(patient.post("/fhir/Patient/_search", data={"_id": "other"}))["total"] == 0
+    for resource in ("Observation", "DiagnosticReport"):
+        answer = glycast.add_user().post(
+            f"/fhir/{resource}/_search", data={"patient": patient.user.id}
+        )
+        assert "No such patient" in refusal(answer, 404)
+
+
+def test_a_time_without_seconds_covers_its_whole_minute(patient):
+    reading = {"time": "2026-03-01T08:30:40Z", "value": 100}
+    patient.post(f"{ME}/readings", json={"unit": "mg/dL", "readings": [reading]})
+    assert values(patient, "date=le2026-03-01T08:30Z") == [[100]]
+    assert values(patient, "date=le2026-03-01T08:30:00Z") == [[]]
+
+
+def test_xml_is_refused_and_a_throttled_caller_is_told_when_to_return(glycast, patient):
+    assert "json" in refusal(patient.get("/fhir/Patient?_format=xml"), 406)
+    glycast.app.state.account_rate = RateLimit(0)
+    answer = patient.get("/fhir/Patient")
+    assert valid(answer, 429)["issue"][0]["code"] == "throttled"
+    assert 0 < int(answer.headers["Retry-After"]) <= 60
