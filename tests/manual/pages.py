@@ -29,8 +29,7 @@ class Block:
 
     @property
     def is_excused(self):
-        measures = self.commands and all(map(_MEASURES_OR_TESTS.match, self.commands))
-        return measures or "tested by" in self.notes or "not run" in self.notes
+        return self.script == "" or "tested by" in self.notes or "not run" in self.notes
 
     @property
     def commands(self):
@@ -46,7 +45,8 @@ class Block:
             return f"{curl} <<END\n{self.text}END\n"
         if self.kind == "python":
             return f"python - <<'END'\n{self.text}END\n"
-        return self.text if self.kind == "sh" else None
+        lines = [f"{line}\n" for line in self.commands if not _MEASURES_OR_TESTS.match(line)]
+        return "".join(lines) if self.kind == "sh" else None
 
 
 class Page:

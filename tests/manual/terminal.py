@@ -20,7 +20,7 @@ _GLYCAST = """#!/bin/bash
 case $1 in serve | api) ;; *) exec {glycast} "$@" ;; esac
 log=$(mktemp -p .)
 {glycast} "$@" --host 127.0.0.1 --port 0 >"$log" 2>&1 &
-until grep -q "Application startup complete" "$log"; do
+until grep -q "Glycast is at" "$log"; do
     kill -0 $! || {{ cat "$log" >&2; exit 1; }}
     sleep 0.1
 done
@@ -57,8 +57,11 @@ class Terminal(ExitStack):
 
     def run(self, script, place):
         """Gives what it printed. Variables last from one script to the next."""
+        script = re.sub(r"  +# .*", "", script)
         assert not _ELSEWHERE.findall(script), f"{place}: use $GLYCAST, or another variable"
-        script = f"set -aeuo pipefail; . {self._variables}\n{script}\nexport -p >{self._variables}"
+        # -e lets a last line of `! a` or `a && b` fail unnoticed.
+        lines = ["set -aeuo pipefail", f". {self._variables}", script, "test $? = 0"]
+        script = "\n".join([*lines, f"export -p >{self._variables}"])
         pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         options = {"cwd": self.folder, "env": self._env, "text": True, "process_group": 0}
         shell = subprocess.Popen(["bash", "-c", script], **pipes, **options)

@@ -99,6 +99,7 @@ def test_a_page_that_is_wrong_fails(terminal, site):
         (f'{me}```json shape\n{{"email": 1}}\n```', "printed"),
         (f"{me}```text output\nemail … admin\n```", "printed"),
         (f"<!-- check: grep admin $OUTPUT -->\n{me}", "the check"),
+        (f"<!-- check: false && true -->\n{me}", "the check"),
         (upload, "a job failed"),
     ]:
         with pytest.raises(AssertionError, match=cause):
