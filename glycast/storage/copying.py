@@ -5,10 +5,22 @@ from contextlib import closing, contextmanager
 from itertools import islice
 from typing import Any, TypeAlias
 
-from sqlalchemy import JSON, Connection, Engine, LargeBinary, MetaData, Select, Table, select, text
+from sqlalchemy import (
+    JSON,
+    Connection,
+    Engine,
+    LargeBinary,
+    MetaData,
+    Select,
+    Table,
+    exc,
+    select,
+    text,
+)
 
 Row: TypeAlias = Mapping[str, Any]
 
+_DEADLOCK = "40P01"
 _ROWS_AT_ONCE = 5000
 # A row can hold a model or a clip of audio.
 _ROWS_WITH_FILES_AT_ONCE = 20
@@ -63,8 +75,7 @@ def replace_everything(source: Connection, target: Connection) -> None:
         for table in reversed(targets.values()):
             target.execute(table.delete())
     else:
-        names = map(target.dialect.identifier_preparer.format_table, targets.values())
-        target.exec_driver_sql(f"TRUNCATE {', '.join(names)}")
+        _truncate(target, targets.values())
     for name, table in targets.items():
         insert_rows(target, table, rows_of(source, sources[name]))
     if target.dialect.name != "sqlite":
@@ -78,6 +89,19 @@ def replace_pages(source: Connection, target: Connection) -> None:
     # Both ends must belong to one build of SQLite.
     with closing(type(into)(source.engine.url.database)) as pages:
         pages.backup(into)
+
+
+def _truncate(connection: Connection, tables: Iterable[Table]) -> None:
+    """A running service locks them in other orders, and PostgreSQL may end either side's wait."""
+    names = ", ".join(map(connection.dialect.identifier_preparer.format_table, tables))
+    while True:
+        try:
+            with connection.begin_nested():
+                connection.exec_driver_sql(f"TRUNCATE {names}")
+            return
+        except exc.OperationalError as error:
+            if getattr(error.orig, "sqlstate", None) != _DEADLOCK:
+                raise
 
 
 def _resume_numbering(connection: Connection, table: Table) -> None:

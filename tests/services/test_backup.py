@@ -1,7 +1,9 @@
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
+from sqlalchemy import text
 
 from glycast.domain.errors import ConflictError, InvalidInputError
 from glycast.domain.time import DAY, now
@@ -10,6 +12,7 @@ from glycast.services.startup import open_database
 from glycast.settings import Settings
 from tests.contents import contents
 from tests.in_process import ME, Glycast
+from tests.servers import wait_for
 from tests.uploads import upload
 
 
@@ -76,4 +79,19 @@ def test_a_restore_overwrites_only_when_told_and_never_from_a_damaged_file(
             restore(glycast.db, tmp_path / "damaged", True)
     assert contents(glycast.db) == before
     restore(glycast.db, file, True)
+    assert patient.get(f"{ME}/readings").json()["readings"] == []
+
+
+@pytest.mark.parametrize("settings", ["postgresql"], indirect=True)
+def test_a_restore_outlasts_a_deadlock_with_the_running_service(glycast, patient, tmp_path):
+    backup.back_up(glycast.db, tmp_path / "backup")
+    upload(patient, [(now() - DAY, 100)])
+    with ThreadPoolExecutor() as pool:
+        with glycast.db.write() as worker:
+            worker.exec_driver_sql("SELECT FROM jobs")
+            restored = pool.submit(restore, glycast.db, tmp_path / "backup", True)
+            wait_for(lambda: worker.scalar(text("SELECT count(*) FROM pg_locks WHERE NOT granted")))
+            worker.exec_driver_sql("SET LOCAL deadlock_timeout = '1min'")
+            worker.exec_driver_sql("SELECT FROM users")
+        restored.result()
     assert patient.get(f"{ME}/readings").json()["readings"] == []
