@@ -164,9 +164,11 @@ services:
     command: [caddy, run, --config, /etc/caddy/Caddyfile]
     environment:
       GLYCAST_HOST: ${GLYCAST_HOST:-localhost}
+      GLYCAST_TRUSTED_PROXIES: ${GLYCAST_TRUSTED_PROXIES:-}
     ports: ["80:80", "443:443", "443:443/udp"]
     volumes:
-      - ./deploy/Caddyfile:/etc/caddy/Caddyfile:ro
+      # The folder: a mounted file goes stale when git replaces it.
+      - ./deploy:/etc/caddy:ro
       - certificates:/data
     depends_on:
       api: {condition: service_healthy}

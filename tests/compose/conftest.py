@@ -16,6 +16,7 @@ def stack(tmp_path_factory, food_table):
             "GLYCAST_NOTIFY_NETWORKS": "127.0.0.1/32",
             "GLYCAST_LLM_URL": f"http://127.0.0.1:{llm.server_port}/v1",
             "GLYCAST_LLM_API_KEY": MARKER,
+            "GLYCAST_TRUSTED_PROXIES": "127.0.0.4",
         }
         with Stack(tmp_path_factory.mktemp("compose"), **variables) as stack:
             yield stack.up()

@@ -6,6 +6,8 @@ Only addresses and paths are changed. Each service has a data folder of its own,
 import json
 import os
 import re
+import shlex
+import shutil
 import signal
 import ssl
 import subprocess
@@ -75,6 +77,22 @@ class Stack(ExitStack):
         """As `docker compose exec`."""
         options |= self.programs[name].options
         return subprocess.run(command, capture_output=True, text=True, **options)
+
+    def compose(self, line, folder):
+        """A line of `docker compose exec` or `cp`, typed in a folder. Gives what it printed."""
+        line, _, source = line.partition(" < ")
+        _, _, action, name, *command = (word for word in shlex.split(line) if word != "-T")
+        if action == "cp":
+            name, path = name.split(":")
+            inside = self._localised(path).removeprefix("/data/")
+            return shutil.copy(self.folder / name / inside, folder / command[0])
+        # In its container, root reaches PostgreSQL by a socket that needs no password.
+        login = {"PGHOST": "127.0.0.1", "PGPASSWORD": self.secret("postgres_password")}
+        options = {"env": self.programs[name].options["env"] | login, "cwd": self.folder / name}
+        typed = (folder / source).read_bytes() if source else b""
+        return subprocess.check_output(
+            list(map(self._localised, command)), input=typed, **options
+        ).decode()
 
     def secret(self, name):
         return (self.secrets / name).read_text()

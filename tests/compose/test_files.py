@@ -1,6 +1,7 @@
 """The compose file, the Dockerfile and the Caddyfile, as their own tools read them."""
 
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -8,6 +9,7 @@ from pathlib import Path
 from glycast.domain.jobs import Queue
 from glycast.settings import Settings
 from tests.compose.stack import CADDYFILE, CHECKOUT, compose_services
+from tests.manual.pages import PAGES
 from tests.requirements import require_program
 
 ONE_SHOT = {"secrets", "migrate"}
@@ -41,6 +43,21 @@ def test_every_setting_can_be_given_in_the_env_file():
     environment = compose_services(GLYCAST_HOST="cgm.example.org", **given)["api"]["environment"]
     assert given.items() <= environment.items()
     assert environment["GLYCAST_PUBLIC_URL"] == "https://cgm.example.org"
+
+
+def test_the_manual_names_only_options_and_services_that_compose_has():
+    lines = [
+        line for page in PAGES for line in page.code if re.match("docker compose (up|pull)", line)
+    ]
+    assert lines
+    for _, _, action, *words in map(str.split, lines):
+        usage = subprocess.check_output(
+            [require_program("docker-compose"), action, "--help"], text=True
+        )
+        assert {word.partition("=")[0] for word in words} <= {
+            *re.findall(r"--[\w-]+", usage),
+            *compose_services(),
+        }
 
 
 def test_the_dockerfile_passes_its_linter():

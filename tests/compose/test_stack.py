@@ -1,6 +1,7 @@
 """The compose file's services behind a real Caddy, over TLS. They share one stack."""
 
 import asyncio
+import re
 import ssl
 import tempfile
 
@@ -14,6 +15,7 @@ from tests.end_to_end.test_live_alerts import events, next_named
 from tests.end_to_end.test_main_job import check_main_job
 from tests.filled import MARKER
 from tests.in_process import ME
+from tests.manual.pages import PAGES
 from tests.servers import Program, wait_for
 from tests.uploads import upload
 
@@ -82,6 +84,24 @@ def test_the_login_limit_counts_each_clients_true_address(stack):
         # Twice the limit, in case a new minute begins.
         assert any(log_in(eager, f"192.0.2.{n}") == 429 for n in range(250))
         assert log_in(neighbour, "127.0.0.2") == 422
+    with stack.client("127.0.0.4") as proxy:
+        assert any(log_in(proxy, f"192.0.2.{n}, 198.51.100.1") == 429 for n in range(250))
+        assert log_in(proxy, "198.51.100.2") == 422
+
+
+def test_the_manuals_commands_work_in_the_services(stack, patient, tmp_path):
+    lines = [
+        line for page in PAGES for line in page.code if re.match("docker compose (exec|cp) ", line)
+    ]
+    printed = ""
+    for line in lines:
+        if "restore" in line:
+            patient.patch(ME, json={"name": "Changed since"}).raise_for_status()
+        printed += str(stack.compose(line, tmp_path))
+    assert f"{stack.url}/password/" in printed and "ALTER ROLE" in printed
+    assert (tmp_path / "root.crt").read_bytes() == stack.authority.read_bytes()
+    assert patient.get(ME).json()["name"] is None
+    assert not list(stack.folder.glob("*/*.backup"))
 
 
 def test_no_word_or_secret_of_a_user_reaches_a_log_a_metric_or_the_broker(stack, patient):
