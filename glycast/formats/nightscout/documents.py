@@ -21,6 +21,7 @@ from glycast.formats.nightscout.times import (
     stated_time,
     time_ms,
 )
+from glycast.formats.nightscout.treatments import slow_units
 
 # Nightscout turns these into numbers, and Trio fails its whole download over one that is text.
 _TREATMENT_NUMBERS = (
@@ -82,17 +83,25 @@ def for_v3(collection: Collection, row: Row) -> dict[str, Any]:
     document.setdefault("srvCreated", changed_ms)
     document["srvModified"] = changed_ms
     if collection is Collection.TREATMENTS:
-        # AAPS asks for what was created after the last `date` that it has, so the two must agree.
-        document["date"] = at_ms
-        if isinstance(document.get("timestamp"), str):
-            document["timestamp"] = at_ms
-        for field in document.keys() & _TREATMENT_NUMBERS:
-            make_number(document, field, is_whole=False)
+        _suit_treatment_to_aaps(document, at_ms)
     elif type(date := document.get("date")) is not int or date < 10**12:
         document["date"] = int(document["date"]) if collection is Collection.ENTRIES else at_ms
     for field in document.keys() & _WHOLE_FOR_AAPS.get(collection, ()):
         make_number(document, field, is_whole=True)
     return document
+
+
+def _suit_treatment_to_aaps(document: dict[str, Any], at_ms: int) -> None:
+    # It asks for what was created after the last `date` that it has, so the two must agree.
+    document["date"] = at_ms
+    if isinstance(document.get("timestamp"), str):
+        document["timestamp"] = at_ms
+    for field in document.keys() & _TREATMENT_NUMBERS:
+        make_number(document, field, is_whole=False)
+    # It takes any other app's `insulin` for a bolus.
+    units = document.get("insulin")
+    if units and not document.get("isBasalInsulin") and (slow := slow_units(document)):
+        document["insulin"] = max(round(units - slow, 3), 0)
 
 
 def refused(collection: Collection, item: Any, reason: str) -> tuple[Written, Refusal]:

@@ -25,6 +25,12 @@ def read_treatment(document: Document) -> list[Meal | Dose | Event]:
     return [*amounts, *_events(document, time, has_amounts=bool(amounts))]
 
 
+def slow_units(document: Document) -> float:
+    """How much of its `insulin` is known to act more slowly than a bolus."""
+    doses = _doses(document, 0)
+    return sum(d.units or 0 for d in doses if d.kind not in (DoseKind.BOLUS, DoseKind.UNKNOWN))
+
+
 def _meals(document: Document, time: Instant) -> Iterator[Meal]:
     carbs_g, protein_g, fat_g = (number(document, field) for field in ("carbs", "protein", "fat"))
     # AAPS enters negative carbs to correct its own estimate; nothing was eaten.

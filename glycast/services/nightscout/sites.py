@@ -44,6 +44,7 @@ class Site:
             {"api-secret": hashlib.sha1(credential.encode()).hexdigest()} if credential else {}
         )
         self._client = httpx.Client(headers=headers, timeout=_TIMEOUT_SECONDS)
+        self._has_answered = False
 
     def close(self) -> None:
         self._client.close()
@@ -104,7 +105,12 @@ class Site:
                 response = self._client.get(url, params=query)
             except httpx.RequestError as error:
                 cause = f"{type(error).__name__}: {error}"
+                if isinstance(error, httpx.ConnectError) and not self._has_answered:
+                    raise InvalidInputError(
+                        f"{self.address} cannot be reached ({error})."
+                    ) from None
                 continue
+            self._has_answered = True
             if not (response.is_server_error or response.status_code == 429):
                 return response
             cause = f"HTTP {response.status_code}"

@@ -7,6 +7,7 @@ import pytest
 from click.testing import CliRunner
 
 from glycast.cli import main
+from glycast.domain.errors import InvalidInputError
 from glycast.domain.nightscout import Collection
 from glycast.domain.time import DAY, format_time
 from glycast.services.nightscout import migration, sites
@@ -131,3 +132,12 @@ def test_the_command_copies_a_site_and_names_a_wrong_secret(settings, patient, o
     refused = run("wrong")
     assert (refused.exit_code, "Give its secret" in refused.output) == (1, True)
     assert "entries       45 copied, 0 duplicates" in run(old_site.issued["secret"]).output
+
+
+def test_a_wrong_address_is_named_at_once(db, patient, old_site):
+    address = old_site.url.replace("http:", "https:")
+    with (
+        closing(sites.Site(address, None)) as site,
+        pytest.raises(InvalidInputError, match=f"{address} cannot be reached"),
+    ):
+        migration.migrate(db, patient.user, site)

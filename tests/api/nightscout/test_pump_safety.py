@@ -94,3 +94,16 @@ def test_only_a_bolus_goes_out_as_insulin(db, patient, opted_in, kind):
     [note] = opted_in.get(f"{V1}/treatments").json()
     assert (note["eventType"], note["insulin"]) == ("Note", None)
     assert note["notes"].endswith("20 U")
+
+
+def test_aaps_is_not_given_another_app_s_slow_insulin_as_a_bolus(app):
+    both = '[{"insulin":"FIASP","units":4},{"insulin":"Lantus","units":18}]'
+    post(
+        app,
+        "treatments",
+        treatment(T, "<none>", insulin=22, insulinInjections=both, enteredBy="xdrip"),
+        treatment(T + 600, "<none>", insulin=14, notes="Long-Acting", enteredBy="Juggluco"),
+        treatment(T + 1200, "Meal Bolus", insulin=9, isBasalInsulin=True, app="AAPS"),
+    )
+    assert [one["insulin"] for one in history(app, "treatments")[0]] == [4, 0, 9]
+    assert served(app, "treatments", "insulin") == [9, 14, 22]
