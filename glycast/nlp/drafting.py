@@ -71,7 +71,7 @@ def draft_log(
     found = _entities(doc, said_at, zone, table, habits)
     when = times_of(doc, found.dose_events + found.food_events, found.times, said_at)
     words = _eaten(doc, found, when)
-    meal, food_questions, food_words = read_meal(words, habits.meals, said_at, zone)
+    meal, food_questions, food_words = read_meal(words, habits.meals, said_at, zone, table)
     timed = [
         (dose, when[event]) for dose, event in zip(found.doses, found.dose_events, strict=True)
     ]

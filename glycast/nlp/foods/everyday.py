@@ -30,7 +30,7 @@ def _names(row: dict[str, str], food: Food) -> Iterator[Name]:
         name = parse_name(text, food)
         name.require_whole()
         name.cost -= _BONUS
-        name.related = related
+        name.related, name.is_everyday = related, True
         yield name
 
 

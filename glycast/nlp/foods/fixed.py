@@ -18,6 +18,13 @@ class FixedNames:
         rows = data_rows("everyday_names.csv") + data_rows("extra_foods.csv")
         everyday = [name for row in rows for name in row["names"].split(";") if "(" not in name]
         leading = [re.split(r"[,(]", food.name)[0] for food in foods]
+        # "Cookie, fortune" is said the other way round.
+        segments = (food.name.split(", ") for food in foods)
+        leading += (
+            f"{kind} {sort}"
+            for sort, kind, *_ in (s for s in segments if s[1:])
+            if " " not in kind + sort
+        )
         brands = [brand for food in foods for brand in brands_in(food.name)]
         brands += (
             name
@@ -28,17 +35,21 @@ class FixedNames:
         pairs = {pair for name in leading + brands for pair in pairwise(plain_words(name))}
         whole = [tuple(plain_words(name)) for name in everyday]
         whole += (tuple(plain_words(brand)) for food in staples for brand in brands_in(food.name))
-        self._names = {
-            *filter(_is_fixed, pairs),
-            *(n for n in whole if "and" not in n),
-            *synonyms(),
-        }
+        names = (*filter(_is_fixed, pairs), *(n for n in whole if "and" not in n), *synonyms())
+        self._names = set(map(_in_one_spelling, names))
 
     def spans(self, words: Sequence[str]) -> Iterator[tuple[int, int]]:
+        words = _in_one_spelling(words)
         for start in range(len(words)):
             for end in range(start + 2, min(start + _LONGEST, len(words)) + 1):
                 if tuple(words[start:end]) in self._names:
                     yield start, end
+
+
+def _in_one_spelling(words: Sequence[str]) -> tuple[str, ...]:
+    spellings = (" ".join(synonyms().get((word,), [word])) for word in words)
+    # A "mini egg" is a sweet, and a "miniature egg sandwich" a small one.
+    return tuple(word if new in SIZES else new for word, new in zip(words, spellings, strict=True))
 
 
 def _is_fixed(pair: tuple[str, ...]) -> bool:

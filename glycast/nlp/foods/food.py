@@ -57,6 +57,8 @@ class Food:
     per_100_g: Nutrients
     portions: tuple[Portion, ...] = ()
     other_names: tuple[str, ...] = ()
+    # The portions that are common in its category, for a measure that it does not list.
+    kindred: tuple[Portion, ...] = ()
 
     @property
     def serving_g(self) -> float:
@@ -67,6 +69,12 @@ class Food:
     def glycemic_index(self) -> int | None:
         """An estimate by food group. The index is not defined for a food with hardly any carbs."""
         return self.group.glycemic_index if self.per_100_g.carbs_g >= 2.5 else None
+
+    @property
+    def is_alcoholic(self) -> bool:
+        """Alcohol is what gives a drink more energy than its nutrients explain."""
+        carbs_g, protein_g, fat_g, kcal = self.per_100_g
+        return self.group.role is Role.DRINK and kcal - 4 * (carbs_g + protein_g) - 9 * fat_g > 12
 
     def as_item(self, said: str, grams: float) -> Item:
         per_100_g = Item(

@@ -9,11 +9,13 @@ from numpy.typing import NDArray
 
 from glycast.nlp.foods.food import Food
 from glycast.nlp.foods.names import Name
+from glycast.nlp.foods.portions import PACKAGES, packages_of
 from glycast.nlp.foods.vocabulary import BROADER, MAKERS, UNUSUAL, VAGUE, is_describing
 
 _RELATED_CREDIT = 0.7
 _BROADER_CREDIT = 0.6
 _HEAD_BONUS = 0.8
+_PACKAGE_BONUS = 0.7
 _CONTRADICTION_COST = 1.5
 # Names that score this close to the best fit the words equally well.
 _TIE = 0.12
@@ -24,6 +26,8 @@ class Query(NamedTuple):
     # The term that says what the food is: "milk" in "chocolate milk".
     head: str
     denied: tuple[str, ...] = ()
+    # A food that comes in the measure said is the likelier one: a tube of yogurt, a can of tea.
+    measure: str | None = None
 
 
 class Match(NamedTuple):
@@ -76,6 +80,8 @@ class NameIndex:
                 )
             for term in name.absent - name.refunds.keys():
                 self._absent[term].append(position)
+        packages = [packages_of(name.food) for name in self._names]
+        self._sold_in = {kind: np.array([kind in own for own in packages]) for kind in PACKAGES}
         self._postings = {
             term: _Postings(*map(np.array, zip(*found, strict=True)))
             for term, found in rows.items()
@@ -102,6 +108,8 @@ class NameIndex:
             credit[self._absent.get(term, [])] += 0.5
             if term not in query.terms and (found := self._postings.get(term)):
                 credit[found.names[found.credit == 1]] -= _CONTRADICTION_COST
+        if query.measure in self._sold_in:
+            credit += _PACKAGE_BONUS * self._sold_in[query.measure]
         head = self._postings[query.head]
         scores = (credit - unsaid)[head.names] + _HEAD_BONUS * head.is_head
         return [

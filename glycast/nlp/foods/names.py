@@ -13,6 +13,11 @@ _CLASSES = word_set("""
     fish cheese cookie candy softdrink bread cereal coffee nut seed spice beverage snack melon
     crustacean mollusk lettuce squash restaurant alcoholic roll cracker wine beef
 """)
+_FLAVOURED = word_set("cookie bread roll cracker")
+_FLAVOURS = {*BROADER, *BROADER.values()} | word_set("""
+    potato egg rice oatmeal raisin pumpkin butter sugar milk water soy barley coconut cinnamon or
+    chocolate peanutbutter sweetpotato granola applesauce tea sandwich marshmallow dough oyster
+""")
 _SAYS_NOTHING = re.compile(r"\bNFS\b|\bNS as to[^,;]*|\bOS\b|\(Includes foods[^)]*\)|\ball flavors")
 _BRAND = re.compile(
     r"\(([A-Z][^)]*)\)"
@@ -22,7 +27,7 @@ _SEGMENT_BREAK = re.compile(r"[,;()]")
 _JOINS = word_set("with and on in from")
 _FILLED = word_set("sandwich salad casserole dip smoothie dressing sauce spread bar juice")
 _DENIES = word_set("no not without excluding than except")
-_NOT_A_NAME = re.compile(r"(with|without|made|any|all|from|no|not|NS|in|on|for|includ\w+)\b")
+_NOT_A_NAME = re.compile(r"(\w+ or|with|without|made|any|all|from|no|not|NS|in|on|for|includ\w+)\b")
 
 # What it costs a name that the log does not mention one of its terms.
 _HEAD_COST = 2.2
@@ -53,6 +58,7 @@ class Name:
     joined: set[str] = field(default_factory=set)
     absent: set[str] = field(default_factory=set)
     is_brand: bool = False
+    is_everyday: bool = False
     # For a brand, what kind of food it is: "Cheerios" are a cereal.
     kinds: frozenset[str] = frozenset()
 
@@ -120,7 +126,9 @@ def parse_name(text: str, food: Food) -> Name:
         kept = _without_denied(segment, name)
         is_leading = position == 0 or (position == 1 and is_classed)
         is_joined = _add_segment(kept, name, is_leading, position == 0, is_joined)
-    if is_classed and len(name.heads) > 1 and segments[0][0] in name.refunds:
+    # "Naan" is "Bread, naan", but "cheese" is not "Bread, cheese".
+    is_flavour = is_classed and segments[0][0] in _FLAVOURED and set(segments[1]) <= _FLAVOURS
+    if is_classed and not is_flavour and len(name.heads) > 1 and segments[0][0] in name.refunds:
         kind = segments[0][0]
         name.cost -= name.refunds[kind] - _CLASS_COST
         name.refunds[kind] = _CLASS_COST

@@ -1,8 +1,10 @@
 """The weight of a household amount of a food."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import product
 
 from glycast.nlp.foods.food import USUAL_SERVING, Food, Portion, Role
 from glycast.nlp.foods.terms import plain_words, word_set
@@ -23,24 +25,26 @@ _ALIKE = {
     "slice": ("piece", "wedge"), "piece": ("slice",), "wedge": ("slice", "piece"),
     "bag": ("package", "pouch", "packet"), "packet": ("package", "bag", "pouch", "container"),
     "package": ("packet", "bag", "pouch", "container"), "pouch": ("package", "packet", "bag"),
-    "box": ("container", "package"), "carton": ("container", "box"), "tub": ("container",),
+    "box": ("container", "package"), "carton": ("container", "box"),
+    "tub": ("container", "order", "jar"),
     "container": ("tub", "package", "packet", "box"), "can": ("bottle",), "bottle": ("can",),
     "square": ("piece",), "bar": ("pouch",),
-    "cubic": (), "surface": (), "order": (), "serving": (), "tube": (), "jar": (),
+    "cubic": (), "surface": (), "order": (), "serving": (), "tube": (),
+    "jar": ("container",),
     "stick": (), "cube": (), "pat": (), "link": (), "strip": ("slice",), "loaf": (), "cone": (),
     "ear": (), "finger": (), "sleeve": (), "tablet": (), "leaf": (), "clove": (), "spear": (),
 }  # fmt: skip
+PACKAGES = word_set("can bottle tube jar packet pouch bag box")
 VOLUMES = frozenset(_VOLUMES_ML)
 MEASURES = frozenset(_VOLUMES_ML) | frozenset(_ALIKE)
 # A size that the food does not list scales its ordinary portion.
 SIZES = {
     "miniature": 0.4, "fun": 0.4, "small": 0.7, "thin": 0.8, "personal": 1.0, "individual": 1.0,
     "medium": 1.0, "regular": 1.0, "thick": 1.4, "large": 1.4, "king": 1.8, "extra": 1.25,
-    "footlong": 2.5, "kid": 0.6,
+    "footlong": 2.5, "kid": 0.6, "calorie": 0.6, "sharing": 3.0,
 }  # fmt: skip
 _SAME_AS = {"snack": "fun", "submarine": "sub", "child": "kid", "bite": "miniature"}
-_ORDINARY = word_set("each medium regular nfs ns any")
-_SIZE_WORDS = frozenset(SIZES) | {"sharing"}
+_ORDINARY = word_set("each medium regular nfs ns any full")
 _PIECES = word_set("piece slice link stick strip tablet square cone")
 _IDLE = word_set("or size as to of single cooked fast food fl oz ml")
 _NOT_ONE_OF_IT = word_set("cup tablespoon teaspoon inch guideline yield quantity calorie")
@@ -92,7 +96,7 @@ def grams_of(food: Food, amount: Amount, words: frozenset[str]) -> float:
     if amount.measure:
         return count * _measure_g(food, amount.measure, amount.sizes, words)
     # "A small fries" is an order of them.
-    is_plural = bool(words & {"fries", "chips", "crisps"})
+    is_plural = bool(words & {"fries", "chips", "crisps"}) and food.group.role is not Role.SWEET
     if (amount.count is not None or amount.sizes) and not (is_plural and count <= 1):
         return count * _one_g(food, amount, words)
     return count * _measure_g(food, "order" if amount.sizes else "serving", amount.sizes, words)
@@ -104,12 +108,13 @@ def _words(portion_name: str) -> frozenset[str]:
     return words | {_SAME_AS[word] for word in words & _SAME_AS.keys()}
 
 
-def _with_word(food: Food, word: str) -> list[Portion]:
-    return [
-        p
-        for p in food.portions
-        if word in _words(p.name) and not {"guideline", "calorie"} & _words(p.name)
-    ]
+def packages_of(food: Food) -> frozenset[str]:
+    return PACKAGES.intersection(word for p in food.portions for word in _words(p.name))
+
+
+def _with_word(portions: Sequence[Portion], word: str) -> list[Portion]:
+    special = {"guideline", "calorie"} - {word}
+    return [p for p in portions if word in _words(p.name) and not special & _words(p.name)]
 
 
 def _grams_per_ml(food: Food) -> float:
@@ -121,23 +126,30 @@ def _grams_per_ml(food: Food) -> float:
 
 
 def _measure_g(food: Food, measure: str, sizes: frozenset[str], words: frozenset[str]) -> float:
-    if "fun" in sizes and not _with_word(food, "fun") and _with_word(food, "small"):
+    if "calorie" in sizes and (counted := _with_word(food.portions + food.kindred, "calorie")):
+        return counted[0].grams
+    if (
+        "fun" in sizes
+        and not _with_word(food.portions, "fun")
+        and _with_word(food.portions, "small")
+    ):
         sizes = frozenset(["small"])
     is_order = measure in ("serving", "order") or (
         food.group.role is Role.DRINK and measure in ("cup", "glass")
     )
-    if is_order and (sized := [p for p in food.portions if sizes & _words(p.name)]):
-        return _closest(food, sized, sizes, words | {"drink", "order", "bag"})
+    for portions in (food.portions, food.kindred) if is_order else ():
+        if sized := [p for p in portions if sizes & _words(p.name)]:
+            return _closest(food, sized, sizes, words | {"drink", "order", "bag"})
     if measure == "serving":
         return food.serving_g * _scale(sizes)
-    for word in (measure, *_ALIKE.get(measure, ())):
-        if portions := _with_word(food, word):
+    alike = (measure, *_ALIKE.get(measure, ()))
+    for listed, word in product((food.portions, food.kindred), alike):
+        if portions := _with_word(listed, word):
             # The kitchen's cup, not "1 medium ice cream cup".
             kitchen = [
                 p for p in portions if word == "cup" and not sizes and p.name.startswith("1 cup")
             ]
-            portions = kitchen or portions
-            return _closest(food, portions, sizes, words | {word})
+            return _closest(food, kitchen or portions, sizes, words | {word})
     if measure in _VOLUMES_ML:
         return _VOLUMES_ML[measure] * _grams_per_ml(food) * _scale(sizes)
     if measure in _PIECES:
@@ -160,12 +172,12 @@ def _one_g(food: Food, amount: Amount, words: frozenset[str]) -> float:
     if each := [portion for portion in portions if portion.name == "1 each"]:
         return each[0].grams * _scale(sizes)
     if food.group.role is Role.DRINK:
-        return food.serving_g * _scale(sizes)
+        return _measure_g(food, "serving", sizes, words)
     if "whole" not in words and (amount.count or 1) >= 1:
         largest_g = max(_LARGEST_HELPING_G, 2 * food.serving_g)
         portions = [portion for portion in portions if portion.grams <= largest_g]
     ordinary = [
-        p for p in portions if _words(p.name) & _ORDINARY or not _words(p.name) & _SIZE_WORDS
+        p for p in portions if _words(p.name) & _ORDINARY or not _words(p.name) & SIZES.keys()
     ]
     whole = [p for p in ordinary if not _words(p.name) & MEASURES - own]
     if portions := whole or [p for p in ordinary if _words(p.name) & _PIECES]:
@@ -186,6 +198,7 @@ def _closest(
         return (
             3 * len(named & sizes)
             + 0.8 * len(named & words - _IDLE)
+            + 2 * _is_brand_said(portion, words)
             + 0.5 * is_ordinary
             + 0.4 * bool(named & {"nfs", "ns", "any"})
             + 0.6 * is_usual
@@ -195,8 +208,14 @@ def _closest(
         )
 
     best = max(portions, key=fit)
-    share = 0.5 if best.name.startswith("1/2") else 1
+    share = 0.5 if best.name.startswith(("1/2", "1 half")) else 1
     return best.grams / share * _scale(frozenset() if sizes & _words(best.name) else sizes)
+
+
+def _is_brand_said(portion: Portion, words: frozenset[str]) -> bool:
+    """As "1 Nabisco Chips Ahoy!" is by "Chips Ahoy". Only brands have capitals."""
+    brand = _words(" ".join(word for word in portion.name.split() if word.istitle()))
+    return bool(brand) and 2 * len(brand & words) > len(brand)
 
 
 def _scale(sizes: frozenset[str]) -> float:

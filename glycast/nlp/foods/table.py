@@ -59,9 +59,12 @@ class FoodTable:
     def match(self, query: Query) -> Match | None:
         return self._index.best(query)
 
+    def ranked(self, query: Query, limit: int) -> list[Match]:
+        return self._index.ranked(query, limit)
+
     def respelled(self, word: str) -> list[str]:
         """A word that the table lacks, as the known words that it runs together or mistypes."""
-        if self.knows(word) or len(word) < 5:
+        if self.knows(word) or len(word) < 4:
             return [word]
         for cut in range(len(word) - 3, 2, -1):
             parts = plain_words(f"{word[:cut]} {word[cut:]}")
@@ -70,8 +73,15 @@ class FoodTable:
         near = process.extract(
             word, self._spellings, scorer=OSA.distance, score_cutoff=1 if len(word) < 8 else 2
         )
-        foods = (known for known, _, _ in near if all(map(self.is_food_word, terms(known))))
-        return [next((known for known in foods if known[0] == word[0]), word)]
+        foods = [
+            known
+            for known, _, _ in near
+            if known[0] == word[0]
+            and max(len(known), len(word)) > 4
+            and all(map(self.is_food_word, terms(known)))
+        ]
+        # Doubled letters are the commonest slip: "triffle" is trifle, not truffle.
+        return [min(foods, key=lambda known: set(known) != set(word), default=word)]
 
     def search(self, text: str, limit: int) -> list[Food]:
         """The best foods for what has been typed so far; the last word may be unfinished."""

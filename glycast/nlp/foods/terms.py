@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 
 from glycast.nlp.foods.food import data_rows
 
-CAMEL_HUMP = re.compile(r"(?<=[^\W\d_][a-z])(?<!Mc)(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{3})")
+CAMEL_HUMP = re.compile(r"(?<=[\w'][a-z])(?<!Mc)(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{3})")
 _WORD = re.compile(r"\d+%|[a-z]+|\d+")
 _IRREGULAR = {"leaves": "leaf", "loaves": "loaf", "halves": "half"}
 # In the singular these are not foods.
@@ -41,7 +41,7 @@ def plain_words(text: str) -> list[str]:
 @cache
 def synonyms() -> dict[tuple[str, ...], list[str]]:
     return {
-        tuple(plain_words(spelling)): row["terms"].split()
+        tuple(plain_words(spelling)): [*map(singular, row["terms"].split())]
         for row in data_rows("synonyms.csv")
         for spelling in row["spellings"].split(";")
     }

@@ -6,8 +6,10 @@ import math
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import chain
 from operator import itemgetter
 from pathlib import Path, PurePosixPath
+from statistics import median
 from zipfile import BadZipFile, ZipFile
 
 from glycast.domain.errors import InvalidInputError
@@ -72,7 +74,12 @@ def _foods(archive: ZipFile) -> Iterator[Food]:
     categories = {r[0]: r[1] for r in _rows(archive, "wweia_food_category.csv", *category_columns)}
 
     columns = ("fdc_id", "description", "food_category_id")
-    for food, name, category in _rows(archive, "food.csv", *columns):
+    foods = list(_rows(archive, "food.csv", *columns))
+    members = defaultdict(list)
+    for food, _, category in foods:
+        members[category].append(portions[food])
+    kindred = {category: _common_portions(listed) for category, listed in members.items()}
+    for food, name, category in foods:
         if len(nutrients[food]) == len(_NUTRIENTS):
             yield Food(
                 name,
@@ -80,4 +87,14 @@ def _foods(archive: ZipFile) -> Iterator[Food]:
                 Nutrients(*(amount for _, amount in sorted(nutrients[food].items()))),
                 tuple(portions[food]),
                 tuple(other_names[food]),
+                kindred[category],
             )
+
+
+def _common_portions(listed: list[list[Portion]]) -> tuple[Portion, ...]:
+    """Those that several of a category's foods list, commonest first, at their median weight."""
+    weights = defaultdict(list)
+    for portion in chain.from_iterable(listed):
+        weights[portion.name].append(portion.grams)
+    names = sorted(weights, key=lambda name: -len(weights[name]))
+    return tuple(Portion(name, median(weights[name])) for name in names if len(weights[name]) > 1)

@@ -14,7 +14,7 @@ USUAL = word_set("""
 UNUSUAL = word_set("""
     diet dry dried powder powdered concentrate baby toddler infant ingredient topping use
     meatless imitation substitute light lowcarb reducedsugar glutenfree nonalcoholic puerto rican
-    school alaska navajo native flour candied pickled mix fried coated
+    school alaska navajo native flour candied pickled mix fried coated decaffeinated mock country
 """)
 
 # Said of a food as often for praise as to tell it from another.
@@ -29,7 +29,9 @@ MAKERS = word_set("""
     chickfila gerber generalmill kellogg post quaker nabisco keebler kraft nestle hershey cadbury
     campbell heinz littledebbie pepperidgefarm girlscout burgerking mcdonald wendy subway starbuck
     costa pret gregg domino pizzahut tacobell kfc tesco sainsbury asda aldi lidl waitrose walker
-    nando
+    nando arby hardee popeye dunkin panera kashi maltomeal hostess sunbelt
+    beechnut earthsbest jimmydean stouffer leancuisine healthychoice digiorno totino
+    morrison marksspencer fiveguy wagamama
 """)
 
 _DESCRIBING = word_set("""

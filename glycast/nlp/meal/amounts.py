@@ -21,6 +21,13 @@ _MEASURE_NAMES = {
     "pot": "container",
     "rasher": "slice",
 }
+_MEASURE_NAMES |= {
+    "bucket": "tub",
+    "slab": "slice",
+    "sliver": "slice",
+    "segment": "piece",
+    "section": "piece",
+}
 _MEASURE_NAMES |= {"glasse": "glass", "chunk": "piece", "round": "slice", "lump": "cube"}
 # A recogniser's "to slices" is two.
 _MISHEARD_COUNTS = {"to": 2, "too": 2, "for": 4}
@@ -48,6 +55,8 @@ def read_amount(tokens: list[Token], start: int, is_british: bool) -> tuple[Amou
         following = tokens[position + 1].norm_ if position + 1 < len(tokens) else ""
         if is_in_name(tokens[position]) and following not in ("size", "sized"):
             break
+        if counts_nothing(tokens[position]):
+            break
         if word == NUMBER:
             amount, position = _with_number(amount, tokens, position, is_british)
         elif word in ("a", "an"):
@@ -60,7 +69,7 @@ def read_amount(tokens: list[Token], start: int, is_british: bool) -> tuple[Amou
             word in _OUNCES | _ML and amount.count and not amount.measure and following != "cake"
         ):
             amount = _weighed(amount, 1, word, is_british)
-        elif word in SIZES and _is_size(word, following, amount):
+        elif word in SIZES and _is_size(tokens[position], following, amount):
             amount = replace(amount, sizes=amount.sizes | {word})
         elif word in ("snack", "bite") and following in ("size", "sized", "-"):
             amount = replace(
@@ -71,7 +80,7 @@ def read_amount(tokens: list[Token], start: int, is_british: bool) -> tuple[Amou
         elif word == "wedges" and following != "of":
             break
         elif (measure := measure_of(word)) and not (amount.measure and following != "of"):
-            is_general = amount.measure and measure == "serving"
+            is_general = amount.measure and measure in ("serving", "order")
             amount = amount if is_general else replace(amount, measure=measure)
         elif word not in _BETWEEN or (position == start and word != "x"):
             break
@@ -80,11 +89,19 @@ def read_amount(tokens: list[Token], start: int, is_british: bool) -> tuple[Amou
     return amount, end if amount.is_stated else start
 
 
-def _is_size(word: str, following: str, amount: Amount) -> bool:
+def counts_nothing(token: Token) -> bool:
+    """As in "stage 2", "my 2nd helping" and "a quick bite"."""
+    before, after = norm_at(token.doc, token.i - 1), norm_at(token.doc, token.i + 1)
+    is_ordinal = before == "stage" or (after in ("st", "nd", "rd", "th") and not token.whitespace_)
+    return (token.norm_ == NUMBER and is_ordinal) or (before, token.norm_) == ("quick", "bite")
+
+
+def _is_size(token: Token, following: str, amount: Amount) -> bool:
+    word, is_counted = token.norm_, amount.is_stated and norm_at(token.doc, token.i - 1) != "of"
     if word == "extra":
         return following in ("large", "-")
     # "Regular jelly" is the kind with sugar.
-    return word != "regular" or amount.is_stated or measure_of(following) is not None
+    return word != "regular" or is_counted or measure_of(following) is not None
 
 
 def _with_number(
@@ -106,7 +123,10 @@ def _with_number(
         size = "personal" if number <= 7 else "medium" if number <= 12 else "large"
         return replace(amount, sizes=frozenset([size]), is_vague=True), position + 1
     if words[0] == "kcal":
-        return amount, position + 1
+        is_pack = number == 100 and measure_of(words[1]) is not None
+        return replace(
+            amount, sizes=amount.sizes | {"calorie"}
+        ) if is_pack else amount, position + 1
     if words[0] in _GRAMS | _OUNCES | _ML:
         # In "2 slices, 60 g" the weight is of both, and in "two 60 g slices" of each.
         total = replace(amount, count=None) if amount.measure and words[1] != "each" else amount

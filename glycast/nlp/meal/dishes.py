@@ -9,9 +9,9 @@ from glycast.nlp.foods.index import Match, Query
 from glycast.nlp.foods.portions import MEASURES, Amount
 from glycast.nlp.foods.table import FoodTable
 from glycast.nlp.foods.terms import terms, word_set
-from glycast.nlp.foods.vocabulary import BROADER, is_describing
+from glycast.nlp.foods.vocabulary import BROADER, MAKERS, is_describing
 from glycast.nlp.meal.filler import is_filler
-from glycast.nlp.meal.links import Link
+from glycast.nlp.meal.links import Link, is_prose
 from glycast.nlp.meal.phrases import Phrase
 
 COMPOSITE = (Role.DISH, Role.SANDWICH, Role.SWEET)
@@ -20,10 +20,11 @@ LISTING = (Link.AND, Link.COMMA)
 # How much more a longer name may leave unsaid, and still be what several phrases mean together.
 MERGE_SLACK = 0.7
 _MOST_PARTS = 6
+_MOST_WHOLES = 6
 # In English the last noun says what a food is, so an earlier one must fit this much better.
 _EARLIER_HEAD_COST = 2.0
 _FORMS = word_set("bar cone stick tablet tube")
-_SHAPES = (MEASURES - _FORMS) | word_set("patty fruit heart fillet root grain")
+SHAPES = (MEASURES - _FORMS) | word_set("patty fruit heart fillet root grain")
 _DRY_GOODS = word_set(
     "rice pasta spaghetti noodle lentil chickpea quinoa couscous bulgur barley millet"
 )
@@ -56,12 +57,9 @@ def _british_terms() -> dict[str, list[str]]:
 def dish_of(phrase: Phrase, table: FoodTable, is_british: bool) -> Dish | None:
     said, measure = phrase.terms, phrase.amount.measure
     # "Chocolate-covered" alone describes the food before it.
-    if (
-        said[-1:] in (["coated"], ["flavored"], ["filled"])
-        and len(said) == 2
-        and not phrase.amount.is_stated
-        and phrase.link is Link.COMMA
-    ):
+    is_afterthought = phrase.link in (Link.COMMA, Link.CORRECTION) and phrase.tokens[0].i > 1
+    is_unmeasured = phrase.amount in (Amount(), Amount(count=1))
+    if is_afterthought and is_unmeasured and phrase.is_adjective:
         return None
     if is_british and len(phrase.nouns) == 1 and measure not in ("bag", "packet", "package"):
         said = [local for term in said for local in _british_terms().get(term, [term])]
@@ -72,17 +70,26 @@ def dish_of(phrase: Phrase, table: FoodTable, is_british: bool) -> Dish | None:
     if measure in _FORMS and said:
         said = [measure, *said] if phrase.nouns else [*said, measure]
     nouns = list(dict.fromkeys(term for term in reversed(said) if not is_describing(term)))
+    if nouns == ["spread"] and len(said) == 1:
+        return None
     # "Cucumber slices" are cucumber.
-    nouns.sort(key=lambda noun: noun in _SHAPES)
+    nouns.sort(key=lambda noun: noun in SHAPES)
     found = []
     for position, head in enumerate(nouns[:4]):
-        query = Query(tuple(said), head)
+        query = Query(tuple(said), head, measure=measure)
         match = table.match(query)
-        if match and match.unsaid < _most_unsaid(phrase, head, table):
+        if match and (
+            _is_brand_in_full(match, said) or match.unsaid < _most_unsaid(phrase, head, table)
+        ):
             # A brand may come before its flavour: "Cheerios Apple Cinnamon".
-            is_early = position > 0 and not (match.name.is_brand and match.unsaid < 1)
+            is_early = position > 0 and not _is_brand_in_full(match, said)
             found.append((match.score - _EARLIER_HEAD_COST * is_early, Dish(query, match)))
     return max(found, key=lambda scored: scored[0])[1] if found else None
+
+
+def _is_brand_in_full(match: Match, said: Sequence[str]) -> bool:
+    brand = match.name.refunds.keys() - MAKERS
+    return match.name.is_brand and brand <= set(said) and not all(map(is_filler, brand))
 
 
 def _most_unsaid(phrase: Phrase, head: str, table: FoodTable) -> float:
@@ -102,16 +109,22 @@ def longest_dish(
     for length in range(count, 1, -1):
         if parts[0][1] and parts[length - 1][1] and (dish := _as_one(parts[:length], table)):
             return dish, length
-    if count > 1 and _names_its_contents(*parts[0], *parts[1]):
-        return parts[1][1], 2
+    for length in range(2, count + 1):
+        *contents, (last, whole) = parts[:length]
+        if whole and all(_is_contents(*part, last, whole) for part in contents):
+            return whole, length
+        if last.link not in LISTING:
+            break
     return parts[0][1], 1
 
 
-def _names_its_contents(
-    phrase: Phrase, dish: Dish | None, later: Phrase, whole: Dish | None
-) -> bool:
+def _is_contents(phrase: Phrase, dish: Dish | None, later: Phrase, whole: Dish) -> bool:
     """ "A ham and pickle sandwich" is a sandwich, though the table has none with both."""
-    if not (dish and whole) or later.link is not Link.AND or len(later.nouns) < 2:
+    if not dish or later.link is not Link.AND:
+        return False
+    if "baby" in later.terms[1:]:
+        return phrase.amount.measure in (None, "jar", "pouch", "container", "serving", "tub")
+    if len(later.nouns) < 2:
         return False
     is_contents = dish.is_filling or (dish.role is Role.PLAIN and whole.query.head == "soup")
     is_counted = (phrase.amount.count or 1) > 1 and not phrase.amount.measure
@@ -143,9 +156,13 @@ def _as_one(parts: Sequence[tuple[Phrase, Dish | None]], table: FoodTable) -> Di
         queries.append(Query(said, last.query.head))
     if _is_in_a_bun(dishes):
         queries.append(Query((*said, "sandwich"), "sandwich"))
-    found = [Dish(query, match) for query in queries if (match := table.match(query))]
+    found = [
+        Dish(query, match)
+        for query in queries
+        for match in filter(None, (table.match(query), *table.ranked(query, _MOST_WHOLES)))
+    ]
     fitting = [dish for dish in found if _means_all(dish, dishes, first_phrase.amount)]
-    return max(fitting, key=lambda dish: dish.match.score, default=None)
+    return max(fitting, key=lambda dish: round(dish.match.score * 4), default=None)
 
 
 def _is_in_a_bun(dishes: Sequence[tuple[Phrase, Dish]]) -> bool:
@@ -175,6 +192,9 @@ def _means_all(whole: Dish, dishes: Sequence[tuple[Phrase, Dish]], amount: Amoun
         is_added |= phrase.link in ADDING
         is_made |= phrase.link is Link.MADE_OF
         head = dish.query.head
+        is_apposed = (
+            phrase.link is Link.COMMA and amount.is_weighed and is_prose(phrase.tokens[0].doc)
+        )
         # What is in a dish or in a weight is part of it; what goes on yogurt or potatoes is extra.
         is_within = whole.role in (Role.DISH, Role.SANDWICH) or amount.is_weighed or is_made
         if head not in name.refunds and not is_within:
@@ -184,8 +204,9 @@ def _means_all(whole: Dish, dishes: Sequence[tuple[Phrase, Dish]], amount: Amoun
                 return False
         elif keeps_head:
             # "Coffee and cake" is not coffee cake.
-            is_joined = is_added or {head, BROADER.get(head)} & name.joined
-            if not is_joined or _is_side(dish, first, phrase, amount):
+            is_joined = is_added or is_apposed or {head, BROADER.get(head)} & name.joined
+            is_plateful = name.is_everyday and head in name.joined
+            if not is_joined or (_is_side(dish, first, phrase, amount) and not is_plateful):
                 return False
     return whole.match.unsaid <= max(
         first.match.unsaid, 0.2 if not amount.is_weighed else 0.7

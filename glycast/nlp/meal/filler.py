@@ -26,6 +26,7 @@ _VERBS = """
     inject bolus forgot forget skip miss drew draw woke wake sleep slept find found look turn
     tide curb boost power energize warm unwind relax wind sit sat use let lift fix hold mix dose
     contain come go going gone tell told ask change swap manage stop wait remember report
+    fed feed built build lick heat unwound fancy snag nosh crave
 """
 _PRAISE = """
     delicious tasty yummy lovely nice good great perfect simple quick easy hearty healthy juicy
@@ -53,6 +54,7 @@ _WORDS = (frozenset(STOP_WORDS) | word_set(_OCCASIONS + _VERBS + _PRAISE + _ABST
 # In pyspellchecker's list, about the 19,000 commonest words.
 _COMMON_COUNT = 1000
 _ENDINGS = ("ing", "ed", "ly", "ful", "ous", "ness", "able", "ive", "tion", "ment", "less")
+_ADJECTIVE_ENDINGS = ("y", "al", "ic", "ish", "ent", "ant", "ible", "est", "ence", "ance")
 
 
 def is_filler(word: str) -> bool:
@@ -76,4 +78,5 @@ def is_english(word: str) -> bool:
 
 def looks_like_prose(word: str) -> bool:
     """For a word that the table lacks: whether it is English other than the name of a food."""
-    return len(word) < 3 or not word.isalpha() or word.endswith(_ENDINGS)
+    is_adjective = word.endswith(_ADJECTIVE_ENDINGS) and is_common_english(word)
+    return len(word) < 3 or not word.isalpha() or word.endswith(_ENDINGS) or is_adjective

@@ -6,6 +6,8 @@ from glycast.nlp.foods.table import FoodTable
 from glycast.nlp.foods.terms import plain_words
 from glycast.nlp.text.patterns import IN_NAME
 
+_CONJUNCTIONS = {"&": "and", "+": "and"}
+
 
 def mark_fixed_names(doc: Doc, table: FoodTable) -> None:
     """ "Fiber One" holds no number, "Big Mac" no size and "breakfast bar" no time of day."""
@@ -13,7 +15,8 @@ def mark_fixed_names(doc: Doc, table: FoodTable) -> None:
         (word, token)
         for token in doc
         if token.text != "-"
-        for word in (not token.ent_type and plain_words(token.text)) or [""]
+        for word in (not token.ent_type and plain_words(_CONJUNCTIONS.get(token.text, token.text)))
+        or [""]
     ]
     for start, end in table.fixed_names([word for word, _ in words]):
         for _, token in words[start:end]:

@@ -4,18 +4,25 @@ from collections.abc import Sequence
 
 from glycast.domain.draft import SavedFood
 from glycast.nlp.foods.food import Role
-from glycast.nlp.foods.portions import MEASURES, Amount
+from glycast.nlp.foods.portions import Amount
 from glycast.nlp.foods.table import FoodTable
-from glycast.nlp.foods.terms import terms
+from glycast.nlp.foods.terms import terms, word_set
 from glycast.nlp.foods.vocabulary import VAGUE, is_describing
 from glycast.nlp.meal.afterthoughts import amended
 from glycast.nlp.meal.amounts import completed
-from glycast.nlp.meal.asides import is_all_that_was_eaten, is_aside, weighs_the_whole
+from glycast.nlp.meal.asides import (
+    is_all_that_was_eaten,
+    is_aside,
+    is_recipe_of,
+    names_more_closely,
+    weighs_the_whole,
+)
 from glycast.nlp.meal.dishes import (
     ADDING,
     LISTING,
     MERGE_SLACK,
     ON_TOAST,
+    SHAPES,
     Dish,
     dish_of,
     longest_dish,
@@ -26,6 +33,22 @@ from glycast.nlp.meal.serving import Serving
 from glycast.nlp.meal.unknown import names_unknown_food
 from glycast.nlp.text.patterns import norm_at, norms
 from glycast.nlp.text.stance import Mood, Stance, food_stance
+
+_BASES = (Role.BREAD, Role.STARCH)
+_MAINS = (Role.DISH, Role.SANDWICH)
+_NAMED_AFTER_THEIR_USE = word_set("sauce seasoning dip dressing syrup filling")
+
+
+def _stands_beside(other: Dish, dish: Dish) -> bool:
+    """ "Burger fries coke" is three foods; "burger sauce" and "oreo milkshake" are one."""
+    if other.match.food is dish.match.food or dish.query.head in _NAMED_AFTER_THEIR_USE:
+        return False
+    beside = {
+        Role.TOPPING: (*_MAINS, *_BASES, Role.CEREAL, Role.SWEET),
+        Role.DRINK: (*_MAINS, *_BASES),
+        Role.SWEET: _MAINS,
+    }
+    return dish.role in (Role.PLAIN, *_BASES) or other.role in beside.get(dish.role, ())
 
 
 class Gatherer:
@@ -52,6 +75,11 @@ class Gatherer:
                 self._add_without_food(phrase)
             elif is_all_that_was_eaten(phrase, self._servings):
                 self._servings = [s for s in self._servings if dish.query.head in s.terms]
+            elif self._host and is_recipe_of(self._host, self._mode, parts[position:]):
+                # Its ingredients stand for it.
+                self._servings = [other for other in self._servings if other is not self._host]
+                self._mode, self._host = Link.NEW, None
+                self._add([phrase], dish)
             elif not (
                 self._host and is_aside(phrase, dish, self._mode, self._host, self._servings)
             ):
@@ -90,9 +118,9 @@ class Gatherer:
         """A correction, or the same food named more closely: "a burger, the Whopper"."""
         before = norms(serving.tokens[0].doc[last.tokens[-1].i + 1 : serving.tokens[0].i])
         is_apposed = before[:2] == [",", "the"] and serving.role is last.role
-        return (self._mode is Link.CORRECTION and last is self._host) or (
-            is_apposed and last.amount.count == 1
-        )
+        is_corrected = self._mode is Link.CORRECTION and last is self._host
+        is_narrowed = before == [","] and names_more_closely(serving, last)
+        return is_corrected or is_narrowed or (is_apposed and last.amount.count == 1)
 
     def _add(self, phrases: list[Phrase], dish: Dish | None) -> None:
         first, last = phrases[0], phrases[-1]
@@ -112,18 +140,17 @@ class Gatherer:
 
     def _run_together(self, serving: Serving) -> list[Serving]:
         """Takes out the other foods of a phrase with no commas: "banana toast"."""
-        is_bare = serving.role is Role.PLAIN and not serving.amount.is_stated
-        is_base = serving.role in (Role.BREAD, Role.STARCH) and not serving.amount.is_weighed
-        if not serving.dish or not (is_bare or is_base):
+        is_base = serving.role in _BASES and not serving.amount.is_weighed
+        if not serving.dish or (serving.amount.is_stated and not is_base):
             return []
         others = []
         for token in serving.tokens[:]:
             phrase = Phrase(Link.NONE, [token], words=terms(token.norm_))
             # The "peanut" of "peanut butter" is not among the terms.
-            nouns = set(phrase.nouns) & ({*serving.terms} | ON_TOAST) - MEASURES
+            nouns = set(phrase.nouns) & ({*serving.terms} | ON_TOAST) - SHAPES
             is_left = nouns and not any(map(serving.dish.match.name.mentions, nouns))
             dish = self._dish(phrase) if is_left and len(serving.tokens) > 1 else None
-            if dish and dish.match.unsaid < 0.5 and dish.match.food is not serving.dish.match.food:
+            if dish and dish.match.unsaid < 0.5 and _stands_beside(dish, serving.dish):
                 serving.tokens.remove(token)
                 others.append(Serving([token], Amount(), dish, None, serving, self._is_british))
         return others
@@ -135,14 +162,14 @@ class Gatherer:
             between = phrase.tokens[0].doc[last.tokens[-1].i : phrase.tokens[0].i]
             is_next = not any(token.ent_type for token in between)
             amount = amended(last.amount, phrase, is_next)
-            is_described = self._mode is not Link.NEW and self._describe(last, phrase)
+            is_described = phrase.link is not Link.NEW and self._describe(last, phrase)
             if is_next and (is_described or amount != last.amount):
                 last.tokens += phrase.tokens
             last.amount = amount
 
     def _describe(self, last: Serving, phrase: Phrase) -> bool:
         """Adjectives after their food: "rice, dry". True if they make it another food."""
-        adjectives = [term for term in phrase.terms if is_describing(term)]
+        adjectives = [term for term in phrase.terms if is_describing(term) or phrase.is_adjective]
         if not last.dish or not adjectives:
             return False
         before, query = last.dish.match, last.dish.query._replace(terms=(*last.terms, *adjectives))

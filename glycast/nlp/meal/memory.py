@@ -3,10 +3,12 @@
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
 from functools import lru_cache
+from itertools import islice, pairwise
+from typing import TypeVar
 from zoneinfo import ZoneInfo
 
 from glycast.domain.draft import DraftMeal, Item, MealType, PastMeal, Source
@@ -16,6 +18,10 @@ from glycast.nlp.foods.vocabulary import GRAMMAR
 
 MEALS_REMEMBERED = 500
 _MEALS_FOR_USUAL = 20
+_SAME_CARBS_G = 3
+_MOST_CARBS_IN_MEAT_G, _LEAST_PROTEIN_IN_MEAT_G = 15, 4
+# What a confirmation counts for beside the one after it.
+_FADING = 0.85
 _COUNTS = "one two three four five six seven eight nine ten eleven twelve"
 _NUMERALS = {word: str(number) for number, word in enumerate(_COUNTS.split(), 1)}
 _NUMBER_WORDS = word_set(f"""
@@ -32,6 +38,7 @@ _HOURS = {
     MealType.DINNER: range(17, 22),
 }
 
+Confirmed = TypeVar("Confirmed", DraftMeal, Item)
 FoodKey = frozenset[str]
 MealKey = frozenset[tuple[FoodKey, tuple[str, ...], int]]
 
@@ -71,6 +78,20 @@ def same_meals(food_words: str, past: Sequence[PastMeal]) -> list[DraftMeal]:
     return [earlier.meal for earlier in past if food_words and meal_key(earlier.food_words) == key]
 
 
+def likeliest(confirmed: Sequence[Confirmed]) -> Confirmed:
+    """The last, unless the patient's figure has changed before: then the commonest of late."""
+    recent = confirmed[-_MEALS_FOR_USUAL:]
+    carbs = [one.carbs_g or 0 for one in recent]
+    if sum(abs(one - other) > _SAME_CARBS_G for one, other in pairwise(carbs)) <= 1:
+        return confirmed[-1]
+
+    def support(one: Confirmed) -> float:
+        alike = (abs(other - (one.carbs_g or 0)) <= _SAME_CARBS_G for other in reversed(carbs))
+        return sum(_FADING**age for age, is_alike in enumerate(alike) if is_alike)
+
+    return max(reversed(recent), key=support)
+
+
 def remembered(meal: DraftMeal) -> list[Item]:
     """A confirmed meal's items, with a correction of its total shared out among them."""
     if meal.carbs_g is None:
@@ -106,21 +127,35 @@ def _shared_out(items: Sequence[Item], total_g: float) -> list[float]:
 
 
 def recalled(item: Item, past: Sequence[PastMeal]) -> Item:
-    """The item with the numbers that the patient last confirmed for the same words."""
+    """The item with the numbers that the patient confirmed for the same words."""
     if item.source in (Source.STATED, Source.SAVED):
         return item
+    confirmed = list(islice(_confirmed_as(item, past), _MEALS_FOR_USUAL))[::-1]
+    if not confirmed:
+        return item
+    return replace(
+        likeliest(confirmed),
+        said=item.said,
+        quantity=item.quantity,
+        amount_assumed=item.amount_assumed,
+    )
+
+
+def _confirmed_as(item: Item, past: Sequence[PastMeal]) -> Iterator[Item]:
+    """Newest first, and scaled to the item's amount."""
     key = _food_key(item.said)
     for earlier in reversed(past):
         for index, old in enumerate(earlier.meal.items):
             factor = _factor(item, old) if _food_key(old.said) == key else None
             if factor and (settled := _settled(earlier.meal, index)):
-                return replace(
-                    settled.scaled(factor),
-                    said=item.said,
-                    quantity=item.quantity,
-                    amount_assumed=item.amount_assumed,
-                )
-    return item
+                # "Haddock" was 58 g because of its chips, which a later log may name.
+                excess_g = (settled.carbs_g or 0) * factor - (item.carbs_g or 0)
+                if not (is_meaty(item) and excess_g > _MOST_CARBS_IN_MEAT_G):
+                    yield settled.scaled(factor)
+
+
+def is_meaty(item: Item) -> bool:
+    return (item.protein_g or 0) > max(item.carbs_g or 0, _LEAST_PROTEIN_IN_MEAT_G)
 
 
 def _settled(meal: DraftMeal, index: int) -> Item | None:

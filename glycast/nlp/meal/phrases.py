@@ -8,13 +8,17 @@ from glycast.nlp.foods.portions import Amount
 from glycast.nlp.foods.table import FoodTable
 from glycast.nlp.foods.terms import plain_words, terms_of, word_set
 from glycast.nlp.foods.vocabulary import GRAMMAR, is_describing
-from glycast.nlp.meal.amounts import completed, read_amount
+from glycast.nlp.meal.amounts import completed, counts_nothing, read_amount
 from glycast.nlp.meal.filler import is_english, is_filler, looks_like_prose
-from glycast.nlp.meal.links import Link, runs
+from glycast.nlp.meal.links import Link, is_prose, runs
 from glycast.nlp.meal.references import SAVED
 from glycast.nlp.text.patterns import NUMBER, is_in_name, norm_at
 
-_VAGUE_AMOUNTS = word_set("bit lot lots load loads plenty pile heap taste")
+_VAGUE_AMOUNTS = word_set("""
+    bit lot lots load loads plenty pile heap taste swirl layer layers hint touch coating blend mix
+    medley burst dusting bed combination variety assortment mixture filling topping
+""")
+_KIND_WORDS = word_set("flavor flavour variety kind type version")
 _DEFINITE = word_set("the this that these those its my")
 
 
@@ -38,6 +42,15 @@ class Phrase:
         return [term for term in terms_of(self.words) if term not in GRAMMAR]
 
     @property
+    def is_adjective(self) -> bool:
+        """As "chocolate-covered" and "the chocolate kind" are, though they hold a food's name."""
+        last = self.tokens[-1]
+        is_kind = norm_at(last.doc, last.i + 1) in _KIND_WORDS or last.norm_ in _KIND_WORDS
+        return is_kind or (
+            len(self.terms) == 2 and self.terms[-1] in ("coated", "flavored", "filled")
+        )
+
+    @property
     def nouns(self) -> list[str]:
         return [term for term in self.terms if not is_describing(term)]
 
@@ -53,17 +66,24 @@ def read_phrases(doc: Doc, table: FoodTable, is_british: bool) -> list[Phrase]:
         is_object &= not (phrases and phrases[-1].link is Link.REMARK and link is not Link.REMARK)
         found = _phrases(Link.NEW if is_object else link, tokens, table, is_british)
         found = [phrase for phrase in found if phrase.tokens]
-        if found and phrases and _waits_for_food(phrases[-1], found[0]):
+        if found and phrases and _waits_for_food(phrases[-1], found[0], table):
             found[0] = _joined(phrases.pop(), found[0])
         phrases += found
         follows_prose = not found and link in (Link.NEW, Link.AND, Link.COMMA)
     return phrases
 
 
-def _waits_for_food(phrase: Phrase, following: Phrase) -> bool:
+def _waits_for_food(phrase: Phrase, following: Phrase, table: FoodTable) -> bool:
     """Whether it is only the start of the next phrase: "a large, juicy apple"."""
     first, last = phrase.tokens[0], phrase.tokens[-1]
-    if phrase.nouns or phrase.ends_unknown or following.amount.is_stated:
+    # "128 g of goodness from a pizza" is that much pizza.
+    is_source = following.amount == Amount(count=1) and (
+        following.link is Link.MADE_OF
+        or (following.link is Link.COMMA and phrase.amount.is_weighed)
+    )
+    has_food = any(map(table.is_food, phrase.nouns))
+    has_food &= not (phrase.is_adjective and following.link is Link.COMMA)
+    if has_food or phrase.ends_unknown or (following.amount.is_stated and not is_source):
         return False
     if norm_at(first.doc, first.i - 1) in ("(", "x", "weighing") or first.norm_ == "x":
         return False
@@ -134,6 +154,8 @@ def _opening(earlier: Amount, amount: Amount) -> Amount:
     """Join the parts of an amount that other words came between: "a tasty 30 g bag"."""
     if not earlier.is_stated or (amount.is_weighed and earlier.count == 1):
         return amount
+    if earlier.is_weighed:
+        return earlier
     return completed(earlier, amount, is_each=not earlier.measure)
 
 
@@ -155,8 +177,13 @@ def _trails(phrase: Phrase, tokens: list[Token], end: int, is_british: bool) -> 
     return ends_in_amount and not phrase.amount.is_stated
 
 
+def _names_nothing(token: Token) -> bool:
+    is_verb = token.i > 0 and token.nbor(-1).text.lower() in ("i", "we") and is_prose(token.doc)
+    return is_verb or is_filler(token.norm_) or counts_nothing(token)
+
+
 def _add_word(phrase: Phrase, token: Token, table: FoodTable) -> None:
-    word, words = token.norm_, plain_words(token.text)
+    word, words = token.norm_, plain_words(token.text) or ["and"] * is_in_name(token)
     phrase.is_definite |= word in _DEFINITE and not phrase.words
     if (
         word in _VAGUE_AMOUNTS
@@ -170,7 +197,7 @@ def _add_word(phrase: Phrase, token: Token, table: FoodTable) -> None:
         phrase.saved = int(token.lemma_.removeprefix(SAVED))
     elif " " in word or word.endswith("%"):
         words = plain_words(word)
-    elif not words or (is_filler(word) and not is_in_name(token)):
+    elif not words or (_names_nothing(token) and not is_in_name(token)):
         return
     elif not all(map(table.knows, words)):
         if looks_like_prose(word):

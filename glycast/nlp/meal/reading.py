@@ -9,9 +9,10 @@ from spacy.tokens import Span
 
 from glycast.domain.draft import DraftMeal, Item, MealType, PastMeal, Question, Source, Topic
 from glycast.domain.time import HOUR, Instant
-from glycast.nlp.meal.appetite import to_appetite
+from glycast.nlp.foods.table import FoodTable
+from glycast.nlp.meal.appetite import SIDES, to_appetite
 from glycast.nlp.meal.items import item_of, may_be_dry_weight, said_of
-from glycast.nlp.meal.memory import recalled, remembered, same_meals
+from glycast.nlp.meal.memory import likeliest, recalled, remembered, same_meals
 from glycast.nlp.meal.questions import food_questions
 from glycast.nlp.meal.references import referred_meal
 from glycast.nlp.meal.serving import Serving
@@ -41,7 +42,7 @@ class MealReading(NamedTuple):
 
 
 def read_meal(
-    words: MealWords, past: Sequence[PastMeal], said_at: Instant, zone: ZoneInfo
+    words: MealWords, past: Sequence[PastMeal], said_at: Instant, zone: ZoneInfo, table: FoodTable
 ) -> MealReading:
     time = words.times[0].time if words.times else said_at
     items, totals = with_statements(
@@ -49,7 +50,12 @@ def read_meal(
     )
     food_words = "\n".join(item.said for item in items) or words.unread
     if "stated_carbs_g" not in totals:
-        items = _from_memory(items, food_words, words, past)
+        is_own = words.reference or any(i.source in (Source.STATED, Source.SAVED) for i in items)
+        items = (
+            [recalled(item, past) for item in items]
+            if is_own
+            else _from_memory(items, food_words, time, past, table)
+        )
     doubts = [Question(Topic.FOOD, text) for text in _doubts(words, items)]
     if words.reference:
         earlier = referred_meal(words.reference, past, time, zone)
@@ -69,16 +75,12 @@ def read_meal(
 
 
 def _from_memory(
-    items: list[Item], food_words: str, words: MealWords, past: Sequence[PastMeal]
+    items: list[Item], food_words: str, time: Instant, past: Sequence[PastMeal], table: FoodTable
 ) -> list[Item]:
-    """The same meal as last confirmed; failing that, each food that was."""
-    has_own_figure = any(item.source in (Source.STATED, Source.SAVED) for item in items)
-    if not (has_own_figure or words.reference) and (same := same_meals(food_words, past)):
-        return [
-            replace(item, said=item.said or food_words) for item in remembered(same[-1])
-        ] or items
-    items = [recalled(item, past) for item in items]
-    return to_appetite(items, [serving.role for serving in words.servings], past)
+    """The same meal as it was confirmed; failing that, each food that was."""
+    if (same := same_meals(food_words, past)) and (own := remembered(likeliest(same))):
+        return [replace(item, said=item.said or food_words) for item in own]
+    return to_appetite([recalled(item, past) for item in items], time, past, table)
 
 
 def _doubts(words: MealWords, items: Sequence[Item]) -> Iterator[str]:
@@ -91,6 +93,8 @@ def _doubts(words: MealWords, items: Sequence[Item]) -> Iterator[str]:
             yield f"How much was it? “{said}” was taken as halfway between."
         elif may_be_dry_weight(serving) and said in from_table:
             yield f"Was “{said}” weighed cooked? Dry, it has over twice the carbs."
+    if items and items[-1].food == SIDES:
+        yield f"Did you have sides, as with meals like it? {items[-1].carbs_g:g} g are added."
     for statement in words.statements:
         if statement.field is None:
             yield f"How many grams of carbs are “{statement.span.text}”?"

@@ -4,12 +4,11 @@ from glycast.nlp.foods.portions import Amount
 from glycast.nlp.foods.terms import word_set
 from glycast.nlp.foods.vocabulary import MAKERS
 from glycast.nlp.meal.filler import is_common_english
-from glycast.nlp.meal.links import Link
+from glycast.nlp.meal.links import Link, is_prose
 from glycast.nlp.meal.phrases import Phrase
 from glycast.nlp.text.patterns import norms
 from glycast.nlp.text.stance import DOSING_VERBS
 
-_LONGEST_LIST = 14
 # What comes before one of these is its subject: "Sam had", "my head was".
 _VERBS = DOSING_VERBS | word_set("was is am are were had has ate says said wants needs")
 
@@ -26,9 +25,15 @@ def names_unknown_food(phrase: Phrase, link: Link, last_amount: Amount | None) -
         return False
     # In a list "buffet" is a food; in prose "a reward" is not.
     has_article = phrase.is_definite or (phrase.amount.count == 1 and not phrase.amount.measure)
-    is_prose = len(doc) > _LONGEST_LIST and has_article
-    if is_prose and phrase.unknown and all(is_common_english(t.norm_) for t in phrase.unknown):
+    is_english = phrase.unknown and all(is_common_english(t.norm_) for t in phrase.unknown)
+    if is_prose(doc) and has_article and is_english:
         return False
     is_place = bool({*MAKERS, "restaurant"} & set(phrase.terms))
     is_only_candidate = last_amount is None and (is_place or bool(phrase.nouns))
-    return phrase.ends_unknown or is_only_candidate or bool(phrase.unknown and phrase.nouns)
+    is_shaped = not is_prose(doc) and bool(phrase.words and phrase.amount.measure)
+    return (
+        phrase.ends_unknown
+        or is_only_candidate
+        or is_shaped
+        or bool(phrase.unknown and phrase.nouns)
+    )

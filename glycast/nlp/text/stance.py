@@ -59,6 +59,7 @@ _CUES = Patterns(
         "meant|supposed to",
         "nearly|almost took|had|ate|injected|gave",
         "decided against",
+        "gave up",
         "ran out of",
         "threw away|out",
     ],
@@ -79,6 +80,7 @@ _CUES = Patterns(
         "not sure|remember|recall|know if|whether?",
         "unsure|wonder|wondering if|whether?",
         "may|might have",
+        "nearly|almost forgot|missed|skipped",
     ],
     SOMEONE_ELSE=f"{_OTHERS} just|also|only? had|ate|took|takes|has|drank|injected|got|needs|is",
 )

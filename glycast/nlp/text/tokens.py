@@ -66,11 +66,11 @@ _NAMES = Patterns(
     name=[
         "half -? and|n -? half",
         "7|seven -? up",
-        "m and m|ms",
+        "m and|+ m|ms",
         "you|u nits|nit",
         "pb and j",
-        "g and t",
-        "m and s",
+        "g and|+ t",
+        "m and|+ s",
         "v 8",
         "quarter pounder",
         "five|5 guys",
@@ -106,7 +106,7 @@ def tokenize(text: str, is_known: Callable[[str], bool]) -> Doc:
     doc = Doc(Vocab(), words=words, spaces=spaces)
     for token in doc:
         token.norm_ = _norm(token.text)
-    merge(doc, [(span, _name(span.text), "") for span in _NAMES.longest(doc)])
+    merge(doc, [(span, _name(" ".join(t.text for t in span)), "") for span in _NAMES.longest(doc)])
     merge_numbers(doc)
     return doc
 
@@ -121,5 +121,5 @@ def _norm(word: str) -> str:
 
 
 def _name(text: str) -> str:
-    name = re.sub(r"^(you|u) nits?$", "unit", text.lower().replace("&", " and "))
+    name = re.sub(r"^(you|u) nits?$", "unit", re.sub("[&+]", "and", text.lower()))
     return re.sub(r"(two|2) percent", "2%", re.sub(r"(one|1) percent", "1%", name))

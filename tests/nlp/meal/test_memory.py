@@ -10,6 +10,7 @@ from glycast.nlp.meal.memory import remembered
 from tests.nlp.logs import SAID_AT
 
 MORNING = SAID_AT - 14 * HOUR
+DISHES = ("pizza", "curry", "burrito", "sushi", "lasagna", "carbonara", "paella", "moussaka")
 
 
 @pytest.fixture
@@ -67,13 +68,47 @@ def test_with_no_usual_breakfast_it_is_asked_for(draft):
     assert "no meal" in made.questions[0].text
 
 
-def test_an_unstated_plate_moves_halfway_to_the_patients_usual_meal(draft, confirmed):
-    meals = [confirmed(dish, 100) for dish in ("pizza", "curry", "burrito", "sushi", "lasagna")]
-    table_g, (item,) = draft("risotto").meal.carbs_g, draft("risotto", meals=meals).meal.items
-    assert item.carbs_g == pytest.approx((table_g + 100) / 2, abs=0.1)
+def test_an_unstated_plate_is_sized_by_the_patients_corrections(draft, confirmed):
+    meals = [confirmed(dish, 100) for dish in DISHES]
+    (item,) = draft("risotto", meals=meals).meal.items
+    assert (draft("risotto").meal.carbs_g, 95 < item.carbs_g < 130) == (63, True)
     assert (item.amount_assumed, item.grams_source) == (True, "memory")
-    for unchanged in ("a banana", "200 g risotto"):
+    for unchanged in ("banana", "cola", "a cookie", "200 g risotto", "risotto, 40 carbs"):
         assert draft(unchanged, meals=meals).meal == draft(unchanged).meal
+
+
+def test_a_patient_who_accepts_the_tables_figures_keeps_getting_them(draft):
+    drafts = [draft(dish) for dish in DISHES]
+    meals = [PastMeal(made.food_words, made.meal) for made in drafts]
+    for text in ("risotto", "salmon", "brownie"):
+        assert draft(text, meals=meals) == draft(text)
+
+
+@pytest.mark.parametrize(("usual_g", "sides"), [(60, [60]), (3, [])])
+def test_sides_are_added_and_asked_about_if_the_patient_leaves_them_unsaid(
+    draft, confirmed, usual_g, sides
+):
+    meals = [confirmed(meat, usual_g) for meat in ("steak", "lamb", "turkey", "duck", "venison")]
+    made = draft("salmon", meals=meals)
+    assert [(i.carbs_g, i.amount_assumed) for i in made.meal.items[1:]] == [
+        (g, True) for g in sides
+    ]
+    assert len(made.questions) == len(sides)
+    for whole in ("diet coke", "satsuma", "150 g salmon", "steak and 100 g of bread"):
+        assert draft(whole, meals=meals).meal.carbs_g == pytest.approx(
+            draft(whole).meal.carbs_g, abs=3
+        )
+
+
+@pytest.mark.parametrize(
+    ("earlier_g", "carbs_g"),
+    [([20, 20, 20, 41], 41), ([20, 20, 41, 20, 60], 20), ([20, 41, 20, 60, 60], 60)],
+)
+def test_a_figure_that_goes_back_and_forth_is_taken_at_its_commonest(
+    draft, confirmed, earlier_g, carbs_g
+):
+    meals = [confirmed("porridge", grams) for grams in earlier_g]
+    assert draft("porridge", meals=meals).meal.carbs_g == carbs_g
 
 
 @pytest.mark.parametrize(

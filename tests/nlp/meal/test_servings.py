@@ -32,6 +32,15 @@ from tests.nlp.logs import asks_about
         ("an apple, sorry, I mean a banana", ["Banana, raw"]),
         ("got an apple and a banana but only ate the banana", ["Banana, raw"]),
         ("my wife had an apple, I had a banana", ["Banana, raw"]),
+        ("Fish+Chips", ["Fish and chips"]),
+        ("Sweet & sour chicken", ["Sweet and sour chicken or turkey"]),
+        ("Shepherd'sPie", ["Shepherd's pie"]),
+        ("XmasDinner", ["Roast dinner"]),
+        ("triffle", ["Trifle"]),
+        (
+            "burger fries coke",
+            ["Hamburger, NFS", "Potato, french fries, fast food", "Soft drink, cola"],
+        ),
         ("I savored a ripe, creamy banana to satisfy my sweet tooth.", ["Banana, raw"]),
     ],
 )
@@ -76,6 +85,11 @@ def test_a_stated_amount_gives_the_weight(draft, text, grams):
         ("half of a large blueberry muffin", 90),
         ("2 tbsp peanut butter", 32),
         ("a snack size container of applesauce", 113),
+        ("a Chips Ahoy cookie", 10.5),
+        ("a quesadilla", 140),
+        ("a 100 calorie package of potato chips", 18),
+        # It lists no sizes, unlike other fruit drinks.
+        ("a small lemonade", 372),
     ],
 )
 def test_a_household_amount_is_weighed_by_usdas_portions(draft_with_fndds, text, grams):
@@ -158,6 +172,32 @@ def test_stated_carbs_outrank_the_table(draft, text, carbs_g):
 )
 def test_a_brand_or_fixed_name_is_not_read_word_by_word(draft_with_fndds, text, food):
     assert [item.food for item in draft_with_fndds(text).meal.items] == [food]
+
+
+# Each pair names the same meal, once plainly and once with words that add no food.
+@pytest.mark.parametrize(
+    ("plain", "wordy"),
+    [
+        ("a chicken pot pie", "a chicken or turkey pot pie"),
+        ("a chocolate bar", "a chocolate bar with almonds"),
+        ("a cup of sweetened iced tea", "a cup of iced tea, sweetened"),
+        ("150 g fruit yogurt", "150 g of creamy, fruit-flavored yogurt"),
+        ("110 g baby peaches", "110 g of stage 2 baby peaches"),
+        ("6 chicken nuggets", "a 6-piece order of chicken nuggets"),
+        ("a burrito", "a quick bite of a burrito"),
+        (
+            "a cup of watermelon",
+            "I had a cup of watermelon, its sweet juice a relief from the heat.",
+        ),
+        (
+            "2 slices of rye bread, a slice of ham",
+            "a sandwich of 2 slices of rye bread and a slice of ham",
+        ),
+        ("a cup of pho", "After a long day at work I sat down to a cup of pho, a fragrant soup."),
+    ],
+)
+def test_words_about_a_food_are_not_counted_as_more_food(draft_with_fndds, plain, wordy):
+    assert draft_with_fndds(wordy).meal.carbs_g == draft_with_fndds(plain).meal.carbs_g
 
 
 def test_english_words_are_not_respelled_as_foods_or_insulin(draft):
