@@ -6,7 +6,7 @@ from enum import Enum, auto
 from spacy.tokens import Doc, Token
 
 from glycast.nlp.doses.mentions import DOSE, Mention
-from glycast.nlp.doses.wording import unexplained
+from glycast.nlp.doses.wording import TOOK, unexplained
 from glycast.nlp.foods.table import FoodTable
 from glycast.nlp.foods.terms import terms, word_set
 from glycast.nlp.text.patterns import NUMBER, norm_at, norms
@@ -17,7 +17,7 @@ _WARNINGS = word_set("""
     mistake accident accidentally wrong kidding joking suggested suggests recommended recommends
     prescribed says said advised daily every per each usually normally needed enough ignore delete
     undo twice double split extended expired maybe probably think guess unsure remember dream
-    dreamt example plan pending ready drawn dialled dialed last ago
+    dreamt example plan pending ready drawn dialled dialed last ago years months weeks ages
 """)
 _DEVICES = word_set("pen pump pod needle syringe site cannula cartridge")
 _ABOUT_THE_DOSE = DOSING_VERBS | word_set(
@@ -41,10 +41,17 @@ def later_verdict(doc: Doc, mention: Mention, table: FoodTable) -> Verdict:
     for words in map(norms, [own, *later[:1]]):
         if _denies(words) and _UNTAKEN & set(words) and not {"sure", "if", "remember"} & set(words):
             return Verdict.TAKEN_BACK
-    is_doubted = {"should", "would"} & set(norms(own)) or any(map(_tells_of_trouble, later))
+    is_doubted = _may_lie_ahead(doc, mention, own) or any(map(_tells_of_trouble, later))
     for words in map(norms, [own, *later]):
         is_doubted = is_doubted or bool(_WARNINGS & set(words)) or _denies(words)
     return Verdict.DOUBTED if is_doubted else Verdict.STANDS
+
+
+def _may_lie_ahead(doc: Doc, mention: Mention, own: list[Token]) -> bool:
+    """As in "4 units should do", "taking 6 units with dinner later" and "taking 5 with me"."""
+    words = set(norms(own))
+    is_ongoing = any(word.endswith("ing") and word in TOOK for word in norms(doc[: mention.start]))
+    return bool(words & {"should", "would"} or (is_ongoing and words & {"later", "me", "when"}))
 
 
 def _clauses(doc: Doc, mention: Mention) -> Iterator[list[Token]]:

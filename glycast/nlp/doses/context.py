@@ -12,9 +12,16 @@ from spacy.tokens import Doc, Token
 from glycast.nlp.doses.aftermath import Verdict, later_verdict, was_taken_after_all
 from glycast.nlp.doses.insulin import INSULIN
 from glycast.nlp.doses.mentions import DOSE, Mention
-from glycast.nlp.doses.wording import HARMLESS, SITES, TOOK, names_a_food, unexplained
-from glycast.nlp.foods.table import FoodTable
-from glycast.nlp.foods.terms import word_set
+from glycast.nlp.doses.wording import (
+    CIRCUMSTANCES,
+    HARMLESS,
+    SITES,
+    TOOK,
+    names_a_food,
+    unexplained,
+)
+from glycast.nlp.foods.table import FoodTable, query_for
+from glycast.nlp.foods.terms import terms, word_set
 from glycast.nlp.text.patterns import NUMBER, norm_at, norms
 from glycast.nlp.text.stance import CLAUSE_BREAKS, DOSING_VERBS, Mood, Stance
 
@@ -22,12 +29,12 @@ _REPLACED = (["instead", "of"], ["rather", "than"])
 _GOVERNED = HARMLESS | TOOK | word_set("take do give inject bolus get any be need use yet still")
 _LEFT_UNTAKEN = word_set("missed skipped forgotten planned due later next left remaining")
 _HEDGES = word_set("or ish maybe perhaps roughly about")
-_DRINKING = word_set("""
-    alcohol beer beers wine wines pint pints lager cider gin vodka whisky whiskey rum prosecco
-    cocktail cocktails pub booze champagne tequila ale guinness drinks
-""")
+_DRINKING = word_set("alcohol pint pints pub booze drinks drinking shots spirits nightcap")
+_COMPARING = word_set("less fewer than short over under above below lower higher many much out off")
+_RECORDED = word_set("logged recorded entered added")
 _DETERMINERS = word_set("my the a an another extra only just usual normal")
 _LEANING = word_set("for on in by to of as was am has before after via total pump pen")
+_VERDICTS = word_set("was ok okay right")
 _PURPOSES = word_set("cover correct bring fix treat")
 _LIST_WORDS = word_set("and plus +")
 
@@ -52,9 +59,11 @@ def taken(doc: Doc, mention: Mention, moods: list[Mood], table: FoodTable) -> Me
     is_left = 0 < len(after) <= 2 and after[-1].norm_ in _LEFT_UNTAKEN
     if not has_verb and (is_left or verdict is Verdict.TAKEN_BACK):
         return None
-    if verdict is not Verdict.STANDS or _is_relative(before, after, table):
+    clause = set(norms(before + after))
+    is_on_record = "already" in clause and bool(_RECORDED & clause)
+    if verdict is not Verdict.STANDS or is_on_record or _is_relative(before, after, table):
         return unsure
-    if _may_be_alcohol(doc, mention, before):
+    if _may_be_alcohol(doc, mention, before, table):
         return mention.unsure(f"Is “{said}” insulin or alcohol? If insulin, how many units?")
     is_rough = norms(before[-1:]) in (["about"], ["like"])
     if not _is_plain(before[: -1 if is_rough else None], after, has_verb, table):
@@ -89,9 +98,18 @@ def _is_plain(before: list[Token], after: list[Token], has_verb: bool, table: Fo
         return False
     if not has_verb and not _stands_alone(before, after):
         return False
-    # Once a verb has said that it was taken, the rest may say where or why: "in the car".
-    sides = [before] if has_verb or norms(after[:1]) == ["to"] else [before, after]
-    return all(not rest or names_a_food(rest, table) for rest in map(unexplained, sides))
+    # "Had 10 units in the pen" is what was left.
+    if (
+        "had" in norms(before)
+        and norms(after[:1]) == ["in"]
+        and {"pen", "pump"} & set(norms(after))
+    ):
+        return False
+    if norms(after[:1]) == ["to"] and _PURPOSES & set(norms(after[1:2])):
+        after = []
+    elif has_verb:
+        after = [token for token in after if token.norm_ not in CIRCUMSTANCES]
+    return all(not rest or names_a_food(rest, table) for rest in map(unexplained, (before, after)))
 
 
 def _stands_alone(before: list[Token], after: list[Token]) -> bool:
@@ -104,7 +122,9 @@ def _stands_alone(before: list[Token], after: list[Token]) -> bool:
     rest = [word for word in norms(after) if word not in _DETERMINERS]
     if rest[:1] == ["to"]:
         return bool(_PURPOSES & set(rest[1:2]))
-    return not (rest[:1] in (["in"], ["on"]) and not SITES & set(rest)) and rest[:1] != ["was"]
+    return not (rest[:1] in (["in"], ["on"]) and not SITES & set(rest)) and not _VERDICTS & set(
+        rest[:1]
+    )
 
 
 def _is_relative(before: list[Token], after: list[Token], table: FoodTable) -> bool:
@@ -114,17 +134,21 @@ def _is_relative(before: list[Token], after: list[Token], table: FoodTable) -> b
     is_share = bool({"of", "my", "the", "usual"} & set(norms(since_number)))
     is_share &= not names_a_food(unexplained(since_number), table)
     is_change = words[-1:] == ["by"] or (words[-2:] == ["up", "to"] and "went" not in words)
-    is_compared = {"less", "fewer", "than", "short", "over", "under"} & set(norms(after[:2]))
+    is_compared = _COMPARING & set(norms(after[:2]))
     return is_share or is_change or (bool(is_compared) and norms(after[:2]) not in _REPLACED)
 
 
-def _may_be_alcohol(doc: Doc, mention: Mention, before: list[Token]) -> bool:
+def _may_be_alcohol(doc: Doc, mention: Mention, before: list[Token], table: FoodTable) -> bool:
     own = doc[mention.start : mention.end]
     is_injected = INSULIN in norms(own) or DOSING_VERBS & {*norms(before), norm_at(doc, own.start)}
     # Nobody shortens a unit of alcohol to "u".
     is_in_full = any(token.text.lower().startswith("unit") for token in own)
-    return (
-        is_in_full
-        and not is_injected
-        and any(t.norm_ in _DRINKING or t.norm_ == "g and t" for t in doc)
-    )
+    return is_in_full and not is_injected and _speaks_of_drinking(doc, table)
+
+
+def _speaks_of_drinking(doc: Doc, table: FoodTable) -> bool:
+    said = terms(" ".join(t.text for t in doc if not t.ent_type and t.norm_ != NUMBER))
+    names = {tuple(said[start : start + length]) for length in (1, 2) for start in range(len(said))}
+    matches = filter(None, (table.match(query_for(name)) for name in names))
+    is_drink_named = any(match.food.is_alcoholic and match.unsaid < 1.5 for match in matches)
+    return is_drink_named or bool(_DRINKING & set(norms(doc)))

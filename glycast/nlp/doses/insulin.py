@@ -10,22 +10,17 @@ from spacy.tokens import Doc, Span, Token
 from spacy.util import filter_spans
 
 from glycast.domain.entries import DoseKind
+from glycast.domain.insulin_brands import BRANDS, FAMILIES
 from glycast.nlp.meal.filler import is_english
 from glycast.nlp.text.patterns import NUMBER, Patterns, merge, norm_at, norms
 
 INSULIN = "<insulin>"
 
-_BRANDS = {
-    DoseKind.BOLUS: """Humalog NovoLog NovoRapid Fiasp Lyumjev Apidra Admelog Actrapid Afrezza
-        Trurapi Kirsty Merilog Liprolog Velosulin lispro aspart glulisine""",
-    DoseKind.LONG_ACTING: """Lantus Levemir Tresiba Toujeo Basaglar Abasaglar Semglee Rezvoglar
-        Awiqli Soliqua Xultophy glargine detemir degludec icodec""",
-    DoseKind.INTERMEDIATE: "NPH Insulatard Protaphane isophane",
-    DoseKind.PREMIXED: "NovoMix Mixtard Ryzodeg",
-    # Each of these is sold in several kinds, told apart by what follows the name.
-    DoseKind.UNKNOWN: "Humulin Novolin Insuman Hypurin",
+_BY_SPELLING = {
+    brand.lower(): (kind, brand)
+    for kind, brands in (BRANDS | {DoseKind.UNKNOWN: FAMILIES}).items()
+    for brand in brands
 }
-_BY_SPELLING = {b.lower(): (kind, b) for kind, brands in _BRANDS.items() for b in brands.split()}
 _SUFFIXES = {
     DoseKind.BOLUS: ("r", "s", "regular", "rapid"),
     DoseKind.INTERMEDIATE: ("n", "i", "nph", "basal"),
@@ -39,6 +34,7 @@ _MISHEARD = {
     "humanlog": "humalog", "humorlog": "humalog", "novlog": "novolog", "landus": "lantus",
     "atlantis": "lantus", "lattice": "lantus", "tojail": "toujeo", "twojayo": "toujeo",
     "feeasp": "fiasp", "fiasco": "fiasp", "trayseba": "tresiba", "loomjev": "lyumjev",
+    "novo": "novorapid",
 }  # fmt: skip
 _KIND_WORDS = Patterns(
     bolus=[
@@ -61,7 +57,7 @@ _KIND_WORDS = Patterns(
 # Ordinary words, which name an insulin only right after its units.
 _AFTER_UNITS = {
     "rapid": DoseKind.BOLUS, "fast": DoseKind.BOLUS, "quick": DoseKind.BOLUS,
-    "regular": DoseKind.BOLUS, "short": DoseKind.BOLUS, "long": DoseKind.LONG_ACTING,
+    "regular": DoseKind.BOLUS, "long": DoseKind.LONG_ACTING,
     "slow": DoseKind.LONG_ACTING, "background": DoseKind.LONG_ACTING, "mix": DoseKind.PREMIXED,
     "premix": DoseKind.PREMIXED, "premixed": DoseKind.PREMIXED, "70/30": DoseKind.PREMIXED,
     "75/25": DoseKind.PREMIXED, "50/50": DoseKind.PREMIXED, "cloudy": DoseKind.INTERMEDIATE,

@@ -42,6 +42,8 @@ _PASSES = (
         vague=[
             "took|gave|did myself? another|about? #",
             "# to correct|cover",
+            "dialed|dialled up? #",
+            "# went in",
             "covered it|that|this? with #",
         ]
     ),

@@ -22,6 +22,12 @@ HARMLESS = word_set("""
     late early straight right beforehand afterwards upfront log logged add record please no without
     topped some
 """) | {NUMBER}
+# Where and how a dose was taken. They are harmless only once a verb has said that it was.
+CIRCUMSTANCES = word_set("""
+    at into through from using while home work school office desk car bus train table restaurant
+    cafe canteen gym here there quickly manually both side hip buttock bum
+    always sitting waking down started start starting ate sat ahead since running
+""")
 SITES = word_set("arm thigh leg side hip buttock belly stomach tummy abdomen")
 # How much of a food's name may go unsaid: "max" and "drops" occur in names, but are none.
 _MOST_UNSAID = 0.95
