@@ -8,6 +8,7 @@ from glycast.api import monitoring, problems, rate_limits
 from glycast.api.access_log import AccessLog
 from glycast.api.changes import Changes
 from glycast.api.fhir import routes as fhir
+from glycast.api.group_commit import GroupCommit
 from glycast.api.native import (
     accuracy,
     activities,
@@ -116,7 +117,7 @@ def create_app(settings: Settings, db: Database) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.settings, app.state.db = settings, db
-    app.state.changes = Changes(db)
+    app.state.changes, app.state.group_commit = Changes(db), GroupCommit(db)
     app.state.account_rate = rate_limits.RateLimit(rate_limits.REQUESTS_PER_ACCOUNT_MINUTE)
     app.state.login_rate = rate_limits.RateLimit(rate_limits.LOGINS_PER_ADDRESS_MINUTE)
     problems.install(app)

@@ -5,8 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 
-from fastapi.concurrency import run_in_threadpool
-
+from glycast.api.threads import in_thread
 from glycast.services import live
 from glycast.storage.database import UNAVAILABLE, Database
 
@@ -42,7 +41,7 @@ class Changes:
         seen: dict[int, int] = {}
         while self._watchers:
             with suppress(*UNAVAILABLE):
-                counts = await run_in_threadpool(self._counts, self._db, list(self._watchers))
+                counts = await in_thread(self._counts, self._db, list(self._watchers))
                 for patient_key, _ in counts.items() - seen.items():
                     for changed in self._watchers.get(patient_key, ()):
                         changed.set()

@@ -4,32 +4,37 @@ They are `async` because FastAPI sends each plain one to a thread, which costs m
 """
 
 from collections.abc import Callable, Coroutine
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeAlias
 
 from fastapi import APIRouter, Depends, Header, Path, Request, Response
-from fastapi.concurrency import run_in_threadpool
 from fastapi.routing import APIRoute
 
 from glycast.accounts import access
 from glycast.api.credentials import bearer, presented_credential
 from glycast.api.request_limits import allow_body_for_caller
+from glycast.api.threads import glance, in_thread
 from glycast.domain.sharing import Scope
 from glycast.domain.users import Patient, Role, User
 from glycast.services import logins
 from glycast.settings import Settings
 from glycast.storage.database import Database
 
+Handler: TypeAlias = Callable[[Request], Coroutine[Any, Any, Response]]
+
 
 class AuthenticatedRoute(APIRoute):
     """Checks the token before the body is read; a dependency would run only afterwards."""
 
-    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
-        handle = super().get_route_handler()
+    def handler_once_authenticated(self) -> Handler:
+        return super().get_route_handler()
+
+    def get_route_handler(self) -> Handler:
+        handle = self.handler_once_authenticated()
 
         async def authenticate_and_handle(request: Request) -> Response:
             kind, secret = await presented_credential(request)
             db = request.app.state.db
-            request.state.caller = await run_in_threadpool(logins.caller_with, db, kind, secret)
+            request.state.caller = await glance(db, logins.caller_with, db, kind, secret)
             request.app.state.account_rate.count(request.state.caller.key)
             allow_body_for_caller(request.scope)
             return await handle(request)
@@ -82,7 +87,7 @@ def _patient_with(needed: Scope) -> Any:
         caller: User = request.state.caller
         if access.is_own(caller, patient_id):
             return caller
-        return await run_in_threadpool(access.open_patient, db, caller, patient_id, needed, action)
+        return await in_thread(access.open_patient, db, caller, patient_id, needed, action)
 
     return Depends(patient)
 

@@ -62,7 +62,5 @@ class GroupCommit:
 
 
 def group_commit(app: Starlette) -> GroupCommit:
-    if not hasattr(app.state, "group_commit"):
-        app.state.group_commit = GroupCommit(app.state.db)
     commits: GroupCommit = app.state.group_commit
     return commits

@@ -95,6 +95,5 @@ def _activity(
     epochs = timeline.epochs(connection, patient_key, start, end, most + 1)
     if len(epochs) <= most:
         return epochs, False
-    step = thinning.step_seconds(max(min(end, now()) - epochs[0].time, 0), most)
-    sums = timeline.summed_epochs(connection, patient_key, start, end, step)
-    return [(None, *row[1:]) for row in sums], True
+    step = thinning.step_seconds(max(min(end, now()) - epochs[0][1], 0), most)
+    return timeline.summed_epochs(connection, patient_key, start, end, step), True

@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 from glycast.analysis.periods import Period, period_of
 from glycast.analysis.triage import WEEK_DAYS, Weeks, week_of
 from glycast.domain.ids import new_id
-from glycast.domain.time import END_OF_TIME, Instant, now
+from glycast.domain.time import END_OF_TIME, MINUTE, Instant, now
 from glycast.domain.users import Patient
 from glycast.services.reports import load_report
 from glycast.storage import readings, weeks
@@ -19,6 +19,9 @@ from glycast.storage.weeks import StoredWeeks
 _PATIENTS_PER_REFRESH = 1000
 _PATIENTS_PER_BATCH = 100
 
+# The next day's figures are stored this long before midnight, or everyone's would lapse at once.
+_AHEAD_SECONDS = 30 * MINUTE
+
 _figures = TypeAdapter(Weeks)
 
 
@@ -26,17 +29,24 @@ def of_patients(connection: Connection, patients: Sequence[Patient], at: Instant
     """Whoever has changed since the last refresh is worked out on the spot."""
     stored = weeks.current(connection, [patient.key for patient in patients], at)
     return [
-        _figures.validate_json(stored[patient.key])
+        _on_the_day(stored[patient.key], at)
         if patient.key in stored
         else _from_readings(connection, patient, at)
         for patient in patients
     ]
 
 
+def _on_the_day(lines: str, at: Instant) -> Weeks:
+    days = map(_figures.validate_json, lines.splitlines())
+    return next(day for day in days if at < day.latest.end)
+
+
 def refresh(db: Database) -> None:
-    """Store the weeks of everyone who has new readings, or for whom a new day has begun."""
+    """Store the weeks of everyone who has new readings, or whose day is about to end."""
     with db.read() as connection:
-        keys = weeks.patients_without(connection, now(), _PATIENTS_PER_REFRESH)
+        keys = weeks.patients_without(
+            connection, now(), now() + _AHEAD_SECONDS, _PATIENTS_PER_REFRESH
+        )
     for start in range(0, len(keys), _PATIENTS_PER_BATCH):
         _refresh_batch(db, keys[start : start + _PATIENTS_PER_BATCH])
 
@@ -55,9 +65,11 @@ def _refresh_batch(db: Database, keys: Sequence[int]) -> None:
 
 def _to_store(connection: Connection, patient: Patient) -> StoredWeeks:
     at = now()
-    figures = _figures.dump_json(_from_readings(connection, patient, at)).decode()
     today = period_of(patient.zone, at, days=1)
-    return StoredWeeks(patient.key, patient.timezone, today.start, today.end, figures)
+    moments = [at] if at + _AHEAD_SECONDS < today.end else [at, today.end]
+    days = [_from_readings(connection, patient, moment) for moment in moments]
+    lines = b"\n".join(map(_figures.dump_json, days)).decode()
+    return StoredWeeks(patient.key, patient.timezone, today.start, days[-1].latest.end, lines)
 
 
 def _from_readings(connection: Connection, patient: Patient, at: Instant) -> Weeks:

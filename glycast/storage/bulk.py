@@ -6,6 +6,8 @@ from typing import Any
 
 from sqlalchemy import Connection, Table
 
+from glycast.storage.prepared import execute
+
 
 def insert_columns(
     connection: Connection,
@@ -15,11 +17,16 @@ def insert_columns(
     on_conflict: str = "",
 ) -> None:
     """Every row has the `shared` values too."""
-    into = f"INSERT INTO {table.name} ({', '.join([*shared, *columns])})"
-    if connection.dialect.name == "sqlite":
-        marks = ", ".join("?" * (len(shared) + len(columns)))
+    names, is_sqlite = (
+        [f'"{name}"' for name in (*shared, *columns)],
+        connection.dialect.name == "sqlite",
+    )
+    into = f"INSERT INTO {table.name} ({', '.join(names)})"
+    if is_sqlite or all(len(column) == 1 for column in columns.values()):
+        marks = ", ".join(["?" if is_sqlite else "%s"] * len(names))
         rows = list(zip(*map(repeat, shared.values()), *columns.values(), strict=False))
-        connection.exec_driver_sql(f"{into} VALUES ({marks}) {on_conflict}", rows)
+        statement = f"{into} VALUES ({marks}) {on_conflict}"
+        execute(connection, statement, rows if is_sqlite else rows[0], for_each=is_sqlite)
         return
     types = [table.c[name].type for name in columns]
     arrays = ", ".join(f"%b::{kind.compile(connection.dialect)}[]" for kind in types)
@@ -28,4 +35,4 @@ def insert_columns(
         for kind, column in zip(types, columns.values(), strict=True)
     ]
     statement = f"{into} SELECT {'%s, ' * len(shared)} * FROM unnest({arrays}) {on_conflict}"
-    connection.exec_driver_sql(statement, (*shared.values(), *values))
+    execute(connection, statement, (*shared.values(), *values))

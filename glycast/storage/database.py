@@ -5,17 +5,16 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any, TypeVar, TypeVarTuple
 
-from sqlalchemy import Connection, create_engine, exc, make_url, text
+from sqlalchemy import Connection, exc, make_url
 
 from glycast.domain.errors import InvalidInputError
-from glycast.storage.prepared import Prepared
-from glycast.storage.sqlite import sqlite_engine
+from glycast.storage import postgresql, sqlite
 
 T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")
 
-# What a database that is down, full or busy raises: worth trying again later.
-UNAVAILABLE = (exc.OperationalError, exc.InterfaceError, exc.TimeoutError)
+# What a database that is down, full, busy or read-only raises: worth trying again later.
+UNAVAILABLE = (exc.OperationalError, exc.InterfaceError, exc.InternalError, exc.TimeoutError)
 
 _ENGINE_OPTIONS: dict[str, Any] = {
     # Reads need no transaction, and `write` begins its own.
@@ -40,18 +39,11 @@ class Database:
         self._turn: AbstractContextManager[Any]
         if self.is_sqlite:
             # The event loop itself reads SQLite, and must never wait for a connection.
-            self.engine = sqlite_engine(url, **_ENGINE_OPTIONS | {"max_overflow": -1})
-            # A deferred transaction fails at once if another writer gets in before its first write.
-            self._begin = Prepared(text("BEGIN IMMEDIATE"))
+            self.engine = sqlite.engine(url, **_ENGINE_OPTIONS | {"max_overflow": -1})
             # Threads that queue here wake at once; inside SQLite they would sleep and retry.
             self._turn = threading.Lock()
         elif url.get_backend_name() in ("postgresql", "postgres"):
-            self.engine = create_engine(
-                url.set(drivername="postgresql+psycopg"),
-                connect_args={"connect_timeout": 5},
-                **_ENGINE_OPTIONS,
-            )
-            self._begin = Prepared(text("BEGIN"))
+            self.engine = postgresql.engine(url, **_ENGINE_OPTIONS)
             self._turn = nullcontext()
         else:
             raise InvalidInputError("GLYCAST_DATABASE_URL: must be postgresql:// or sqlite://")
@@ -78,14 +70,7 @@ class Database:
         Unless `durable` it skips the wait for the disk: a power cut may undo it, but only whole.
         """
         with self._turn, self.engine.begin() as connection:
-            if self.is_sqlite and connection.info.get("durable", True) != durable:
-                connection.exec_driver_sql(
-                    f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}"
-                )
-                connection.info["durable"] = durable
-            self._begin.run(connection)
-            if not (durable or self.is_sqlite):
-                connection.exec_driver_sql("SET LOCAL synchronous_commit = off")
+            (sqlite.begin if self.is_sqlite else postgresql.begin)(connection, durable)
             yield connection
 
     def close(self) -> None:

@@ -3,9 +3,10 @@
 SQLAlchemy's work on each execution takes ten times as long as SQLite's on a few rows.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from enum import Enum
+from functools import cache
 from typing import Any, NamedTuple
 
 import sqlalchemy
@@ -29,13 +30,11 @@ class Prepared:
         self._compiled: dict[str, _Compiled] = {}
 
     def run(self, connection: Connection, /, **parameters: Any) -> Sequence[tuple[Any, ...]]:
-        dialect = connection.dialect
-        sql, constants, order, converters = self._compiled.get(dialect.name) or self._compile(
-            dialect
-        )
+        compiled = self._compiled.get(connection.dialect.name) or self._compile(connection.dialect)
+        sql, constants, order, converters = compiled
         values = constants | parameters
-        rows = _execute(connection, sql, values if order is None else [values[n] for n in order])
-        return [_converted(row, converters) for row in rows] if converters else rows
+        rows = execute(connection, sql, values if order is None else [values[n] for n in order])
+        return _converted(rows, converters) if rows and converters else rows
 
     def _compile(self, dialect: Dialect) -> _Compiled:
         compiled = self._statement.compile(dialect=dialect)
@@ -46,7 +45,7 @@ class Prepared:
             if not bound.required
         }
         converters = [
-            (index, convert)
+            (index, cache(convert))
             for index, column in enumerate(getattr(self._statement, "exported_columns", ()))
             if type(column.type) in (sqlalchemy.Enum, sqlalchemy.Boolean)
             and (convert := column.type.result_processor(dialect, None))
@@ -57,12 +56,17 @@ class Prepared:
         return self._compiled[dialect.name]
 
 
-def _execute(connection: Connection, sql: str, values: Any) -> Sequence[tuple[Any, ...]]:
+def execute(
+    connection: Connection, sql: str, values: Any = (), for_each: bool = False
+) -> Sequence[tuple[Any, ...]]:
+    """Driver SQL, with SQLAlchemy's errors. With `for_each`, `values` holds many rows."""
     dialect, driver = connection.dialect, connection.connection
     try:
         with closing(driver.cursor()) as cursor:
-            cursor.execute(sql, values)
-            return cursor.fetchall() if cursor.description else ()
+            (cursor.executemany if for_each else cursor.execute)(sql, values)
+            # psycopg's `description` would tell too, but makes an object for each column.
+            has_rows = dialect.name == "sqlite" or cursor.rownumber is not None
+            return cursor.fetchall() if has_rows else ()
     except dialect.loaded_dbapi.Error as error:
         if dialect.is_disconnect(error, driver, None):
             # As SQLAlchemy does: the pool's other connections went with the server.
@@ -71,8 +75,10 @@ def _execute(connection: Connection, sql: str, values: Any) -> Sequence[tuple[An
         raise exc.DBAPIError.instance(sql, None, error, dialect.loaded_dbapi.Error) from error
 
 
-def _converted(row: tuple[Any, ...], converters: list[tuple[int, Any]]) -> tuple[Any, ...]:
-    values = list(row)
+def _converted(
+    rows: Sequence[tuple[Any, ...]], converters: list[tuple[int, Callable[[Any], Any]]]
+) -> list[tuple[Any, ...]]:
+    columns: list[Iterable[Any]] = list(zip(*rows, strict=True))
     for index, convert in converters:
-        values[index] = convert(values[index])
-    return tuple(values)
+        columns[index] = map(convert, columns[index])
+    return list(zip(*columns, strict=True))

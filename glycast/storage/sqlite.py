@@ -6,15 +6,20 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from sqlalchemy import URL, Engine, create_engine, event
+from sqlalchemy import URL, Connection, Engine, create_engine, event
 
 from glycast.domain.errors import InvalidInputError
+from glycast.storage.prepared import execute
 
 _PRAGMAS = (
     "busy_timeout = 30000",
     "journal_mode = WAL",
     # NORMAL can lose the last commits when the power fails.
     "synchronous = FULL",
+    # On macOS, fsync alone leaves a commit in the drive's cache.
+    "fullfsync = ON",
+    # Otherwise the WAL keeps the size of the largest transaction that there has been.
+    f"journal_size_limit = {64 * 2**20}",
     "foreign_keys = ON",
     # Deleted audio and entries must not linger in free pages.
     "secure_delete = ON",
@@ -42,7 +47,7 @@ def _driver() -> ModuleType:
     return driver
 
 
-def sqlite_engine(url: URL, **options: Any) -> Engine:
+def engine(url: URL, **options: Any) -> Engine:
     if not url.database:
         raise InvalidInputError("GLYCAST_DATABASE_URL: a SQLite address must name a file")
     file = Path(url.database)
@@ -50,11 +55,19 @@ def sqlite_engine(url: URL, **options: Any) -> Engine:
     if not file.exists():
         # SQLite gives the WAL the same mode as the database.
         file.touch(mode=0o600)
-    engine = create_engine(url, module=_driver(), **options)
+    made = create_engine(url, module=_driver(), **options)
 
-    @event.listens_for(engine, "connect")
+    @event.listens_for(made, "connect")
     def configure(connection: Any, _record: Any) -> None:
         for pragma in _PRAGMAS:
             connection.execute(f"PRAGMA {pragma}")
 
-    return engine
+    return made
+
+
+def begin(connection: Connection, durable: bool) -> None:
+    if connection.info.get("durable", True) != durable:
+        execute(connection, f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+        connection.info["durable"] = durable
+    # A deferred transaction fails at once if another writer gets in before its first write.
+    execute(connection, "BEGIN IMMEDIATE")

@@ -10,12 +10,9 @@ from sqlalchemy import (
     BigInteger,
     ColumnElement,
     Connection,
-    Row,
     Select,
     Table,
-    Text,
     bindparam,
-    cast,
     func,
     null,
     select,
@@ -27,8 +24,10 @@ from glycast.domain.time import MINUTE, Instant
 from glycast.storage import entries, forecasts
 from glycast.storage.entries import EntryTable
 from glycast.storage.forecasts import RecordedForecast
+from glycast.storage.prepared import Prepared
+from glycast.storage.traces import as_one_text, rounded, whole_numbers_in
 
-Rows = Sequence[Row[*tuple[Any, ...]]]
+Rows = Sequence[tuple[Any, ...]]
 
 
 def _counted_in_span(table: Table, *columns: ColumnElement[Any]) -> Select[*tuple[Any, ...]]:
@@ -41,59 +40,59 @@ def _counted_in_span(table: Table, *columns: ColumnElement[Any]) -> Select[*tupl
     )
 
 
-@cache
 def _with_ids(kind: EntryTable[Any]) -> Select[*tuple[Any, ...]]:
     columns = kind.table.c["id", *kind.entry_type.__dataclass_fields__]
     return _counted_in_span(kind.table, *columns).order_by(*kind.table.c["time", "id"])
 
 
-_doses, _activity = entries.doses.table, entries.activity.table
-_is_rate = _doses.c.kind == DoseKind.BASAL_RATE
-_doses_in_units = _with_ids(entries.doses).where(~_is_rate)
-_rates = (
-    _counted_in_span(_doses, *_doses.c["time", "units_per_hour", "duration_minutes", "id"])
+_all_with_ids = {kind: Prepared(_with_ids(kind)) for kind in entries.TABLES.values()}
+_dose, _epoch = entries.doses.table.c, entries.activity.table.c
+_is_rate = _dose.kind == DoseKind.BASAL_RATE
+_doses_in_units = Prepared(_with_ids(entries.doses).where(~_is_rate))
+_some_rates = (
+    _counted_in_span(
+        entries.doses.table, *_dose["time", "units_per_hour", "duration_minutes", "id"]
+    )
     .where(_is_rate)
-    .order_by(*_doses.c["time", "id"])
     .limit(bindparam("limit"))
 )
-# As in `traces`: a loop sets a rate every five minutes, and a row for each is slow.
-_THOUSANDTHS = 1000
-_packed_rates = _counted_in_span(
-    _doses,
-    *(
-        func.aggregate_strings(cast(cast(func.round(number), BigInteger), Text), " ")
-        for number in (
-            _doses.c.time,
-            _doses.c.units_per_hour * _THOUSANDTHS,
-            func.coalesce(_doses.c.duration_minutes * MINUTE, BASAL_RATE_HOLDS_SECONDS),
-        )
-    ),
-).where(_is_rate)
-_last_rate = _rates.order_by(None).order_by(_doses.c.time.desc(), _doses.c.id.desc())
-_epochs = _with_ids(entries.activity).limit(bindparam("limit"))
-_step = (_activity.c.time // bindparam("step", type_=BigInteger)).label("step")
-_summed_epochs = (
+_first_rates = Prepared(_some_rates.order_by(_dose.time, _dose.id))
+_last_rates = Prepared(_some_rates.order_by(_dose.time.desc(), _dose.id.desc()))
+# A loop sets a rate every five minutes.
+_THOUSANDTHS, _SECONDS_BITS = 1000, 17
+_held_seconds = func.coalesce(rounded(_dose.duration_minutes * MINUTE), BASAL_RATE_HOLDS_SECONDS)
+_packed_rates = Prepared(
     _counted_in_span(
-        _activity,
-        _step,
-        func.min(_activity.c.time),
-        func.max(_activity.c.time + _activity.c.seconds) - func.min(_activity.c.time),
-        func.sum(_activity.c.steps),
-        func.sum(_activity.c.counts),
-        func.avg(_activity.c.heart_rate),
-        null(),
-    )
-    .group_by("step")
-    .order_by("step")
+        entries.doses.table,
+        as_one_text(_dose.time),
+        as_one_text(
+            rounded(_dose.units_per_hour * _THOUSANDTHS) * 2**_SECONDS_BITS + _held_seconds
+        ),
+    ).where(_is_rate)
+)
+_epochs = Prepared(_with_ids(entries.activity).limit(bindparam("limit")))
+_summed_epochs = Prepared(
+    _counted_in_span(
+        entries.activity.table,
+        null().label("id"),
+        func.min(_epoch.time),
+        func.max(_epoch.time + _epoch.seconds) - func.min(_epoch.time),
+        func.sum(_epoch.steps),
+        func.sum(_epoch.counts),
+        func.avg(_epoch.heart_rate),
+        null().label("status"),
+    ).group_by(_epoch.time // bindparam("step", type_=BigInteger))
 )
 
 _forecasts = forecasts.forecasts
 _of_patient = _forecasts.c.patient_key == bindparam("patient_key")
 _based_on = _forecasts.c.based_on
 _forecast_in_span = _of_patient & (_based_on >= bindparam("start")) & (_based_on < bindparam("end"))
-_forecast_span = select(
-    select(func.min(_based_on)).where(_forecast_in_span).scalar_subquery(),
-    select(func.max(_based_on)).where(_forecast_in_span).scalar_subquery(),
+_forecast_span = Prepared(
+    select(
+        select(func.min(_based_on)).where(_forecast_in_span).scalar_subquery(),
+        select(func.max(_based_on)).where(_forecast_in_span).scalar_subquery(),
+    )
 )
 
 
@@ -113,7 +112,7 @@ def _spread_forecasts(steps: int) -> Select[*tuple[Any, ...]]:
 def with_ids(
     connection: Connection, kind: EntryTable[E], patient_key: int, start: Instant, end: Instant
 ) -> list[tuple[str, E]]:
-    rows = _rows(connection, _with_ids(kind), patient_key, start, end)
+    rows = _rows(connection, _all_with_ids[kind], patient_key, start, end)
     return [(row[0], kind.entry_type(*row[1:])) for row in rows]
 
 
@@ -127,20 +126,22 @@ def basal_rates(
 ) -> Rows:
     """Time, units an hour, minutes and id, from the rate that is running at `start`."""
     earlier = (start - BASAL_RATE_HOLDS_SECONDS, start + 1)
-    last = _rows(connection, _last_rate, patient_key, *earlier, limit=1)
+    last = _rows(connection, _last_rates, patient_key, *earlier, limit=1)
     running = [rate for rate in last if rate[2] is None or rate[0] + rate[2] * MINUTE >= start]
-    later = _rows(connection, _rates, patient_key, start + 1, end, limit=limit)
-    return running + list(later) if end > start else []
+    later = _rows(connection, _first_rates, patient_key, start + 1, end, limit=limit)
+    return [*running, *later] if end > start else []
 
 
 def basal_rate_arrays(
     connection: Connection, patient_key: int, start: Instant, end: Instant
 ) -> tuple[NDArray[np.int64], NDArray[np.float64], NDArray[np.int64]]:
     """Times, units an hour, and the most seconds that each may hold; oldest first."""
-    [texts] = _rows(connection, _packed_rates, patient_key, start, end)
-    times, rates, seconds = (np.fromstring(text or "", np.int64, sep=" ") for text in texts)
+    times, packed = map(
+        whole_numbers_in, _rows(connection, _packed_rates, patient_key, start, end)[0]
+    )
     order = times.argsort(kind="stable")
-    return times[order], rates[order] / _THOUSANDTHS, seconds[order]
+    rates, seconds = np.divmod(packed[order], 2**_SECONDS_BITS)
+    return times[order], rates / _THOUSANDTHS, seconds
 
 
 def epochs(
@@ -153,30 +154,31 @@ def epochs(
 def summed_epochs(
     connection: Connection, patient_key: int, start: Instant, end: Instant, step_seconds: int
 ) -> Rows:
-    """The step's number, then the fields of an `ActivityEpoch`."""
-    return _rows(connection, _summed_epochs, patient_key, start, end, step=step_seconds)
+    """As `epochs`, with no ids."""
+    # Asked for an order, PostgreSQL would sort every epoch.
+    sums = _rows(connection, _summed_epochs, patient_key, start, end, step=step_seconds)
+    return sorted(sums, key=lambda row: row[1])
 
 
 def spread_forecasts(
     connection: Connection, patient_key: int, start: Instant, end: Instant, most: int
 ) -> list[RecordedForecast]:
     """The newest in each of `most` stretches: the personal model's, where it made one."""
-    first, last = _rows(connection, _forecast_span, patient_key, start, end)[0]
+    [(first, last)] = _rows(connection, _forecast_span, patient_key, start, end)
     if first is None:
         return []
-    step = (last - first) // most + 1
-    rows = _rows(connection, _spread_forecasts(most), patient_key, first, last + 1, step=step)
+    span = {"patient_key": patient_key, "start": first, "end": last + 1}
+    rows = connection.execute(_spread_forecasts(most), span | {"step": (last - first) // most + 1})
     # The personal model's row comes second, and so takes the place of the general one's.
-    return list({row.based_on: forecasts.recorded_from(row) for row in rows}.values())
+    return list(map(forecasts.recorded_from, {row.based_on: row for row in rows}.values()))
 
 
 def _rows(
     connection: Connection,
-    query: Select[*tuple[Any, ...]],
+    query: Prepared,
     patient_key: int,
     start: Instant,
     end: Instant,
     **more: int,
 ) -> Rows:
-    span = {"patient_key": patient_key, "start": start, "end": end}
-    return connection.execute(query, span | more).all()
+    return query.run(connection, patient_key=patient_key, start=start, end=end, **more)

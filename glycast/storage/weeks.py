@@ -7,10 +7,11 @@ a row that was claimed before the readings were read, so a row that has figures 
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sqlalchemy import Column, Connection, Table, Text, bindparam, select, update
+from sqlalchemy import Column, Connection, Table, Text, bindparam, delete, select, update
 
 from glycast.domain.time import Instant
 from glycast.domain.users import Patient, Role, User
+from glycast.storage.prepared import Prepared
 from glycast.storage.schema import Time, metadata, upsert, user_column
 from glycast.storage.users import select_users, users
 
@@ -25,7 +26,8 @@ weeks = Table(
     Column("timezone", Text),
     Column("valid_from", Time),
     Column("valid_until", Time),
-    # JSON. A migration that comes with a change to its shape must empty the table.
+    # A line of JSON for each day that it is valid on. A migration that comes with a change to
+    # its shape must empty the table.
     Column("figures", Text),
 )
 
@@ -33,7 +35,7 @@ _is_current = (
     (weeks.c.patient_key == users.c.key)
     & (weeks.c.timezone == users.c.timezone)
     & (weeks.c.valid_from <= bindparam("now"))
-    & (weeks.c.valid_until > bindparam("now"))
+    & (weeks.c.valid_until > bindparam("until"))
 )
 _current = (
     select(weeks.c.patient_key, weeks.c.figures)
@@ -47,6 +49,7 @@ _lacking = (
     .order_by(users.c.key)
     .limit(bindparam("limit"))
 )
+_forget = Prepared(delete(weeks).where(weeks.c.patient_key == bindparam("patient_key")))
 _fill = update(weeks).where(
     weeks.c.patient_key == bindparam("of_patient"), weeks.c.claim == bindparam("under_claim")
 )
@@ -62,21 +65,20 @@ class StoredWeeks(NamedTuple):
 
 def forget(connection: Connection, patient_key: int) -> None:
     """Call it, with `users.lock` held, in every transaction that changes a patient's readings."""
-    # Driver SQL, as it runs for every upload.
-    mark = "?" if connection.dialect.name == "sqlite" else "%s"
-    connection.exec_driver_sql(f"DELETE FROM weeks WHERE patient_key = {mark}", (patient_key,))
+    _forget.run(connection, patient_key=patient_key)
 
 
 def current(connection: Connection, patient_keys: Sequence[int], now: Instant) -> dict[int, str]:
     found: dict[int, str] = {}
     for start in range(0, len(patient_keys), _KEYS_PER_QUERY):
         among = patient_keys[start : start + _KEYS_PER_QUERY]
-        found.update(connection.execute(_current, {"keys": among, "now": now}).all())
+        found.update(connection.execute(_current, {"keys": among, "now": now, "until": now}).all())
     return found
 
 
-def patients_without(connection: Connection, now: Instant, limit: int) -> list[int]:
-    return list(connection.scalars(_lacking, {"now": now, "limit": limit}))
+def patients_without(connection: Connection, now: Instant, until: Instant, limit: int) -> list[int]:
+    """Those whose figures do not hold for all of that time."""
+    return list(connection.scalars(_lacking, {"now": now, "until": until, "limit": limit}))
 
 
 def claim(connection: Connection, patient_keys: Sequence[int], token: str) -> list[Patient]:

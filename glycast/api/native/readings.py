@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from operator import itemgetter
 from typing import Annotated
 
-import numpy as np
 import orjson
 from fastapi import Path, Request, Response
 from pydantic import BaseModel, Field
@@ -14,6 +13,7 @@ from glycast.api.group_commit import group_commit
 from glycast.api.native.batches import Items, read_items
 from glycast.api.native.fields import Change, GlucoseUnit, Number, QueryTime, Time, TimeOut
 from glycast.api.native.paging import MAX_PAGE_ITEMS, Page, PageQuery, UnitQuery
+from glycast.api.native.series import json_answer, moments
 from glycast.api.native.shortcuts import route_with
 from glycast.api.threads import INLINE_ITEMS, glance, in_thread
 from glycast.domain.entries import Reading
@@ -27,8 +27,6 @@ from glycast.services import history
 from glycast.services.ingest import readings as ingest
 from glycast.services.ingest.together import Batch
 from glycast.storage.database import Database
-
-_JSON = "application/json"
 
 router = patient_router("readings")
 
@@ -82,17 +80,15 @@ class _PlainQuery(BaseModel, extra="forbid"):
     unit: GlucoseUnit = Unit.MG_DL
 
 
-def _page_as_json(readings: Sequence[Reading], unit: Unit, cursor: str | None) -> bytes:
+def _page_answer(readings: Sequence[Reading], unit: Unit, cursor: str | None) -> Response:
     """In the shape of `ReadingPage`; a model for each reading would take most of the time."""
     times, mg_dl = (list(map(itemgetter(field), readings)) for field in (0, 1))
-    moments = np.array(times, np.int64).view("datetime64[s]").tolist()
     in_unit = {value: unit.from_mg_dl(value) for value in set(mg_dl)}
     listed = [
         {"id": f"{time}", "time": moment, "value": in_unit[value]}
-        for time, moment, value in zip(times, moments, mg_dl, strict=True)
+        for time, moment, value in zip(times, moments(times), mg_dl, strict=True)
     ]
-    page = {"unit": unit, "readings": listed, "next": cursor}
-    return orjson.dumps(page, option=orjson.OPT_NAIVE_UTC | orjson.OPT_UTC_Z)
+    return json_answer({"unit": unit, "readings": listed, "next": cursor})
 
 
 async def add_readings(batch: ReadingBatch, patient: OwnPatient, request: Request) -> Response:
@@ -100,11 +96,11 @@ async def add_readings(batch: ReadingBatch, patient: OwnPatient, request: Reques
     is_small = len(batch.readings) <= INLINE_ITEMS
     items = batch.to_readings() if is_small else await in_thread(batch.to_readings)
     verdicts = await group_commit(request.app).add(Batch(patient, Origin(Source.API), items))
-    return Response(orjson.dumps(IngestResult.of(verdicts)), media_type=_JSON)
+    return json_answer(IngestResult.of(verdicts))
 
 
 async def _add_quickly(request: Request, _db: Database, patient: Patient) -> Response | None:
-    if request.headers.get("content-type", "").partition(";")[0] != _JSON:
+    if request.headers.get("content-type", "").partition(";")[0] != "application/json":
         return None
     try:
         batch = ReadingBatch.model_validate(orjson.loads(await request.body()))
@@ -119,7 +115,7 @@ def list_readings(
     """Oldest first."""
     fetched = history.readings_page(db, patient, page.first[0], page.end, page.fetch_limit)
     readings, cursor = page.cut(fetched, lambda reading: (reading.time, ""))
-    return Response(_page_as_json(readings, unit, cursor), media_type=_JSON)
+    return _page_answer(readings, unit, cursor)
 
 
 async def _list_quickly(request: Request, db: Database, patient: Patient) -> Response | None:

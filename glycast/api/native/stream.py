@@ -5,7 +5,6 @@ from collections.abc import AsyncIterator
 from contextlib import suppress
 
 from fastapi import Request
-from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
 from sse_starlette import EventSourceResponse
 
@@ -16,6 +15,7 @@ from glycast.api.dependencies import Db, GlucoseReadablePatient, patient_router
 from glycast.api.native import alerts, forecasts
 from glycast.api.native.fields import TimeOut
 from glycast.api.native.paging import UnitQuery
+from glycast.api.threads import in_thread
 from glycast.domain.errors import RateLimitedError, RefusalError
 from glycast.domain.glucose import Unit
 from glycast.domain.sharing import Scope
@@ -101,7 +101,7 @@ async def stream(
         with changes.watching(patient.key) as changed, suppress(RefusalError, *UNAVAILABLE):
             while True:
                 changed.clear()
-                for event in await run_in_threadpool(feed.news):
+                for event in await in_thread(feed.news):
                     yield event
                 with suppress(TimeoutError):
                     await asyncio.wait_for(changed.wait(), _RECHECK_SECONDS)

@@ -14,7 +14,7 @@ from glycast.api.native.fields import QueryTime, TimeOut
 from glycast.api.native.forecasts import RecordedForecast
 from glycast.api.native.paging import UnitQuery
 from glycast.api.native.report_shapes import Span
-from glycast.api.native.series import formatted_times, in_unit, json_answer
+from glycast.api.native.series import in_unit, json_answer, moments
 from glycast.domain.errors import InvalidInputError
 from glycast.domain.glucose import Unit
 from glycast.domain.limits import CLOCK_SKEW_SECONDS
@@ -72,9 +72,7 @@ def get_timeline(
     if start > end:
         raise InvalidInputError("from: must not be after `to`")
     found = timeline.timeline_of(db, patient, start, end, max_points)
-    readings = zip(
-        formatted_times(found.reading_times), in_unit(found.reading_mg_dl, unit), strict=True
-    )
+    readings = zip(moments(found.reading_times), in_unit(found.reading_mg_dl, unit), strict=True)
     return json_answer(
         {
             "from": format_time(start),
@@ -112,7 +110,6 @@ def _rows(
 def _timed(items: list[dict[str, Any]]) -> list[dict[str, Any]]:
     for name in _TIME_FIELDS:
         if items and name in items[0]:
-            texts = formatted_times([item[name] for item in items])
-            for item, text in zip(items, texts, strict=True):
-                item[name] = text
+            for item, moment in zip(items, moments([item[name] for item in items]), strict=True):
+                item[name] = moment
     return items

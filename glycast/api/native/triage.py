@@ -109,7 +109,7 @@ def list_patients(
         {
             "unit": unit,
             "total": len(found.cases),
-            "counts": {flag: found.counts[flag] for flag in Flag},
+            "counts": {flag.value: found.counts[flag] for flag in Flag},
             "patients": [shown(case, unit, found.at) for case in found.cases[first:][:limit]],
             "next": str(first + limit) if first + limit < len(found.cases) else None,
         }

@@ -102,7 +102,7 @@ def test_stored_figures_never_outlive_a_change(glycast, clinician, enrol, set_cl
     def mean_after(change):
         schedule.queue_due_work(glycast.db)
         with glycast.db.read() as connection:
-            assert stored_weeks.patients_without(connection, NOW, 1) == []
+            assert stored_weeks.patients_without(connection, NOW, NOW, 1) == []
         change()
         return listed(clinician)["one"]["week"]["mean"]
 
@@ -113,6 +113,25 @@ def test_stored_figures_never_outlive_a_change(glycast, clinician, enrol, set_cl
     assert mean_after(lambda: patient.patch(ME, json={"timezone": "Asia/Tokyo"})) is None
     assert mean_after(lambda: patient.patch(ME, json={"timezone": "UTC"})) == 100
     assert mean_after(lambda: set_clock(NOW + 60)) is None
+
+
+def test_midnight_finds_the_new_days_figures_stored(
+    glycast, clinician, enrol, set_clock, monkeypatch
+):
+    enrol("one", day_with() * 7 + day_with(at_45=2) + day_with() * 6)
+
+    def around_midnight():
+        for moment in (NOW + 59, NOW + 60):
+            set_clock(moment)
+            yield listed(clinician)["one"]
+
+    worked_out = list(around_midnight())
+    assert [row["flags"] for row in worked_out] == [["very_low"], []]
+    for moment in (NOW - 2 * HOUR, NOW - 600):
+        set_clock(moment)
+        weeks.refresh(glycast.db)
+    monkeypatch.delattr(weeks, "_from_readings")
+    assert list(around_midnight()) == worked_out
 
 
 def test_an_upload_during_a_refresh_is_not_overwritten(glycast, clinician, enrol, monkeypatch):
