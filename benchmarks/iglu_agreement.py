@@ -1,6 +1,6 @@
-"""Glycast's figures beside iglu-python's on real records, and the CPU time that each takes.
+"""Glycast's figures beside iglu-python's on real records.
 
-    python -m benchmarks.clinic_iglu FOLDER_OF_RECORDS
+    python -m benchmarks.iglu_agreement FOLDER_OF_RECORDS
 
 Needs iglu-python, which is no dependency of Glycast's.
 """
@@ -8,12 +8,10 @@ Needs iglu-python, which is no dependency of Glycast's.
 import argparse
 import contextlib
 import io
-import time
 import warnings
 from collections import defaultdict
 from pathlib import Path
 
-import iglu_python as iglu
 import numpy as np
 import pandas as pd
 
@@ -46,6 +44,8 @@ def frame_of(times, mg_dl):
 
 
 def iglu_figures(frame):
+    import iglu_python as iglu
+
     with warnings.catch_warnings(action="ignore"), contextlib.redirect_stdout(io.StringIO()):
         tables = [
             iglu.below_percent(frame, [54, 70]),
@@ -93,22 +93,16 @@ def versions_of(record):
     }
 
 
-def timed(function, *arguments):
-    start = time.process_time()
-    return function(*arguments), time.process_time() - start
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--every", type=int, default=1, help="take every Nth person")
     arguments = parser.parse_args()
-    pairs, seconds = defaultdict(list), []
+    pairs = defaultdict(list)
     for person in list(read_people(arguments.folder))[:: arguments.every]:
         for group, (times, mg_dl) in versions_of(person.record).items():
-            theirs, their_seconds = timed(iglu_figures, frame_of(times, mg_dl))
-            ours, our_seconds = timed(own_figures, times, mg_dl, person.record.zone)
-            seconds.append((their_seconds, our_seconds))
+            theirs = iglu_figures(frame_of(times, mg_dl))
+            ours = own_figures(times, mg_dl, person.record.zone)
             for name, figure in ours.items():
                 pairs[group, name].append((figure, theirs[name]))
     for (group, name), both in sorted(pairs.items()):
@@ -118,9 +112,6 @@ def main():
             f"{group:10} n={len(both)} {name:16} "
             f"differs by median {np.median(apart):.2f}, at most {apart.max():.2f}{totals}"
         )
-    print(
-        "CPU seconds, iglu-python and Glycast: {:.1f} and {:.2f}".format(*np.sum(seconds, axis=0))
-    )
 
 
 if __name__ == "__main__":

@@ -1,0 +1,186 @@
+"""A clinic whose patients each have 90 days: a clinician's requests, then everyone uploading."""
+
+import time
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from unittest.mock import patch
+
+from sqlalchemy import delete, func, select
+
+from benchmarks.speed import filling
+from benchmarks.speed.nightscout import as_batch
+from benchmarks.speed.timing import check, until
+from glycast.analysis.periods import period_of
+from glycast.domain.jobs import JobKind, JobStatus
+from glycast.domain.time import DAY, MINUTE, format_time, now
+from glycast.domain.users import Role
+from glycast.models.forecaster import general_model
+from glycast.services import weeks
+from glycast.settings import Settings
+from glycast.storage import jobs, model_versions, shares, traces, users
+from glycast.storage import weeks as stored_weeks
+from glycast.storage.forecasts import forecasts
+from tests.in_process import Glycast
+from tests.notification_mock import notification_mock
+
+_DAYS = 90
+
+
+def _clinic(run):
+    """The patients and their clinician, once the scheduler has stored their figures."""
+    site, count = run.site, run.given("patients", 10, 100, 1000)
+    if emails := [site.new_email() for _ in range(count - len(site.clinic))]:
+        site.clinic += filling.add_patients(site.db, site.people, emails, _DAYS)
+    patients, clinician = site.clinic[:count], site.add_user(Role.CLINICIAN)
+    with site.db.write() as connection:
+        for patient in patients:
+            shares.put(connection, patient.key, shares.Terms(), reader_key=clinician.user.key)
+
+    def all_stored():
+        with site.db.read() as connection:
+            return len(stored_weeks.current(connection, [p.key for p in patients], now())) == count
+
+    until(all_stored)
+    return patients, clinician
+
+
+def clinic(run):
+    site, loop = run.site, run.site.patient(_DAYS)
+    patients, clinician = _clinic(run)
+    everyone = {
+        "patients": lambda rows: sum(bool(r["week"]["mean"]) for r in rows) == len(patients)
+    }
+    run.repeat(clinician, "GET /v1/patients", everyone)
+    run.repeat(clinician, "GET /v1/patients.csv", lambda text: text.count(b"\n") > len(patients))
+    _after_midnight(run, clinician, patients[0].zone, everyone)
+    admin = site.add_user(Role.ADMIN)
+    run.repeat(admin, "GET /v1/status", {"queues": bool})
+    run.repeat(admin, "GET /metrics", b"glycast_last_hour")
+    # Another patient each time, so that few requests find their rows in the database's cache.
+    others = {"among": [patient.id for patient in patients[::7]]}
+    fortnight = {"params": {"from": format_time(now() - 14 * DAY)}}
+    whole, quarter = {"readings": lambda found: len(found) > 4000, "meals": bool}, {"days": _DAYS}
+    run.repeat(clinician, "GET {p}/timeline, 14 days, by a clinician", whole, **fortnight, **others)
+    report, figures = "GET {p}/report, 90 days, by a clinician", {"sufficient": True}
+    run.repeat(clinician, report, figures, params=quarter, **others)
+    run.repeat(clinician, report.replace(",", ".pdf,", 1), b"%PDF", params=quarter, **others)
+    loop.ask("POST {p}/shares", json={"email": clinician.user.email})
+    timeline, thinned = "GET {p}/timeline, 14 days of a loop, by a clinician", ["doses", "activity"]
+    run.repeat(clinician, timeline, whole | {"thinned": thinned}, [loop.user.id], **fortnight)
+    if run.options.iglu and run.size == "large":
+        from benchmarks.iglu_agreement import frame_of, iglu_figures
+
+        with site.db.read() as connection:
+            frame = frame_of(*traces.between(connection, patients[0].key, 0, now()))
+        for _ in range(2):
+            started = time.perf_counter()
+            check(iglu_figures(frame), {"mean": bool})
+            run.record(report, time.perf_counter() - started, peer="iglu-python")
+
+
+def _after_midnight(run, clinician, zone, expected):
+    """In this process, whose clock can be set: a day's last refresh, and the next's first look."""
+    midnight, db = period_of(zone, now()).end, run.site.db
+    with closing(Glycast(Settings(), db).anonymous()) as client:
+        client.headers.update(clinician.headers)
+        with patch("time.time", return_value=midnight - 10):
+            for _ in range(2):
+                weeks.refresh(db)
+        with patch("time.time", return_value=midnight):
+            for _ in range(4):
+                answer = client.get("/v1/patients")
+                check(answer.json(), expected)
+                run.record("GET /v1/patients, just after midnight", answer.elapsed.total_seconds())
+
+
+def load(run):
+    """Each uploads once a minute, on time whether or not others have been answered.
+
+    One in ten has an urgent low, and everyone's training is due.
+    """
+    site, (patients, clinician) = run.site, _clinic(run)
+    # Those of a smaller size have had their low.
+    senders = [site.caller_for(patient) for patient in patients[len(patients) // 10 :]]
+    senders = senders[: {"small": 1, "usual": 10, "large": 500}[run.size]]
+    with site.db.write() as connection:
+        for patient in patients:
+            version, sha256 = model_versions.insert(connection, patient.key, general_model(), {})
+            users.change(connection, patient.key, model_version=version, model_sha256=sha256)
+            jobs.enqueue(connection, JobKind.TRAIN, patient.key, priority=jobs.NIGHTLY)
+    try:
+        _seconds_a_training(site.db, 1)
+        with notification_mock() as phone:
+            _upload(run, senders, MINUTE / len(patients), phone, clinician)
+        if run.size == "usual" and not site.db.is_sqlite:
+            _two_workers(run)
+    finally:
+        with site.db.write() as connection:
+            connection.execute(delete(jobs.jobs).filter_by(kind=JobKind.TRAIN))
+
+
+def _upload(run, senders, seconds_apart, phone, clinician):
+    def upload(n):
+        time.sleep(max(0, (due := start + n * seconds_apart) - time.monotonic()))
+        batch = as_batch([(now(), 120 if n % 10 else 50)])
+        check(senders[n].ask("POST {p}/readings", json=batch), {"accepted": 1})
+        return due, time.monotonic() - due
+
+    class Stamping(phone.RequestHandlerClass):
+        def do_POST(self):  # noqa: N802
+            arrivals[int(self.path.split("/")[-1])].append(time.monotonic())
+            super().do_POST()
+
+    def lows_heard():
+        return sum(one["title"] == "Urgent low" for one in phone.received) == len(senders[::10])
+
+    def both_forecasts():
+        made = select(func.count(forecasts.c.points)).where(forecasts.c.patient_key.in_(keys))
+        with run.site.db.read() as connection:
+            return connection.scalar(made) == 2 * len(senders)
+
+    arrivals, phone.RequestHandlerClass = defaultdict(list), Stamping
+    for n in range(0, len(senders), 10):
+        senders[n].ask("POST /v1/channels", json={"url": f"{phone.url}/{n}"})
+    until(lambda: len(phone.received) == len(senders[::10]))
+    start, keys = time.monotonic(), [sender.user.key for sender in senders]
+    with ThreadPoolExecutor(50) as pool:
+        uploads = [pool.submit(upload, n) for n in range(len(senders))]
+        while not uploads[-1].done():
+            time.sleep(min(2, seconds_apart * len(senders) / 10))
+            run.call(clinician, "GET /v1/patients, under load", {"patients": bool})
+    due, answered = zip(*(one.result() for one in uploads), strict=True)
+    for seconds in answered:
+        run.record("POST {p}/readings, under load", seconds)
+    run.record("POST {p}/readings, slowest under load", max(answered))
+    until(lows_heard)
+    # A channel's first message is its greeting.
+    delays = [times[1] - due[n] for n, times in arrivals.items()]
+    run.record("job alert, slowest under load", max(delays))
+    until(both_forecasts)
+
+
+def _seconds_a_training(db, count):
+    """From one training's end to another's."""
+
+    def done():
+        trained = select(func.count()).select_from(jobs.jobs).filter_by(kind=JobKind.TRAIN)
+        with db.read() as connection:
+            return connection.scalar(trained.filter_by(status=JobStatus.DONE))
+
+    first = done() + 1
+    until(lambda: done() >= first)
+    started, first = time.monotonic(), done()
+    while done() < first + count:
+        time.sleep(0.05)
+    return (time.monotonic() - started) / count
+
+
+def _two_workers(run):
+    site, name = run.site, "job train, with two workers"
+    run.record(name, _seconds_a_training(site.db, 8), peer="one worker")
+    site.service.spawn("worker", "training")
+    _seconds_a_training(site.db, 7)
+    run.record(name, _seconds_a_training(site.db, 16))
+    with site.service.processes.pop() as second:
+        second.terminate()
