@@ -9,7 +9,7 @@ const followsOthers = (session) =>
   !isClinician(session) && (!isAdmin(session) || session.patients.length > 0);
 
 /** `scope` is what the viewer needs of the patient; `under` names the link that stands for it. */
-export const PATIENT_PAGES = {
+const PATIENT_PAGES = {
   now: { title: "Now", scope: "glucose", isLive: true },
   log: { title: "Log", scope: "manage" },
   draft: { title: "Check and confirm", scope: "manage", under: "log" },
@@ -30,7 +30,7 @@ export const PATIENT_PAGES = {
   profile: { title: "Profile and data", scope: "manage" },
 };
 
-export const USER_PAGES = {
+const USER_PAGES = {
   triage: { title: "Triage", shownTo: isClinician },
   cohort: { title: "Activity effect", shownTo: isClinician },
   teams: { title: "Teams", shownTo: isClinician },

@@ -4,6 +4,7 @@ import { api } from "../api.js";
 import { DAY, iso, now } from "../clock.js";
 import { ago, duration } from "../format/time.js";
 import { count, joined, number, percent } from "../format/words.js";
+import { movingHint } from "../sections/first-steps.js";
 import { dialogButton, formDialog, openDialog, removeButton } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
 import { checkbox, field, input } from "../ui/fields.js";
@@ -32,7 +33,12 @@ const APPS = {
     ],
   },
   Juggluco: { steps: addressAndSecret },
-  AAPS: { steps: addressAndSecret },
+  AAPS: {
+    steps: (issued) => [
+      h("p", "In the Config Builder choose NSClientV3, which needs HTTPS. V1 does not work here."),
+      addressAndSecret(issued),
+    ],
+  },
   Loop: { steps: addressAndSecret },
   Trio: { steps: addressAndSecret },
   "Another app": { steps: addressAndSecret },
@@ -118,6 +124,7 @@ export default async function connectPage({ patient, refresh }) {
             "div.tools",
             Object.keys(APPS).map((app) => dialogButton(app, () => connect(app))),
           ),
+          movingHint(),
         ),
         card("Connected", list(uploaders, uploaderRow, h("p.fine", "No app is connected yet."))),
       ),

@@ -20,58 +20,31 @@ export default async function draftPage({ patient, query, signal, refresh }) {
     patient.isOwn ? "Check and confirm" : `Check and confirm for ${patient.name}`,
   );
   const said = log.text && h("blockquote", log.text);
+  const noDraft = (why, ...help) => [title, said, card(null, empty(why, help))];
 
   if (log.status === "pending") {
     polled(path, ({ status }) => status !== "pending", signal).then(refresh, refresh);
-    return [
-      title,
-      said,
-      card(
-        null,
-        empty(
-          "Working out a draft…",
-          h("progress", { "aria-label": "Working" }),
-          h(
-            "p",
-            "The first one after a while takes longer. If you leave, it will wait for you under Log.",
-          ),
-        ),
+    return noDraft(
+      "Working out a draft…",
+      h("progress", { "aria-label": "Working" }),
+      h(
+        "p",
+        "The first one after a while takes longer. If you leave, it will wait for you under Log.",
       ),
-    ];
+    );
   }
   if (log.status === "failed") {
+    const anew = linkButton("Say or type it anew", patient.link("log"), "primary");
     const retry = actionButton("Try it again", () => api.post(`${path}/retry`).then(refresh));
-    return [
-      title,
-      said,
-      card(
-        null,
-        empty(
-          "No draft could be made",
-          h("p", log.error),
-          h(
-            "div.tools",
-            linkButton("Say or type it anew", patient.link("log"), "primary"),
-            retry,
-            discard,
-          ),
-        ),
-      ),
-    ];
+    return noDraft(
+      "No draft could be made",
+      h("p", log.error),
+      h("div.tools", anew, retry, discard),
+    );
   }
   if (log.status === "confirmed") {
-    return [
-      title,
-      said,
-      card(
-        null,
-        empty(
-          "This is on the timeline",
-          h("p", summaryOf(log)),
-          linkButton("Correct it there", patient.link("history")),
-        ),
-      ),
-    ];
+    const correct = linkButton("Correct it there", patient.link("history"));
+    return noDraft("This is on the timeline", h("p", summaryOf(log)), correct);
   }
 
   const [meal, doses] = [draftMeal(patient, log), draftDoses(patient, log)];

@@ -6,7 +6,7 @@ import { DAY, HOUR, iso, MINUTE, now } from "../clock.js";
 import { addDays } from "../format/time.js";
 import { percent } from "../format/words.js";
 import { entryList } from "../sections/entry-list.js";
-import { waysToAddReadings } from "../sections/report-frame.js";
+import { waysToAddReadings } from "../sections/first-steps.js";
 import { dialogButton, formDialog, openDialog } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
 import { checkbox, field, input } from "../ui/fields.js";

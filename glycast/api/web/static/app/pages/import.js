@@ -3,6 +3,7 @@
 import { api, isFinished, polled, Problem } from "../api.js";
 import { addDays } from "../format/time.js";
 import { count, joined, number, sentence } from "../format/words.js";
+import { movingHint } from "../sections/first-steps.js";
 import { dialogButton, openDialog, removeButton } from "../ui/dialog.js";
 import { fill, h } from "../ui/dom.js";
 import { field, input, select, zoneSelect } from "../ui/fields.js";
@@ -113,7 +114,7 @@ function uploadForm(patient, path, signal, refresh) {
       "An export from Dexcom Clarity, LibreView, CareLink, Tidepool, Nightscout or another app. Glycast works out which, and adds nothing twice.",
     ),
     options,
-    h("p.fine", "Moving from a Nightscout site? Whoever runs this server can copy all of it."),
+    movingHint(),
     progress,
   );
 }

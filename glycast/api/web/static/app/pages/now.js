@@ -8,12 +8,12 @@ import { Zone } from "../format/time.js";
 import { percent } from "../format/words.js";
 import { currentGlucose, isFresh } from "../live/current.js";
 import { canSound } from "../live/sound.js";
-import { waysToAddReadings } from "../sections/report-frame.js";
+import { firstSteps } from "../sections/first-steps.js";
 import { session } from "../session.js";
 import { h, redrawer } from "../ui/dom.js";
 import { actionButton } from "../ui/form.js";
 import { icon } from "../ui/icons.js";
-import { card, choices, empty, linkButton, notice, stat, stats } from "../ui/parts.js";
+import { card, choices, linkButton, notice, stat, stats } from "../ui/parts.js";
 
 const HOURS = [3, 6, 12, 24];
 const MINUTES_AHEAD = { 30: "In 30 min", 60: "In 1 hour", 120: "In 2 hours" };
@@ -73,15 +73,16 @@ export default async function nowPage({ patient, feed, signal, reopen }) {
     const forecast = isUsable && !document.hidden ? found.forecast : null;
     const state = [loads, Boolean(forecast)];
     current.show(reading, readings, range);
-    draw.chart([state, hours, Math.floor(now() / MINUTE), Boolean(reading)], () =>
-      reading
+    const hasRecent = readings.length > 0;
+    draw.chart([state, hours, Math.floor(now() / MINUTE)], () =>
+      hasRecent
         ? forecastChart(patient, { readings, forecast, range, hours })
         : firstSteps(patient, reopen),
     );
     draw.outlook(state, () => outlook(patient, forecast, found.forecast.reason));
     draw.today(loads, () => soFar(patient, today));
     draw.notes([feed.deliveryWarning, canSound()], () => notes(patient, feed, reopen));
-    hourChoices.hidden = slots.outlook.hidden = !reading;
+    hourChoices.hidden = slots.outlook.hidden = !hasRecent;
     slots.today.hidden = !today.readings;
   }
 
@@ -133,29 +134,6 @@ export default async function nowPage({ patient, feed, signal, reopen }) {
 /** Only the stream's has a trend, but a proxy may hold the stream back. */
 const newestOf = (streamed, fetched) =>
   fetched && (!streamed || fetched.time > streamed.time) ? fetched : streamed;
-
-const firstSteps = (patient, reopen) =>
-  empty(
-    "Readings will appear here",
-    h(
-      "p",
-      patient.may("manage")
-        ? "Connect the app that reads the sensor, or import your history."
-        : "None has been sent yet.",
-    ),
-    waysToAddReadings(patient),
-    otherUnit(patient, reopen),
-  );
-
-function otherUnit({ glucose }, reopen) {
-  const unit = glucose.unit === "mg/dL" ? "mmol/L" : "mg/dL";
-  const use = () => api.patch("/v1/session/user", { unit }).then(reopen);
-  return h(
-    "p",
-    `Glucose is shown in ${glucose.unit}. `,
-    actionButton(`Use ${unit}`, use, { tone: "quiet" }),
-  );
-}
 
 function outlook(
   { glucose, zone, link },

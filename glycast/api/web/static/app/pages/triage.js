@@ -176,8 +176,7 @@ function cells(patient, glucose, refresh) {
     ],
     [
       h("b", percent(week.in_target)),
-      patient.in_target_change != null &&
-        h("small", `${signed(patient.in_target_change)} in a week`),
+      patient.in_target_change != null && h("small", `${signed(patient.in_target_change)} pt`),
     ],
     percent(week.mean == null ? null : week.very_low + week.low, 1),
     glucose.number(week.mean),

@@ -7,7 +7,8 @@ import { dialogButton, formDialog } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
 import { field, fieldRow, input } from "../ui/fields.js";
 import { icon } from "../ui/icons.js";
-import { card, choices, empty, heading, linkButton } from "../ui/parts.js";
+import { card, choices, empty, heading } from "../ui/parts.js";
+import { waysToAddReadings } from "./first-steps.js";
 
 const LENGTHS = [7, 14, 30, 90];
 const TABS = { report: "Summary", days: "Daily traces", meals: "Meal responses" };
@@ -95,11 +96,3 @@ export async function noReadings({ patient, go }) {
     ),
   );
 }
-
-export const waysToAddReadings = (patient) =>
-  patient.may("manage") &&
-  h(
-    "div.tools",
-    linkButton("Connect an app", patient.link("connect"), "primary"),
-    linkButton("Import a file", patient.link("import")),
-  );
