@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
@@ -11,7 +12,9 @@ import httpx
 
 _ATTEMPTS = 3
 _FIRST_PAUSE_SECONDS = 0.25
-_WORTH_RETRYING = frozenset([429, 500, 502, 503, 504])
+_WORTH_RETRYING = frozenset([408, 429, 500, 502, 503, 504])
+_REFUSED = frozenset([400, 422])
+_FLAT_OBJECT = re.compile(r"\{[^{}]*\}")
 _MAX_REPLY_BYTES = 2**18
 
 
@@ -42,7 +45,9 @@ class Chat:
         self._llm = llm
         self._http = http
         self._deadline = asyncio.get_running_loop().time() + llm.timeout_seconds
-        self._options: dict[str, Any] = {"temperature": 0}
+        # Ollama's models think past the deadline unless told not to. Some hosted models refuse
+        # one option or both, so each refusal drops the last.
+        self._options: dict[str, Any] = {"temperature": 0, "reasoning_effort": "none"}
 
     async def ask(self, instructions: str, text: str, schema: dict[str, Any]) -> str:
         request = {
@@ -59,25 +64,29 @@ class Chat:
         # httpx times each read alone, so a reply that trickles in would never time out.
         async with asyncio.timeout_at(self._deadline):
             reply = await self._post(request)
-        return str(json.loads(reply)["choices"][0]["message"]["content"])
+        # A model that refuses, or spends its whole reply on thinking, gives no content.
+        content = json.loads(reply)["choices"][0]["message"].get("content") or ""
+        # Servers that do not enforce the schema leave thinking or a code fence around the answer.
+        objects: list[str] = _FLAT_OBJECT.findall(content)
+        return objects[-1] if objects else ""
 
     async def _post(self, request: dict[str, Any]) -> bytes:
         key = self._llm.api_key
         headers = {"Authorization": f"Bearer {key}"} if key else {}
-        for attempt in range(1, _ATTEMPTS + 1):
+        attempt = 1
+        while True:
             async with self._http.stream(
                 "POST", self._llm.chat_url, json=request | self._options, headers=headers
             ) as response:
                 if response.is_success:
                     return await _read(response)
-            if response.status_code == 400 and self._options:
-                # Hosted reasoning models refuse a temperature.
-                self._options = {}
-            elif response.status_code not in _WORTH_RETRYING or attempt == _ATTEMPTS:
-                break
-            else:
+            if response.status_code in _REFUSED and self._options:
+                self._options.popitem()
+            elif response.status_code in _WORTH_RETRYING and attempt < _ATTEMPTS:
                 await self._pause(_retry_after_seconds(response, attempt))
-        raise LlmError(f"HTTP {response.status_code}")
+                attempt += 1
+            else:
+                raise LlmError(f"HTTP {response.status_code}")
 
     async def _pause(self, seconds: float) -> None:
         if asyncio.get_running_loop().time() + seconds > self._deadline:

@@ -27,6 +27,8 @@ async def _refined(draft: Draft, items: dict[int, Item], llm: Llm) -> Draft:
             # One food to a request, so that the words of one cannot sway the answer for another.
             for index, item in items.items():
                 answer = await chat.ask(INSTRUCTIONS, item.said, Estimate.model_json_schema())
+                if not answer:
+                    logger.warning("The LLM's reply was empty, cut short or not JSON")
                 if estimate := possible_estimate(answer):
                     draft = with_estimate(draft, index, estimate)
     except Exception as error:

@@ -1,3 +1,4 @@
+import json
 import logging
 import socket
 import time
@@ -74,17 +75,37 @@ def test_a_wait_past_the_deadline_ends_the_asking(endpoint, wait):
     assert len(endpoint.requests) == 1
 
 
-@pytest.mark.parametrize(("code", "attempts"), [(500, 3), (400, 2), (401, 1), (307, 1)])
+@pytest.mark.parametrize(("code", "attempts"), [(500, 3), (400, 3), (401, 1), (307, 1)])
 def test_a_lasting_failure_is_given_up(endpoint, code, attempts):
     endpoint.replies = [status(code, {"Location": f"{endpoint.url}/elsewhere"})]
     assert refine(DRAFT, Llm(endpoint.url)) == DRAFT
     assert len(endpoint.requests) == attempts
 
 
-def test_a_model_that_refuses_a_temperature_is_asked_without_one(endpoint):
-    endpoint.replies = [status(400), ABOUT_UNKNOWN]
+def test_options_that_a_model_refuses_are_dropped_without_using_up_the_retries(endpoint):
+    endpoint.replies = [status(422), status(400), status(429), status(503), ABOUT_UNKNOWN]
     assert refine(DRAFT, Llm(endpoint.url)).meal.carbs_g == 75
-    assert [request.json.get("temperature") for request in endpoint.requests] == [0, None]
+    sent = [(r.json.get("temperature"), r.json.get("reasoning_effort")) for r in endpoint.requests]
+    assert sent[:3] == [(0, "none"), (0, None), (None, None)]
+
+
+@pytest.mark.parametrize("reply", ["```json\n%s\n```", '<think>{"is_food": 1}?</think>\n%s'])
+def test_the_answer_is_found_after_thinking_or_in_a_fence(endpoint, reply):
+    endpoint.replies = [reply % json.dumps(ABOUT_UNKNOWN)]
+    assert refine(DRAFT, Llm(endpoint.url)).meal.carbs_g == 75
+
+
+@pytest.mark.parametrize(
+    "message",
+    [{"content": None, "refusal": "No."}, {"reasoning": "Hm"}, {"content": '{"is_food": tr'}],
+)
+def test_an_empty_or_cut_reply_is_logged_and_the_next_food_is_asked_about(
+    endpoint, caplog, message
+):
+    body = json.dumps({"choices": [{"message": message}]}).encode()
+    endpoint.replies = [status(200, body=body), ABOUT_UNKNOWN]
+    assert refine(draft_of(UNKNOWN, UNKNOWN), Llm(endpoint.url)).meal.carbs_g == 75
+    assert "empty, cut short" in caplog.text
 
 
 @pytest.mark.parametrize("slow", [late, trickling])
