@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cache
 
 from glycast.nlp.foods.food import Food, Role
 from glycast.nlp.foods.terms import terms, word_set
@@ -112,6 +113,10 @@ def names_of(food: Food) -> Iterator[Name]:
             yield other
 
 
+# USDA's names repeat their segments many times over.
+_segment_terms = cache(terms)
+
+
 def parse_name(text: str, food: Food) -> Name:
     name = Name(food)
     said, generic_marks = _SAYS_NOTHING.subn("", text)
@@ -119,7 +124,7 @@ def parse_name(text: str, food: Food) -> Name:
     parts = _SEGMENT_BREAK.split(
         said.replace(" / coating", "").replace("and/or", "or").replace("/", " or ")
     )
-    segments = [segment for part in parts if (segment := terms(part))]
+    segments = [segment for part in parts if (segment := _segment_terms(part.strip()))]
     is_classed = len(segments) > 1 and len(segments[0]) == 1 and segments[0][0] in _CLASSES
     is_joined = False
     for position, segment in enumerate(segments):
@@ -177,6 +182,7 @@ def _add_segment(
     return is_joined
 
 
+@cache
 def _term_cost(term: str, otherwise: float) -> float:
     if term in MAKERS or term in ("restaurant", "homemade", "skin", "peel", "mediumcrust"):
         return _ORIGIN_COST

@@ -54,6 +54,8 @@ def _synonym_starts() -> frozenset[str]:
 
 def terms_of(words: Sequence[str]) -> list[str]:
     """One spelling for each meaning; a fixed compound such as "ice cream" becomes one term."""
+    if _synonym_starts().isdisjoint(words):
+        return list(words)
     found: list[str] = []
     start = 0
     while start < len(words):

@@ -25,10 +25,10 @@ def read_fndds(path: Path) -> list[Food]:
     try:
         with ZipFile(path) as archive:
             foods = list(_foods(archive))
-    except (OSError, BadZipFile, zlib.error, EOFError, ValueError, IndexError, csv.Error) as error:
+    except (OSError, BadZipFile, zlib.error, EOFError, ValueError, csv.Error) as error:
         raise InvalidInputError(f"{path} is not USDA's FNDDS zip of CSV files: {error}") from None
-    if not foods:
-        raise InvalidInputError(f"{path} holds no food with its nutrients")
+    if not any(food.portions for food in foods):
+        raise InvalidInputError(f"{path} holds no food with its nutrients and portions")
     return foods
 
 
@@ -41,7 +41,10 @@ def _rows(archive: ZipFile, file_name: str, *columns: str) -> Iterator[tuple[str
         header = next(rows, [])
         if missing := set(columns) - set(header):
             raise ValueError(f"{file_name} has no column {min(missing)}")
-        yield from map(itemgetter(*map(header.index, columns)), rows)
+        try:
+            yield from map(itemgetter(*map(header.index, columns)), rows)
+        except IndexError:
+            raise ValueError(f"{file_name} has a row with too few columns") from None
 
 
 def _amount(text: str) -> float:

@@ -72,6 +72,11 @@ def test_usdas_release_is_read_by_file_and_column_name(tmp_path):
         ({"food.csv": RELEASE["food.csv"]}, "no food_nutrient.csv"),
         (RELEASE | {"food.csv": "fdc_id,name\n1,x\n"}, "no column description"),
         (RELEASE | {"food_nutrient.csv": "fdc_id,nutrient_id,amount\n"}, "no food with"),
+        (
+            RELEASE | {"food_portion.csv": RELEASE["food_portion.csv"].replace("\n1", "\n7")},
+            "portions",
+        ),
+        (RELEASE | {"food.csv": RELEASE["food.csv"] + "3\n"}, "too few columns"),
         (RELEASE | {"food_nutrient.csv": "fdc_id,nutrient_id,amount\n1,205,nan\n"}, "nan"),
     ],
 )
