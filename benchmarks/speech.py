@@ -4,6 +4,7 @@ python -m benchmarks.speech openai/whisper-base.en openai/whisper-small.en
 """
 
 import argparse
+import json
 import re
 import time
 from collections.abc import Callable
@@ -70,7 +71,7 @@ def errors(results: list[tuple[str, str]], split: Callable[[str], list[str]]) ->
     return f"{wrong} in {sum(len(split(said)) for said, _ in results)}"
 
 
-def compare(model: str, clips: list[Clip], speechless: list[bytes]) -> None:
+def compare(model: str, clips: list[Clip], speechless: list[bytes]) -> dict[str, float]:
     network = load_whisper(model)
 
     def transcribe_as_stock(audio: bytes) -> str:
@@ -90,19 +91,22 @@ def compare(model: str, clips: list[Clip], speechless: list[bytes]) -> None:
     ours.report()
     invented = sum(bool(ours.text_of(audio)) for audio in speechless)
     print(f"  Glycast found words in {invented} of {len(speechless)} clips without speech")
+    return {"ours": ours.cpu_seconds / len(clips), "peer": stock.cpu_seconds / len(clips)}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("models", nargs="*", default=[DEFAULT_MODEL])
     parser.add_argument("--clips", choices=SETS, default="held-out")
+    parser.add_argument("--first", type=int, help="only this many clips, and none without speech")
     arguments = parser.parse_args()
     torch.set_num_threads(1)
-    clips, speechless = spoken_clips(arguments.clips), speechless_clips()
+    clips = spoken_clips(arguments.clips, arguments.first)
+    speechless = [] if arguments.first else speechless_clips()
     seconds = [len(decode_clip(clip.audio)) / whisper.audio.SAMPLE_RATE for clip in clips]
     print(f"{len(clips)} clips of {min(seconds):.1f} to {max(seconds):.1f} s, {sum(seconds):.0f} s")
     for model in arguments.models:
-        compare(model, clips, speechless)
+        print(json.dumps(compare(model, clips, speechless)))
 
 
 if __name__ == "__main__":

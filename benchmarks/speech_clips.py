@@ -113,12 +113,12 @@ class Clip:
     audio: bytes
 
 
-def spoken_clips(name: str) -> list[Clip]:
+def spoken_clips(name: str, first: int | None = None) -> list[Clip]:
     texts, voices = SETS[name]
     random = np.random.default_rng(len(texts))
     return [
         Clip(text, _recorded(synthesise(text, voices[index % len(voices)]), random))
-        for index, text in enumerate(texts)
+        for index, text in enumerate(texts[:first])
     ]
 
 
