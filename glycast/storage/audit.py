@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import Column, Connection, Integer, Table, Text, literal, select, tuple_
+from sqlalchemy import Column, Connection, Integer, Table, Text, bindparam, text, tuple_
 
 from glycast.domain.time import MINUTE, Instant, now
 from glycast.domain.users import Role, User
-from glycast.storage.schema import Time, choice, metadata, select_fields, upsert, user_column
-from glycast.storage.users import users
+from glycast.storage.schema import Time, choice, metadata, select_fields, user_column
 
 # A page that refreshes itself would bury everything else, so repeats are counted in one row.
 _SLOT_SECONDS = 10 * MINUTE
@@ -45,19 +44,20 @@ audit = Table(
 )
 
 
+# Built once, as it runs before every look by someone else. The order rules out a deadlock.
+_record = text("""
+    INSERT INTO audit (patient_key, slot, email, action, role, first_at, last_at, times)
+    SELECT key, :slot, :email, :action, :role, :time, :time, 1
+    FROM users WHERE key IN :keys ORDER BY key
+    ON CONFLICT (patient_key, slot, email, action)
+    DO UPDATE SET last_at = excluded.last_at, times = audit.times + 1
+    """).bindparams(bindparam("keys", expanding=True), bindparam("time", type_=Time))
+
+
 def record(connection: Connection, by: User, action: str, patient_keys: Sequence[int]) -> None:
     time = now()
-    who = {"email": by.email, "role": by.role, "action": action}
-    when = {"slot": time - time % _SLOT_SECONDS, "first_at": time, "last_at": time, "times": 1}
-    same = {name: literal(value, audit.c[name].type) for name, value in (who | when).items()}
-    # In one order, so that two of these cannot deadlock.
-    rows = select(users.c.key, *same.values()).where(users.c.key.in_(patient_keys))
-    insert = upsert(connection, audit).from_select(
-        ["patient_key", *same], rows.order_by(users.c.key)
-    )
-    again = {"last_at": insert.excluded.last_at, "times": audit.c.times + 1}
-    statement = insert.on_conflict_do_update(index_elements=list(audit.primary_key), set_=again)
-    connection.execute(statement)
+    who = {"email": by.email, "role": by.role.value, "action": action, "keys": patient_keys}
+    connection.execute(_record, who | {"slot": time - time % _SLOT_SECONDS, "time": time})
 
 
 def page(
