@@ -5,9 +5,9 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from glycast.analysis.periods import clock_seconds
 from glycast.analysis.trace import Times, Trace, Values
 from glycast.domain.glucose import VALID_MG_DL
+from glycast.domain.local_clock import clock_seconds
 from glycast.domain.time import DAY, MINUTE
 
 _SLOT_SECONDS = 15 * MINUTE

@@ -6,10 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from glycast.analysis.metrics import metrics_of, wear_percent
-from glycast.analysis.trace import Trace
-from glycast.domain.time import MINUTE, Instant
-
-_USUAL_STEP_SECONDS = 5 * MINUTE
+from glycast.analysis.trace import USUAL_STEP_SECONDS, Trace
+from glycast.domain.time import Instant
 
 
 class Gap(NamedTuple):
@@ -35,7 +33,7 @@ def coverage_of(around: Trace, start: Instant, end: Instant) -> Coverage:
     """`around` may reach outside the span, which settles the gaps at its ends."""
     inside = around.between(start, end)
     percent = wear_percent(metrics_of(inside), max(end - start, 0))
-    steps = around.seconds if len(around) else np.array([_USUAL_STEP_SECONDS])
+    steps = around.seconds if len(around) else np.array([USUAL_STEP_SECONDS])
     due = np.clip(np.append(start, around.times + around.seconds), start, end)
     came = np.clip(np.append(around.times, end), start, end)
     missed = np.round((came - due) / np.append(steps[0], steps)[: len(due)]).astype(int)

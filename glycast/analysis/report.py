@@ -8,9 +8,10 @@ import numpy as np
 
 from glycast.analysis.episodes import Episode, EpisodeKind, high_episodes, low_episodes
 from glycast.analysis.metrics import Metrics, metrics_of, wear_percent
-from glycast.analysis.periods import USUAL_DAYS, Period, clock_seconds
+from glycast.analysis.periods import USUAL_DAYS, Period
 from glycast.analysis.targets import ENOUGH_WEAR_PERCENT
 from glycast.analysis.trace import GAP_SECONDS, Trace, Values
+from glycast.domain.local_clock import clock_seconds
 from glycast.domain.time import DAY, MINUTE, Instant
 
 

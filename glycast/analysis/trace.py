@@ -11,7 +11,7 @@ from glycast.domain.time import HOUR, MINUTE, Instant
 Times: TypeAlias = NDArray[np.int64]
 Values: TypeAlias = NDArray[np.float64]
 
-_USUAL_STEP_SECONDS = 5 * MINUTE
+USUAL_STEP_SECONDS = 5 * MINUTE
 _SLOWEST_STEP_SECONDS = 15 * MINUTE
 # A step half as long again as the sensor's own is a late reading; a longer one has lost a reading.
 _LATENESS = 1.5
@@ -41,10 +41,10 @@ class Trace:
 def weighted(times: Times, mg_dl: Values) -> Trace:
     """A reading holds until the next; before a gap, for one step of the sensor worn then."""
     if len(times) < 2:
-        return Trace(times, mg_dl, np.full(len(times), _USUAL_STEP_SECONDS))
+        return Trace(times, mg_dl, np.full(len(times), USUAL_STEP_SECONDS))
     steps = np.diff(times)
     seconds = np.append(steps, np.iinfo(np.int32).max)
-    doubtful = np.flatnonzero(seconds > _LATENESS * _USUAL_STEP_SECONDS)
+    doubtful = np.flatnonzero(seconds > _LATENESS * USUAL_STEP_SECONDS)
     pace = _sensor_step_seconds(steps, doubtful)
     seconds[doubtful] = np.where(seconds[doubtful] <= _LATENESS * pace, seconds[doubtful], pace)
     return Trace(times, mg_dl, seconds)

@@ -111,6 +111,8 @@ def create_app(settings: Settings, db: Database) -> FastAPI:
         title="Glycast",
         description=_DESCRIPTION,
         version=version("glycast"),
+        # Where a host sets up OpenTelemetry, FastAPI would send it queries and errors' messages.
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         docs_url=None,
         redoc_url=None,
         responses=problems.DOCUMENTED,

@@ -2,6 +2,7 @@
 
 from sqlalchemy import Connection
 
+from glycast.analysis.coverage import Coverage, coverage_of
 from glycast.analysis.meal_responses import FOLLOWED_SECONDS, MealResponse, responses_to
 from glycast.analysis.periods import Period
 from glycast.analysis.report import Report
@@ -29,6 +30,11 @@ def load_report(connection: Connection, patient: Patient, period: Period, at: In
 def daily_reports(db: Database, patient: Patient, period: Period) -> list[Report]:
     _check_listable(period)
     return report(db, patient, period).days()
+
+
+def coverage(db: Database, patient: Patient, period: Period) -> Coverage:
+    with db.read() as connection:
+        return coverage_of(_trace_around(connection, patient, period), period.start, period.end)
 
 
 def meal_responses(db: Database, patient: Patient, period: Period) -> list[MealResponse]:

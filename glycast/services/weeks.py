@@ -54,12 +54,12 @@ def refresh(db: Database) -> None:
 def _refresh_batch(db: Database, keys: Sequence[int]) -> None:
     """The work is done between two short transactions, so no upload waits for it."""
     token = new_id()
-    with db.write() as connection:
+    with db.write(durable=False) as connection:
         patients = weeks.claim(connection, keys, token)
     with db.read() as connection:
         rows = [_to_store(connection, patient) for patient in patients]
     if rows:
-        with db.write() as connection:
+        with db.write(durable=False) as connection:
             weeks.fill(connection, rows, token)
 
 

@@ -1,12 +1,14 @@
 """Gaps in the readings."""
 
+from dataclasses import replace
+
 from pydantic import BaseModel, Field
 
 from glycast.api.dependencies import Db, GlucoseReadablePatient, patient_router
 from glycast.api.native.fields import FromValue, TimeOut
 from glycast.api.native.report_periods import PeriodQuery
 from glycast.domain.time import now
-from glycast.services.coverage import coverage
+from glycast.services import reports
 
 router = patient_router("readings")
 
@@ -31,7 +33,7 @@ def get_coverage(asked: PeriodQuery, patient: GlucoseReadablePatient, db: Db) ->
     """The share of expected readings that arrived, and each gap, oldest first."""
     period = asked.of(patient)
     end = period.start + period.elapsed_seconds(now())
-    found = coverage(db, patient, period.start, end)
+    found = reports.coverage(db, patient, replace(period, end=end))
     return ReadingCoverage(
         start=period.start,
         end=end,
