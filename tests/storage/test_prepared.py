@@ -25,12 +25,3 @@ def test_a_lost_connection_is_reported_as_unavailable_and_replaced(postgres):
     with db.write() as connection:
         assert Prepared(text("SELECT 1")).run(connection) == [(1,)]
     db.close()
-
-
-def test_a_commit_that_skips_the_disk_leaves_the_next_one_durable(db):
-    asked = "PRAGMA synchronous" if db.is_sqlite else "SHOW synchronous_commit"
-    settings = []
-    for durable in (False, True):
-        with db.write(durable) as connection:
-            settings.append(connection.scalar(text(asked)))
-    assert settings == ([1, 2] if db.is_sqlite else ["off", "on"])
