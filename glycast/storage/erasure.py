@@ -12,7 +12,7 @@ from glycast.storage.schema import Time, metadata
 from glycast.storage.teams import team_members, teams
 from glycast.storage.users import users
 
-# Uploads and alerts wait while SQLite rewrites its file: a few seconds at this size.
+# SQLite rewrites its file in memory, while uploads and alerts wait: a few seconds at this size.
 LARGEST_REWRITE_BYTES = 250_000_000
 _WAIT_FOR_READERS_MS = 1000
 
