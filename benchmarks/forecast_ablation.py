@@ -28,7 +28,6 @@ from glycast.models.network import Network, Shape
 from glycast.models.personal import TRAINING_DAYS
 from glycast.models.training import repeatable
 from glycast.models.usual_day import UsualDays
-from glycast.models.warning import train_warning
 from glycast.models.windows import between, cut_windows, forecast_origins
 
 FOLDS = 3
@@ -98,15 +97,13 @@ class Variant:
     background: Callable | None = None
     blanked: str | None = None
     monotone: bool = True
-    frozen: tuple[str, ...] = fine_tuning.FROZEN
-    kept_share: float = fine_tuning.KEPT_SHARE
+    kept_share: Callable = fine_tuning.kept_share
     teachers: int = 0
-    warning: bool = False
 
 
 VARIANTS = {
-    "as-shipped": Variant(warning=True),
-    "plain-fine-tuning": Variant(frozen=("warning.",), kept_share=1),
+    "as-shipped": Variant(),
+    "whole-change-kept": Variant(kept_share=lambda _: 1),
     "no-usual-day": Variant(blanked="usual"),
     "no-carbs-or-insulin": Variant(inputs=without("carbs", "bolus", "basal")),
     "no-lstm": Variant(blanked="steps"),
@@ -146,8 +143,6 @@ def pretrained(variant, people, parts, steps):
         teachers = [pretrained(plain, people, parts, steps) for _ in range(variant.teachers)]
         parts = [taught(part, teachers) for part in parts]
     general.pretrain(network, people, parts, replace(general.SCHEDULE, steps=steps))
-    if variant.warning:
-        train_warning(network, people, parts, steps)
     return network
 
 
@@ -164,8 +159,8 @@ def tested(variant, network, record):
     past = between(record, split - TRAINING_DAYS * DAY, split)
     past, usual_days = replace(past, activity=record.activity, sleep=record.sleep), UsualDays(past)
     personal = copy.deepcopy(network)
-    examples, windows = examples_of(variant, past, forecast_origins(past), usual_days)
-    fine_tuning.fine_tune(personal, examples, windows.times, variant.frozen, variant.kept_share)
+    examples, windows = examples_of(variant, past, fine_tuning.training_origins(past), usual_days)
+    fine_tuning.fine_tune(personal, examples, windows.times, variant.kept_share(past))
     origins = forecast_origins(record, split)
     examples, windows = examples_of(variant, record, origins, usual_days)
     known = examples.features
@@ -189,14 +184,14 @@ def gains(results, model):
     return " / ".join(f"{100 * (1 - ratio):.1f}" for ratio in ratios)
 
 
-def warned_at_one_false_alarm(results, output):
-    everyone = np.concatenate([outputs[1][output][:, 0] for _, _, outputs in results])
-    tallies = [
-        sum((watch.tally(o[1][output][:, 0] >= threshold) for _, watch, o in results), Tally())
-        for threshold in np.quantile(everyone, 1 - np.geomspace(0.005, 0.12, 50))
-    ]
+def at_one_false_alarm(results, model):
+    """The share of lows warned, and the threshold that does it."""
+    thresholds = np.linspace(0.9, 0.1, 41)
+    alarms = [(watch, outputs[model]["low_warning_score"][:, 0]) for _, watch, outputs in results]
+    tallies = [sum((watch.tally(x >= t) for watch, x in alarms), Tally()) for t in thresholds]
     rates = np.maximum.accumulate([tally.false_alarms_a_day for tally in tallies])
-    return f"{np.interp(1, rates, [tally.warned_share for tally in tallies]):.0%}"
+    warned = np.interp(1, rates, [tally.warned_share for tally in tallies])
+    return f"{warned:.0%} at {np.interp(1, rates, thresholds):.2f}"
 
 
 def main():
@@ -206,7 +201,7 @@ def main():
     parser.add_argument("--steps", type=int, default=800)
     arguments = parser.parse_intermixed_args()
     people = general.training_people(read_people(arguments.records))
-    print("| variant | general | personal | lows, by probability | lows, by warning |")
+    print("| variant | general | personal | lows, general | lows, personal |")
     networks = {}
     for name in arguments.variants:
         variant, results = VARIANTS[name], []
@@ -216,9 +211,9 @@ def main():
         ]
         for fold in range(FOLDS):
             others = [i for i in range(len(people)) if i % FOLDS != fold]
-            key = replace(variant, frozen=(), kept_share=0, warning=False), fold
+            key = replace(variant, kept_share=None), fold
             with repeatable(fold):
-                if key not in networks or variant.warning:
+                if key not in networks:
                     learnt_from = [people[i] for i in others], [parts[i] for i in others]
                     networks[key] = pretrained(variant, *learnt_from, arguments.steps)
                 results += [
@@ -226,11 +221,8 @@ def main():
                     for person in people[fold::FOLDS]
                     if (person.diabetes_type, person.cadence_minutes) == ("T1D", 5)
                 ]
-        lows = [
-            warned_at_one_false_alarm(results, "low_probability"),
-            warned_at_one_false_alarm(results, "low_warning_score") if variant.warning else "",
-        ]
-        print("|", " | ".join([name, gains(results, 0), gains(results, 1), *lows]), "|", flush=True)
+        cells = [cell(results, model) for cell in (gains, at_one_false_alarm) for model in (0, 1)]
+        print("|", " | ".join([name, *cells]), "|", flush=True)
 
 
 if __name__ == "__main__":

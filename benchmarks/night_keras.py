@@ -39,7 +39,9 @@ def dense(name, rows, activation=None):
     weight, bounds = TASK[f"{name}.weight"], TASK.get(f"bounds.{name}.weight")
     constraint = None if bounds is None else Within(bounds)
     trainable = not f"{name}.".startswith(tuple(TASK["frozen"]))
-    layer = layers.Dense(len(weight), activation, kernel_constraint=constraint, trainable=trainable)
+    layer = layers.Dense(
+        len(weight), activation, kernel_constraint=constraint, trainable=trainable, name=name
+    )
     outputs = layer(rows)
     layer.set_weights([weight.T, TASK[f"{name}.bias"]])
     return outputs
@@ -63,8 +65,8 @@ def build():
     lstm.set_weights([TASK["lstm.weight_ih_l0"].T, TASK["lstm.weight_hh_l0"].T, bias])
     corners = tower("forecast", *shared, ops.concatenate([background, usual], 1))
     paths = [ops.matmul(part, TASK["between_corners"].T) for part in ops.split(corners, 3, 1)]
-    logits = [tower(name, *shared, background) for name in ("lows", "warning")]
-    model = keras.Model(list(inputs.values()), ops.concatenate([*paths, *logits], 1))
+    logit = tower("lows", *shared, background)
+    model = keras.Model(list(inputs.values()), ops.concatenate([*paths, logit], 1))
     model.compile(keras.optimizers.Adam(Rates(), beta_2=0.99, epsilon=1e-8), loss)
     return model
 
@@ -75,7 +77,7 @@ def pinball(miss, quantile):
 
 def loss(targets, outputs):
     change, known, low, low_known = ops.split(targets, [24, 48, 49], 1)
-    value, lower, upper, logit, _ = ops.split(outputs, [24, 48, 72, 73], 1)
+    value, lower, upper, logit = ops.split(outputs, [24, 48, 72], 1)
     miss = ops.abs(change - value)
     capped = ops.minimum(miss, float(TASK["squared_error_limit"]))
     errors = (
@@ -94,8 +96,9 @@ def fit_and_convert(model):
     inputs = [TASK[f"train.{name}"][rows] for name in INPUTS]
     targets = np.hstack([TASK[f"train.{name}"][rows] for name in TARGETS], dtype="float32")
     model.fit(inputs, targets, batch_size=BATCH_SIZE, shuffle=False, verbose=0)
-    pairs = zip(general, model.get_weights(), strict=True)
-    model.set_weights([old + (new - old) * TASK["kept_share"] for old, new in pairs])
+    for weight, old in zip(model.weights, general, strict=True):
+        share = TASK["kept_share"] / (2 if weight.path.startswith("lows.") else 1)
+        weight.assign(old + (weight.numpy() - old) * float(share))
     return tf.lite.TFLiteConverter.from_keras_model(model).convert()
 
 

@@ -56,7 +56,8 @@ def our_night(db, settings, record, number):
 def save_task(record, path):
     """The general weights and their bounds, the examples and the recipe: all that Keras needs."""
     start = held_out_start(record, None)
-    examples, times, usual_days = fine_tuning.personal_examples(between(record, 0, start))
+    past = between(record, 0, start)
+    examples, times, usual_days = fine_tuning.personal_examples(past)
     held_out = Trial(record, start).windows
     network, schedule = from_tflite(general_model().tflite), fine_tuning.schedule_for(len(times))
     columns = examples._asdict()
@@ -75,7 +76,7 @@ def save_task(record, path):
         rates=[rise_and_fall(step / schedule.steps) for step in range(schedule.steps)],
         frozen=fine_tuning.FROZEN,
         quantiles=fine_tuning.TRAINED_QUANTILES,
-        kept_share=fine_tuning.KEPT_SHARE,
+        kept_share=fine_tuning.kept_share(past),
         squared_error_limit=SQUARED_ERROR_LIMIT,
     )
 
@@ -116,6 +117,8 @@ def main():
     for name, results in zip(contenders, zip(*rounds, strict=True), strict=True):
         seconds, loss = map(statistics.median, zip(*results, strict=True))
         print(f"| {name} | {seconds:.2f} | {seconds / ours:.1f} | {loss:.3f} |")
+    if arguments.keras_python:
+        print(json.dumps({"ours": ours, "peer": statistics.median(r[1][0] for r in rounds)}))
 
 
 if __name__ == "__main__":

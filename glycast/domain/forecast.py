@@ -10,6 +10,8 @@ from glycast.domain.time import MINUTE, Instant
 HORIZON_MINUTES = tuple(range(5, 121, 5))
 # A forecast is scored against a measured reading this close to its horizon.
 TARGET_TOLERANCE_SECONDS = 5 * MINUTE // 2
+# The chance of a low that gives just under one false alarm a day in cross-validation.
+LOW_WARNING_THRESHOLD = 0.42
 
 
 class ModelKind(StrEnum):

@@ -46,6 +46,15 @@ def to_tflite(
     return graph.to_bytes(dict(inputs), outputs, description)
 
 
+def with_weights(tflite: bytes, network: nn.Module) -> bytes:
+    """What `to_tflite` gives, from another file of the same network and in a tenth of the time."""
+    copy = bytearray(tflite)
+    weights = network.state_dict()
+    for name, values in named_constants(copy).items():
+        values[...] = weights[name].numpy()
+    return bytes(copy)
+
+
 def from_tflite(tflite: bytes) -> Network:
     """The file holds each weight under its torch name, so nothing else need be stored."""
     network = Network()

@@ -7,9 +7,9 @@ from torch import Tensor
 from glycast.domain.record import Record
 from glycast.domain.time import DAY
 from glycast.models.examples import Examples, to_examples
-from glycast.models.inputs import SLOT_SECONDS, Instants
+from glycast.models.inputs import SLOT_SECONDS, Indices, Instants, watched_seconds
 from glycast.models.network import Network
-from glycast.models.training import Adam, Schedule, fit
+from glycast.models.training import Adam, Schedule, fit, loss
 from glycast.models.usual_day import UsualDays
 from glycast.models.windows import cut_windows, forecast_origins
 
@@ -17,21 +17,31 @@ _BATCH_SIZE = 256
 _LEARNING_RATE = 3e-3
 _MOST_STEPS = 150
 _MOST_PASSES = 5
+_MOST_WINDOWS = 9000
 _HALF_LIFE_DAYS = 30
+# Few enough for the LSTM's work to stay in the processor's cache.
+_WINDOWS_AT_ONCE = 512
 # The background names a stretch of hours, and so would let its outcome be memorised.
-FROZEN = ("lstm.", "warning.", "forecast.background.", "lows.background.")
-# How much of the way from the general weights to the trained ones is kept.
-KEPT_SHARE = 0.6
+FROZEN = ("lstm.", "forecast.background.", "lows.background.")
+# How much of the way from the general weights to the trained ones is kept: with no days of data,
+# and with endless ones. A few days are easily learnt by heart.
+_KEPT_SHARES = (0.3, 0.75)
+_HALFWAY_DAYS = 25
 # Wider than the band's, since a model errs less on the days it trains on than on those to come.
 TRAINED_QUANTILES = (0.085, 0.915)
 
 
 def personal_examples(past: Record) -> tuple[Examples, Instants, UsualDays]:
-    origins = forecast_origins(past)
-    # A one-minute sensor has five times the windows, and hardly more to teach.
-    _, one_a_slot = np.unique(past.reading_times[origins] // SLOT_SECONDS, return_index=True)
-    windows, usual_days = cut_windows(past, origins[one_a_slot]), UsualDays(past)
+    windows, usual_days = cut_windows(past, training_origins(past)), UsualDays(past)
     return to_examples(windows, usual_days), windows.times, usual_days
+
+
+def training_origins(past: Record) -> Indices:
+    """Evenly thinned, since a window teaches hardly more than its neighbour has."""
+    origins = forecast_origins(past)
+    _, one_a_slot = np.unique(past.reading_times[origins] // SLOT_SECONDS, return_index=True)
+    kept = np.linspace(0, len(one_a_slot) - 1, min(len(one_a_slot), _MOST_WINDOWS), dtype=np.intp)
+    return origins[one_a_slot[kept]]
 
 
 def schedule_for(windows: int) -> Schedule:
@@ -43,19 +53,26 @@ def recency(times: Instants) -> Tensor:
     return torch.from_numpy(0.5 ** ((times[-1] - times) / (_HALF_LIFE_DAYS * DAY)))
 
 
-def fine_tune(
-    network: Network,
-    examples: Examples,
-    times: Instants,
-    frozen: tuple[str, ...] = FROZEN,
-    kept_share: float = KEPT_SHARE,
-) -> None:
+def kept_share(past: Record) -> float:
+    days, (least, most) = float(watched_seconds(past.reading_times).sum()) / DAY, _KEPT_SHARES
+    return least + (most - least) * days / (days + _HALFWAY_DAYS)
+
+
+def fine_tune(network: Network, examples: Examples, times: Instants, kept: float) -> None:
     for name, weight in network.named_parameters():
-        weight.requires_grad_(not name.startswith(frozen))
-    weights = [weight for weight in network.parameters() if weight.requires_grad]
-    general = [weight.detach().clone() for weight in weights]
-    schedule, optimiser = schedule_for(len(times)), Adam(weights, weight_decay=0)
-    fit(network, examples, recency(times), schedule, optimiser, quantiles=TRAINED_QUANTILES)
+        weight.requires_grad_(not name.startswith(FROZEN))
+    weights = {name: x for name, x in network.named_parameters() if x.requires_grad}
+    general = {name: weight.detach().clone() for name, weight in weights.items()}
+    # The LSTM is frozen, so it need read each window only once.
+    pieces = torch.arange(len(times)).split(_WINDOWS_AT_ONCE)
+    memory = torch.cat([network.remember(examples.features.take(rows)) for rows in pieces])
+
+    def loss_of_rows(rows: Tensor) -> Tensor:
+        return loss(network, examples.take(rows), memory.index_select(0, rows), TRAINED_QUANTILES)
+
+    optimiser = Adam(list(weights.values()), weight_decay=0)
+    fit(network, loss_of_rows, recency(times), schedule_for(len(times)), optimiser)
     # Both ends lie within the bounds, and so does every point between them.
-    for weight, start in zip(weights, general, strict=True):
-        weight.data.lerp_(start, 1 - kept_share)
+    for name, weight in weights.items():
+        # Lows are few, and so are learnt by heart sooner.
+        weight.data.lerp_(general[name], 1 - (kept / 2 if name.startswith("lows.") else kept))

@@ -96,7 +96,8 @@ def _operator_code(code: int) -> Any:
     return schema.OperatorCodeT(deprecatedBuiltinCode=min(code, 127), builtinCode=code)
 
 
-def named_constants(tflite: bytes) -> dict[str, NDArray[np.float32]]:
+def named_constants(tflite: bytes | bytearray) -> dict[str, NDArray[np.float32]]:
+    """Views of the file's own bytes."""
     model = schema.Model.GetRootAs(tflite)
     subgraph = model.Subgraphs(0)
     tensors = (subgraph.Tensors(index) for index in range(subgraph.TensorsLength()))

@@ -17,11 +17,11 @@ from glycast.models.forecaster import GENERAL_MODEL_FOLDER, write_model
 from glycast.models.inputs import SLOTS, Arrays, build_inputs
 from glycast.models.manifest import describe
 from glycast.models.muon import Muon
-from glycast.models.network import WARNING_THRESHOLD, Network
-from glycast.models.training import Progress, Schedule, fit, repeatable
+from glycast.models.network import Network
+from glycast.models.scores import BAND_QUANTILES
+from glycast.models.training import Progress, Schedule, fit, loss, repeatable
 from glycast.models.usual_day import UsualDays
 from glycast.models.verification import verify
-from glycast.models.warning import train_warning
 from glycast.models.windows import cut_windows, forecast_origins
 
 # Raised whenever the shipped weights change.
@@ -59,10 +59,9 @@ def train_general(
         parts = [_examples(person) for person in people]
         network = Network()
         pretrain(network, people, parts, schedule, progress)
-        train_warning(network, people, parts, schedule.steps // 2, progress)
     tflite, record = to_tflite(network), people[0].record
     verify(tflite, network, build_inputs(record, forecast_origins(record)))
-    return ModelFile(tflite, {"version": VERSION, **describe(tflite, WARNING_THRESHOLD)})
+    return ModelFile(tflite, {"version": VERSION, **describe(tflite)})
 
 
 def pretrain(
@@ -75,8 +74,12 @@ def pretrain(
     examples = join(parts)
     examples.features.usual[torch.rand(len(examples.change)) < _STRANGER_SHARE] = 0
     chances = torch.cat([_chances(p, len(x.change)) for p, x in zip(people, parts, strict=True)])
-    optimiser = Muon(network, ("lstm.", "forecast.", "lows."), schedule.weight_decay)
-    fit(network, examples, chances, schedule, optimiser, progress)
+
+    def loss_of_rows(rows: Tensor) -> Tensor:
+        batch = examples.take(rows)
+        return loss(network, batch, network.remember(batch.features), BAND_QUANTILES)
+
+    fit(network, loss_of_rows, chances, schedule, Muon(network, schedule.weight_decay), progress)
 
 
 def write_general_model(model: ModelFile, people: Sequence[Person], folder: Path) -> None:

@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 
 from glycast.domain.entries import BASAL_RATE_HOLDS_SECONDS, Dose, DoseKind, Meal
-from glycast.domain.forecast import HORIZON_MINUTES
+from glycast.domain.forecast import HORIZON_MINUTES, LOW_WARNING_THRESHOLD
 from glycast.domain.glucose import LOW_MG_DL
 from glycast.domain.record import Record
 from glycast.domain.time import MINUTE, format_time, parse_time
@@ -46,11 +46,15 @@ _OUTPUTS = {
     "lower": ("mg/dL", "The 10% quantile at each horizon."),
     "upper": ("mg/dL", "The 90% quantile at each horizon."),
     "low_probability": ("0 to 1", f"The chance of a reading under {LOW_MG_DL} within 30 minutes."),
-    "low_warning_score": ("0 to 1", "Only for the low_warning rule. It is not a probability."),
+    "low_warning_score": (
+        "0 to 1",
+        "Only for the low_warning rule: low_probability, raised in a steep fall between sparse "
+        "readings.",
+    ),
 }
 
 
-def describe(tflite: bytes, warning_threshold: float) -> dict[str, Any]:
+def describe(tflite: bytes) -> dict[str, Any]:
     return {
         "contract": CONTRACT_VERSION,
         "signature": SIGNATURE,
@@ -89,7 +93,7 @@ def describe(tflite: bytes, warning_threshold: float) -> dict[str, Any]:
         "low_warning": {
             "rule": "Warn when the named output is at or above the threshold.",
             "output": "low_warning_score",
-            "threshold": warning_threshold,
+            "threshold": LOW_WARNING_THRESHOLD,
         },
         "example": _worked_example(tflite),
     }

@@ -17,10 +17,9 @@ class Muon(Adam):
     torch's own cannot leave out the weights that press on a bound, which here are many.
     """
 
-    def __init__(self, network: Network, trained: tuple[str, ...], weight_decay: float) -> None:
-        weights = {name: x for name, x in network.named_parameters() if name.startswith(trained)}
-        bounded = (name for name in network.bounds if name in weights)
-        hidden = [name for name in bounded if "weight" in name and "head" not in name]
+    def __init__(self, network: Network, weight_decay: float) -> None:
+        weights = dict(network.named_parameters())
+        hidden = [name for name in network.bounds if "weight" in name and "head" not in name]
         self._hidden = [(weights.pop(name), network.bounds[name]) for name in hidden]
         self._momenta = [torch.zeros_like(matrix) for matrix, _ in self._hidden]
         super().__init__(list(weights.values()), weight_decay)

@@ -1,7 +1,7 @@
 """An LSTM beside a time-of-day branch, joined, then dropout and two dense layers.
 
-The forecast, the chance of a low and the warning each have their own time branch and dense layers,
-so that each can be trained, or kept, without the others.
+The forecast and the chance of a low each have their own time branch and dense layers, so that
+either can be kept without the other.
 """
 
 import math
@@ -12,7 +12,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import linear
 
-from glycast.domain.forecast import HORIZON_MINUTES
+from glycast.domain.forecast import HORIZON_MINUTES, LOW_WARNING_THRESHOLD
 from glycast.domain.glucose import URGENT_LOW_MG_DL, VALID_MG_DL
 from glycast.models import features, monotone, usual_day
 from glycast.models.features import FeatureLayer, Features
@@ -21,9 +21,7 @@ from glycast.models.monotone import BLIND, FALLS, RISES, unit_signs
 HORIZONS = len(HORIZON_MINUTES)
 # About how far glucose moves by each horizon, so that the network works in numbers near 1.
 TYPICAL_CHANGE_MG_DL = 50 * (1 - torch.exp(-torch.tensor(HORIZON_MINUTES) / 55)) + 2
-# Fixed, so that a chance of a low this high always warns. The warning's layers are shifted to suit.
-WARNING_THRESHOLD = 0.6
-WARNING_LOGIT = math.log(WARNING_THRESHOLD / (1 - WARNING_THRESHOLD))
+_WARNING_LOGIT = math.log(LOW_WARNING_THRESHOLD / (1 - LOW_WARNING_THRESHOLD))
 # Straight lines join these, so that the path is smooth and a 15-minute sensor trains all of it.
 _CORNER_MINUTES = (5, 15, 30, 45, 60, 90, 120)
 _NARROWEST_HALF_BAND_MG_DL = 0.5
@@ -36,8 +34,7 @@ class Shape:
     cells: int = 32
     signed_cells: int = 4
     forecast_units: int = 128
-    low_units: int = 40
-    warning_units: int = 48
+    low_units: int = 64
     context_signs: tuple[int, ...] = tuple(features.CONTEXT_SIGNS)
     background_width: int = features.BACKGROUND_WIDTH
 
@@ -78,10 +75,8 @@ class Network(nn.Module):
         self.lstm = nn.LSTM(len(features.STEP_SIGNS), len(cells), batch_first=True)
         self.forecast = Tower(signs, background + usual_day.WIDTH, shape.forecast_units, corners)
         self.lows = Tower(signs, background, shape.low_units, [FALLS])
-        self.warning = Tower(signs, background, shape.warning_units, [FALLS])
         # Lows are rare, and starting from that spares the first steps of training.
         self.lows.head.bias.data -= 4
-        self.warning.head.bias.data -= 2
         self.typical_change = nn.Buffer(TYPICAL_CHANGE_MG_DL.clone())
         self.between_corners = nn.Buffer(_between_corners())
         self.bounds = {
@@ -90,14 +85,16 @@ class Network(nn.Module):
             "lstm.bias_ih_l0": monotone.lstm_bias_bounds(cells),
             "lstm.bias_hh_l0": monotone.lstm_bias_bounds(cells),
         }
-        for tower in ("forecast", "lows", "warning"):
+        for tower in ("forecast", "lows"):
             self.bounds |= {f"{tower}.{name}": x for name, x in getattr(self, tower).bounds.items()}
+        self._bounded = [(self.get_parameter(name), x) for name, x in self.bounds.items()]
         self.keep_monotone()
 
     @torch.no_grad()
     def keep_monotone(self) -> None:
-        for name, bounds in self.bounds.items():
-            self.get_parameter(name).clamp_(*bounds)
+        for weight, bounds in self._bounded:
+            if weight.requires_grad:
+                weight.clamp_(*bounds)
 
     def forward(self, inputs: dict[str, Tensor]) -> dict[str, Tensor]:
         return self.in_plain_units(self.features(inputs))
@@ -113,14 +110,8 @@ class Network(nn.Module):
         paths = linear(corners.reshape(-1, len(_CORNER_MINUTES)), self.between_corners)
         return paths.reshape(-1, 3, HORIZONS), self.lows(*shared, seen.background)
 
-    def warning_logit(self, seen: Features, memory: Tensor) -> Tensor:
-        logit: Tensor = self.warning(memory, seen.clock, seen.context, seen.background)
-        return logit
-
     def in_plain_units(self, seen: Features) -> dict[str, Tensor]:
-        memory = self.remember(seen)
-        changes, low_logit = self.scaled(seen, memory)
-        warning_logit = torch.maximum(self.warning_logit(seen, memory), safety_net(seen, low_logit))
+        changes, low_logit = self.scaled(seen, self.remember(seen))
         mg_dl = (changes * self.typical_change).reshape(-1, 3 * HORIZONS) + seen.latest_mg_dl
         value, lower, upper = (mg_dl[:, i * HORIZONS : (i + 1) * HORIZONS] for i in range(3))
         # The least or greatest of two monotone outputs is monotone too, and cannot cross.
@@ -131,17 +122,13 @@ class Network(nn.Module):
             "lower": torch.clamp(lower, *VALID_MG_DL),
             "upper": torch.clamp(upper, *VALID_MG_DL),
             "low_probability": torch.sigmoid(low_logit),
-            "low_warning_score": torch.sigmoid(warning_logit),
+            "low_warning_score": torch.sigmoid(torch.maximum(low_logit, _sparse_fall(seen))),
         }
 
 
-def safety_net(seen: Features, low_logit: Tensor) -> Tensor:
-    """Warns of a likely low, whatever the warning's layers have learnt.
-
-    So too of a fall towards an urgent low when readings are sparse: the next may come too late.
-    """
-    falling = (URGENT_LOW_MG_DL - seen.sparse_projection_mg_dl) / 10 + WARNING_LOGIT
-    return torch.maximum(low_logit, falling)
+def _sparse_fall(seen: Features) -> Tensor:
+    """Warns of a fall towards an urgent low when the next reading may come too late."""
+    return (URGENT_LOW_MG_DL - seen.sparse_projection_mg_dl) / 10 + _WARNING_LOGIT
 
 
 def _between_corners() -> Tensor:

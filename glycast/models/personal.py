@@ -7,8 +7,8 @@ import torch
 from glycast.domain.forecast import ModelFile, TrainingOutcome
 from glycast.domain.record import Record
 from glycast.domain.time import DAY, Instant, format_time
-from glycast.models.export import from_tflite, to_tflite
-from glycast.models.fine_tuning import fine_tune, personal_examples
+from glycast.models.export import from_tflite, with_weights
+from glycast.models.fine_tuning import fine_tune, kept_share, personal_examples
 from glycast.models.forecaster import general_model
 from glycast.models.gate import Trial, held_out_start
 from glycast.models.inputs import watched_seconds
@@ -51,7 +51,7 @@ def personalise(record: Record, in_service: ModelFile) -> TrainingOutcome:
 def _trained(past: Record) -> Network:
     network = from_tflite(general_model().tflite)
     examples, times, usual_days = personal_examples(past)
-    fine_tune(network, examples, times)
+    fine_tune(network, examples, times, kept_share(past))
     network.features.usual_day.copy_(torch.from_numpy(usual_days.latest))
     return network
 
@@ -64,15 +64,16 @@ def _judge(
     lows_kept = new.is_worse_at_lows_than(old)
     if lows_kept:
         # A few days hold few lows, so this is often chance. It need not cost the better forecast.
-        network.lows = from_tflite(_with_the_same_lstm(in_service).tflite).lows
+        earlier = from_tflite(_with_the_same_lstm(in_service).tflite)
+        network.lows.load_state_dict(earlier.lows.state_dict())
         candidate = _verified(network, until, trial)
         new = trial.mark(candidate)
     figures = {"candidate": asdict(new), "in_service": asdict(old), "low_layers_kept": lows_kept}
     if not new.quantile_loss < old.quantile_loss:
-        return TrainingOutcome(None, "The candidate's quantile loss is no lower.", figures)
+        return TrainingOutcome(None, "The new model's forecasts were no closer.", figures)
     if new.is_worse_at_lows_than(old):
-        return TrainingOutcome(None, "The candidate is worse at foreseeing lows.", figures)
-    reason = "The candidate has a lower quantile loss, and is no worse at foreseeing lows."
+        return TrainingOutcome(None, "The new model was worse at foreseeing lows.", figures)
+    reason = "The new model's forecasts were closer, and it was no worse at foreseeing lows."
     return TrainingOutcome(candidate, reason, figures)
 
 
@@ -83,7 +84,8 @@ def _with_the_same_lstm(in_service: ModelFile) -> ModelFile:
 
 
 def _verified(network: Network, trained_until: Instant, trial: Trial) -> ModelFile:
-    tflite, general = to_tflite(network), general_model().manifest
+    general = general_model()
+    tflite = with_weights(general.tflite, network)
     verify(tflite, network, trial.windows.inputs)
-    manifest = describe(tflite, general["low_warning"]["threshold"])
-    return ModelFile(tflite, {"general_version": general["version"], **manifest}, trained_until)
+    manifest = {"general_version": general.manifest["version"], **describe(tflite)}
+    return ModelFile(tflite, manifest, trained_until)

@@ -12,7 +12,6 @@ from torch.optim.adam import adam
 
 from glycast.models.examples import Examples
 from glycast.models.network import Network
-from glycast.models.scores import BAND_QUANTILES
 
 Progress: TypeAlias = Callable[[range], Iterable[int]]
 
@@ -41,9 +40,11 @@ def repeatable(seed: int) -> Iterator[None]:
         torch.set_num_threads(threads)
 
 
-def loss(network: Network, batch: Examples, quantiles: tuple[float, float]) -> Tensor:
+def loss(
+    network: Network, batch: Examples, memory: Tensor, quantiles: tuple[float, float]
+) -> Tensor:
     """Squared error for the value, quantile loss for the band, and log loss for the lows."""
-    changes, low_logit = network.scaled(batch.features, network.remember(batch.features))
+    changes, low_logit = network.scaled(batch.features, memory)
     squared = huber_loss(changes[:, 0], batch.change, reduction="none", delta=SQUARED_ERROR_LIMIT)
     miss = batch.change[:, None] - changes[:, 1:]
     pinball = (miss * (torch.tensor(quantiles)[:, None] - (miss < 0).float())).sum(1)
@@ -53,12 +54,11 @@ def loss(network: Network, batch: Examples, quantiles: tuple[float, float]) -> T
 
 def fit(
     network: Network,
-    examples: Examples,
+    loss_of_rows: Callable[[Tensor], Tensor],
     chances: Tensor,
     schedule: Schedule,
     optimiser: "Adam",
     progress: Progress = iter,
-    quantiles: tuple[float, float] = BAND_QUANTILES,
 ) -> None:
     """Each example is drawn in proportion to its entry in `chances`."""
     draws = torch.multinomial(chances, schedule.steps * schedule.batch_size, replacement=True)
@@ -66,7 +66,7 @@ def fit(
     network.train()
     for step in progress(range(schedule.steps)):
         rate = schedule.learning_rate * rise_and_fall(step / schedule.steps)
-        optimiser.step(loss(network, examples.take(batches[step]), quantiles), rate)
+        optimiser.step(loss_of_rows(batches[step]), rate)
         network.keep_monotone()
     network.eval()
 

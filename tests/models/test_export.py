@@ -5,7 +5,7 @@ from ai_edge_litert import schema_py_generated as schema
 from ai_edge_litert.interpreter import Interpreter
 from flatbuffers import Builder
 
-from glycast.models.export import from_tflite, to_tflite
+from glycast.models.export import from_tflite, to_tflite, with_weights
 from glycast.models.forecaster import general_model
 from glycast.models.inputs import build_inputs, take
 from glycast.models.network import Network
@@ -39,6 +39,10 @@ def scrambled(seed):
 
 def test_the_shipped_file_is_what_this_code_exports_from_its_weights():
     assert to_tflite(from_tflite(SHIPPED)) == SHIPPED
+
+
+def test_new_weights_in_an_old_file_give_the_bytes_of_a_fresh_export():
+    assert with_weights(SHIPPED, scrambled(0)) == to_tflite(scrambled(0)) != SHIPPED
 
 
 def test_the_shipped_file_passes_verification():

@@ -8,6 +8,7 @@ import torch
 from glycast.domain.time import DAY, HOUR, parse_time
 from glycast.models import personal
 from glycast.models.export import from_tflite, to_tflite
+from glycast.models.fine_tuning import kept_share, training_origins
 from glycast.models.forecaster import Forecaster, general_model
 from glycast.models.gate import Trial, held_out_start
 from glycast.models.personal import personalise
@@ -59,10 +60,13 @@ def test_a_personal_manifest_has_its_own_worked_example(first_night):
 
 def test_habits_that_have_just_changed_are_not_put_into_service():
     waves = TEN_DAYS.reading_times < START + 8.5 * DAY
-    changed = replace(TEN_DAYS, reading_mg_dl=np.where(waves, TEN_DAYS.reading_mg_dl, 130))
+    reversed_waves = 2 * TEN_DAYS.reading_mg_dl.mean() - TEN_DAYS.reading_mg_dl
+    changed = replace(
+        TEN_DAYS, reading_mg_dl=np.where(waves, TEN_DAYS.reading_mg_dl, reversed_waves)
+    )
     outcome = personalise(changed, general_model())
     assert outcome.model is None
-    assert "no lower" in outcome.reason
+    assert "no closer" in outcome.reason
 
 
 @pytest.fixture
@@ -92,11 +96,11 @@ def test_a_candidate_that_stays_worse_at_lows_is_refused(first_night, training_t
     manifest = first_night.model.manifest | {"general_version": 0}
     in_service = replace(first_night.model, tflite=to_tflite(network), manifest=manifest)
     outcome = personalise(TEN_DAYS, in_service)
-    assert (outcome.model, outcome.reason) == (None, "The candidate is worse at foreseeing lows.")
+    assert (outcome.model, outcome.reason) == (None, "The new model was worse at foreseeing lows.")
 
 
 def test_a_corrupt_export_is_an_outcome_and_no_model(monkeypatch):
-    monkeypatch.setattr(personal, "to_tflite", lambda network: to_tflite(network)[:50_000])
+    monkeypatch.setattr(personal, "with_weights", lambda tflite, _: tflite[:50_000])
     outcome = personalise(TEN_DAYS, general_model())
     assert outcome.model is None
     assert "failed verification" in outcome.reason
@@ -131,6 +135,19 @@ def test_days_count_back_from_the_newest_reading():
         reading_mg_dl=np.append(old.reading_mg_dl, recent.reading_mg_dl),
     )
     assert personalise(both, general_model()).figures["training_days"] == 3
+
+
+def test_more_of_the_change_is_kept_the_more_days_there_are():
+    kept = [kept_share(record_of([100] * (days * 288 + 1))) for days in (0, 25, 75)]
+    assert kept == pytest.approx([0.3, 0.525, 0.6375])
+    minutes = np.append(np.arange(0, 25 * 1440 + 1, 5), 80 * 1440)
+    assert kept_share(record_of([100] * len(minutes), minutes)) == pytest.approx(0.525)
+
+
+def test_a_long_history_is_thinned_evenly_up_to_its_last_reading():
+    record = record_of([100] * 90 * 288)
+    origins = training_origins(record)
+    assert (len(origins), origins[-1], set(np.diff(origins))) == (9000, 90 * 288 - 1, {2, 3})
 
 
 def test_the_gate_waits_for_a_day_that_the_model_in_service_never_saw():

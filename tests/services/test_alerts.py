@@ -169,7 +169,7 @@ def test_a_backfill_raises_no_stale_alarm_but_its_current_reading_does(
 
 
 def test_a_steady_fall_is_warned_of_before_it_is_low(glycast, patient, phone):
-    upload(patient, ending_now(list(range(200, 79, -12))))
+    upload(patient, ending_now(list(range(200, 79, -8))))
     glycast.run_jobs()
     assert heard(phone) == ["Low predicted"]
 
