@@ -2,16 +2,19 @@
 
 from typing import Annotated, Any
 
-from fastapi import Query
+from fastapi import Query, Response
 from pydantic import BaseModel, Field
 from typing_extensions import TypedDict
 
 from glycast.api.dependencies import Db, GlucoseReadablePatient, patient_router
 from glycast.api.native.fields import QueryTime, TimeOut
 from glycast.api.native.paging import PageQuery, UnitQuery
+from glycast.api.native.series import json_answer
+from glycast.api.threads import in_thread
 from glycast.domain import forecast as domain
 from glycast.domain.forecast import HORIZON_MINUTES, ModelKind
 from glycast.domain.glucose import Unit
+from glycast.domain.time import format_time
 from glycast.services import forecasts
 from glycast.storage import forecasts as stored
 
@@ -77,18 +80,19 @@ def shown(recorded: stored.RecordedForecast, unit: Unit) -> RecordedForecast:
     )
 
 
-@router.get("/forecast")
-def get_forecast(
+@router.get("/forecast", response_model=Forecast)
+async def get_forecast(
     patient: GlucoseReadablePatient,
     db: Db,
     at: Annotated[QueryTime | None, Query(description="Only data up to then is used")] = None,
     model: ModelKind = ModelKind.PERSONAL,
     unit: UnitQuery = Unit.MG_DL,
-) -> Forecast:
+) -> Response:
     """The general model answers until a personal one is promoted. 409 with too little data."""
-    used, forecast = forecasts.forecast_at(db, patient, at, model)
-    name = ModelName(kind=used.kind, version=used.version)
-    return Forecast(based_on=forecast.based_on, model=name, unit=unit, **_outputs(forecast, unit))
+    used, forecast = await in_thread(forecasts.forecast_at, db, patient, at, model)
+    name = {"kind": used.kind, "version": used.version}
+    about = {"based_on": format_time(forecast.based_on), "model": name, "unit": unit}
+    return json_answer(about | _outputs(forecast, unit))
 
 
 @router.get("/forecasts")
