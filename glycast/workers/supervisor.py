@@ -11,7 +11,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from glycast.domain.jobs import Queue
-from glycast.domain.time import MINUTE
+from glycast.domain.time import DAY, MINUTE
 from glycast.services import job_runner
 from glycast.storage.database import UNAVAILABLE, Database
 
@@ -30,7 +30,8 @@ class _Worker(NamedTuple):
 _ALWAYS_ON = _Worker((Queue.ALERTS, Queue.NOTIFICATIONS, Queue.FORECASTS))
 _WORKERS = (
     _ALWAYS_ON,
-    _Worker((Queue.MEALS, Queue.LLM), 30 * MINUTE),
+    # Meals are hours apart, and a cold start takes seconds.
+    _Worker((Queue.MEALS, Queue.LLM), DAY),
     _Worker((Queue.SPEECH,), 10 * MINUTE),
     _Worker((Queue.TRAINING,), 30),
     _Worker((Queue.IMPORTS,), 10),
