@@ -11,6 +11,7 @@ from glycast.api.fhir import codes, resources
 from glycast.api.fhir.answers import FhirResponse, fhir_router
 from glycast.api.fhir.codes import READING_UNITS, SUMMARY_KINDS, Json, Kind
 from glycast.api.fhir.ids import ReadingId, SummaryId, no_such_resource, parse_id
+from glycast.api.fhir.named import named
 from glycast.api.fhir.patients import opened, subject_of
 from glycast.api.fhir.search import BY_POST, Search, documented
 from glycast.domain.errors import InvalidInputError
@@ -22,6 +23,7 @@ from glycast.storage.database import Database
 router = fhir_router()
 
 PARAMETERS = {
+    "_id": "token",
     "patient": "reference",
     "subject": "reference",
     "code": "token",
@@ -41,6 +43,8 @@ def search_fhir_observations(request: Request, db: Db) -> FhirResponse:
         raise InvalidInputError("_sort: must be date or -date")
     if search.one("_include") not in (None, HAS_MEMBER):
         raise InvalidInputError(f"_include: must be {HAS_MEMBER}")
+    if search.all("_id"):
+        return _observations_by_id(request, db, search)
     patient, kinds = subject_of(request, search), _kinds(search)
     # Summaries come first and are counted off; then the cursor is the next reading's time.
     cursor = search.cursor("s[0-9]|-?[0-9]{1,11}") or "s0"
@@ -69,11 +73,7 @@ def search_fhir_observations(request: Request, db: Db) -> FhirResponse:
 @router.get("/Observation/{observation_id}")
 def read_fhir_observation(observation_id: str, request: Request, db: Db) -> FhirResponse:
     id_ = parse_id(observation_id)
-    patient = opened(request, id_.patient_id)
-    if isinstance(id_, ReadingId):
-        page = history.readings_page(db, patient, id_.time, id_.time + 1, 1, False)
-        return _found(resources.reading_resource(patient, page[0], id_.kind) if page else None)
-    return _found(resources.summary_resources(patient, _report(db, patient, id_)).get(id_.kind))
+    return _found(_observations(db, opened(request, id_.patient_id), id_).get(id_.kind))
 
 
 @router.post("/DiagnosticReport/_search", **BY_POST)
@@ -81,12 +81,17 @@ def read_fhir_observation(observation_id: str, request: Request, db: Db) -> Fhir
 def search_fhir_reports(request: Request, db: Db) -> FhirResponse:
     """The PDF of the days that `date` touches."""
     search = Search(request, "DiagnosticReport", PARAMETERS)
-    patient, found = subject_of(request, search), None
     is_of_kind = search.allows("code", codes.LOINC, Kind.SUMMARY.loinc)
-    if is_of_kind and search.allows("category", codes.REPORT_CATEGORIES, "LAB"):
+    is_of_kind &= search.allows("category", codes.REPORT_CATEGORIES, "LAB")
+    found = []
+    if search.all("_id"):
+        for patient, id_ in named(request, search):
+            if is_of_kind and isinstance(id_, SummaryId) and id_.kind is Kind.SUMMARY:
+                found.append(_pdf_report(db, patient, id_))
+    elif (patient := subject_of(request, search)) and is_of_kind:
         report = reports.report(db, patient, search.whole_days(patient.zone))
-        found = resources.report_resource(patient, report)
-    return search.page([found] if found and search.count else [], 1 if found else 0)
+        found.append(resources.report_resource(patient, report))
+    return search.page_of(list(filter(None, found)))
 
 
 @router.get("/DiagnosticReport/{report_id}")
@@ -94,8 +99,33 @@ def read_fhir_report(report_id: str, request: Request, db: Db) -> FhirResponse:
     id_ = parse_id(report_id)
     if not isinstance(id_, SummaryId) or id_.kind is not Kind.SUMMARY:
         raise no_such_resource()
-    patient = opened(request, id_.patient_id)
-    return _found(resources.report_resource(patient, _report(db, patient, id_)))
+    return _found(_pdf_report(db, opened(request, id_.patient_id), id_))
+
+
+def _observations_by_id(request: Request, db: Db, search: Search) -> FhirResponse:
+    found: list[Json] = []
+    members: list[Json] = []
+    if search.allows("category", codes.OBSERVATION_CATEGORIES, "laboratory"):
+        for patient, id_ in named(request, search):
+            made = _observations(db, patient, id_)
+            if id_.kind in made:
+                found.append(made.pop(id_.kind))
+                members += made.values() if id_.kind is Kind.SUMMARY else []
+    return search.page_of(found, members if search.one("_include") else [])
+
+
+def _observations(db: Database, patient: Patient, id_: ReadingId | SummaryId) -> dict[Kind, Json]:
+    """With a summary come all its members."""
+    if isinstance(id_, ReadingId):
+        page = history.readings_page(db, patient, id_.time, id_.time + 1, 1, False)
+        return {id_.kind: resources.reading_resource(patient, page[0], id_.kind)} if page else {}
+    report = _report(db, patient, id_)
+    return resources.summary_resources(patient, report) if report else {}
+
+
+def _pdf_report(db: Database, patient: Patient, id_: SummaryId) -> Json | None:
+    report = _report(db, patient, id_)
+    return resources.report_resource(patient, report) if report else None
 
 
 def _kinds(search: Search) -> list[Kind]:
@@ -118,11 +148,9 @@ def _summaries(
     return [resource for kind, resource in made.items() if kind in kinds], members
 
 
-def _report(db: Database, patient: Patient, id_: SummaryId) -> Report:
+def _report(db: Database, patient: Patient, id_: SummaryId) -> Report | None:
     period = period_of(patient.zone, now(), id_.first_day, id_.last_day + timedelta(days=1))
-    if period.last_day != id_.last_day:
-        raise no_such_resource()
-    return reports.report(db, patient, period)
+    return reports.report(db, patient, period) if period.last_day == id_.last_day else None
 
 
 def _found(resource: Json | None) -> FhirResponse:

@@ -98,6 +98,14 @@ class Search:
             bundle["entry"] = entries
         return FhirResponse(bundle)
 
+    def page_of(self, found: Sequence[Json], members: Sequence[Json] = ()) -> FhirResponse:
+        """For matches that are few enough to have all been made."""
+        first = int(self.cursor("[0-9]{1,9}") or 0)
+        matches, stop = found[first : first + self.count], first + self.count
+        wanted = {link["reference"] for match in matches for link in match.get("hasMember", ())}
+        included = [m for m in members if f"Observation/{m['id']}" in wanted and m not in matches]
+        return self.page(matches, len(found), str(stop) if stop < len(found) else None, included)
+
     def _link(self, relation: str, parameters: list[tuple[str, str]]) -> Json:
         url = f"{self.base}/{self._type}?{urlencode(parameters)}".removesuffix("?")
         return {"relation": relation, "url": url}

@@ -141,6 +141,7 @@ def test_only_a_share_opens_a_patient_and_the_access_is_audited(glycast, patient
         ("Observation?date=2026-02-30", 400, "date: day is out of range"),
         ("Observation?date=2026-03-01T08:00:00", 400, "date: needs a UTC offset"),
         ("Observation?_count=-1", 400, "_count"),
+        ("Observation?_id=" + ",".join(map(str, range(21))), 400, "at most 20"),
         ("Observation?_cursor=x", 400, "_cursor"),
         ("Observation/me.99504-3.5", 404, "no such resource"),
         ("Observation/me.107931-8.20260230.20260301", 404, "no such resource"),
@@ -149,6 +150,28 @@ def test_only_a_share_opens_a_patient_and_the_access_is_audited(glycast, patient
 )
 def test_a_refusal_is_an_operation_outcome_with_the_cause(patient, path, status, cause):
     assert cause in refusal(patient.get(f"/fhir/{path}"), status)
+
+
+def test_a_search_by_id_finds_what_a_read_does_if_it_meets_the_other_parameters(glycast, patient):
+    upload(patient, spaced([100, 110, 120]))
+    [[first, _, third]] = pages(patient, "/fhir/Observation")
+    both = f"_id={third['id']},{first['id']},{patient.user.id}.99504-3.5,nonsense"
+    assert values(patient, both) == [[100, 120]]
+    assert values(patient, f"{both}&_sort=-date&_count=1") == [[120], [100]]
+    assert values(patient, f"{both}&_id={first['id']}&patient={patient.user.id}") == [[100]]
+    assert values(patient, f"{both}&date=gt2026-03-01T00:05:00Z") == [[120]]
+    assert values(patient, f"{both}&code=97507-8") == values(patient, f"{both}&category=x") == [[]]
+
+    summary = f"{patient.user.id}.107931-8.20260301.20260314"
+    bundle = valid(patient.get(f"/fhir/Observation?_id={summary}&_include=Observation:has-member"))
+    assert [one["search"]["mode"] for one in bundle["entry"]] == ["match"] + ["include"] * 7
+    clinician = glycast.add_user("clinician")
+    searches = [f"/fhir/{kind}?_id={summary}" for kind in ("Observation", "DiagnosticReport")]
+    assert [list(pages(clinician, search)) for search in searches] == [[[]], [[]]]
+    share(patient, clinician)
+    for search in searches:
+        assert [[one["id"] for one in page] for page in pages(clinician, search)] == [[summary]]
+    assert valid(patient.get(f"/fhir/DiagnosticReport?{both}"))["total"] == 0
 
 
 def test_a_search_by_post_is_the_same_search(glycast, patient):
