@@ -55,6 +55,8 @@ def _read(table: Table, found: Findings) -> None:
             value = cells.limit_named(row[at.subtype]) or cells.glucose(row[at.glucose])
             found.reading(stamp, value)
             found.counters.append(_counter(row[at.counter]))
+        elif event == "fastingglucose":
+            found.leave_out("fasting marks, whose value the sensor's readings cover")
         elif row[at.insulin].strip() or row[at.carbs].strip():
             found.dose(stamp, kind_named(row[at.subtype]), row[at.insulin])
             found.meal(stamp, row[at.carbs])

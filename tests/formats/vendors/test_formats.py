@@ -149,7 +149,9 @@ def test_clarity_in_german_keeps_low_and_high_as_the_sensor_s_limits():
         "5;2026-06-22T12:00:00;Kalibrierung;;;;G7;6,0\n"
         "6;2026-06-22T12:00:00;Insulin;Schnell wirkend;;;G7;;2,50\n"
         "7;2026-06-22T12:00:00;Insulin;;;;G7;;12\n"
+        "8;2026-06-22T12:06:00;Fasting Glucose;;;;G7;5,5\n"
     )
+    assert (file.rejected, sum(file.left_out.values())) == ([], 1)
     assert file.mg_dl.tolist() == [40, 99.09, 400]
     assert entries(file) == [
         Event(NOON, EventKind.METER_GLUCOSE, 108.1),
@@ -163,7 +165,8 @@ def test_a_pump_s_bolus_counts_once_as_delivered_and_priming_not_at_all():
     assert entries(file) == [
         Meal(NOON, 60),
         Dose(NOON, DoseKind.BOLUS, 4.5),
-        Dose(NOON + 3600, DoseKind.BOLUS, 4),
+        Dose(NOON + 3600, DoseKind.BOLUS, 2.5),
+        *(Dose(NOON + 3600 + 900 * n, DoseKind.BOLUS, 0.5) for n in (1, 2, 3)),
     ]
     assert (readings(file), file.rejected) == ([("2026-06-22T12:00:00Z", 99.09)], [])
 
@@ -266,6 +269,20 @@ def test_juggluco_is_timed_by_its_unix_time_and_its_amounts_by_their_labels():
         Dose(NOON, DoseKind.UNKNOWN, 3),
         Meal(NOON, 15),
     ]
+
+
+def test_an_extended_bolus_is_spread_over_its_duration_across_midnight():
+    bolus = {"type": "bolus", "time": "2026-06-21T23:50:00Z", "uploadId": "a", "normal": 1}
+    file = read(json.dumps([bolus | {"extended": 2, "duration": 1_800_000}]))
+    assert [(dose.time - NOON, dose.units) for dose in entries(file)] == [(-43800, 2), (-42900, 1)]
+
+
+def test_trios_carbs_in_a_csv_all_count_since_an_empty_cell_may_be_an_empty_food_type():
+    file = read(
+        "created_at,eventType,enteredBy,id,carbs,fat,protein,foodType\n"
+        "2026-06-22T12:00:00Z,Carb Correction,Trio,a,40,0,0,\n"
+    )
+    assert entries(file) == [Meal(NOON, 40)]
 
 
 def test_tidepool_is_in_utc_and_its_web_export_s_durations_are_minutes():
