@@ -33,6 +33,13 @@ from glycast.storage.stamps import next_stamps
 
 SHARED_TABLES: tuple[EntryTable[Any], ...] = (entries.meals, entries.doses)
 
+_dose = entries.doses.table.c
+_dose_ids = Prepared(
+    select(_dose.id)
+    .where(_dose.patient_key == bindparam("patient_key"), _dose.id.like(bindparam("pattern")))
+    .where(_dose.time >= bindparam("start"), _dose.time < bindparam("end"))
+)
+
 
 class Window(NamedTuple):
     patient_key: int
@@ -74,6 +81,13 @@ def of_shared(
     return [
         (stamp, id_, bool(stands), table.entry_type(*rest)) for stamp, id_, stands, *rest in rows
     ]
+
+
+def dose_ids(
+    connection: Connection, patient_key: int, start: Instant, end: Instant, prefix: str
+) -> list[str]:
+    span = {"patient_key": patient_key, "start": start, "end": end}
+    return [id_ for (id_,) in _dose_ids.run(connection, pattern=f"{prefix}%", **span)]
 
 
 def last_change_ms(

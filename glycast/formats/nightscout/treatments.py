@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 from glycast.domain.entries import Dose, DoseKind, Event, EventKind, Meal
 from glycast.domain.glucose import Unit, checked_mg_dl
@@ -10,14 +11,16 @@ from glycast.domain.time import DAY, MINUTE, Instant
 from glycast.formats.insulin_kinds import kind_named, kinds_mentioned
 from glycast.formats.nightscout.fields import Document, app_of, number, text_of
 from glycast.formats.nightscout.times import TREATMENT_TIME_FIELDS, instant
+from glycast.formats.portions import Amount, portions
 
 _SENSOR_EVENTS = ("Sensor Start", "Sensor Change")
+_MEALS = ("Carb Correction", "Meal Bolus")
 _NOTES = ("Note", "Announcement", "<none>", None)
 
 
 def read_treatment(document: Document) -> list[Meal | Dose | Event]:
     """Empty for a deleted treatment, and for targets, overrides and the like."""
-    if document.get("isValid") is False:
+    if document.get("isValid") is False or _is_carb_equivalent(document):
         return []
     time = instant(document, TREATMENT_TIME_FIELDS)
     amounts: list[Meal | Dose] = [*_meals(document, time), *_doses(document, time)]
@@ -31,19 +34,48 @@ def slow_units(document: Document) -> float:
     return sum(d.units or 0 for d in doses if d.kind not in (DoseKind.BOLUS, DoseKind.UNKNOWN))
 
 
+def _is_carb_equivalent(document: Document) -> bool:
+    """Trio turns a meal's fat and protein into later carbs, for its own dosing.
+
+    Their only mark is a missing `foodType`. What was eaten has one, even if it is empty.
+    """
+    is_trios = document.get("enteredBy") == "Trio" and document.get("id")
+    is_bare = "foodType" not in document and not document.get("notes")
+    is_of_carbs = document.get("eventType") == "Carb Correction" and not document.get("insulin")
+    return bool(
+        is_trios and is_bare and is_of_carbs and document.get("fat") == document.get("protein") == 0
+    )
+
+
+def _minutes(document: Document) -> float | None:
+    """AAPS cuts `duration` to whole minutes."""
+    span_ms = number(document, "durationInMilliseconds")
+    return number(document, "duration") if span_ms is None else span_ms / 1000 / MINUTE
+
+
+def _extended(whole: Amount, document: Document, at_once: float = 0) -> list[Amount]:
+    parts = portions(whole, _minutes(document) or 0, at_once)
+    return [replace(part, time=whole.time + seconds) for seconds, part in parts]
+
+
 def _meals(document: Document, time: Instant) -> Iterator[Meal]:
     carbs_g, protein_g, fat_g = (number(document, field) for field in ("carbs", "protein", "fat"))
     # AAPS enters negative carbs to correct its own estimate; nothing was eaten.
     if (carbs_g or 0) > 0 or protein_g or fat_g:
         description = text_of(document, "foodType") or text_of(document, "notes")
         time += round(number(document, "preBolus") or 0) * MINUTE
-        yield Meal(time, max(carbs_g or 0, 0), protein_g or None, fat_g or None, description)
+        meal = Meal(time, max(carbs_g or 0, 0), protein_g or None, fat_g or None, description)
+        # Beside insulin, a duration is the insulin's.
+        may_last = document.get("eventType") in _MEALS and not number(document, "insulin")
+        yield from _extended(meal, document) if may_last else [meal]
 
 
 def _doses(document: Document, time: Instant) -> Iterator[Dose]:
-    # An extended bolus counts whole, at its start.
-    is_extended = document.get("eventType") == "Combo Bolus"
-    units = (is_extended and number(document, "enteredinsulin")) or number(document, "insulin")
+    units = number(document, "insulin")
+    # Its `insulin` is only the part that was given at once.
+    if document.get("eventType") == "Combo Bolus" and (whole := number(document, "enteredinsulin")):
+        yield from _extended(Dose(time, DoseKind.BOLUS, whole), document, at_once=units or 0)
+        return
     # Priming fills the tube, and a basal's `insulin` is what its rate has delivered.
     if document.get("type") == "PRIMING" or document.get("eventType") == "Temp Basal":
         return
@@ -52,7 +84,8 @@ def _doses(document: Document, time: Instant) -> Iterator[Dose]:
         for brand, injected in injections:
             yield Dose(time, kind_named(brand or ""), injected, brand=brand)
     elif units:
-        yield Dose(time, _kind(document), units, brand=text_of(document, "insulinType"))
+        dose = Dose(time, _kind(document), units, brand=text_of(document, "insulinType"))
+        yield from _extended(dose, document) if document.get("type") == "square" else [dose]
 
 
 def _injections(document: Document) -> list[tuple[str | None, float]]:
@@ -82,18 +115,18 @@ def _kind(document: Document) -> DoseKind:
 
 def _basal_rates(document: Document, time: Instant) -> Iterator[Dose]:
     event_type = document.get("eventType")
-    if event_type == "Note" and document.get("notes") == "PumpSuspend":
-        # As Trio tells of it. Its next temporary basal ends it.
-        yield Dose(time, DoseKind.BASAL_RATE, units_per_hour=0.0)
+    if event_type == "Note" and (notes := document.get("notes")) in ("PumpSuspend", "PumpResume"):
+        # As Trio tells of them. The first holds until the next rate, which the second is.
+        yield Dose(time, DoseKind.BASAL_RATE, None, 0.0, 0.0 if notes == "PumpResume" else None)
+    if event_type == "OpenAPS Offline" and document.get("mode") == "SUSPENDED_BY_PUMP":
+        event_type = "Suspend Pump"
     if event_type not in ("Temp Basal", "Suspend Pump"):
         return
     rate = number(document, "absolute")
     # Loop's `rate` is a percentage when it says so; AAPS's is always in units an hour.
     if rate is None and document.get("temp") not in ("percent", "percentage"):
         rate = number(document, "rate")
-    minutes = number(document, "duration")
-    if minutes is None and (span_ms := number(document, "durationInMilliseconds")) is not None:
-        minutes = span_ms / 1000 / MINUTE
+    minutes = _minutes(document)
     if rate is None and (event_type == "Suspend Pump" and minutes):
         rate = 0.0
     elif rate is None and event_type == "Temp Basal" and minutes == 0:

@@ -24,7 +24,7 @@ _NUMBERS = (
 )
 _WORDS = (
     *("type", "device", "app", "enteredBy", "eventType", "notes", "foodType", "insulinType"),
-    *("temp", "originalProfileName"),
+    *("temp", "originalProfileName", "mode"),
 )
 _OTHERS = ("glucose", "glucoseType", "units", "isValid", "insulinInjections", "isBasalInsulin")
 _FIELDS = (*_TIME_FIELDS, *_NUMBERS, *_WORDS, *_OTHERS, *OWN_ID_FIELDS)
@@ -74,7 +74,7 @@ def _read_treatment(document: Document, found: Findings) -> None:
     for entry in entries:
         found.add(replace(entry, time=found.clock.at_instant(entry.time)), own and own[1])
     if not entries:
-        found.leave_out("targets, overrides and deleted treatments")
+        found.leave_out("targets, overrides, carb equivalents and deleted treatments")
 
 
 def _is_headerless(header: Header) -> bool:

@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 from glycast.domain.nightscout import Collection, Written
 from glycast.domain.users import Patient
 from glycast.formats.nightscout.fields import as_json
-from glycast.services.nightscout import timeline
+from glycast.services.nightscout import scheduled_basal, timeline
 from glycast.services.nightscout.arrivals import Arrival, sender_of
 from glycast.services.nightscout.timeline import Told
 from glycast.storage import nightscout_documents as documents
@@ -56,6 +56,12 @@ class Revision:
         self._rewrite(stored, orjson.loads(stored.document) | {"isValid": False})
 
     def finish(self) -> None:
+        changed = [stored.document for stored in self._changed.values()]
+        texts = [*filter(None, self._before.values()), *changed]
+        with scheduled_basal.redrawn(self._connection, self._patient, self._collection, texts):
+            self._write()
+
+    def _write(self) -> None:
         before = {id_: self._told(id_, text) for id_, text in self._before.items()}
         after = {id_: self._told(id_, stored.document) for id_, stored in self._changed.items()}
         moved = [

@@ -118,6 +118,28 @@ def test_trios_later_parts_of_a_meal_share_an_id_and_lie_ahead(app, patient):
     assert carbs(app, patient) == []
 
 
+def test_trios_carb_equivalents_are_listed_for_apps_but_are_not_meals(app, patient):
+    of_trio = {"enteredBy": "Trio", "fat": 0, "protein": 0}
+    meal = treatment(NOW, carbs=40, id="meal", foodType="", **of_trio) | {"fat": 30}
+    post(app, "treatments", meal, treatment(NOW + HOUR, carbs=13, id="fpu", **of_trio))
+    assert served(app, "treatments", "carbs") == [13, 40]
+    assert on_timeline(patient, "meals", "carbs_g") == [40]
+
+
+def test_an_extended_bolus_runs_ahead_and_can_be_cut_short(app, patient):
+    bolus = {"eventType": "Combo Bolus", "date": NOW * 1000, "enteredinsulin": 4, "duration": 120}
+    name = app.post(f"{V3}/treatments", json=bolus).json()["identifier"]
+    assert on_timeline(patient, "doses", "units") == [0.5] * 8
+    app.patch(f"{V3}/treatments/{name}", json={"enteredinsulin": 1.2, "duration": 36})
+    assert on_timeline(patient, "doses", "units") == [0.6, 0.6]
+    assert served(app, "treatments", "enteredinsulin") == [1.2]
+
+
+def test_a_body_of_too_many_portions_is_refused(app):
+    bolus = treatment(T, "Combo Bolus", enteredinsulin=9, duration=1440)
+    assert app.post(f"{V1}/treatments", json=[bolus] * 1600).status_code == 413
+
+
 def test_a_meal_deleted_through_v3_shows_only_in_history(app, patient):
     meal = {"eventType": "Meal Bolus", "carbs": 40, "app": "AAPS"}
     name = app.post(f"{V3}/treatments", json=meal | {"date": T * 1000}).json()["identifier"]
@@ -152,6 +174,8 @@ def test_a_treatment_that_cannot_be_true_reaches_no_pump(app, patient):
     bad = [
         {"insulin": -3},
         {"insulin": 900},
+        {"eventType": "Combo Bolus", "enteredinsulin": 900, "duration": 600},
+        {"insulin": 2, "created_at": "2026-03-01T13:00:00Z"},
         {"carbs": "lots"},
         {"created_at": "soon"},
         {"_id": []},

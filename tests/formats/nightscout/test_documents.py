@@ -18,6 +18,11 @@ from glycast.formats.nightscout.treatments import read_treatment
 T = 1772359200
 RATE = DoseKind.BASAL_RATE
 _TWO_INSULINS = '[{"insulin":"FIASP","units":4},{"insulin":"Lantus","units":18}]'
+_TRIO = {"enteredBy": "Trio", "eventType": "Carb Correction", "carbs": 12, "fat": 0, "protein": 0}
+
+
+def quarters(*units):
+    return [Dose(T + 900 * n, DoseKind.BOLUS, amount) for n, amount in enumerate(units)]
 
 
 @pytest.mark.parametrize(
@@ -69,6 +74,46 @@ _TWO_INSULINS = '[{"insulin":"FIASP","units":4},{"insulin":"Lantus","units":18}]
             [Event(T, EventKind.METER_GLUCOSE, 99.09)],
         ),
         ({"glucoseType": "Finger", "glucose": 5.5, "carbs": 15}, [Meal(T, 15)]),
+        (_TRIO | {"id": "shared by the equivalents"}, []),
+        (_TRIO | {"id": "eaten", "foodType": ""}, [Meal(T, 12)]),
+        (_TRIO | {"id": "eaten", "fat": 20}, [Meal(T, 12, None, 20)]),
+        # Before 0.5 Trio gave no id, and a shortcut's meal had no `foodType`.
+        (_TRIO, [Meal(T, 12)]),
+        (
+            {"eventType": "Combo Bolus", "enteredinsulin": 1, "duration": 45},
+            quarters(0.333, 0.334, 0.333),
+        ),
+        (
+            {
+                "eventType": "Combo Bolus",
+                "enteredinsulin": 5,
+                "insulin": 3,
+                "duration": 30,
+                "carbs": 60,
+            },
+            [Meal(T, 60), *quarters(4, 1)],
+        ),
+        ({"insulin": 2, "type": "square", "duration": 60}, quarters(0.5, 0.5, 0.5, 0.5)),
+        ({"insulin": 9, "type": "normal", "duration": 6}, quarters(9)),
+        (
+            {"eventType": "Carb Correction", "carbs": 30, "duration": 30, "fat": 9},
+            [Meal(T, 15, None, 9), Meal(T + 900, 15)],
+        ),
+        ({"eventType": "Note", "notes": "PumpResume"}, [Dose(T, RATE, None, 0, 0)]),
+        (
+            {"eventType": "OpenAPS Offline", "mode": "SUSPENDED_BY_PUMP", "duration": 2**31 - 1},
+            [Dose(T, RATE, None, 0, 1440)],
+        ),
+        ({"eventType": "OpenAPS Offline", "mode": "DISABLED_LOOP", "duration": 60}, []),
+        (
+            {
+                "eventType": "Temp Basal",
+                "rate": 2,
+                "duration": 4,
+                "durationInMilliseconds": 270_000,
+            },
+            [Dose(T, RATE, None, 2, 4.5)],
+        ),
         ({"eventType": "Sensor Start"}, [Event(T, EventKind.SENSOR_CHANGE)]),
         ({"eventType": "Temporary Target", "duration": 60, "notes": "run"}, []),
     ],
