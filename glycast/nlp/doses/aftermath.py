@@ -6,18 +6,19 @@ from enum import Enum, auto
 from spacy.tokens import Doc, Token
 
 from glycast.nlp.doses.mentions import DOSE, Mention
-from glycast.nlp.doses.wording import TOOK, unexplained
+from glycast.nlp.doses.wording import CIRCUMSTANCES, TOOK, unexplained
 from glycast.nlp.foods.table import FoodTable
 from glycast.nlp.foods.terms import terms, word_set
+from glycast.nlp.meal.filler import is_common_english, is_filler
 from glycast.nlp.text.patterns import NUMBER, norm_at, norms
 from glycast.nlp.text.stance import CLAUSE_BREAKS, DOSING_VERBS, SENTENCE_ENDS
 
 _WARNINGS = word_set("""
-    cancelled canceled failed leaked leaking occlusion blocked empty squirted wasted spilled
-    mistake accident accidentally wrong kidding joking suggested suggests recommended recommends
-    prescribed says said advised daily every per each usually normally needed enough ignore delete
-    undo twice double split extended expired maybe probably think guess unsure remember dream
-    dreamt example plan pending ready drawn dialled dialed last ago years months weeks ages
+    cancelled canceled failed leaked leaking occlusion blocked empty squirted wasted spilled mistake
+    accident accidentally wrong kidding joking suggested suggests recommended recommends prescribed
+    says said advised daily every per each usually normally needed enough ignore delete undo twice
+    double split extended expired maybe probably think guess unsure remember dream dreamt example
+    plan pending ready drawn dialled dialed last ago years months weeks ages next tried until unless
 """)
 _DEVICES = word_set("pen pump pod needle syringe site cannula cartridge")
 _ABOUT_THE_DOSE = DOSING_VERBS | word_set(
@@ -42,6 +43,7 @@ def later_verdict(doc: Doc, mention: Mention, table: FoodTable) -> Verdict:
         if _denies(words) and _UNTAKEN & set(words) and not {"sure", "if", "remember"} & set(words):
             return Verdict.TAKEN_BACK
     is_doubted = _may_lie_ahead(doc, mention, own) or any(map(_tells_of_trouble, later))
+    is_doubted = is_doubted or any(_is_beside_the_point(token, table) for token in own)
     for words in map(norms, [own, *later]):
         is_doubted = is_doubted or bool(_WARNINGS & set(words)) or _denies(words)
     return Verdict.DOUBTED if is_doubted else Verdict.STANDS
@@ -52,6 +54,13 @@ def _may_lie_ahead(doc: Doc, mention: Mention, own: list[Token]) -> bool:
     words = set(norms(own))
     is_ongoing = any(word.endswith("ing") and word in TOOK for word in norms(doc[: mention.start]))
     return bool(words & {"should", "would"} or (is_ongoing and words & {"later", "me", "when"}))
+
+
+def _is_beside_the_point(token: Token, table: FoodTable) -> bool:
+    """An everyday word that is neither food nor small talk: "for pizza in Rome"."""
+    word = token.norm_
+    is_known = is_filler(word) or all(map(table.knows, terms(word))) or word in CIRCUMSTANCES
+    return bool(unexplained([token])) and is_common_english(word) and not is_known
 
 
 def _clauses(doc: Doc, mention: Mention) -> Iterator[list[Token]]:

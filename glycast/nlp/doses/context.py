@@ -10,6 +10,7 @@ from dataclasses import replace
 from spacy.tokens import Doc, Token
 
 from glycast.nlp.doses.aftermath import Verdict, later_verdict, was_taken_after_all
+from glycast.nlp.doses.company import stands_in_a_log
 from glycast.nlp.doses.insulin import INSULIN
 from glycast.nlp.doses.mentions import DOSE, Mention
 from glycast.nlp.doses.wording import (
@@ -59,6 +60,8 @@ def taken(doc: Doc, mention: Mention, moods: list[Mood], table: FoodTable) -> Me
     is_left = 0 < len(after) <= 2 and after[-1].norm_ in _LEFT_UNTAKEN
     if not has_verb and (is_left or verdict is Verdict.TAKEN_BACK):
         return None
+    if not has_verb and not stands_in_a_log(doc, mention, table):
+        return unsure
     clause = set(norms(before + after))
     is_on_record = "already" in clause and bool(_RECORDED & clause)
     if verdict is not Verdict.STANDS or is_on_record or _is_relative(before, after, table):

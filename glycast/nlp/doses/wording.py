@@ -41,7 +41,7 @@ def _is_harmless(token: Token) -> bool:
     word, doc = token.norm_, token.doc
     is_site = word == "left" and norm_at(doc, token.i + 1) in SITES
     is_emphasis = word == "take" and norm_at(doc, token.i - 1) == "did"
-    is_amount = word in SIZES or (singular(word) in MEASURES and word != "drops")
+    is_amount = word in SIZES.keys() - {"kid"} or (singular(word) in MEASURES and word != "drops")
     return is_site or is_emphasis or is_amount or word in HARMLESS | TOOK | EATING_VERBS
 
 
