@@ -49,7 +49,8 @@ class _Postings(NamedTuple):
 
 
 def _weight(term: str, query: Query) -> float:
-    if term == query.head:
+    # Baby food is far thinner than the dish that it is named after.
+    if term in (query.head, "babyfood"):
         return 3.0
     if term in MAKERS:
         return 0.25

@@ -17,7 +17,7 @@ _CLASSES = word_set("""
 _FLAVOURED = word_set("cookie bread roll cracker")
 _FLAVOURS = {*BROADER, *BROADER.values()} | word_set("""
     potato egg rice oatmeal raisin pumpkin butter sugar milk water soy barley coconut cinnamon or
-    chocolate peanutbutter sweetpotato granola applesauce tea sandwich marshmallow dough oyster
+    chocolate peanutbutter sweetpotato granola applesauce tea sandwich marshmallow dough oyster bar
 """)
 _SAYS_NOTHING = re.compile(r"\bNFS\b|\bNS as to[^,;]*|\bOS\b|\(Includes foods[^)]*\)|\ball flavors")
 _BRAND = re.compile(

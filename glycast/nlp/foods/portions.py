@@ -137,8 +137,8 @@ def _measure_g(food: Food, measure: str, sizes: frozenset[str], words: frozenset
     is_order = measure in ("serving", "order") or (
         food.group.role is Role.DRINK and measure in ("cup", "glass")
     )
-    for portions in (food.portions, food.kindred) if is_order else ():
-        if sized := [p for p in portions if sizes & _words(p.name)]:
+    for listed in (food.portions, food.kindred) if is_order else ():
+        if sized := [p for p in listed if sizes & _words(p.name)]:
             return _closest(food, sized, sizes, words | {"drink", "order", "bag"})
     if measure == "serving":
         return food.serving_g * _scale(sizes)

@@ -110,7 +110,7 @@ class FoodTable:
         shown = plain_words(match.food.name)
         unseen = sum(not any(word.startswith(start) for word in shown) for start in typed)
         is_rare = min(self._index.frequency.get(term, 0) for term in said) < _COMMON_TERM_NAMES
-        return 2 * missing + match.unsaid + 0.6 * unseen + 0.3 * is_rare
+        return 2 * missing + match.unsaid + 0.6 * unseen + 0.6 * is_rare
 
     def named(self, name: str) -> Food | None:
         """By its exact name, as drafts and searches give it."""

@@ -12,7 +12,16 @@ _WORD = re.compile(r"\d+%|[a-z]+|\d+")
 _IRREGULAR = {"leaves": "leaf", "loaves": "loaf", "halves": "half"}
 # In the singular these are not foods.
 _IRREGULAR |= {word: word for word in ("fries", "crisps", "tenders", "greens", "sweets")}
-_ENDS_IN_IE = ("cookies", "brownies", "smoothies", "veggies", "toasties", "blondies", "hoagies")
+_ENDS_IN_IE: tuple[str, ...] = (
+    "cookies",
+    "brownies",
+    "smoothies",
+    "veggies",
+    "toasties",
+    "blondies",
+    "hoagies",
+)
+_ENDS_IN_IE += ("tatties", "roasties", "shorties", "sarnies")
 _ENDS_IN_E = ("quiches", "brioches", "mousses", "sloes", "joes")
 _LONGEST_SYNONYM = 4
 

@@ -36,14 +36,14 @@ MAKERS = word_set("""
 
 _DESCRIBING = word_set("""
     vitaminc citrus other thincrust thickcrust mediumcrust breakfast snack nutrition sport cool fun
-    white black brown red green yellow blue pink dark wild sour hard dry diet instant frozen
-    nonfat lowfat reducedfat reducedsugar lowsodium lowcarb wholegrain multigrain glutenfree
-    lactosefree nondairy nonalcoholic meatless readymade restaurant skinless boneless ground
-    miniature baby toddler infant double single extra high low reduced free non organic liquid
-    french italian greek mexican chinese japanese indian thai asian american english spanish
-    korean cuban puerto rican belgian caribbean southern home school cafeteria deli bakery
-    skin peel crust bone fat protein fiber sodium calorie calcium vitamin iron caffeine energy
-    icing sweetandsour 100% tap leaf decaffeinated heavy deep stick part quick flesh solid
+    white black brown red green yellow blue pink dark wild sour hard dry diet instant frozen nonfat
+    lowfat reducedfat reducedsugar lowsodium lowcarb wholegrain multigrain glutenfree lactosefree
+    nondairy nonalcoholic meatless readymade restaurant skinless boneless ground miniature baby
+    babyfood toddler infant double single extra high low reduced free non organic liquid french
+    italian greek mexican chinese japanese indian thai asian american english spanish korean cuban
+    puerto rican belgian caribbean southern home school cafeteria deli bakery skin peel crust bone
+    fat protein fiber sodium calorie calcium vitamin iron caffeine energy icing sweetandsour 100%
+    tap leaf decaffeinated heavy deep stick part quick flesh solid
 """)
 _FOODS_ENDING_IN_ED = ("seed", "weed")
 

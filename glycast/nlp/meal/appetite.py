@@ -102,8 +102,10 @@ def _likely_g(
 def _was_changed(earlier: PastMeal) -> bool:
     """A table's figure that was confirmed as it stood speaks for the table."""
     meal = earlier.meal
-    sources = {source for item in meal.items for source in (item.source, item.grams_source)}
-    return meal.stated_carbs_g is not None or bool(sources - {Source.TABLE, None})
+    return meal.stated_carbs_g is not None or any(
+        item.source not in (Source.TABLE, None) or item.grams_source is Source.MEMORY
+        for item in meal.items
+    )
 
 
 def _outline(food_words: str, items: Sequence[Item], time: Instant, table: FoodTable) -> _Outline:

@@ -5,21 +5,15 @@ from itertools import takewhile
 
 from glycast.nlp.foods.food import Role
 from glycast.nlp.foods.portions import Amount
-from glycast.nlp.foods.terms import terms, word_set
+from glycast.nlp.foods.terms import word_set
 from glycast.nlp.foods.vocabulary import BROADER, is_describing
-from glycast.nlp.meal.dishes import (
-    ADDING,
-    COMPOSITE,
-    LISTING,
-    Dish,
-)
-from glycast.nlp.meal.links import MAKING_VERBS, Link, is_prose
+from glycast.nlp.meal.dishes import ADDING, BUNS, COMPOSITE, LISTING, Dish
+from glycast.nlp.meal.links import MAKING_VERBS, Link
 from glycast.nlp.meal.phrases import Phrase
+from glycast.nlp.meal.restatements import is_kind_of, is_said_again
 from glycast.nlp.meal.serving import Serving
 from glycast.nlp.text.patterns import norm_at, norms
 
-_AGAIN = word_set("another more second extra again then later")
-_ONLY_ATE = (["only", "ate", "the"], ["only", "had", "the"], ["ate", "only", "the"])
 _MIXTURE_CARBS_PER_100_G = 5
 _CONFECTIONS = word_set("candy chocolate cookie bar doughnut pastry dulce")
 _BAKED = word_set("muffin scone pastry turnover strudel")
@@ -32,22 +26,6 @@ def weighs_the_whole(phrase: Phrase, dish: Dish, last: Serving | None) -> bool:
     """In "a burger on a bun, weighing 200 g" the weight is the burger's."""
     is_bun = dish.role is Role.BREAD and phrase.link is Link.ON and phrase.trails
     return is_bun and last is not None and last.role is Role.SANDWICH
-
-
-def names_more_closely(serving: Serving, last: Serving) -> bool:
-    """As in "I warmed up with a cup of soup, New England clam chowder"."""
-    if not (serving.dish and last.dish and is_prose(serving.tokens[0].doc)):
-        return False
-    name, nouns = serving.dish.match.name, [t for t in last.terms if not is_describing(t)]
-    is_same_sort = last.dish.query.head in name.heads and all(map(name.mentions, nouns))
-    return is_same_sort and last.amount.is_stated and not serving.amount.is_stated
-
-
-def is_all_that_was_eaten(phrase: Phrase, servings: Sequence[Serving]) -> bool:
-    """As in "got a burger and fries, but only ate the burger"."""
-    first = phrase.tokens[0]
-    is_known = any(set(phrase.nouns) <= set(serving.terms) for serving in servings)
-    return is_known and norms(first.doc[max(first.i - 3, 0) : first.i]) in _ONLY_ATE
 
 
 def is_recipe_of(host: Serving, link: Link, parts: Sequence[tuple[Phrase, Dish | None]]) -> bool:
@@ -71,17 +49,22 @@ def _is_measured(amount: Amount) -> bool:
 
 
 def is_aside(
-    phrase: Phrase, dish: Dish, link: Link, host: Serving, servings: Sequence[Serving]
+    phrase: Phrase, dish: Dish, link: Link, host: Serving | None, servings: Sequence[Serving]
 ) -> bool:
     """Whether a food is named only as part of, or in a remark on, one already counted."""
     amount = phrase.amount
     if amount.is_weighed or link is Link.CORRECTION:
         return False
+    if host is None:
+        return bool(servings) and not amount.is_stated and is_kind_of(phrase, servings[-1])
+    # "An ice cream in a waffle cone" is one ice cream, though the table has both.
+    if link is Link.MADE_OF and host.dish and host.dish.match.name.heads & dish.match.name.heads:
+        return (amount.count or 1) == 1
     if amount.measure and dish.role is not Role.BREAD:
         return False
     if link is Link.MADE_OF and _is_ingredient(phrase, dish, host):
         return True
-    if _is_said_again(phrase, dish, link, servings):
+    if is_said_again(phrase, dish, link, servings):
         return True
     if link is Link.REMARK:
         follows_verb = norm_at(phrase.tokens[0].doc, phrase.tokens[0].i - 1).endswith("ing")
@@ -103,6 +86,8 @@ def _is_ingredient(phrase: Phrase, dish: Dish, host: Serving) -> bool:
     is_made = bool(MAKING_VERBS & set(norms(first.doc[host.tokens[-1].i : first.i])))
     holds_it = host.dish and host.dish.match.food.per_100_g.carbs_g >= _MIXTURE_CARBS_PER_100_G
     is_mixture = is_made and bool(holds_it) and host.role is not Role.BREAD
+    # Nor does a potato "filled with beans".
+    is_mixture &= host.role is not Role.STARCH or dish.is_filling
     is_whole = (
         is_mixture or host.role in COMPOSITE or "salad" in host.terms or host.amount.is_weighed
     )
@@ -116,7 +101,7 @@ def _is_inside(dish: Dish, link: Link, host: Serving) -> bool:
         return dish.role is Role.PLAIN and (dish.is_filling or dish.query.head == "vegetable")
     if host.role not in COMPOSITE:
         return False
-    if dish.role is Role.BREAD:
+    if dish.role is Role.BREAD or (dish.query.head in BUNS and link is Link.ON):
         return host.role is Role.SANDWICH and link is Link.ON
     name, head = host.dish.match.name, dish.query.head
     if head in name.refunds or (host.role is not Role.SWEET and name.mentions(head)):
@@ -130,40 +115,3 @@ def _is_inside(dish: Dish, link: Link, host: Serving) -> bool:
         return head in ("potato", "vegetable", "noodle", "pasta", "bean") or dish.is_filling
     is_in_sandwich = host.role is Role.SANDWICH and dish.role is Role.PLAIN
     return dish.is_filling and (host.amount.is_weighed or is_in_sandwich)
-
-
-def _is_kind_of(phrase: Phrase, last: Serving) -> bool:
-    """Whether the phrase says no more than what sort of thing the serving is."""
-    if not last.dish or not phrase.nouns or not is_prose(phrase.tokens[0].doc):
-        return False
-    name = last.dish.match.name
-    kinds = name.heads | name.kinds | {last.dish.query.head, *terms(name.food.name)[:1], last.role}
-    return phrase.nouns[-1] in kinds and all(
-        name.mentions(noun) or noun in kinds for noun in phrase.nouns
-    )
-
-
-def _is_said_again(phrase: Phrase, dish: Dish, link: Link, servings: Sequence[Serving]) -> bool:
-    if not servings or (phrase.amount.count or 1) != 1:
-        return False
-    doc, last = phrase.tokens[0].doc, servings[-1]
-    between = doc[last.tokens[-1].i : phrase.tokens[0].i + 1]
-    if _AGAIN & set(norms(between)):
-        return False
-    # "A mango, a fruit that I love."
-    if phrase.link is Link.COMMA and norm_at(doc, phrase.tokens[-1].i + 1) in ("that", "which"):
-        return set(phrase.nouns) <= {BROADER.get(term) for term in last.terms}
-    # "A sandwich cookie, eating the whole sandwich", "a cup of pho, a lovely soup".
-    if link not in (Link.AND, Link.NONE) and _is_kind_of(phrase, last):
-        return True
-    if not (phrase.is_definite or any(token.text == "." for token in between)):
-        return False
-    return any(
-        known.match.food is dish.match.food
-        or (
-            dish.query.head in known.match.name.heads
-            and set(phrase.nouns) <= known.match.name.refunds.keys()
-        )
-        or (phrase.is_definite and set(phrase.nouns) <= set(known.query.terms))
-        for known in (serving.dish for serving in servings if serving.dish)
-    )

@@ -1,4 +1,4 @@
-"""The table's food for a phrase, or for several phrases that describe one dish."""
+"""The table's food for a phrase."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -9,18 +9,14 @@ from glycast.nlp.foods.index import Match, Query
 from glycast.nlp.foods.portions import MEASURES, Amount
 from glycast.nlp.foods.table import FoodTable
 from glycast.nlp.foods.terms import terms, word_set
-from glycast.nlp.foods.vocabulary import BROADER, MAKERS, is_describing
-from glycast.nlp.meal.filler import is_filler
-from glycast.nlp.meal.links import Link, is_prose
+from glycast.nlp.foods.vocabulary import MAKERS, is_describing
+from glycast.nlp.meal.filler import is_common_english, is_filler
+from glycast.nlp.meal.links import Link
 from glycast.nlp.meal.phrases import Phrase
 
 COMPOSITE = (Role.DISH, Role.SANDWICH, Role.SWEET)
 ADDING = (Link.WITH, Link.MADE_OF, Link.ON)
 LISTING = (Link.AND, Link.COMMA)
-# How much more a longer name may leave unsaid, and still be what several phrases mean together.
-MERGE_SLACK = 0.7
-_MOST_PARTS = 6
-_MOST_WHOLES = 6
 # In English the last noun says what a food is, so an earlier one must fit this much better.
 _EARLIER_HEAD_COST = 2.0
 _FORMS = word_set("bar cone stick tablet tube")
@@ -30,9 +26,12 @@ _DRY_GOODS = word_set(
 )
 # "Banana toast" has banana on it, unlike banana bread.
 ON_TOAST = word_set("banana egg cheese")
-_BUNS = word_set("bun biscuit roll muffin bagel croissant sub")
+BUNS = word_set("bun biscuit roll muffin bagel croissant sub")
 # What goes into a dish without changing its carbs much.
 _FILLING_CARBS_PER_100_G = 12
+BASES = (Role.BREAD, Role.STARCH, Role.CEREAL)
+_MAINS = (Role.DISH, Role.SANDWICH)
+_NAMED_AFTER_THEIR_USE = word_set("sauce seasoning dip dressing syrup filling")
 
 
 class Dish(NamedTuple):
@@ -78,13 +77,36 @@ def dish_of(phrase: Phrase, table: FoodTable, is_british: bool) -> Dish | None:
     for position, head in enumerate(nouns[:4]):
         query = Query(tuple(said), head, measure=measure)
         match = table.match(query)
+        # "Lightly salted" is a brand of peanuts, but not in passing.
+        if (
+            match
+            and match.name.is_brand
+            and all(map(is_filler, nouns))
+            and not phrase.amount.is_stated
+        ):
+            continue
         if match and (
             _is_brand_in_full(match, said) or match.unsaid < _most_unsaid(phrase, head, table)
         ):
             # A brand may come before its flavour: "Cheerios Apple Cinnamon".
-            is_early = position > 0 and not _is_brand_in_full(match, said)
+            is_form_of_it = nouns[0] in _FORMS and match.name.is_everyday and match.unsaid < 0
+            is_early = position > 0 and not (is_form_of_it or _is_brand_in_full(match, said))
             found.append((match.score - _EARLIER_HEAD_COST * is_early, Dish(query, match)))
-    return max(found, key=lambda scored: scored[0])[1] if found else None
+    best = max(found, key=lambda scored: scored[0])[1] if found else None
+    if (
+        best
+        and phrase.amount.count
+        and measure in (None, "slice", "bowl")
+        and not phrase.amount.is_weighed
+    ):
+        return next((dish for _, dish in found if _is_what_is_counted(dish, best)), best)
+    return best
+
+
+def _is_what_is_counted(base: Dish, last: Dish) -> bool:
+    """In "2 toast butter" it is the toast."""
+    is_apart = not last.match.name.mentions(base.query.head) and stands_beside(base, last)
+    return is_apart and base.role in BASES and last.role in (Role.TOPPING, Role.DRINK)
 
 
 def _is_brand_in_full(match: Match, said: Sequence[str]) -> bool:
@@ -96,125 +118,20 @@ def _most_unsaid(phrase: Phrase, head: str, table: FoodTable) -> float:
     """A word from a longer name does not stand for it, least of all beside a strange word."""
     if phrase.unknown or (is_filler(head) and len(phrase.nouns) == 1):
         return 1.2
-    return 4.5 if table.is_food(head) else 1.9
+    # A rare word is no accident: "pozole" means "Soup, pozole".
+    return 4.5 if table.is_food(head) or not is_common_english(head) else 1.9
 
 
-def longest_dish(
-    parts: Sequence[tuple[Phrase, Dish | None]], table: FoodTable
-) -> tuple[Dish | None, int]:
-    """The one food that the most of the leading phrases describe, and how many they are."""
-    count = 1
-    while count < min(len(parts), _MOST_PARTS) and _may_be_a_part(parts[count][0]):
-        count += 1
-    for length in range(count, 1, -1):
-        if parts[0][1] and parts[length - 1][1] and (dish := _as_one(parts[:length], table)):
-            return dish, length
-    for length in range(2, count + 1):
-        *contents, (last, whole) = parts[:length]
-        if whole and all(_is_contents(*part, last, whole) for part in contents):
-            return whole, length
-        if last.link not in LISTING:
-            break
-    return parts[0][1], 1
-
-
-def _is_contents(phrase: Phrase, dish: Dish | None, later: Phrase, whole: Dish) -> bool:
-    """ "A ham and pickle sandwich" is a sandwich, though the table has none with both."""
-    if not dish or later.link is not Link.AND:
+def stands_beside(other: Dish, dish: Dish) -> bool:
+    """ "Burger fries coke" is three foods; "burger sauce" and "oreo milkshake" are one."""
+    if other.match.food is dish.match.food or dish.query.head in _NAMED_AFTER_THEIR_USE:
         return False
-    if "baby" in later.terms[1:]:
-        return phrase.amount.measure in (None, "jar", "pouch", "container", "serving", "tub")
-    if len(later.nouns) < 2:
-        return False
-    is_contents = dish.is_filling or (dish.role is Role.PLAIN and whole.query.head == "soup")
-    is_counted = (phrase.amount.count or 1) > 1 and not phrase.amount.measure
-    return is_contents and not is_counted and whole.role in (Role.DISH, Role.SANDWICH)
-
-
-def _may_be_a_part(phrase: Phrase) -> bool:
-    if phrase.saved is not None or phrase.link not in ADDING + LISTING:
-        return False
-    is_single = phrase.amount.count in (None, 1) and not (
-        phrase.amount.measure or phrase.amount.is_weighed
+    beside = {
+        Role.TOPPING: (*_MAINS, *BASES, Role.SWEET),
+        Role.DRINK: (*_MAINS, *BASES),
+        Role.SWEET: _MAINS,
+        Role.CEREAL: (Role.DRINK,),
+    }
+    return dish.role in (Role.PLAIN, Role.BREAD, Role.STARCH) or other.role in beside.get(
+        dish.role, ()
     )
-    has_own_amount = phrase.amount.is_stated and not (is_single and phrase.link in ADDING)
-    return not has_own_amount or (
-        phrase.link is Link.ON and phrase.amount.is_weighed and phrase.trails
-    )
-
-
-def _as_one(parts: Sequence[tuple[Phrase, Dish | None]], table: FoodTable) -> Dish | None:
-    dishes = [(phrase, dish) for phrase, dish in parts if dish]
-    (first_phrase, first), (last_phrase, last) = dishes[0], dishes[-1]
-    said = tuple(t for phrase, dish in parts for t in (dish.query.terms if dish else phrase.terms))
-    queries = [Query(said, first.query.head)]
-    # "Ham and cheese sandwich"
-    is_listed = all(phrase.link in LISTING for phrase, _ in parts[1:])
-    if (is_listed or (last.query.head == "soup" and first.is_filling)) and len(
-        last_phrase.nouns
-    ) > 1:
-        queries.append(Query(said, last.query.head))
-    if _is_in_a_bun(dishes):
-        queries.append(Query((*said, "sandwich"), "sandwich"))
-    found = [
-        Dish(query, match)
-        for query in queries
-        for match in filter(None, (table.match(query), *table.ranked(query, _MOST_WHOLES)))
-    ]
-    fitting = [dish for dish in found if _means_all(dish, dishes, first_phrase.amount)]
-    return max(fitting, key=lambda dish: round(dish.match.score * 4), default=None)
-
-
-def _is_in_a_bun(dishes: Sequence[tuple[Phrase, Dish]]) -> bool:
-    """ "Egg and bacon on a biscuit", "a bagel filled with ham": a sandwich by another name."""
-    (_, first), *_, (last_phrase, last) = dishes
-    if first.query.head in _BUNS and dishes[1][0].link in ADDING:
-        return all(dish.is_filling and dish.role is Role.PLAIN for _, dish in dishes[1:])
-    holds = last.query.head in _BUNS and (last_phrase.link is Link.ON or len(last_phrase.nouns) > 1)
-    return holds and all(dish.is_filling for _, dish in dishes[:-1])
-
-
-def _means_all(whole: Dish, dishes: Sequence[tuple[Phrase, Dish]], amount: Amount) -> bool:
-    name, first = whole.match.name, dishes[0][1]
-    keeps_head = whole.query.head == first.query.head
-    if whole.query.head not in name.heads and not (
-        keeps_head and whole.query.head not in first.match.name.heads
-    ):
-        return False
-    kept = [t for t in first.query.terms if t in first.match.name.refunds and not is_describing(t)]
-    if not all(map(name.mentions, kept)):
-        return False
-    # Milk in tea is not chai.
-    if first.query.head in ("tea", "coffee") and not amount.is_weighed:
-        return False
-    is_added = is_made = False
-    for position, (phrase, dish) in enumerate(dishes[1:], 2):
-        is_added |= phrase.link in ADDING
-        is_made |= phrase.link is Link.MADE_OF
-        head = dish.query.head
-        is_apposed = (
-            phrase.link is Link.COMMA and amount.is_weighed and is_prose(phrase.tokens[0].doc)
-        )
-        # What is in a dish or in a weight is part of it; what goes on yogurt or potatoes is extra.
-        is_within = whole.role in (Role.DISH, Role.SANDWICH) or amount.is_weighed or is_made
-        if head not in name.refunds and not is_within:
-            return False
-        if not name.mentions(head):
-            if position == len(dishes) or not dish.is_filling:
-                return False
-        elif keeps_head:
-            # "Coffee and cake" is not coffee cake.
-            is_joined = is_added or is_apposed or {head, BROADER.get(head)} & name.joined
-            is_plateful = name.is_everyday and head in name.joined
-            if not is_joined or (_is_side(dish, first, phrase, amount) and not is_plateful):
-                return False
-    return whole.match.unsaid <= max(
-        first.match.unsaid, 0.2 if not amount.is_weighed else 0.7
-    ) + MERGE_SLACK * (1 if keeps_head else 3)
-
-
-def _is_side(dish: Dish, first: Dish, phrase: Phrase, amount: Amount) -> bool:
-    """The table's "curry with rice" is one cup in all; a plate of the two is a serving of each."""
-    is_measured = amount.is_weighed or amount.measure is not None
-    is_within = phrase.link is Link.MADE_OF or first.role is Role.SANDWICH
-    return dish.role in (Role.STARCH, Role.BREAD) and not is_measured and not is_within

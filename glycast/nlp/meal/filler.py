@@ -11,9 +11,10 @@ _OCCASIONS = """
     breakfast brunch lunch lunchtime dinner dinnertime supper snack snacktime meal dessert starter
     main course morning afternoon evening night midnight midday noon day today tonight time break
     bed bedtime work home office school desk car train gym run walk ride workout exercise party
-    weekend holiday birthday cafe canteen pub shop store hour minute moment occasion routine mid
-    food drink beverage dish side portion helping size amount weight volume type kind variety
-    leftover rest remainder lot bit load couple pair total option choice item thing stuff menu
+    house television tv cinema movie film diner weekend holiday birthday cafe canteen pub shop store
+    hour minute moment occasion routine mid food drink beverage dish side portion helping size
+    amount weight volume type kind variety leftover rest remainder lot bit load couple pair total
+    option choice item thing stuff menu
 """
 _VERBS = """
     ate eat eaten eating drank drunk took taken gave got went came felt feel enjoy savor savour
@@ -42,6 +43,7 @@ _ABSTRACT = """
     blend medley pairing experience indulgence way life note bonus finish base hypo hyper low level
     reading sensor pump pen needle site arm thigh belly stomach tummy label box info nutrition
     please thanks thank hello hi yes yeah yep um uh er oh hmm wife husband son daughter mum mom dad
+    grandma grandad
     friend family kid doctor nurse sick ill tired hungry shaky place local eatery form entire
     assorted topping seasoning chunk delicate lightly aroma scent bud specifically dizzy man sec
     hand plan product boy road standard paper middle stage summer thread commercial van native

@@ -6,49 +6,29 @@ from glycast.domain.draft import SavedFood
 from glycast.nlp.foods.food import Role
 from glycast.nlp.foods.portions import Amount
 from glycast.nlp.foods.table import FoodTable
-from glycast.nlp.foods.terms import terms, word_set
+from glycast.nlp.foods.terms import terms
 from glycast.nlp.foods.vocabulary import VAGUE, is_describing
 from glycast.nlp.meal.afterthoughts import amended
 from glycast.nlp.meal.amounts import completed
-from glycast.nlp.meal.asides import (
-    is_all_that_was_eaten,
-    is_aside,
-    is_recipe_of,
-    names_more_closely,
-    weighs_the_whole,
-)
+from glycast.nlp.meal.asides import is_aside, is_recipe_of, weighs_the_whole
+from glycast.nlp.meal.compounds import MERGE_SLACK, longest_dish
 from glycast.nlp.meal.dishes import (
     ADDING,
+    BASES,
     LISTING,
-    MERGE_SLACK,
     ON_TOAST,
     SHAPES,
     Dish,
     dish_of,
-    longest_dish,
+    stands_beside,
 )
 from glycast.nlp.meal.links import Link
 from glycast.nlp.meal.phrases import Phrase
+from glycast.nlp.meal.restatements import is_all_that_was_eaten, names_more_closely
 from glycast.nlp.meal.serving import Serving
 from glycast.nlp.meal.unknown import names_unknown_food
 from glycast.nlp.text.patterns import norm_at, norms
 from glycast.nlp.text.stance import Mood, Stance, food_stance
-
-_BASES = (Role.BREAD, Role.STARCH)
-_MAINS = (Role.DISH, Role.SANDWICH)
-_NAMED_AFTER_THEIR_USE = word_set("sauce seasoning dip dressing syrup filling")
-
-
-def _stands_beside(other: Dish, dish: Dish) -> bool:
-    """ "Burger fries coke" is three foods; "burger sauce" and "oreo milkshake" are one."""
-    if other.match.food is dish.match.food or dish.query.head in _NAMED_AFTER_THEIR_USE:
-        return False
-    beside = {
-        Role.TOPPING: (*_MAINS, *_BASES, Role.CEREAL, Role.SWEET),
-        Role.DRINK: (*_MAINS, *_BASES),
-        Role.SWEET: _MAINS,
-    }
-    return dish.role in (Role.PLAIN, *_BASES) or other.role in beside.get(dish.role, ())
 
 
 class Gatherer:
@@ -80,9 +60,7 @@ class Gatherer:
                 self._servings = [other for other in self._servings if other is not self._host]
                 self._mode, self._host = Link.NEW, None
                 self._add([phrase], dish)
-            elif not (
-                self._host and is_aside(phrase, dish, self._mode, self._host, self._servings)
-            ):
+            elif not is_aside(phrase, dish, self._mode, self._host, self._servings):
                 dish, count = longest_dish(parts[position:], self._table)
                 self._add([phrase for phrase, _ in parts[position : position + count]], dish)
             position += count
@@ -140,7 +118,7 @@ class Gatherer:
 
     def _run_together(self, serving: Serving) -> list[Serving]:
         """Takes out the other foods of a phrase with no commas: "banana toast"."""
-        is_base = serving.role in _BASES and not serving.amount.is_weighed
+        is_base = serving.role in BASES and not serving.amount.is_weighed
         if not serving.dish or (serving.amount.is_stated and not is_base):
             return []
         others = []
@@ -150,9 +128,19 @@ class Gatherer:
             nouns = set(phrase.nouns) & ({*serving.terms} | ON_TOAST) - SHAPES
             is_left = nouns and not any(map(serving.dish.match.name.mentions, nouns))
             dish = self._dish(phrase) if is_left and len(serving.tokens) > 1 else None
-            if dish and dish.match.unsaid < 0.5 and _stands_beside(dish, serving.dish):
-                serving.tokens.remove(token)
-                others.append(Serving([token], Amount(), dish, None, serving, self._is_british))
+            if dish and dish.match.unsaid < 0.5 and stands_beside(dish, serving.dish):
+                other = Serving([token], Amount(), dish, None, serving, self._is_british)
+                # In "2 eggs toast" the count is the eggs'.
+                if (
+                    serving.amount.count
+                    and serving.tokens[1] == token
+                    and token.norm_.endswith("s")
+                    and len(serving.tokens) > 2
+                ):
+                    other.tokens, other.amount = serving.tokens[:2], serving.amount
+                    serving.amount = Amount()
+                serving.tokens = [kept for kept in serving.tokens if kept not in other.tokens]
+                others.append(other)
         return others
 
     def _add_without_food(self, phrase: Phrase) -> None:

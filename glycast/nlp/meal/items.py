@@ -12,6 +12,8 @@ from glycast.nlp.meal.serving import Serving
 
 _MILK_IN_A_DRINK_G = 30
 _MILK_ON_CEREAL_G = 150
+# Of nuts or dried fruit, on porridge or yogurt.
+_SPRINKLE_G, _DRY_FOOD_KCAL = 15, 230
 _COUNTED_DISHES = word_set("enchiladas fajitas quesadillas samosas tamales scones waffles")
 _COOKING_STATES = frozenset(["dry", "raw", "dried", "cooked", "boiled", "steamed", "fried"])
 
@@ -76,12 +78,26 @@ def may_be_dry_weight(serving: Serving) -> bool:
     return is_grain and is_cooked and is_unsaid and serving.role is Role.STARCH
 
 
+def is_wrongly_sugared(serving: Serving) -> bool:
+    """Whether it was said to be sugar-free, and the table has only the ordinary kind."""
+    if not serving.dish or "diet" not in serving.terms:
+        return False
+    name = serving.dish.match.name
+    is_sweet = (
+        serving.role in (Role.DRINK, Role.SWEET, Role.TOPPING) and name.food.per_100_g.carbs_g > 5
+    )
+    return is_sweet and not any(map(name.mentions, ("diet", "light", "reducedsugar")))
+
+
 def _grams(serving: Serving, food: Food) -> float:
     host = serving.host
     if host and not serving.amount.is_stated:
         if food.group.role is Role.DRINK and "milk" in serving.terms:
             by_host = {Role.DRINK: _MILK_IN_A_DRINK_G, Role.CEREAL: _MILK_ON_CEREAL_G}
             return by_host.get(host.role or Role.PLAIN, food.serving_g)
+        is_sprinkled = food.group.role is Role.PLAIN and food.per_100_g.kcal > _DRY_FOOD_KCAL
+        if is_sprinkled and host.role in (Role.CEREAL, Role.SWEET):
+            return min(food.serving_g, _SPRINKLE_G)
         per_slice = [portion for portion in food.portions if "per slice" in portion.name]
         on_sandwich = [p for p in food.portions if p.name.endswith("on regular sandwich")]
         if on_sandwich and host.role is Role.SANDWICH:
@@ -93,6 +109,8 @@ def _grams(serving: Serving, food: Food) -> float:
     grams = grams_of(food, _as_sold(serving), words)
     if not serving.amount.is_stated and _is_plural(serving):
         grams = max(grams, grams_of(food, Amount(count=2), words))
+    if not serving.amount.is_stated and _is_one_of_a_pair(serving, food):
+        grams /= 2
     is_exact = serving.amount.is_weighed or serving.amount.measure in VOLUMES
     return grams * (food.group.british_scale if serving.is_british and not is_exact else 1)
 
@@ -106,6 +124,13 @@ def _as_sold(serving: Serving) -> Amount:
         if is_bar and not (amount.measure or amount.sizes)
         else amount
     )
+
+
+def _is_one_of_a_pair(serving: Serving, food: Food) -> bool:
+    """A serving of biscuits is two, but "chocolate biscuit" is one."""
+    word = serving.tokens[-1].norm_
+    comes_in_pairs = ("1 each", food.serving_g / 2) in food.portions
+    return comes_in_pairs and serving.role is Role.SWEET and singular(word) == word
 
 
 def _is_plural(serving: Serving) -> bool:

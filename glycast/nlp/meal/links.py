@@ -32,7 +32,7 @@ class Link(Enum):
 _MADE = (
     "made|filled|stuffed|loaded|packed|complete|coated|cooked|fried|flavored|flavoured|seasoned|"
     "rich|layered|smothered|dipped|tossed|sweetened|prepared|baked|infused|brimming|bursting|"
-    "enriched|fortified|blended|crafted|studded|swirled|enhanced|glazed|frosted|simmered"
+    "enriched|fortified|blended|crafted|studded|swirled|enhanced|glazed|canned|frosted|simmered"
 )
 _LONGEST_LIST_TOKENS = 14
 _FOODS_ENDING_IN_ING = word_set("""
@@ -63,7 +63,7 @@ _LINKS = Patterns(
     ],
     WITHOUT=[
         ",? with|and|but? no|without|minus|except|excluding any|the? added?",
-        "instead of",
+        "instead|free of",
         "rather|other than",
         "hold the",
         "left out|off",

@@ -11,7 +11,7 @@ from glycast.domain.draft import DraftMeal, Item, MealType, PastMeal, Question, 
 from glycast.domain.time import HOUR, Instant
 from glycast.nlp.foods.table import FoodTable
 from glycast.nlp.meal.appetite import SIDES, to_appetite
-from glycast.nlp.meal.items import item_of, may_be_dry_weight, said_of
+from glycast.nlp.meal.items import is_wrongly_sugared, item_of, may_be_dry_weight, said_of
 from glycast.nlp.meal.memory import likeliest, recalled, remembered, same_meals
 from glycast.nlp.meal.questions import food_questions
 from glycast.nlp.meal.references import referred_meal
@@ -93,6 +93,8 @@ def _doubts(words: MealWords, items: Sequence[Item]) -> Iterator[str]:
             yield f"How much was it? “{said}” was taken as halfway between."
         elif may_be_dry_weight(serving) and said in from_table:
             yield f"Was “{said}” weighed cooked? Dry, it has over twice the carbs."
+        elif is_wrongly_sugared(serving) and said in from_table:
+            yield f"I know “{said}” only with sugar. How many grams of carbs did it have?"
     if items and items[-1].food == SIDES:
         yield f"Did you have sides, as with meals like it? {items[-1].carbs_g:g} g are added."
     for statement in words.statements:

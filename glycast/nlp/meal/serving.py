@@ -7,9 +7,7 @@ from spacy.tokens import Token
 from glycast.domain.draft import SavedFood
 from glycast.nlp.foods.food import Role
 from glycast.nlp.foods.portions import Amount
-from glycast.nlp.meal.dishes import (
-    Dish,
-)
+from glycast.nlp.meal.dishes import Dish
 
 
 @dataclass(slots=True)

@@ -66,8 +66,9 @@ def read_statements(doc: Doc, corrections: list[Span]) -> list[Statement]:
 
 
 def bare_grams(doc: Doc) -> list[Statement]:
-    """In a log that names no food, "45 g" is carbs."""
-    return [Statement(span, CARBS, numbers_in(span)[0]) for span in _BARE_GRAMS.longest(doc)]
+    """In a log that names no food, "45 g" is carbs, unlike "45 g of Total"."""
+    spans = (span for span in _BARE_GRAMS.longest(doc) if norm_at(doc, span.end) != "of")
+    return [Statement(span, CARBS, numbers_in(span)[0]) for span in spans]
 
 
 def _is_figure(span: Span) -> bool:

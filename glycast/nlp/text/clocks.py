@@ -5,14 +5,7 @@ import re
 from spacy.tokens import Doc, Span
 
 from glycast.domain.time import DAY, HOUR, MINUTE
-from glycast.nlp.text.patterns import (
-    NUMBER,
-    Patterns,
-    merge,
-    norm_at,
-    norms,
-    numbers_in,
-)
+from glycast.nlp.text.patterns import NUMBER, Patterns, merge, norm_at, norms, numbers_in
 
 DURATION = "<duration>"
 CLOCK = "<clock>"

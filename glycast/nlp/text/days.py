@@ -6,9 +6,7 @@ from spacy.tokens import Span
 
 from glycast.domain.time import HOUR, MINUTE, Instant
 from glycast.nlp.text.clocks import CLOCK
-from glycast.nlp.text.patterns import (
-    norms,
-)
+from glycast.nlp.text.patterns import norms
 
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 USUAL_HOURS = {

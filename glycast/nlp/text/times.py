@@ -11,12 +11,7 @@ from spacy.tokens import Doc, Span
 from glycast.domain.time import Instant
 from glycast.nlp.text.clocks import CLOCK, DURATION
 from glycast.nlp.text.days import USUAL_HOURS, WEEKDAYS, calendar_time
-from glycast.nlp.text.patterns import (
-    Patterns,
-    claim,
-    follows_alternative,
-    norms,
-)
+from glycast.nlp.text.patterns import Patterns, claim, follows_alternative, norms
 
 TIME = "TIME"
 _DAY = f"yesterday|today|{'|'.join(WEEKDAYS)}"

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
-from glycast.nlp.foods.terms import CAMEL_HUMP
+from glycast.nlp.foods.terms import CAMEL_HUMP, singular
 from glycast.nlp.text.numbers import merge_numbers
 from glycast.nlp.text.patterns import Patterns, merge
 
@@ -74,12 +74,13 @@ _NAMES = Patterns(
         "v 8",
         "quarter pounder",
         "five|5 guys",
-        "no -? added -? sugar",
+        "no -? added -? sugar|fat|salt",
         "no -? sugar -? added",
         "low|zero|reduced -? carbs|kcal",
         "all -? day breakfast",
         "english|cooked breakfast",
         "roast|sunday|christmas dinner",
+        "sunday roast",
         "toad in the hole",
         "corn on the cob",
         "pig|pigs in a? blanket|blankets",
@@ -99,7 +100,7 @@ def tokenize(text: str, is_known: Callable[[str], bool]) -> Doc:
     words: list[str] = []
     spaces: list[bool] = []
     for found in _TOKEN.finditer(text):
-        parts = [found[0]] if is_known(found[0].lower()) else CAMEL_HUMP.split(found[0])
+        parts = [found[0]] if is_known(singular(found[0].lower())) else CAMEL_HUMP.split(found[0])
         words += parts
         spaces += [False] * (len(parts) - 1) + [text[found.end() : found.end() + 1].isspace()]
     # A vocabulary of its own, so that no patient's words stay in memory.

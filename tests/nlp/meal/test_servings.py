@@ -36,6 +36,8 @@ from tests.nlp.logs import asks_about
         ("Sweet & sour chicken", ["Sweet and sour chicken or turkey"]),
         ("Shepherd'sPie", ["Shepherd's pie"]),
         ("XmasDinner", ["Roast dinner"]),
+        ("2x toast butter", ["Butter, NFS", "Bread, white, toasted"]),
+        ("shreddies milk", ["Shreddies", "Milk, NFS"]),
         ("triffle", ["Trifle"]),
         (
             "burger fries coke",
@@ -118,6 +120,15 @@ def test_a_weight_of_rice_is_taken_as_cooked_and_the_draft_says_so(draft):
     assert "cooked" in made.questions[0].text
 
 
+def test_a_biscuit_named_in_the_singular_is_one(draft):
+    assert [draft(text).meal.items[0].grams for text in ("digestive", "digestives")] == [15, 30]
+
+
+def test_a_count_goes_to_the_food_that_follows_it(draft):
+    quantities = [(item.said, item.quantity) for item in draft("2 eggs toast").meal.items]
+    assert quantities == [("2 eggs", 2), ("toast", None)]
+
+
 def test_a_burger_without_its_bun_loses_the_buns_carbs(draft):
     assert draft("burger without the bun").meal.carbs_g < draft("burger").meal.carbs_g - 20
 
@@ -135,7 +146,16 @@ def test_an_unknown_food_has_no_numbers_and_its_own_question(draft):
 
 
 @pytest.mark.parametrize(
-    "text", ["100 bananas", "15 or 50 grams of bread", "15 or 50 carbs", "3 carb portions", "寿司"]
+    "text",
+    [
+        "100 bananas",
+        "15 or 50 grams of bread",
+        "15 or 50 carbs",
+        "3 carb portions",
+        "45 g of Total",
+        "sugar-free eggnog",
+        "寿司",
+    ],
 )
 def test_an_implausible_or_unclear_meal_is_asked_about(draft, text):
     assert asks_about(draft(text), "food")
@@ -192,6 +212,11 @@ def test_a_brand_or_fixed_name_is_not_read_word_by_word(draft_with_fndds, text, 
         (
             "2 slices of rye bread, a slice of ham",
             "a sandwich of 2 slices of rye bread and a slice of ham",
+        ),
+        ("baked potato + baked beans", "baked potato filled with baked beans"),
+        (
+            "toast + toast",
+            "Running a little low at my desk this afternoon, I ate toast, more toast.",
         ),
         ("a cup of pho", "After a long day at work I sat down to a cup of pho, a fragrant soup."),
     ],
