@@ -150,7 +150,7 @@ def pretrained(variant, people, parts, steps):
 def taught(examples, teachers):
     """Targets halfway to the teachers' mean. That narrows the band, so only the errors count."""
     seen = examples.features
-    mean = torch.stack([t.scaled(seen, t.remember(seen))[0][:, 0] for t in teachers]).mean(0)
+    mean = torch.stack([t.changes(seen, t.remember(seen))[:, 0] for t in teachers]).mean(0)
     return examples._replace(change=examples.change.lerp(mean, 0.5))
 
 

@@ -1,5 +1,6 @@
-"""The Keras side of night_speed.py: the same network, weights, examples and recipe.
+"""The Keras side of night_speed.py: the same network, weights and examples.
 
+It trains both sets of layers in one fit, since a second would cost Keras another compilation.
 For each line read, it trains and converts once, and prints CPU-seconds and the held-out loss.
 """
 
@@ -38,7 +39,7 @@ class Rates(keras.optimizers.schedules.LearningRateSchedule):
 def dense(name, rows, activation=None):
     weight, bounds = TASK[f"{name}.weight"], TASK.get(f"bounds.{name}.weight")
     constraint = None if bounds is None else Within(bounds)
-    trainable = not f"{name}.".startswith(tuple(TASK["frozen"]))
+    trainable = not name.endswith("background")
     layer = layers.Dense(
         len(weight), activation, kernel_constraint=constraint, trainable=trainable, name=name
     )
@@ -49,8 +50,7 @@ def dense(name, rows, activation=None):
 
 def tower(name, memory, clock, context, background):
     clock = dense(f"{name}.clock", clock, activation="relu")
-    branches = layers.Dropout(0.1)(ops.concatenate([clock, memory], 1))
-    hidden = dense(f"{name}.first", ops.concatenate([branches, context], 1))
+    hidden = dense(f"{name}.first", ops.concatenate([clock, memory, context], 1))
     hidden = ops.relu(hidden + dense(f"{name}.background", background))
     return dense(f"{name}.head", dense(f"{name}.second", hidden, activation="relu"))
 

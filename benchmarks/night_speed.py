@@ -74,7 +74,6 @@ def save_task(record, path):
         future=held_out.future,
         chances=fine_tuning.recency(times),
         rates=[rise_and_fall(step / schedule.steps) for step in range(schedule.steps)],
-        frozen=fine_tuning.FROZEN,
         quantiles=fine_tuning.TRAINED_QUANTILES,
         kept_share=fine_tuning.kept_share(past),
         squared_error_limit=SQUARED_ERROR_LIMIT,

@@ -1,5 +1,8 @@
 """Moving the general network towards one person, without letting it learn their days by heart."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import numpy as np
 import torch
 from torch import Tensor
@@ -8,27 +11,26 @@ from glycast.domain.record import Record
 from glycast.domain.time import DAY
 from glycast.models.examples import Examples, to_examples
 from glycast.models.inputs import SLOT_SECONDS, Indices, Instants, watched_seconds
-from glycast.models.network import Network
-from glycast.models.training import Adam, Schedule, fit, loss
+from glycast.models.network import Network, Tower
+from glycast.models.training import Adam, Schedule, fit, forecast_loss, low_loss
 from glycast.models.usual_day import UsualDays
 from glycast.models.windows import cut_windows, forecast_origins
 
 _BATCH_SIZE = 256
-_LEARNING_RATE = 3e-3
-_MOST_STEPS = 150
+_LEARNING_RATE = 3.5e-3
+_MOST_STEPS = 120
 _MOST_PASSES = 5
 _MOST_WINDOWS = 9000
 _HALF_LIFE_DAYS = 30
 # Few enough for the LSTM's work to stay in the processor's cache.
 _WINDOWS_AT_ONCE = 512
-# The background names a stretch of hours, and so would let its outcome be memorised.
-FROZEN = ("lstm.", "forecast.background.", "lows.background.")
+_NEAR_LOW_MG_DL = 130
 # How much of the way from the general weights to the trained ones is kept: with no days of data,
 # and with endless ones. A few days are easily learnt by heart.
 _KEPT_SHARES = (0.3, 0.75)
 _HALFWAY_DAYS = 25
 # Wider than the band's, since a model errs less on the days it trains on than on those to come.
-TRAINED_QUANTILES = (0.085, 0.915)
+TRAINED_QUANTILES = (0.078, 0.922)
 
 
 def personal_examples(past: Record) -> tuple[Examples, Instants, UsualDays]:
@@ -59,20 +61,40 @@ def kept_share(past: Record) -> float:
 
 
 def fine_tune(network: Network, examples: Examples, times: Instants, kept: float) -> None:
-    for name, weight in network.named_parameters():
-        weight.requires_grad_(not name.startswith(FROZEN))
-    weights = {name: x for name, x in network.named_parameters() if x.requires_grad}
-    general = {name: weight.detach().clone() for name, weight in weights.items()}
+    network.requires_grad_(False)
     # The LSTM is frozen, so it need read each window only once.
     pieces = torch.arange(len(times)).split(_WINDOWS_AT_ONCE)
     memory = torch.cat([network.remember(examples.features.take(rows)) for rows in pieces])
+    # Far from a low there is little to learn, so such windows are drawn seldom and count for more.
+    interest = torch.where(examples.features.latest_mg_dl < _NEAR_LOW_MG_DL, 1, 0.1)
 
-    def loss_of_rows(rows: Tensor) -> Tensor:
-        return loss(network, examples.take(rows), memory.index_select(0, rows), TRAINED_QUANTILES)
+    def of_forecast(rows: Tensor) -> Tensor:
+        batch = examples.take(rows)
+        changes = network.changes(batch.features, memory.index_select(0, rows))
+        return forecast_loss(changes, batch, TRAINED_QUANTILES)
 
-    optimiser = Adam(list(weights.values()), weight_decay=0)
-    fit(network, loss_of_rows, recency(times), schedule_for(len(times)), optimiser)
+    def of_lows(rows: Tensor) -> Tensor:
+        batch = examples.take(rows)
+        logit = network.low_logit(batch.features, memory.index_select(0, rows))
+        return low_loss(logit, batch, 1 / interest[rows])
+
+    chances, schedule = recency(times), schedule_for(len(times))
+    with _learning(network.forecast, kept) as optimiser:
+        fit(network, of_forecast, chances, schedule, optimiser)
+    # Lows are few, and so are learnt by heart sooner.
+    brief = Schedule(1 + schedule.steps // 4, _BATCH_SIZE, _LEARNING_RATE / 2)
+    with _learning(network.lows, kept) as optimiser:
+        fit(network, of_lows, chances * interest[:, 0], brief, optimiser)
+
+
+@contextmanager
+def _learning(tower: Tower, kept: float) -> Iterator[Adam]:
+    # The background names a stretch of hours, and so would let its outcome be memorised.
+    tower.requires_grad_(True).background.requires_grad_(False)
+    weights = [weight for weight in tower.parameters() if weight.requires_grad]
+    general = [weight.detach().clone() for weight in weights]
+    yield Adam(weights, weight_decay=0)
+    tower.requires_grad_(False)
     # Both ends lie within the bounds, and so does every point between them.
-    for name, weight in weights.items():
-        # Lows are few, and so are learnt by heart sooner.
-        weight.data.lerp_(general[name], 1 - (kept / 2 if name.startswith("lows.") else kept))
+    for weight, start in zip(weights, general, strict=True):
+        weight.lerp_(start, 1 - kept)

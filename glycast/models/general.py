@@ -19,7 +19,7 @@ from glycast.models.manifest import describe
 from glycast.models.muon import Muon
 from glycast.models.network import Network
 from glycast.models.scores import BAND_QUANTILES
-from glycast.models.training import Progress, Schedule, fit, loss, repeatable
+from glycast.models.training import Progress, Schedule, fit, forecast_loss, low_loss, repeatable
 from glycast.models.usual_day import UsualDays
 from glycast.models.verification import verify
 from glycast.models.windows import cut_windows, forecast_origins
@@ -77,9 +77,13 @@ def pretrain(
 
     def loss_of_rows(rows: Tensor) -> Tensor:
         batch = examples.take(rows)
-        return loss(network, batch, network.remember(batch.features), BAND_QUANTILES)
+        seen, memory = batch.features, network.remember(batch.features)
+        changes, low_logit = network.changes(seen, memory), network.low_logit(seen, memory)
+        return forecast_loss(changes, batch, BAND_QUANTILES) + low_loss(low_logit, batch)
 
-    fit(network, loss_of_rows, chances, schedule, Muon(network, schedule.weight_decay), progress)
+    optimiser = Muon(network, schedule.weight_decay)
+    fit(network.train(), loss_of_rows, chances, schedule, optimiser, progress)
+    network.eval()
 
 
 def write_general_model(model: ModelFile, people: Sequence[Person], folder: Path) -> None:

@@ -103,15 +103,20 @@ class Network(nn.Module):
         memory: Tensor = self.lstm(seen.steps)[1][0][0]
         return memory
 
-    def scaled(self, seen: Features, memory: Tensor) -> tuple[Tensor, Tensor]:
-        """The value, lower and upper bound, in typical changes; and the logit of a low."""
-        shared = (memory, seen.clock, seen.context)
-        corners = self.forecast(*shared, torch.cat([seen.background, seen.usual], 1))
+    def changes(self, seen: Features, memory: Tensor) -> Tensor:
+        """The value, lower and upper bound at each horizon, in typical changes."""
+        background = torch.cat([seen.background, seen.usual], 1)
+        corners = self.forecast(memory, seen.clock, seen.context, background)
         paths = linear(corners.reshape(-1, len(_CORNER_MINUTES)), self.between_corners)
-        return paths.reshape(-1, 3, HORIZONS), self.lows(*shared, seen.background)
+        return paths.reshape(-1, 3, HORIZONS)
+
+    def low_logit(self, seen: Features, memory: Tensor) -> Tensor:
+        logit: Tensor = self.lows(memory, seen.clock, seen.context, seen.background)
+        return logit
 
     def in_plain_units(self, seen: Features) -> dict[str, Tensor]:
-        changes, low_logit = self.scaled(seen, self.remember(seen))
+        memory = self.remember(seen)
+        changes, low_logit = self.changes(seen, memory), self.low_logit(seen, memory)
         mg_dl = (changes * self.typical_change).reshape(-1, 3 * HORIZONS) + seen.latest_mg_dl
         value, lower, upper = (mg_dl[:, i * HORIZONS : (i + 1) * HORIZONS] for i in range(3))
         # The least or greatest of two monotone outputs is monotone too, and cannot cross.

@@ -40,16 +40,16 @@ def repeatable(seed: int) -> Iterator[None]:
         torch.set_num_threads(threads)
 
 
-def loss(
-    network: Network, batch: Examples, memory: Tensor, quantiles: tuple[float, float]
-) -> Tensor:
-    """Squared error for the value, quantile loss for the band, and log loss for the lows."""
-    changes, low_logit = network.scaled(batch.features, memory)
+def forecast_loss(changes: Tensor, batch: Examples, quantiles: tuple[float, float]) -> Tensor:
+    """Squared error for the value, and quantile loss for the band."""
     squared = huber_loss(changes[:, 0], batch.change, reduction="none", delta=SQUARED_ERROR_LIMIT)
     miss = batch.change[:, None] - changes[:, 1:]
     pinball = (miss * (torch.tensor(quantiles)[:, None] - (miss < 0).float())).sum(1)
-    lows = binary_cross_entropy_with_logits(low_logit, batch.went_low, batch.low_known.float())
-    return torch.mean((squared + pinball) * batch.change_known) + lows
+    return torch.mean((squared + pinball) * batch.change_known)
+
+
+def low_loss(logit: Tensor, batch: Examples, weights: Tensor | float = 1.0) -> Tensor:
+    return binary_cross_entropy_with_logits(logit, batch.went_low, batch.low_known * weights)
 
 
 def fit(
@@ -63,12 +63,10 @@ def fit(
     """Each example is drawn in proportion to its entry in `chances`."""
     draws = torch.multinomial(chances, schedule.steps * schedule.batch_size, replacement=True)
     batches = draws.view(schedule.steps, -1)
-    network.train()
     for step in progress(range(schedule.steps)):
         rate = schedule.learning_rate * rise_and_fall(step / schedule.steps)
         optimiser.step(loss_of_rows(batches[step]), rate)
         network.keep_monotone()
-    network.eval()
 
 
 def rise_and_fall(done: float) -> float:
