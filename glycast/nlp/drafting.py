@@ -15,14 +15,10 @@ from glycast.nlp.meal.afterthoughts import is_about_food
 from glycast.nlp.meal.filler import is_filler
 from glycast.nlp.meal.fixed_names import mark_fixed_names
 from glycast.nlp.meal.gathering import Gatherer
+from glycast.nlp.meal.own_foods import mark_own_foods, merge_saved_names
 from glycast.nlp.meal.phrases import read_phrases
 from glycast.nlp.meal.reading import MealWords, read_meal
-from glycast.nlp.meal.references import (
-    mark_own_foods,
-    merge_saved_names,
-    read_reference,
-    stated_meal_type,
-)
+from glycast.nlp.meal.references import read_reference, stated_meal_type
 from glycast.nlp.meal.serving import Serving
 from glycast.nlp.meal.statements import Statement, bare_grams, read_statements
 from glycast.nlp.text.clocks import merge_times

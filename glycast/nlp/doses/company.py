@@ -7,7 +7,7 @@ from glycast.nlp.doses.wording import CIRCUMSTANCES, unexplained
 from glycast.nlp.foods.table import FoodTable
 from glycast.nlp.foods.terms import singular, terms, word_set
 from glycast.nlp.meal.filler import is_english, is_filler
-from glycast.nlp.meal.references import OWN_FOOD
+from glycast.nlp.meal.own_foods import OWN_FOOD
 from glycast.nlp.text.patterns import norms
 from glycast.nlp.text.stance import CLAUSE_BREAKS, SENTENCE_ENDS, clauses
 

@@ -8,7 +8,7 @@ from glycast.nlp.foods.portions import MEASURES, SIZES
 from glycast.nlp.foods.table import FoodTable, query_for
 from glycast.nlp.foods.terms import singular, terms, word_set
 from glycast.nlp.foods.vocabulary import is_describing
-from glycast.nlp.meal.references import OWN_FOOD
+from glycast.nlp.meal.own_foods import OWN_FOOD
 from glycast.nlp.text.patterns import NUMBER, is_in_name, norm_at
 from glycast.nlp.text.stance import DOSING_VERBS, EATING_VERBS
 

@@ -11,7 +11,7 @@ from glycast.nlp.foods.vocabulary import GRAMMAR, is_describing
 from glycast.nlp.meal.amounts import completed, counts_nothing, read_amount
 from glycast.nlp.meal.filler import is_english, is_filler, looks_like_prose
 from glycast.nlp.meal.links import Link, is_prose, runs
-from glycast.nlp.meal.references import SAVED
+from glycast.nlp.meal.own_foods import SAVED
 from glycast.nlp.text.patterns import NUMBER, is_in_name, norm_at
 
 _VAGUE_AMOUNTS = word_set("""

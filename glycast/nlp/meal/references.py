@@ -6,15 +6,12 @@ from zoneinfo import ZoneInfo
 
 from spacy.tokens import Doc, Span
 
-from glycast.domain.draft import Habits, MealType, PastMeal
+from glycast.domain.draft import MealType, PastMeal
 from glycast.domain.time import Instant
-from glycast.nlp.foods.terms import plain_words
 from glycast.nlp.meal.memory import meal_type_at, of_type, usual_meal
-from glycast.nlp.text.patterns import Patterns, claim, merge, norm_at, norms
+from glycast.nlp.text.patterns import Patterns, claim, norm_at
 from glycast.nlp.text.stance import CLAUSE_BREAKS
 
-SAVED = "saved:"
-OWN_FOOD = "OWN"
 _TYPES = {
     "breakfast": MealType.BREAKFAST, "brekkie": MealType.BREAKFAST, "brunch": MealType.BREAKFAST,
     "lunch": MealType.LUNCH, "lunchtime": MealType.LUNCH, "dinner": MealType.DINNER,
@@ -39,37 +36,6 @@ def stated_meal_type(doc: Doc) -> MealType | None:
     # A snack "after dinner" is not dinner.
     own = (token for token in named if norm_at(doc, token.i - 1) not in ("after", "until", "since"))
     return next((_TYPES[token.norm_] for token in own), None)
-
-
-def merge_saved_names(doc: Doc, habits: Habits) -> None:
-    """Make the name of each saved food one token, so that "rice and peas" is not cut in two."""
-    names = {tuple(plain_words(food.name)): i for i, food in enumerate(habits.saved_foods)}
-    longest = max(map(len, names), default=0)
-    words = [plain_words(token.text) for token in doc]
-    merges, start = [], 0
-    while names and start < len(doc):
-        for end in range(min(start + longest + 2, len(doc)), start, -1):
-            name = tuple(word for token in words[start:end] for word in token)
-            is_whole = words[start] and words[end - 1] and name in names
-            if is_whole and not {"unit", "<insulin>"} & set(norms(doc[start:end])):
-                merges.append((doc[start:end], " ".join(name), f"{SAVED}{names[name]}"))
-                start = end - 1
-                break
-        start += 1
-    merge(doc, merges)
-
-
-def mark_own_foods(doc: Doc, habits: Habits) -> None:
-    """Words that the table lacks, but that the patient has confirmed as a food."""
-    items = (item for earlier in habits.meals for item in earlier.meal.items)
-    own = {
-        word for item in items if item.food in (None, item.said) for word in plain_words(item.said)
-    }
-    for token in doc:
-        if token.lemma_.startswith(SAVED) or (
-            token.text.isalpha() and own.issuperset(plain_words(token.text) or [""])
-        ):
-            token.tag_ = OWN_FOOD
 
 
 def read_reference(doc: Doc) -> Span | None:
