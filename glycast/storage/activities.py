@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import Column, ColumnElement, Connection, Table, delete, func, select
+from sqlalchemy import Column, Connection, Table, bindparam, delete, func, select
 
 from glycast.domain.motion import Activity, ActivitySpan
 from glycast.domain.time import Instant
+from glycast.storage.prepared import Prepared
 from glycast.storage.schema import Time, choice, metadata, user_column
 
 activities = Table(
@@ -18,13 +19,25 @@ activities = Table(
 )
 
 
+_own, _earlier = activities.c, activities.alias().c
+_of, _from, _to = (bindparam(name, type_=Time) for name in ("of", "since", "until"))
+# Only the last span to begin by then can reach past it, so the key bounds the search.
+_first = select(func.coalesce(func.max(_earlier.start), _from)).where(
+    _earlier.patient_key == _of, _earlier.start <= _from
+)
+_in_reach = (_own.start >= _first.scalar_subquery()) & (_own.start < _to)
+_overlaps = (_own.patient_key == _of) & _in_reach & (_own.end > _from)
+_overlapping = Prepared(
+    select(*_own[ActivitySpan._fields]).where(_overlaps).order_by("start").limit(bindparam("most"))
+)
+
+
 def overlapping(
     connection: Connection, patient_key: int, start: Instant, end: Instant, limit: int | None = None
 ) -> list[ActivitySpan]:
     """Oldest first, and whole: the first may begin before `start`."""
-    query = select(*(activities.c[name] for name in ActivitySpan._fields))
-    query = query.where(_overlaps(patient_key, start, end)).order_by("start").limit(limit)
-    return [ActivitySpan(*row) for row in connection.execute(query)]
+    span = {"of": patient_key, "since": start, "until": end, "most": limit or 2**31 - 1}
+    return list(map(ActivitySpan._make, _overlapping.run(connection, **span)))
 
 
 def replace(
@@ -38,21 +51,11 @@ def replace(
     touching = overlapping(connection, patient_key, start - 1, end + 1)
     before = [span._replace(end=start) for span in touching if span.start < start]
     after = [span._replace(start=end) for span in touching if span.end > end]
-    connection.execute(delete(activities).where(_overlaps(patient_key, start - 1, end + 1)))
+    around = {"of": patient_key, "since": start - 1, "until": end + 1}
+    connection.execute(delete(activities).where(_overlaps), around)
     if joined := _joined([*before, *spans, *after]):
         rows = [{"patient_key": patient_key, **span._asdict()} for span in joined]
         connection.execute(activities.insert(), rows)
-
-
-def _overlaps(patient_key: int, start: Instant, end: Instant) -> ColumnElement[bool]:
-    # Only the last span to begin by `start` can reach past it, so the key bounds the search.
-    earlier = activities.alias().c
-    first = select(func.coalesce(func.max(earlier.start), start)).where(
-        earlier.patient_key == patient_key, earlier.start <= start
-    )
-    own = activities.c
-    in_reach = own.start.between(first.scalar_subquery(), end - 1)
-    return (own.patient_key == patient_key) & in_reach & (own.end > start)
 
 
 def _joined(spans: Sequence[ActivitySpan]) -> list[ActivitySpan]:

@@ -1,24 +1,13 @@
 """Long stretches of activity epochs as arrays."""
 
-from typing import Any
-
 import numpy as np
-from sqlalchemy import (
-    BigInteger,
-    ColumnElement,
-    Connection,
-    Text,
-    bindparam,
-    case,
-    cast,
-    func,
-    select,
-)
+from sqlalchemy import BigInteger, Connection, bindparam, case, cast, func, select
 
 from glycast.domain.activity import ActivitySource, Epochs, Spans
 from glycast.domain.entries import IntervalStatus
 from glycast.domain.time import HOUR, Instant
 from glycast.storage import entries
+from glycast.storage.traces import as_one_text, whole_numbers_in
 
 # A longer epoch, such as a day's total, says nothing of when the activity was.
 _LONGEST_SECONDS = HOUR
@@ -34,15 +23,10 @@ _state = case(
 )
 
 
-def _as_text(whole_numbers: ColumnElement[Any]) -> ColumnElement[str]:
-    """As in `traces`: 90 days of 15 seconds are half a million rows. Nulls are left out."""
-    return func.aggregate_strings(cast(whole_numbers, Text), " ")
-
-
 _between = select(
-    _as_text((_table.time * 2**_SECONDS_BITS + _table.seconds) * 4 + _state),
-    _as_text(func.coalesce(cast(_table.counts * _HUNDREDTHS + 0.4, BigInteger), -1)),
-    _as_text(func.coalesce(_table.steps * _HUNDREDTHS, -1)),
+    as_one_text((_table.time * 2**_SECONDS_BITS + _table.seconds) * 4 + _state),
+    as_one_text(func.coalesce(cast(_table.counts * _HUNDREDTHS + 0.4, BigInteger), -1)),
+    as_one_text(func.coalesce(_table.steps * _HUNDREDTHS, -1)),
 ).where(
     _table.patient_key == bindparam("patient_key"),
     _table.time >= bindparam("start"),
@@ -55,7 +39,7 @@ _between = select(
 def between(connection: Connection, patient_key: int, start: Instant, end: Instant) -> list[Epochs]:
     """The counts and the steps, of which either is left out if there are none."""
     texts = connection.execute(_between, {"patient_key": patient_key, "start": start, "end": end})
-    packed, *series = (np.fromstring(text or "", np.int64, sep=" ") for text in texts.one())
+    packed, *series = map(whole_numbers_in, texts.one())
     found = []
     for source, amounts in zip((ActivitySource.COUNTS, ActivitySource.STEPS), series, strict=True):
         if (is_given := amounts >= 0).any():
