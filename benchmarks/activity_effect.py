@@ -1,11 +1,8 @@
-"""The gradient analysis and the size of the effect on real records, and its speed.
+"""The gradient analysis and the size of the effect on real records.
 
-python benchmarks/activity_effect.py records FOLDER...
-python benchmarks/activity_effect.py speed [--database-url URL]
+python benchmarks/activity_effect.py FOLDER...
 """
 
-import tempfile
-import time
 from dataclasses import replace
 from pathlib import Path
 
@@ -19,15 +16,9 @@ from glycast.analysis.activity.gradients import Hypothesis
 from glycast.analysis.activity.windows import Glucose, Statistic
 from glycast.analysis.periods import Period
 from glycast.domain.activity import ActivitySource, Epochs, Spans
-from glycast.domain.time import DAY, now
 from glycast.formats.record_folder import read_people
 
 SHUFFLES = 40
-
-
-@click.group(help=__doc__)
-def main():
-    pass
 
 
 def findings(record):
@@ -53,9 +44,9 @@ def shuffled(windows, day_count, rng):
     return replace(windows, activity={Statistic.MEAN: activity})
 
 
-@main.command()
+@click.command(help=__doc__)
 @click.argument("folders", nargs=-1, type=click.Path(exists=True, file_okay=False, path_type=Path))
-def records(folders):
+def main(folders):
     """Each of FOLDERS is a data set with steps."""
     for folder in folders:
         people = [(p.record, found) for p in read_people(folder) if (found := findings(p.record))]
@@ -89,52 +80,6 @@ def report_effects(people):
             if quartile.extra_mg_dl
         ]
         print(f"  shuffled, {day_count} days: {np.mean(excluded):.1%} of {len(excluded)} exclude 0")
-
-
-@main.command()
-@click.option("--database-url", help="An empty database; by default SQLite in a scratch folder.")
-def speed(database_url):
-    """The route, over 90 days of 15-second epochs."""
-    from fastapi.testclient import TestClient
-
-    from glycast.api.app import create_app
-    from glycast.domain.users import Role
-    from glycast.services import logins, users
-    from glycast.services.startup import open_database
-    from glycast.settings import Settings
-
-    with tempfile.TemporaryDirectory() as folder:
-        settings = Settings(data_dir=Path(folder), database_url=database_url)
-        db = open_database(settings)
-        patient, _ = users.add(db, "speed@example.org", Role.PATIENT, "Europe/London")
-        fill(db, patient)
-        headers = {"Authorization": f"Bearer {logins.issue_token(db, patient, 'benchmark')[1]}"}
-        client = TestClient(create_app(settings, db), headers=headers)
-        for _ in range(4):
-            cpu, wall = time.process_time(), time.perf_counter()
-            answer = client.get("/v1/patients/me/activity-effect?days=91").json()
-            cpu, wall = time.process_time() - cpu, time.perf_counter() - wall
-            print(
-                f"{answer['windows'][0]['kept']} windows: {cpu:.2f} s of CPU, {wall:.2f} s in all"
-            )
-
-
-def fill(db, patient):
-    from glycast.domain.entries import Reading
-    from glycast.domain.ingest import Source
-    from glycast.services.ingest.readings import store_readings
-    from glycast.storage import entries
-    from glycast.storage.bulk import insert_columns
-
-    rng, times = np.random.default_rng(0), range(now() - 90 * DAY, now(), 15)
-    ids, counts = [f"{time:024x}" for time in times], rng.poisson(40, len(times)).tolist()
-    columns = {"id": ids, "fingerprint": ids, "time": times, "counts": counts}
-    same = {"patient_key": patient.key, "seconds": 15, "status": "active", "source": "api"}
-    same |= {"deleted": False, "sender": "", "changed_ms": 0}
-    readings = [Reading(t, 140 + 40 * np.sin(t / 5000)) for t in times[::20]]
-    with db.write() as connection:
-        insert_columns(connection, entries.activity.table, same, columns)
-        store_readings(connection, patient, readings, Source.API)
 
 
 if __name__ == "__main__":

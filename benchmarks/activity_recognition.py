@@ -1,14 +1,15 @@
 """The recogniser, second by second, on the people that `glycast train-motion` sets aside.
 
-glycast train-motion MOTION --out MODEL
-python benchmarks/activity_recognition.py people|conditions|teaching|falls|speed MOTION MODEL
+glycast train-motion MOTION --fold N --out MODELS/N
+python benchmarks/activity_recognition.py people|conditions MOTION MODELS
+python benchmarks/activity_recognition.py falls MOTION
 python benchmarks/activity_recognition.py by-window MOTION
 """
 
-import time
 from collections import Counter, defaultdict
 from dataclasses import replace
 from itertools import groupby
+from operator import eq
 from pathlib import Path
 
 import click
@@ -17,7 +18,7 @@ from scipy.signal import resample_poly
 from scipy.spatial.transform import Rotation
 
 from glycast.domain.motion import Activity, Motion
-from glycast.domain.time import DAY, HOUR
+from glycast.domain.time import HOUR
 from glycast.formats.motion_folder import read_recordings
 from glycast.models.forecaster import read_model
 from glycast.models.motion import falls as fall_rule
@@ -41,23 +42,20 @@ def main():
 def on_test_people(measure):
     @main.command(measure.__name__, help=measure.__doc__)
     @click.argument("motion", type=FOLDER)
-    @click.argument("model", type=FOLDER)
-    def command(motion, model):
-        everyone = read_recordings(motion)
-        aside = set_aside(everyone)
-        unseen = [
-            r
-            for r in everyone
-            if (r.dataset, r.person) in aside or r.dataset in UNLICENSED_DATASETS
-        ]
-        measure(everyone if measure.__name__ == "falls" else unseen, model)
+    @click.argument("models", type=FOLDER)
+    def command(motion, models):
+        everyone, runs = read_recordings(motion), {}
+        for folder in models.glob("[0-3]"):
+            run = Runtime(read_model(folder).tflite).run
+            runs |= dict.fromkeys(set_aside(everyone, int(folder.name)), run)
+        measure([r for r in everyone if (r.dataset, r.person) in runs], runs)
 
 
-def confusions(run, recordings):
+def confusions(runs, recordings):
     """By data set, the seconds of each pair of label and answer."""
     found = defaultdict(Counter)
     for recording in recordings:
-        answers = recognise(run, recording.motion).labels
+        answers = recognise(runs[recording.dataset, recording.person], recording.motion).labels
         middles = np.minimum(np.arange(len(answers)) * HZ + HZ // 2, len(recording.labels) - 1)
         labels = recording.labels[middles].tolist()
         found[recording.dataset].update(zip(labels, (CLASSES[n] for n in answers), strict=True))
@@ -67,29 +65,28 @@ def confusions(run, recordings):
     return found
 
 
-def share(pairs, labels, answer=None):
+def share(pairs, labels, counts=eq):
     among = [(label, said, n) for (label, said), n in pairs.items() if label in labels]
-    right = sum(n for label, said, n in among if said == (answer or label))
-    return f"{right / sum(n for *_, n in among):.1%}" if among else "-"
+    part = sum(n for label, said, n in among if counts(label, said))
+    return f"{part / sum(n for *_, n in among):.1%}" if among else "-"
 
 
-def report(name, run, recordings):
-    shares = (f"{d} {share(pairs, MAIN)}" for d, pairs in confusions(run, recordings).items())
+def report(name, runs, recordings):
+    shares = (f"{d} {share(pairs, MAIN)}" for d, pairs in confusions(runs, recordings).items())
     print(f"{name}: {', '.join(shares)}")
 
 
 @on_test_people
-def people(recordings, model):
+def people(recordings, runs):
     """Each recording alone, from its first second to its last."""
-    run = Runtime(read_model(model).tflite).run
-    for dataset, pairs in confusions(run, recordings).items():
-        print(f"{dataset}: {share(pairs, MAIN)}; unknown {share(pairs, MAIN, Activity.UNKNOWN)}")
+    print(Counter(dataset for dataset, _ in runs))
+    for dataset, pairs in confusions(runs, recordings).items():
+        wrong = share(pairs, MAIN, lambda label, said: said not in (label, Activity.UNKNOWN))
+        print(f"{dataset}: {share(pairs, MAIN)} right, {wrong} wrong, and the rest unknown")
         labels = sorted({label for label, _ in pairs if label})
         print("  " + ", ".join(f"{label} {share(pairs, [label])}" for label in labels))
-        print(
-            "  errors in seconds:",
-            [(a, str(b), n) for (a, b), n in pairs.most_common() if a and a != b][:6],
-        )
+        errors = [f"{a} as {b} {n} s" for (a, b), n in pairs.most_common() if a in MAIN and a != b]
+        print("  " + ", ".join(errors[:6]))
 
 
 def turned(recording, matrix):
@@ -121,49 +118,27 @@ def stitched(recordings, seconds=None):
 
 
 @on_test_people
-def conditions(recordings, model):
+def conditions(recordings, runs):
     """Other rates and orientations, and activities that change."""
-    run = Runtime(read_model(model).tflite).run
     recordings = [r for r in recordings if r.dataset not in UNLICENSED_DATASETS]
     for hz in (100, 50, 10, 5, 1):
-        report(f"{hz} Hz", run, [at_rate(r, hz) for r in recordings])
+        report(f"{hz} Hz", runs, [at_rate(r, hz) for r in recordings])
 
     def any_way(stream):
         return [turned(r, Rotation.random(rng=rng).as_matrix()) for r in stream]
 
-    report("four ways in a pocket", run, [turned(r, rng.choice(POCKET_TURNS)) for r in recordings])
-    report("turned at random", run, any_way(recordings))
-    report("after a walk", run, list(stitched(recordings)))
-    report("after a walk, turned at random", run, any_way(stitched(recordings)))
-    report("a change every 30 s", run, list(stitched(recordings, 30)))
+    report("four ways in a pocket", runs, [turned(r, rng.choice(POCKET_TURNS)) for r in recordings])
+    report("turned at random", runs, any_way(recordings))
+    report("after a walk", runs, list(stitched(recordings)))
+    report("after a walk, turned at random", runs, any_way(stitched(recordings)))
+    report("a change every 30 s", runs, list(stitched(recordings, 30)))
 
 
-@on_test_people
-def teaching(recordings, model):
-    """WISDM's other activities stand in for those that no open data has."""
-    from glycast.models.motion.memory import read_memory
-    from glycast.models.motion.personal import personalise
-
-    general, memory = read_model(model), read_memory(model)
-    wisdm = (r for r in recordings if r.dataset == "wisdm")
-    for person, own in groupby(wisdm, lambda r: r.person):
-        own = list(own)
-        for recording in (r for r in own if r.original_label in ("kicking", "folding", "teeth")):
-            outcome = personalise([(Activity.ITCHING, recording.motion)], general, general, memory)
-            main_before, main_after = (
-                share(confusions(Runtime(file.tflite).run, own)["wisdm"], MAIN)
-                for file in (general, outcome.model or general)
-            )
-            found = outcome.figures["candidate"][Activity.ITCHING]
-            print(
-                f"{person} {recording.original_label}: {found:.0%} found. {outcome.reason}", end=" "
-            )
-            print(f"Their other activities: {main_before} before, {main_after} after")
-
-
-@on_test_people
-def falls(recordings, _model):
+@main.command()
+@click.argument("motion", type=FOLDER)
+def falls(motion):
     """Nothing is trained for the rule, so it is measured on everyone, and on those set aside."""
+    recordings = read_recordings(motion)
     aside, tally = set_aside(recordings), defaultdict(Counter)
     for recording in recordings:
         impacts = fall_rule.impacts(inputs.resampled(recording.motion))
@@ -179,16 +154,6 @@ def falls(recordings, _model):
         hours = counts["seconds"] / HOUR
         print(f"{dataset}: {counts['found']} of {counts['falls']} falls", end="; ")
         print(f"{counts['false']} false in {hours:.1f} h, {counts['false'] / hours:.1f} an hour")
-
-
-@on_test_people
-def speed(recordings, model):
-    """A day at 20 Hz."""
-    samples = np.resize(np.concatenate([r.motion.samples for r in recordings]), (DAY * HZ, 6))
-    began = time.process_time()
-    for hour in np.split(samples, 24):
-        recognise(Runtime(read_model(model).tflite).run, Motion(HZ, hour))
-    print(f"{time.process_time() - began:.1f} s of CPU")
 
 
 @main.command("by-window")

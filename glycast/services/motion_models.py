@@ -7,6 +7,7 @@ from sqlalchemy import Connection
 from glycast.domain.forecast import ModelKind, TrainingOutcome
 from glycast.domain.jobs import Job, JobKind
 from glycast.domain.users import Patient
+from glycast.models.motion.examples import Labelled
 from glycast.models.motion.recogniser import GENERAL_MODEL_FOLDER, general_model
 from glycast.services.jobs import check_queue_has_room
 from glycast.services.models import ServedModel
@@ -63,7 +64,7 @@ def _personalise(db: Database, patient_key: int, to_beat: ServedModel) -> Traini
     with db.read() as connection:
         # Those that still wait count too, so that a phone may ask straight after its last upload.
         labelled = {
-            (stretch.start, stretch.end): (stretch.label, found[1])
+            (stretch.start, stretch.end): Labelled(stretch.start, stretch.label, found[1])
             for table in (motion.uploads, motion.recordings)
             for stretch in motion.stretches(connection, table, patient_key)
             if stretch.label and (found := motion.load(connection, table, patient_key, stretch.id))
@@ -75,6 +76,5 @@ def _personalise(db: Database, patient_key: int, to_beat: ServedModel) -> Traini
     from glycast.models.motion.memory import read_memory
     from glycast.models.motion.personal import personalise
 
-    oldest_first = [labelled[span] for span in sorted(labelled)]
     memory = read_memory(GENERAL_MODEL_FOLDER)
-    return personalise(oldest_first, to_beat.file, general_model(), memory)
+    return personalise([*labelled.values()], to_beat.file, general_model(), memory)

@@ -7,17 +7,23 @@ from dataclasses import replace
 import numpy as np
 
 from glycast.domain.motion import GRAVITY_M_S2, Activity, Recording
-from glycast.models.motion import waist
-from glycast.models.motion.inputs import HZ, WINDOW_SAMPLES, Samples, direction, resampled
+from glycast.models.motion import trunk, waist
+from glycast.models.motion.inputs import (
+    HZ,
+    NO_UPRIGHT,
+    WINDOW_SAMPLES,
+    Samples,
+    direction,
+    resampled,
+)
 from glycast.models.motion.lessons import Lesson
 from glycast.models.motion.recogniser import is_moving
 
 # Its licence is in dispute, so it may be measured on but not trained on.
 UNLICENSED_DATASETS = ("umafall",)
-_ONE_SET_ASIDE_IN = 4
+_FOLDS = 4
 
 _OTHER = frozenset({Activity.UNKNOWN})
-_SEATED = frozenset({Activity.SITTING, Activity.EATING, Activity.DRINKING, Activity.UNKNOWN})
 _ON_FOOT = frozenset({Activity.STANDING, Activity.UNKNOWN})
 _STAIRS = frozenset({Activity.WALKING_UPSTAIRS, Activity.WALKING_DOWNSTAIRS})
 # What is known of the data sets' other activities.
@@ -26,15 +32,17 @@ _BY_ORIGINAL_LABEL = {
     **dict.fromkeys(("basketball", "cross_trainer", "jumping", "rowing", "stepper"), _OTHER),
     **dict.fromkeys(("dribbling", "kicking"), _OTHER),
     **dict.fromkeys(("catch", "folding", "moving_in_elevator"), _ON_FOOT),
-    **dict.fromkeys(("clapping", "typing", "writing"), _SEATED),
+    **dict.fromkeys(("clapping", "typing", "writing"), frozenset({Activity.SITTING})),
 }
 # The data has three minutes at table for each of plain sitting. A day is the other way round.
 _WEIGHTS = {Activity.EATING: 0.1, Activity.DRINKING: 0.1}
-_VAGUE_WEIGHT = _WAIST_WEIGHT = 0.3
+_VAGUE_WEIGHT, _WAIST_WEIGHT = 0.3, 0.15
 _MADE_UP_LESSONS = 60
+# Slower than any stride, and faster than any step.
+_RHYTHMS_OF_NO_GAIT_HZ = ((0.15, 0.45), (3.5, 7.0))
 
 
-def set_aside(recordings: Sequence[Recording], place: int = 1) -> set[tuple[str, str]]:
+def set_aside(recordings: Sequence[Recording], fold: int = 1) -> set[tuple[str, str]]:
     """Every fourth person of each data set, as data set and person."""
     people = defaultdict(set)
     for recording in recordings:
@@ -42,7 +50,7 @@ def set_aside(recordings: Sequence[Recording], place: int = 1) -> set[tuple[str,
     return {
         (dataset, person)
         for dataset, persons in people.items()
-        for person in sorted(persons)[place::_ONE_SET_ASIDE_IN]
+        for person in sorted(persons)[fold::_FOLDS]
     }
 
 
@@ -53,9 +61,8 @@ def lessons_from(recordings: Sequence[Recording]) -> list[Lesson]:
         for r in usable
         if (r.labels == Activity.WALKING).all()
     }
-    nowhere = np.zeros(3, np.float32)
     return [
-        lesson(samples, labels, uprights.get((recording.dataset, recording.person), nowhere))
+        lesson(samples, labels, uprights.get((recording.dataset, recording.person), NO_UPRIGHT))
         for recording in usable
         for samples, labels in _stretches(recording)
     ]
@@ -64,8 +71,7 @@ def lessons_from(recordings: Sequence[Recording]) -> list[Lesson]:
 def lesson(samples: Samples, labels: frozenset[Activity], upright: Samples) -> Lesson:
     whole_windows = samples[: len(samples) // WINDOW_SAMPLES * WINDOW_SAMPLES]
     windows = whole_windows.reshape(-1, WINDOW_SAMPLES, samples.shape[1])
-    is_vague = labels in (_SEATED, _ON_FOOT)
-    weight = _VAGUE_WEIGHT if is_vague else _WEIGHTS.get(min(labels), 1.0)
+    weight = _VAGUE_WEIGHT if labels == _ON_FOOT else _WEIGHTS.get(min(labels), 1.0)
     return Lesson(samples, labels, upright, bool(is_moving(windows).mean() < 0.5), weight)
 
 
@@ -80,8 +86,18 @@ def waist_lessons(lessons: Sequence[Lesson], rng: np.random.Generator) -> Iterat
                 yield replace(lesson, samples=samples, weight=_WAIST_WEIGHT)
 
 
+def trunk_lessons(lessons: Sequence[Lesson], rng: np.random.Generator) -> Iterator[Lesson]:
+    """Only of what the data has too: no activity is claimed on made-up motion alone."""
+    real_samples = sum(len(lesson.samples) * lesson.weight for lesson in lessons)
+    for gait in trunk.GAITS:
+        labels = frozenset({gait.label})
+        if any(lesson.labels == labels for lesson in lessons):
+            for _ in range(round(gait.share * real_samples / trunk.SAMPLES)):
+                yield Lesson(trunk.made_up(gait, rng), labels, NO_UPRIGHT, at_rest=False)
+
+
 def made_up_lessons(rng: np.random.Generator) -> Iterator[Lesson]:
-    """A phone that lies on a table, and one that is rattled, so that both are `unknown`."""
+    """A phone that lies on a table, is rattled, or swings to no gait: all are `unknown`."""
     shape = (3 * HZ * 10, 6)
     for _ in range(_MADE_UP_LESSONS):
         upright = direction(rng.normal(size=3).astype(np.float32))
@@ -92,6 +108,15 @@ def made_up_lessons(rng: np.random.Generator) -> Iterator[Lesson]:
         rattle = np.repeat([10 ** rng.uniform(0, 1.1), 10 ** rng.uniform(-0.7, 0.8)], 3)
         rattled = flat * rng.integers(2) + rng.normal(size=shape) * rattle
         yield Lesson(rattled.astype(np.float32), _OTHER, upright, at_rest=False, weight=0.5)
+        for hz in _RHYTHMS_OF_NO_GAIT_HZ:
+            swung = flat + rng.normal(size=shape) * hiss + _swinging(shape[0], hz, rng)
+            yield Lesson(swung.astype(np.float32), _OTHER, upright, at_rest=False, weight=0.4)
+
+
+def _swinging(count: int, hz: tuple[float, float], rng: np.random.Generator) -> Samples:
+    phase = 2 * np.pi * np.cumsum(rng.normal(rng.uniform(*hz), 0.3, count)) / HZ
+    waves = np.sin(phase[:, None] + rng.uniform(0, 2 * np.pi, 6)) * rng.normal(size=6)
+    return np.asarray(waves * np.repeat(rng.uniform([0.5, 0.3], [3, 1.5]), 3), np.float32)
 
 
 def _stretches(recording: Recording) -> Iterator[tuple[Samples, frozenset[Activity]]]:

@@ -19,8 +19,8 @@ from glycast.models.motion.preprocessing import Recipe
 from glycast.models.motion.training import as_tensors, cross_entropy, minimise
 from glycast.models.training import Schedule, repeatable
 
-VERSION = 1
-SCHEDULE = Schedule(steps=3000, batch_size=128, learning_rate=8e-3, weight_decay=0.05)
+VERSION = 2
+SCHEDULE = Schedule(steps=4000, batch_size=128, learning_rate=8e-3, weight_decay=0.05)
 _WINDOWS_TO_FIT_PREPROCESSING = 2048
 _BATCHES_TO_REMEMBER = 100
 _CREDITS = {
@@ -44,7 +44,8 @@ def train_general(
     rng, real = np.random.default_rng(seed), curriculum.lessons_from(recordings)
     if not real:
         raise InvalidInputError("there is no labelled motion that may be trained on")
-    taught = [*real, *curriculum.waist_lessons(real, rng), *curriculum.made_up_lessons(rng)]
+    off_the_leg = [*curriculum.waist_lessons(real, rng), *curriculum.trunk_lessons(real, rng)]
+    taught = [*real, *off_the_leg, *curriculum.made_up_lessons(rng)]
     lessons = Lessons(taught, rng)
     with repeatable(seed):
         network = Network(recipe)

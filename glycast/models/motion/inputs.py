@@ -17,6 +17,8 @@ WINDOW_SAMPLES = WINDOW_SECONDS * HZ
 CLASSES = tuple(Activity)
 INPUT_WIDTHS = dict.fromkeys(MOTION_COLUMNS, WINDOW_SAMPLES) | {"upright": 3, "climate": 3}
 OUTPUT_WIDTHS = {"scores": len(CLASSES)}
+# Until the wearer has walked, it is not known which way is up.
+NO_UPRIGHT = np.zeros(3, np.float32)
 
 ANTI_ALIAS_HZ = 9
 _ANTI_ALIAS_ORDER = 6

@@ -15,14 +15,13 @@ from glycast.domain.time import Instant
 from glycast.models.forecaster import read_model
 from glycast.models.inputs import Arrays
 from glycast.models.motion import falls, inputs, smoothing
-from glycast.models.motion.inputs import CLASSES, HZ, Samples
+from glycast.models.motion.inputs import CLASSES, HZ, NO_UPRIGHT, Samples
 
 GENERAL_MODEL_FOLDER = Path(__file__).parent / "general_model"
 # The standard deviation of the acceleration's magnitude that parts a gait from fidgeting.
 MOVING_M_S2 = 1.0
 SURE_OF_WALKING = 0.8
 _WALKING, _FALLING = CLASSES.index(Activity.WALKING), CLASSES.index(Activity.FALLING)
-_NOT_KNOWN = np.zeros(3, np.float32)
 
 
 class Recognised(NamedTuple):
@@ -49,7 +48,7 @@ def is_moving(windows: Samples) -> NDArray[np.bool_]:
 
 
 def recognise(
-    run: Callable[[Arrays], Arrays], motion: Motion, upright: Samples = _NOT_KNOWN
+    run: Callable[[Arrays], Arrays], motion: Motion, upright: Samples = NO_UPRIGHT
 ) -> Recognised:
     """`run` is a `Runtime`'s. Motion shorter than half a window is `unknown`."""
     samples = inputs.resampled(motion)
@@ -64,7 +63,7 @@ def recognise(
 
 
 def window_chances(
-    run: Callable[[Arrays], Arrays], windows: Samples, upright: Samples = _NOT_KNOWN
+    run: Callable[[Arrays], Arrays], windows: Samples, upright: Samples = NO_UPRIGHT
 ) -> tuple[smoothing.Chances, Samples]:
     """Moving windows go first: each walk tells the still ones after it which way is up."""
     moving, chances = is_moving(windows), np.zeros((len(windows), len(CLASSES)))

@@ -12,7 +12,7 @@ CHANCE_OF_CHANGE = 0.002
 # No window is trusted so far that it alone can rule an activity out.
 CHANCE_OF_ERROR = 0.02
 # A stretch is named only if its windows give the name this probability on average.
-LEAST_CONFIDENCE = 0.4
+LEAST_CONFIDENCE = 0.5
 UNKNOWN, _SITTING = CLASSES.index(Activity.UNKNOWN), CLASSES.index(Activity.SITTING)
 _AT_TABLE = [CLASSES.index(Activity.EATING), CLASSES.index(Activity.DRINKING)]
 

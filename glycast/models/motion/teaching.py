@@ -1,6 +1,6 @@
 """Teaching the network's last layers a patient's own activities, without losing the others."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Sequence
 from copy import deepcopy
 
 import numpy as np
@@ -11,54 +11,52 @@ from torch.nn.functional import cross_entropy
 from glycast.domain.motion import MOTION_COLUMNS, Activity
 from glycast.models.motion import curriculum
 from glycast.models.motion.body_frame import POSTURE_WIDTH
-from glycast.models.motion.inputs import CLASSES, Samples, direction
+from glycast.models.motion.examples import Examples, upright_of
+from glycast.models.motion.inputs import CLASSES, Samples
 from glycast.models.motion.lessons import Lessons
-from glycast.models.motion.memory import Memory, recall
 from glycast.models.motion.network import Network
 from glycast.models.motion.smoothing import UNKNOWN
-from glycast.models.motion.training import as_tensors, minimise
+from glycast.models.motion.summaries import Summaries, chances, summarised
+from glycast.models.motion.training import minimise
 from glycast.models.training import Schedule
 
-SCHEDULE = Schedule(steps=400, batch_size=128, learning_rate=4e-3)
+SCHEDULE = Schedule(steps=200, batch_size=128, learning_rate=8e-3)
 _WINDOWS_A_CLASS = 512
-_RECALLED = 8192
-# The share of the loss that each taught class has, against 1 for everything remembered.
-_WEIGHT_A_CLASS = 0.2
+# The share of the loss that each recorded class has, against 1 for everything remembered.
+_WEIGHT_A_CLASS = 0.15
 # What used to be unknown is the very thing that a patient would teach.
 _WEIGHT_OF_UNKNOWN = 0.2
-_POCKET_UPRIGHT = np.array([0, 1, 0], np.float32)
-# These overlap with sitting even in the general model, so that a shift among them loses nothing.
-_NOT_GUARDED = (Activity.UNKNOWN, Activity.EATING, Activity.DRINKING)
+_DECOYS_A_CLASS = 4096
+_NEIGHBOURS = 40
+# Of the way from a new activity to a known one, the new one gets only this much.
+_REACH = 0.3
 
 
 def taught(
     general: Network,
-    memory: Memory,
-    examples: Mapping[Activity, Sequence[Samples]],
+    remembered: Summaries,
+    examples: Examples,
+    new: Collection[Activity],
     rng: np.random.Generator,
 ) -> Network:
-    network = deepcopy(general)
-    network.allow({*general.trained_classes, *examples})
-    with torch.no_grad():
-        for label in set(examples) - set(general.trained_classes):
-            # A new class starts as a little less likely than `unknown` wherever that is the answer.
-            network.scores.weight[CLASSES.index(label)] = network.scores.weight[UNKNOWN]
-            network.scores.bias[CLASSES.index(label)] = network.scores.bias[UNKNOWN] - 1
-        summaries, climates, labels = _own_windows(general, examples, rng)
-        recalled, their_climates, _ = _recalled(general, memory, rng)
-        # Else the way that this patient's phone sits in the pocket would pass for the activity.
-        lent = torch.randint(len(labels), (_RECALLED // 3,))
-        recalled[: len(lent), -POSTURE_WIDTH:] = summaries[lent, -POSTURE_WIDTH:]
-        former = general.classify(recalled, their_climates).softmax(1)
-    weights = 1 - (1 - _WEIGHT_OF_UNKNOWN) * former[:, UNKNOWN]
+    """`new` are the activities that the general model does not yet name for this patient."""
+    upright = upright_of(examples)
+    own = {c: _varied(general, c, split.training, upright, rng) for c, split in examples.items()}
+    lessons = Summaries.joined(own.values())
+    labels = torch.cat([torch.full((own[c].rows,), CLASSES.index(c)) for c in own])
+    decoys = [_decoys(general, label, own, remembered) for label in new]
+    kept = Summaries.joined([_tilted_like(lessons, remembered), *decoys])
+    former = chances(general, kept)
+    weights = torch.full((kept.rows,), kept.rows / remembered.rows)
+    weights[: remembered.rows] *= 1 - (1 - _WEIGHT_OF_UNKNOWN) * former[: remembered.rows, UNKNOWN]
+    network = _with_classes(general, examples)
 
     def next_loss() -> Tensor:
-        own = torch.randint(len(labels), (SCHEDULE.batch_size,))
-        old = torch.randint(_RECALLED, (2 * SCHEDULE.batch_size,))
-        learning = cross_entropy(network.classify(summaries[own], climates[own]), labels[own])
-        scores = network.classify(recalled[old], their_climates[old])
-        keeping = cross_entropy(scores, former[old], reduction="none") * weights[old]
-        return _WEIGHT_A_CLASS * len(examples) * learning + keeping.mean()
+        mine = torch.randint(lessons.rows, (SCHEDULE.batch_size,))
+        old = torch.randint(kept.rows, (2 * SCHEDULE.batch_size,))
+        learning = cross_entropy(network.classify(*lessons.take(mine)), labels[mine])
+        keeping = cross_entropy(network.classify(*kept.take(old)), former[old], reduction="none")
+        return _WEIGHT_A_CLASS * len(own) * learning + (keeping * weights[old]).mean()
 
     layers = (network.hidden, network.scores, network.climate)
     minimise(next_loss, [weight for layer in layers for weight in layer.parameters()], SCHEDULE)
@@ -66,49 +64,58 @@ def taught(
 
 
 @torch.no_grad()
-def retention(
-    general: Network, network: Network, memory: Memory, rng: np.random.Generator
-) -> dict[Activity, float]:
-    """For each class, the share of what the general model is sure of that still gets its name."""
-    recalled, climates, former = _recalled(general, memory, rng)
-    sureness, classes = former.max(1)
-    is_same = network.classify(recalled, climates).argmax(1) == classes
-    return {
-        CLASSES[n]: is_same[(classes == n) & (sureness > 0.8)].float().mean().item()
-        for n in classes[sureness > 0.8].unique().tolist()
-        if CLASSES[n] not in _NOT_GUARDED
-    }
+def _with_classes(general: Network, labels: Collection[Activity]) -> Network:
+    network = deepcopy(general)
+    network.allow({*general.trained_classes, *labels})
+    for label in set(labels) - set(general.trained_classes):
+        # A new class starts as a little less likely than `unknown` wherever that is the answer.
+        network.scores.weight[CLASSES.index(label)] = network.scores.weight[UNKNOWN]
+        network.scores.bias[CLASSES.index(label)] = network.scores.bias[UNKNOWN] - 1
+    return network
 
 
-def _own_windows(
-    network: Network, examples: Mapping[Activity, Sequence[Samples]], rng: np.random.Generator
-) -> tuple[Tensor, Tensor, Tensor]:
-    walks = examples.get(Activity.WALKING)
-    upright = direction(walks[-1][:, :3].mean(axis=0)) if walks else _POCKET_UPRIGHT
+def _varied(
+    network: Network,
+    label: Activity,
+    stretches: Sequence[Samples],
+    upright: Samples,
+    rng: np.random.Generator,
+) -> Summaries:
     parts = []
-    for label, stretches in examples.items():
-        # Stretches with humidity and temperature are drawn apart from those without.
-        for width in sorted({samples.shape[1] for samples in stretches}):
-            alike = [samples for samples in stretches if samples.shape[1] == width]
-            lessons = [curriculum.lesson(samples, frozenset({label}), upright) for samples in alike]
-            count = _WINDOWS_A_CLASS * sum(map(len, alike)) // sum(map(len, stretches)) + 1
-            # Thinned to a slower phone's rate, a quick movement would teach it stillness.
-            inputs = as_tensors(Lessons(lessons, rng).draw(count, at_any_rate=False)[0])
-            if width > len(MOTION_COLUMNS):
-                # The next upload may come without them.
-                inputs["climate"][::4] = 0
-            labels = torch.full((count,), CLASSES.index(label))
-            parts.append((network.summarise(inputs), inputs["climate"], labels))
-    summaries, climates, classes = map(torch.cat, zip(*parts, strict=True))
-    return summaries, climates, classes
+    # Stretches with humidity and temperature are drawn apart from those without.
+    for width in sorted({samples.shape[1] for samples in stretches}):
+        alike = [samples for samples in stretches if samples.shape[1] == width]
+        lessons = [curriculum.lesson(samples, frozenset({label}), upright) for samples in alike]
+        count = _WINDOWS_A_CLASS * sum(map(len, alike)) // sum(map(len, stretches)) + 1
+        # Thinned to a slower phone's rate, a quick movement would teach it stillness.
+        given, _ = Lessons(lessons, rng).draw(count, at_any_rate=False)
+        if width > len(MOTION_COLUMNS):
+            # The next upload may come without them.
+            given["climate"][::4] = 0
+        parts.append(summarised(network, given))
+    return Summaries.joined(parts)
 
 
-def _recalled(
-    general: Network, memory: Memory, rng: np.random.Generator
-) -> tuple[Tensor, Tensor, Tensor]:
-    """In any weather, so that merely having a hygrometer is not taken for an activity."""
-    summaries = torch.from_numpy(recall(memory, _RECALLED, rng))
-    weather = rng.normal([1, 50, 80], [0, 15, 12], (_RECALLED, 3)).astype(np.float32)
-    weather[::2] = 0
-    climates = torch.from_numpy(weather)
-    return summaries, climates, general.classify(summaries, climates).softmax(1)
+def _tilted_like(own: Summaries, remembered: Summaries) -> Summaries:
+    """A third of them. Else the way that this phone sits in the pocket would pass for a lesson."""
+    summary, count = remembered.summary.clone(), remembered.rows // 3
+    summary[:count, -POSTURE_WIDTH:] = own.drawn(count).summary[:, -POSTURE_WIDTH:]
+    return Summaries(summary, remembered.climate)
+
+
+def _decoys(
+    general: Network, label: Activity, own: dict[Activity, Summaries], remembered: Summaries
+) -> Summaries:
+    """Windows on the way from a new activity to known ones, which must keep their old answer.
+
+    Else the border would lie halfway, and the next time the patient sat it might be on either side.
+    """
+    known = remembered.take(chances(general, remembered).argmax(1) != UNKNOWN)
+    movements = (each.summary[:, :-POSTURE_WIDTH] for each in (own[label].drawn(128), known))
+    nearest = torch.cdist(*movements).topk(_NEIGHBOURS, largest=False).indices.flatten()
+    goals = known.take(nearest).drawn(_DECOYS_A_CLASS).summary
+    if recorded := [own[c] for c in own if c is not label and c in general.trained_classes]:
+        goals[::2] = Summaries.joined(recorded).drawn(_DECOYS_A_CLASS // 2).summary
+    starts = own[label].drawn(_DECOYS_A_CLASS)
+    on_the_way = starts.summary.lerp(goals, torch.empty(_DECOYS_A_CLASS, 1).uniform_(_REACH, 1))
+    return starts._replace(summary=on_the_way).in_setting_of(label, starts)

@@ -9,14 +9,9 @@ import numpy as np
 from glycast.domain.motion import GRAVITY_M_S2, Activity
 from glycast.models.motion.inputs import HZ, Samples, direction
 
-# The standard deviation of the trunk's vertical acceleration, in m/s². Unlike the thigh, the trunk
-# is jolted more by going downstairs than by walking.
-BOUNCE = {
-    Activity.WALKING: (1.0, 2.8),
-    Activity.WALKING_UPSTAIRS: (1.8, 3.0),
-    Activity.WALKING_DOWNSTAIRS: (2.9, 4.4),
-    Activity.JOGGING: (5.0, 9.0),
-}
+# The standard deviation of the trunk's vertical acceleration, in m/s². What marks stairs at the
+# thigh is the leg's own swing, which the mean loses.
+BOUNCE = {Activity.WALKING: (1.0, 2.8), Activity.JOGGING: (5.0, 9.0)}
 _TURNING_RAD_S = (0.4, 1.2)
 _HALF_STRIDE_SAMPLES = np.arange(round(0.3 * HZ), round(0.9 * HZ) + 1)
 

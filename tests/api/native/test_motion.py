@@ -114,6 +114,15 @@ def test_motion_that_cannot_be_right_is_refused_with_its_cause(patient, change, 
     assert cause in answer.json()["detail"]
 
 
+def test_teaching_says_which_recordings_to_add(glycast, patient, send):
+    send(still(60, (1, 3, 9.3)), label="eating")
+    for at in (100, 300):
+        send(still(30), at=at, label="standing")
+    outcome = finished(glycast, patient, patient.post(f"{ME}/motion/trainings"))
+    assert (outcome["promoted"], outcome["needs"]) == (False, {"eating": ["sitting"]})
+    assert patient.get(f"{ME}/motion/model").json()["kind"] == "general"
+
+
 def test_a_taught_activity_is_recognised_and_its_file_runs_as_the_manifest_says(
     glycast, patient, send
 ):

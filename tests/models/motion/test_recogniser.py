@@ -10,7 +10,7 @@ from glycast.formats.motion_folder import read_recordings
 from glycast.models.motion.inputs import CLASSES, resampled
 from glycast.models.motion.recogniser import general_model, recognise
 from glycast.models.runtime import Runtime
-from tests.movements import still
+from tests.movements import still, wobble
 
 RNG = np.random.default_rng(0)
 
@@ -51,11 +51,27 @@ def test_a_walk_tells_sitting_from_standing_however_the_phone_is_turned(person, 
     [
         pytest.param(RNG.normal([0.05, -0.1, 9.8, 0, 0, 0], 0.002, (600, 6)), id="a table"),
         pytest.param(RNG.normal(0, 5, (600, 6)), id="noise"),
+        pytest.param(wobble(30), id="a shiver"),
         pytest.param(still(2), id="two seconds"),
     ],
 )
 def test_what_is_no_activity_is_unknown(samples):
     assert set(seconds_of(samples)) == {"unknown"}
+
+
+def test_a_gait_from_a_phone_without_a_gyroscope_is_never_taken_for_rest(person):
+    for label in ("walking", "jogging"):
+        assert set(seconds_of(person[label] * [1, 1, 1, 0, 0, 0])) <= {label, "unknown"}
+
+
+def test_a_walk_sensed_at_the_waist_is_mostly_walking_and_seldom_anything_else(
+    shared_data, tmp_path
+):
+    (tmp_path / "18.csv.gz").symlink_to(shared_data / "motion" / "umafall" / "18.csv.gz")
+    walks = [each for each in read_recordings(tmp_path) if each.original_label == "Walking"]
+    said = Counter(label for each in walks for label in seconds_of(each.motion.samples))
+    assert said["walking"] > 0.5 * said.total()
+    assert said["walking"] + said["unknown"] > 0.9 * said.total()
 
 
 def test_five_seconds_are_enough():
