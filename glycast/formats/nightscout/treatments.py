@@ -3,7 +3,6 @@
 import json
 import math
 from collections.abc import Iterator
-from dataclasses import replace
 
 from glycast.domain.entries import Dose, DoseKind, Event, EventKind, Meal
 from glycast.domain.glucose import Unit, checked_mg_dl
@@ -11,10 +10,8 @@ from glycast.domain.time import DAY, MINUTE, Instant
 from glycast.formats.insulin_kinds import kind_named, kinds_mentioned
 from glycast.formats.nightscout.fields import Document, app_of, number, text_of
 from glycast.formats.nightscout.times import TREATMENT_TIME_FIELDS, instant
-from glycast.formats.portions import Amount, portions
 
 _SENSOR_EVENTS = ("Sensor Start", "Sensor Change")
-_MEALS = ("Carb Correction", "Meal Bolus")
 _NOTES = ("Note", "Announcement", "<none>", None)
 
 
@@ -53,29 +50,19 @@ def _minutes(document: Document) -> float | None:
     return number(document, "duration") if span_ms is None else span_ms / 1000 / MINUTE
 
 
-def _extended(whole: Amount, document: Document, at_once: float = 0) -> list[Amount]:
-    parts = portions(whole, _minutes(document) or 0, at_once)
-    return [replace(part, time=whole.time + seconds) for seconds, part in parts]
-
-
 def _meals(document: Document, time: Instant) -> Iterator[Meal]:
     carbs_g, protein_g, fat_g = (number(document, field) for field in ("carbs", "protein", "fat"))
     # AAPS enters negative carbs to correct its own estimate; nothing was eaten.
     if (carbs_g or 0) > 0 or protein_g or fat_g:
         description = text_of(document, "foodType") or text_of(document, "notes")
         time += round(number(document, "preBolus") or 0) * MINUTE
-        meal = Meal(time, max(carbs_g or 0, 0), protein_g or None, fat_g or None, description)
-        # Beside insulin, a duration is the insulin's.
-        may_last = document.get("eventType") in _MEALS and not number(document, "insulin")
-        yield from _extended(meal, document) if may_last else [meal]
+        yield Meal(time, max(carbs_g or 0, 0), protein_g or None, fat_g or None, description)
 
 
 def _doses(document: Document, time: Instant) -> Iterator[Dose]:
-    units = number(document, "insulin")
-    # Its `insulin` is only the part that was given at once.
-    if document.get("eventType") == "Combo Bolus" and (whole := number(document, "enteredinsulin")):
-        yield from _extended(Dose(time, DoseKind.BOLUS, whole), document, at_once=units or 0)
-        return
+    # An extended bolus counts whole, at its start: in parts, it would not match its spoken copy.
+    is_extended = document.get("eventType") == "Combo Bolus"
+    units = (is_extended and number(document, "enteredinsulin")) or number(document, "insulin")
     # Priming fills the tube, and a basal's `insulin` is what its rate has delivered.
     if document.get("type") == "PRIMING" or document.get("eventType") == "Temp Basal":
         return
@@ -84,8 +71,7 @@ def _doses(document: Document, time: Instant) -> Iterator[Dose]:
         for brand, injected in injections:
             yield Dose(time, kind_named(brand or ""), injected, brand=brand)
     elif units:
-        dose = Dose(time, _kind(document), units, brand=text_of(document, "insulinType"))
-        yield from _extended(dose, document) if document.get("type") == "square" else [dose]
+        yield Dose(time, _kind(document), units, brand=text_of(document, "insulinType"))
 
 
 def _injections(document: Document) -> list[tuple[str | None, float]]:

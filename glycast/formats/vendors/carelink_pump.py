@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from glycast.domain.entries import Dose, DoseKind
 from glycast.domain.errors import TooLargeError
 from glycast.domain.time import DAY, HOUR, MINUTE
 from glycast.formats.vendors import cells
@@ -86,25 +87,13 @@ class Pump:
         events = [e._replace(time=w) for e, w in zip(self._events, walls.tolist(), strict=True)]
         # The newest row is first, within one second too.
         events.sort(key=lambda event: (event.time, -event.row))
-        for (wall, _), parts in _boluses(events).items():
-            self._add_bolus(wall, parts)
+        for (wall, _), (found.row, units) in _boluses(events).items():
+            found.add(Dose(found.clock.at_wall(wall), DoseKind.BOLUS, round(units, 3)))
         for found.row, wall, units_per_hour, minutes in _basal_rates(events):
             found.basal_rate(found.clock.at_wall(wall), units_per_hour, minutes)
         for event in events:
             if event.kind is _Kind.DAILY_TOTAL:
                 found.leave_out("daily totals of automatic insulin, which have no time of day")
-
-    def _add_bolus(self, wall: int, parts: dict[str, _Event]) -> None:
-        """A square part's row is written when it has ended."""
-        found = self._found
-        found.row = min(event.row for event in parts.values())
-        square = [event for part, event in parts.items() if "square" in part]
-        at_once = sum(event.value for event in parts.values() if event not in square)
-        minutes = max((event.time - wall for event in square), default=0) / MINUTE
-        try:
-            found.bolus(found.clock.at_wall(wall), at_once, sum(e.value for e in square), minutes)
-        except ValueError as error:
-            found.reject(str(error))
 
 
 def _delivery(source: str) -> _Kind:
@@ -120,8 +109,8 @@ def _seconds(duration: str) -> int:
     return sum(int(part) * unit for part, unit in zip(parts, (HOUR, MINUTE, 1), strict=False))
 
 
-def _boluses(events: list[_Event]) -> dict[tuple[int, str], dict[str, _Event]]:
-    """What was delivered, by the programmed time and number. A dual wave has two parts."""
+def _boluses(events: list[_Event]) -> dict[tuple[int, str], tuple[int, float]]:
+    """The delivered amount at the programmed time. A dual wave's two parts are one dose."""
     begun: dict[tuple[str, str], int] = {}
     parts: defaultdict[tuple[int, str], dict[str, _Event]] = defaultdict(dict)
     in_order = sorted(events, key=lambda event: (event.time, event.kind is _Kind.DELIVERED))
@@ -134,7 +123,10 @@ def _boluses(events: list[_Event]) -> dict[tuple[int, str], dict[str, _Event]]:
             start = (begun.get if number else begun.pop)(event.bolus, event.time)
             start = start if event.time - start <= _LONGEST_BOLUS_SECONDS else event.time
             parts[start, number][part] = event
-    return parts
+    return {
+        key: (min(e.row for e in each.values()), sum(e.value for e in each.values()))
+        for key, each in parts.items()
+    }
 
 
 def _basal_rates(events: list[_Event]) -> Iterator[tuple[int, int, float, float | None]]:

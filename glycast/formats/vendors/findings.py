@@ -15,7 +15,6 @@ from glycast.domain.entries import Dose, DoseKind, Entry, Event, EventKind, Meal
 from glycast.domain.errors import InvalidInputError, TooLargeError
 from glycast.domain.glucose import Unit, checked_mg_dl
 from glycast.domain.time import DAY, MINUTE
-from glycast.formats.portions import portions
 from glycast.formats.vendors import cells
 from glycast.formats.vendors.clock import Clock, Ints, Stamp
 from glycast.formats.vendors.clock_changes import Floats, instants_of, place_readings
@@ -88,8 +87,6 @@ class Findings:
         self.stated_unit: Unit | None = None
         self._stamps, self._values, self._rows = array("q"), array("d"), array("i")
         self._entries: list[FoundEntry] = []
-        # By an entry's place. Nothing can be added to a stamp.
-        self._seconds_later: dict[int, int] = {}
         self._rejected: list[RejectedRow] = []
         self._rejected_count = 0
         self._left_out: Counter[str] = Counter()
@@ -112,13 +109,6 @@ class Findings:
         if self.room.entries < 0:
             raise TooLargeError(f"An import takes at most {MAX_ENTRIES:,} other entries.")
         self._entries.append(FoundEntry(self.row, entry, own_id))
-
-    def bolus(self, stamp: Stamp, at_once: float, extended: float, minutes: float) -> None:
-        whole = Dose(stamp, DoseKind.BOLUS, round(at_once + extended, 4))
-        for seconds, portion in portions(whole, minutes, at_once):
-            if seconds:
-                self._seconds_later[len(self._entries)] = seconds
-            self.add(portion)
 
     # One bad cell does not lose the others of its row, so these reject it themselves.
 
@@ -230,7 +220,6 @@ class Findings:
         times[is_local] = instants_of(times[is_local], zone)
         for index, time in enumerate(times.tolist()):
             row, entry, own_id = self._entries[index]
-            time += self._seconds_later.get(index, 0)
             self._entries[index] = FoundEntry(row, replace(entry, time=time), own_id)
         return bool(is_local.any())
 

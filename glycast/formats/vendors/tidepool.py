@@ -5,7 +5,7 @@ import json
 from contextlib import suppress
 from typing import Any
 
-from glycast.domain.entries import Meal
+from glycast.domain.entries import Dose, DoseKind, Meal
 from glycast.domain.glucose import Unit
 from glycast.formats.insulin_kinds import kind_named
 from glycast.formats.vendors import cells
@@ -65,9 +65,8 @@ def _meter(stamp: Stamp, datum: Document, found: Findings) -> None:
 
 def _bolus(stamp: Stamp, datum: Document, found: Findings, within: str = "") -> None:
     parts = (cells.amount(_text(datum, within + part), part) for part in ("normal", "extended"))
-    at_once, extended = parts
-    if round(at_once + extended, 4):
-        found.bolus(stamp, at_once, extended, (extended and _minutes(datum, within)) or 0)
+    if units := round(sum(parts), 4):
+        found.add(Dose(stamp, DoseKind.BOLUS, units))
     else:
         found.leave_out("boluses of which nothing was delivered")
 
@@ -75,17 +74,15 @@ def _bolus(stamp: Stamp, datum: Document, found: Findings, within: str = "") -> 
 def _basal(stamp: Stamp, datum: Document, found: Findings) -> None:
     is_suspended = cells.word(_text(datum, "deliveryType")) == "suspend"
     rate = 0 if is_suspended else cells.number(_text(datum, "rate"), "rate")
-    if (minutes := _minutes(datum)) != 0:
+    minutes = None
+    if duration := _text(datum, "duration"):
+        # The web export, which alone adds localTime, has turned milliseconds into minutes.
+        if _text(datum, "localTime"):
+            minutes = cells.number(duration, "duration")
+        else:
+            minutes = cells.large_number(duration, "duration") / 60_000
+    if minutes != 0:
         found.basal_rate(stamp, rate, minutes)
-
-
-def _minutes(datum: Document, within: str = "") -> float | None:
-    if not (duration := _text(datum, within + "duration")):
-        return None
-    # The web export, which alone adds localTime, has turned milliseconds into minutes.
-    if _text(datum, within + "localTime"):
-        return cells.number(duration, "duration")
-    return cells.large_number(duration, "duration") / 60_000
 
 
 def _wizard(stamp: Stamp, datum: Document, found: Findings) -> None:

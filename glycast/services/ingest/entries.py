@@ -66,8 +66,8 @@ def store_entries(
 
 
 def latest_allowed(kind: type, source: Source) -> Instant:
-    # Pump apps announce carbs and extended boluses hours ahead, and do not send them again.
-    return now() + (DAY if kind in (Meal, Dose) and source is Source.NIGHTSCOUT else 0)
+    # Pump apps announce carbs hours ahead, and do not send them again when the time comes.
+    return now() + (DAY if kind is Meal and source is Source.NIGHTSCOUT else 0)
 
 
 def withdraw_entries(

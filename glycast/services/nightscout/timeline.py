@@ -8,9 +8,8 @@ from sqlalchemy import Connection
 
 from glycast.domain.entries import Dose, Entry, Event, Meal
 from glycast.domain.ingest import Sent, Source
-from glycast.domain.limits import check_entry, check_time
+from glycast.domain.limits import check_entry
 from glycast.domain.nightscout import Collection
-from glycast.domain.time import now
 from glycast.domain.users import Patient
 from glycast.formats.nightscout.entries import read_entry
 from glycast.formats.nightscout.fields import Document
@@ -37,9 +36,6 @@ def parts_of(collection: Collection, document: Document) -> Sequence[Entry]:
 def check(parts: Sequence[Entry]) -> None:
     for part in parts:
         check_entry(part, latest_allowed(type(part), Source.NIGHTSCOUT))
-    # Only the later portions of an extended bolus may lie ahead.
-    if first_dose := next((part for part in parts if isinstance(part, Dose)), None):
-        check_time(first_dose.time, now())
 
 
 def place(connection: Connection, patient: Patient, told: Sequence[Told]) -> dict[str, str]:

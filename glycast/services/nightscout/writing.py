@@ -5,7 +5,6 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from glycast.domain.errors import TooLargeError
 from glycast.domain.ingest import ACCEPTED, Origin, Source, Unreadable, Upload, Verdict
 from glycast.domain.nightscout import Collection, Refusal, Written
 from glycast.domain.users import Patient
@@ -19,8 +18,6 @@ from glycast.storage.database import Database
 from glycast.storage.stamps import now_ms
 
 UPLOADED = Origin(Source.NIGHTSCOUT)
-# One extended bolus can be a hundred doses.
-_MOST_PARTS = 150_000
 
 
 def is_reading(collection: Collection, item: Any) -> bool:
@@ -97,15 +94,12 @@ def _store_documents(
 ) -> list[Written]:
     arrivals: list[Arrival] = []
     refusals: dict[int, tuple[Written, Refusal]] = {}
-    arrived_ms, parts = now_ms(), 0
+    arrived_ms = now_ms()
     for index, item in enumerate(items):
         try:
             arrivals.append(arrival(collection, item, arrived_ms))
         except ValueError as error:
             refusals[index] = refused(collection, item, str(error))
-            continue
-        if (parts := parts + len(arrivals[-1].parts)) > _MOST_PARTS:
-            raise TooLargeError(f"body: holds over {_MOST_PARTS:,} meals, doses and events")
     revision = Revision(connection, patient, collection, copying)
     stored = iter(revision.store(arrivals, arrived_ms))
     revision.finish()

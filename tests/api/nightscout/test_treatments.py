@@ -126,18 +126,13 @@ def test_trios_carb_equivalents_are_listed_for_apps_but_are_not_meals(app, patie
     assert on_timeline(patient, "meals", "carbs_g") == [40]
 
 
-def test_an_extended_bolus_runs_ahead_and_can_be_cut_short(app, patient):
+def test_an_extended_bolus_is_one_dose_and_can_be_cut_short(app, patient):
     bolus = {"eventType": "Combo Bolus", "date": NOW * 1000, "enteredinsulin": 4, "duration": 120}
     name = app.post(f"{V3}/treatments", json=bolus).json()["identifier"]
-    assert on_timeline(patient, "doses", "units") == [0.5] * 8
+    assert on_timeline(patient, "doses", "units") == [4]
     app.patch(f"{V3}/treatments/{name}", json={"enteredinsulin": 1.2, "duration": 36})
-    assert on_timeline(patient, "doses", "units") == [0.6, 0.6]
+    assert on_timeline(patient, "doses", "units") == [1.2]
     assert served(app, "treatments", "enteredinsulin") == [1.2]
-
-
-def test_a_body_of_too_many_portions_is_refused(app):
-    bolus = treatment(T, "Combo Bolus", enteredinsulin=9, duration=1440)
-    assert app.post(f"{V1}/treatments", json=[bolus] * 1600).status_code == 413
 
 
 def test_a_meal_deleted_through_v3_shows_only_in_history(app, patient):

@@ -21,10 +21,6 @@ _TWO_INSULINS = '[{"insulin":"FIASP","units":4},{"insulin":"Lantus","units":18}]
 _TRIO = {"enteredBy": "Trio", "eventType": "Carb Correction", "carbs": 12, "fat": 0, "protein": 0}
 
 
-def quarters(*units):
-    return [Dose(T + 900 * n, DoseKind.BOLUS, amount) for n, amount in enumerate(units)]
-
-
 @pytest.mark.parametrize(
     ("said", "meant"),
     [
@@ -81,7 +77,7 @@ def quarters(*units):
         (_TRIO, [Meal(T, 12)]),
         (
             {"eventType": "Combo Bolus", "enteredinsulin": 1, "duration": 45},
-            quarters(0.333, 0.334, 0.333),
+            [Dose(T, DoseKind.BOLUS, 1)],
         ),
         (
             {
@@ -91,13 +87,12 @@ def quarters(*units):
                 "duration": 30,
                 "carbs": 60,
             },
-            [Meal(T, 60), *quarters(4, 1)],
+            [Meal(T, 60), Dose(T, DoseKind.BOLUS, 5)],
         ),
-        ({"insulin": 2, "type": "square", "duration": 60}, quarters(0.5, 0.5, 0.5, 0.5)),
-        ({"insulin": 9, "type": "normal", "duration": 6}, quarters(9)),
+        ({"insulin": 2, "type": "square", "duration": 60}, [Dose(T, DoseKind.BOLUS, 2)]),
         (
             {"eventType": "Carb Correction", "carbs": 30, "duration": 30, "fat": 9},
-            [Meal(T, 15, None, 9), Meal(T + 900, 15)],
+            [Meal(T, 30, None, 9)],
         ),
         ({"eventType": "Note", "notes": "PumpResume"}, [Dose(T, RATE, None, 0, 0)]),
         (

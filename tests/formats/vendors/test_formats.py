@@ -165,8 +165,7 @@ def test_a_pump_s_bolus_counts_once_as_delivered_and_priming_not_at_all():
     assert entries(file) == [
         Meal(NOON, 60),
         Dose(NOON, DoseKind.BOLUS, 4.5),
-        Dose(NOON + 3600, DoseKind.BOLUS, 2.5),
-        *(Dose(NOON + 3600 + 900 * n, DoseKind.BOLUS, 0.5) for n in (1, 2, 3)),
+        Dose(NOON + 3600, DoseKind.BOLUS, 4),
     ]
     assert (readings(file), file.rejected) == ([("2026-06-22T12:00:00Z", 99.09)], [])
 
@@ -269,12 +268,6 @@ def test_juggluco_is_timed_by_its_unix_time_and_its_amounts_by_their_labels():
         Dose(NOON, DoseKind.UNKNOWN, 3),
         Meal(NOON, 15),
     ]
-
-
-def test_an_extended_bolus_is_spread_over_its_duration_across_midnight():
-    bolus = {"type": "bolus", "time": "2026-06-21T23:50:00Z", "uploadId": "a", "normal": 1}
-    file = read(json.dumps([bolus | {"extended": 2, "duration": 1_800_000}]))
-    assert [(dose.time - NOON, dose.units) for dose in entries(file)] == [(-43800, 2), (-42900, 1)]
 
 
 def test_trios_carbs_in_a_csv_all_count_since_an_empty_cell_may_be_an_empty_food_type():
