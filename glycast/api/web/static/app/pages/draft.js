@@ -106,7 +106,7 @@ const earlierRow = ({ zone, glucose }, meal) =>
   row(
     joined(zone.dateTime(meal.time), `${number(meal.carbs_g)} g carbs`),
     joined(
-      meal.bolus_units != null && `took ${units(meal.bolus_units)}`,
+      meal.bolus_units != null && `took ${units(meal.bolus_units)} within 30 min`,
       meal.peak == null
         ? "glucose was not measured"
         : `from ${glucose.number(meal.baseline)} to a peak of ${glucose.text(meal.peak)}`,

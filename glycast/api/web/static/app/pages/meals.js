@@ -88,7 +88,7 @@ export default async function mealsPage(context) {
           "#Lowest",
           "#After 2 h",
           "#Min to peak",
-          "#Bolus, units",
+          "#Bolus within 30 min, units",
           "Food",
         ],
         meals.sort(ORDERS[order][1]).map((meal) => mealRow(patient, meal)),

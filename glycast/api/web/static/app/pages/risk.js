@@ -61,6 +61,7 @@ export default function riskPage({ patient }) {
       field("Hard exercise, min a week", whole("vigorous_leisure_min_week")),
       field("Moderate, min a week", whole("moderate_leisure_min_week")),
     ),
+    field("Sleep, hours a night", decimal("sleep_hours")),
     field("Physically active, work included?", select("physically_active", YES_NO)),
   );
   // An estimate must not stand beside answers that it was not made from.

@@ -62,7 +62,10 @@ function recordingsCard({ patient, signal, refresh }, path, recordings, model) {
       toRow,
       empty(
         "None yet",
-        h("p", "Record one activity at a time, with the phone where you usually carry it."),
+        h(
+          "p",
+          "Record one activity at a time, with the phone where you usually carry it. For a quiet one, also record plain sitting and standing, twice each.",
+        ),
       ),
     ),
     form(
@@ -74,7 +77,7 @@ function recordingsCard({ patient, signal, refresh }, path, recordings, model) {
       field(
         "Recording",
         input("file", { type: "file", accept: ".json", required: true }),
-        "JSON with start, hz and samples, a minute or more. Unlike other motion, it is kept.",
+        "JSON with start, hz and samples, 30 seconds or more. Unlike other motion, it is kept.",
       ),
     ),
   );
@@ -98,7 +101,7 @@ function modelCard({ signal, refresh }, path, recordings, model) {
     h("p", `It knows: ${model.trained_classes.map(activityName).join(", ").toLowerCase()}.`),
     h(
       "p.fine",
-      "A new one is used only if it does better on the newest third of your recordings, which it does not learn from, and still knows the other activities.",
+      "A new one is used only if it does better on your newest recordings, which it does not learn from, and takes no time from your other activities.",
     ),
     figures(model.figures ?? {}),
     outcome,
