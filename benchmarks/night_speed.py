@@ -27,10 +27,11 @@ from glycast.formats.record_folder import read_record
 from glycast.models import fine_tuning
 from glycast.models.examples import to_examples
 from glycast.models.export import from_tflite
+from glycast.models.fitting import SQUARED_ERROR_LIMIT
 from glycast.models.forecaster import general_model
 from glycast.models.gate import Trial, held_out_start
 from glycast.models.personal import TRAINING_DAYS
-from glycast.models.training import SQUARED_ERROR_LIMIT, rise_and_fall
+from glycast.models.training import rise_and_fall
 from glycast.models.windows import between
 from glycast.services import job_runner, training, users
 from glycast.services.ingest.entries import add_entries

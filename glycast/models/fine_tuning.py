@@ -10,9 +10,10 @@ from torch import Tensor
 from glycast.domain.record import Record
 from glycast.domain.time import DAY
 from glycast.models.examples import Examples, to_examples
+from glycast.models.fitting import fit, forecast_loss, low_loss
 from glycast.models.inputs import SLOT_SECONDS, Indices, Instants, watched_seconds
 from glycast.models.network import Network, Tower
-from glycast.models.training import Adam, Schedule, fit, forecast_loss, low_loss
+from glycast.models.training import Adam, Schedule
 from glycast.models.usual_day import UsualDays
 from glycast.models.windows import cut_windows, forecast_origins
 

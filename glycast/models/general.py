@@ -13,19 +13,20 @@ from glycast.domain.forecast import ModelFile
 from glycast.domain.record import Person
 from glycast.models.examples import Examples, join, to_examples
 from glycast.models.export import to_tflite
+from glycast.models.fitting import fit, forecast_loss, low_loss
 from glycast.models.forecaster import GENERAL_MODEL_FOLDER, write_model
 from glycast.models.inputs import SLOTS, Arrays, build_inputs
 from glycast.models.manifest import describe
 from glycast.models.muon import Muon
 from glycast.models.network import Network
 from glycast.models.scores import BAND_QUANTILES
-from glycast.models.training import Progress, Schedule, fit, forecast_loss, low_loss, repeatable
+from glycast.models.training import Progress, Schedule, repeatable
 from glycast.models.usual_day import UsualDays
 from glycast.models.verification import verify
 from glycast.models.windows import cut_windows, forecast_origins
 
 # Raised whenever the shipped weights change.
-VERSION = 1
+VERSION = 2
 SCHEDULE = Schedule(steps=2400, batch_size=512, learning_rate=6e-3, weight_decay=0.3)
 # The licence of their data is not confirmed, so they may be measured on but not trained on.
 _UNLICENSED_DATASETS = ("shanghai_t1dm", "shanghai_t2dm")

@@ -1,4 +1,4 @@
-"""Fitting the network to examples."""
+"""Gradient descent, for any of our networks."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -7,16 +7,9 @@ from typing import TypeAlias
 
 import torch
 from torch import Tensor
-from torch.nn.functional import binary_cross_entropy_with_logits, huber_loss
 from torch.optim.adam import adam
 
-from glycast.models.examples import Examples
-from glycast.models.network import Network
-
 Progress: TypeAlias = Callable[[range], Iterable[int]]
-
-# In typical changes. Past it, a sensor's glitch pulls no harder than a real surprise.
-SQUARED_ERROR_LIMIT = 2.0
 
 
 @dataclass(frozen=True)
@@ -40,33 +33,14 @@ def repeatable(seed: int) -> Iterator[None]:
         torch.set_num_threads(threads)
 
 
-def forecast_loss(changes: Tensor, batch: Examples, quantiles: tuple[float, float]) -> Tensor:
-    """Squared error for the value, and quantile loss for the band."""
-    squared = huber_loss(changes[:, 0], batch.change, reduction="none", delta=SQUARED_ERROR_LIMIT)
-    miss = batch.change[:, None] - changes[:, 1:]
-    pinball = (miss * (torch.tensor(quantiles)[:, None] - (miss < 0).float())).sum(1)
-    return torch.mean((squared + pinball) * batch.change_known)
-
-
-def low_loss(logit: Tensor, batch: Examples, weights: Tensor | float = 1.0) -> Tensor:
-    return binary_cross_entropy_with_logits(logit, batch.went_low, batch.low_known * weights)
-
-
-def fit(
-    network: Network,
-    loss_of_rows: Callable[[Tensor], Tensor],
-    chances: Tensor,
-    schedule: Schedule,
+def minimise(
+    next_loss: Callable[[], Tensor],
     optimiser: "Adam",
+    schedule: Schedule,
     progress: Progress = iter,
 ) -> None:
-    """Each example is drawn in proportion to its entry in `chances`."""
-    draws = torch.multinomial(chances, schedule.steps * schedule.batch_size, replacement=True)
-    batches = draws.view(schedule.steps, -1)
     for step in progress(range(schedule.steps)):
-        rate = schedule.learning_rate * rise_and_fall(step / schedule.steps)
-        optimiser.step(loss_of_rows(batches[step]), rate)
-        network.keep_monotone()
+        optimiser.step(next_loss(), schedule.learning_rate * rise_and_fall(step / schedule.steps))
 
 
 def rise_and_fall(done: float) -> float:

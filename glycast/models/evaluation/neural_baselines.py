@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from glycast.models.evaluation.baselines import HORIZONS, Baseline, Predictor, Values
 from glycast.models.inputs import Arrays
-from glycast.models.training import Adam, Schedule, repeatable, rise_and_fall
+from glycast.models.training import Adam, Schedule, minimise, repeatable
 from glycast.models.windows import Windows
 
 _PRETRAINING = Schedule(steps=3000, batch_size=256, learning_rate=4e-3)
@@ -104,10 +104,12 @@ def _trained(network: nn.Module, parts: Sequence[Windows], schedule: Schedule) -
     levels, known = ((future - _MEAN_MG_DL) / _SPREAD_MG_DL).nan_to_num(), ~future.isnan()
     # Otherwise the far horizons, whose errors are the largest, would be all that is learnt.
     weights = 6 / torch.arange(1, HORIZONS + 1)
-    optimiser = Adam(list(network.parameters()), schedule.weight_decay)
-    network.train()
-    for step, rows in enumerate(torch.randint(len(series), (schedule.steps, schedule.batch_size))):
+    batches = iter(torch.randint(len(series), (schedule.steps, schedule.batch_size)))
+
+    def next_loss() -> Tensor:
+        rows = next(batches)
         squared = (network(series[rows], clock[rows]) - levels[rows]) ** 2
-        rate = schedule.learning_rate * rise_and_fall(step / schedule.steps)
-        optimiser.step(torch.mean(squared * weights * known[rows]), rate)
+        return torch.mean(squared * weights * known[rows])
+
+    minimise(next_loss, Adam(list(network.train().parameters()), schedule.weight_decay), schedule)
     return network.eval()
