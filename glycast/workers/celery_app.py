@@ -1,5 +1,8 @@
 """The Celery app: one task that runs a job by its id, and one that beat sends."""
 
+from ssl import CERT_REQUIRED
+from urllib.parse import urlsplit
+
 from celery import Celery, signals
 
 from glycast.domain.jobs import Queue
@@ -18,6 +21,9 @@ def celery_app(settings: Settings) -> Celery:
     app = Celery("glycast", set_as_current=True, fixups=[])
     if settings.redis_url:
         app.conf.broker_url = settings.redis_url.get_secret_value()
+        if urlsplit(app.conf.broker_url).scheme == "rediss":
+            # Left to itself, Celery gives the password to whoever answers.
+            app.conf.broker_use_ssl = {"ssl_cert_reqs": CERT_REQUIRED, "ssl_check_hostname": True}
         # A sender must learn at once that Redis is away, since it can do without.
         app.conf.broker_transport_options = {
             "max_retries": 0,
