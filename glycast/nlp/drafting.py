@@ -6,12 +6,12 @@ from zoneinfo import ZoneInfo
 from glycast.domain.draft import Draft, Habits
 from glycast.domain.entries import DoseKind
 from glycast.domain.time import Instant
+from glycast.nlp.doses.food_words import food_positions
 from glycast.nlp.doses.insulin import merge_insulins
 from glycast.nlp.doses.lookalikes import claim_glucose, claim_lookalikes
 from glycast.nlp.doses.mentions import Mention
 from glycast.nlp.doses.reading import draft_doses, find_doses
 from glycast.nlp.foods.table import FoodTable
-from glycast.nlp.meal.afterthoughts import is_about_food
 from glycast.nlp.meal.filler import is_filler
 from glycast.nlp.meal.fixed_names import mark_fixed_names
 from glycast.nlp.meal.gathering import Gatherer
@@ -43,7 +43,7 @@ class _Entities(NamedTuple):
     reference: "Span | None"
     times: list[When]
     moods: list[Mood]
-    # The positions of all words about food, eaten or not.
+    # The positions of the words that are surely food, eaten or not. Only doses need them.
     food_positions: set[int]
 
     @property
@@ -103,8 +103,7 @@ def _entities(
     servings = Gatherer(table, habits.saved_foods, is_british).gather(phrases, mood)
     if not statements and not any(phrase.words or phrase.unknown for phrase in phrases):
         statements = bare_grams(doc)
-    of_food = [part.tokens for part in servings] + [p.tokens for p in phrases if is_about_food(p)]
-    positions = {token.i for tokens in of_food for token in tokens}
+    positions = food_positions(phrases, servings, table) if doses else set()
     return _Entities(doses, servings, statements, reference, times, mood, positions)
 
 

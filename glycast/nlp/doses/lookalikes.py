@@ -1,15 +1,15 @@
 """Numbers that are neither a dose nor a portion: glucose, ratios, other drugs, exercise."""
 
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span, Token
 
 from glycast.nlp.doses.insulin import INSULIN
 from glycast.nlp.foods.portions import MEASURES
 from glycast.nlp.foods.terms import singular
-from glycast.nlp.text.patterns import Patterns, claim, norm_at, value
+from glycast.nlp.text.patterns import NUMBER, Patterns, claim, norm_at, norms, value
 
 OTHER = "OTHER"
 _UNITS = f"# unit of? {INSULIN}?"
-_IS = "is|was|of|at|:|=|still|now|about|says|said|shows|showed|reads|read|only*"
+_IS = "is|was|of|at|:|=|still|now|about|says|said|shows|showing|showed|reads|read|only*"
 _DRUGS = (
     "metformin|ozempic|wegovy|mounjaro|zepbound|trulicity|victoza|saxenda|rybelsus|semaglutide|"
     "tirzepatide|liraglutide|dulaglutide|jardiance|farxiga|forxiga|gliclazide|glipizide|glimepiride|"
@@ -75,10 +75,10 @@ _GLUCOSE = Patterns(
         "i was|am at|about|only? #",
         "i at #",
         "was|sitting|woke|running up? at #",
-        f"{_MOVED} down|up? to #",
         "low|high|hypo at|of|: #",
         "glucose|sugar #",
     ],
+    moved=f"{_MOVED} down|up? to #",
     no_value=[
         "my? blood sugar|glucose|sugars",
         "my sugar|glucose|sugars",
@@ -86,6 +86,10 @@ _GLUCOSE = Patterns(
         "low|high sugars|glucose",
     ],
 )
+# What each is in a log's outline.
+_SIGNS = {"drug": "DRUG", "glucose_unit": "READING", "exercise": "DISTANCE"}
+_SIGNS |= {"alcohol": "ALCOHOL", "drink": "ALCOHOL", "no_value": "SUGAR", "moved": "MOVED"}
+_MOST_UNITS_BY_SLIP, _HIGHEST_READING = 40, 600
 _AMOUNT_WORDS = MEASURES | {"unit", "of", "g", "ml", "oz", "carb", "more", "am", "pm", "oclock"}
 
 
@@ -95,7 +99,12 @@ def claim_lookalikes(doc: Doc) -> None:
         if span.label_ == "one_to" and (value(span[0]) != 1 or norm_at(doc, span.end) == "unit"):
             continue
         # The drink itself is food.
-        claim(span[:3] if span.label_ == "drink" else span, OTHER)
+        claim(span[:3] if span.label_ == "drink" else span, OTHER, _sign(span))
+
+
+def _sign(span: Span) -> str:
+    """One without a number of its own may own the next: "basal rate, 2 units"."""
+    return _SIGNS.get(span.label_, "ASIDE" if NUMBER in norms(span) else "SETTING")
 
 
 def claim_glucose(doc: Doc) -> None:
@@ -105,8 +114,14 @@ def claim_glucose(doc: Doc) -> None:
         if span.label_ == "no_value"
         or not (
             singular(norm_at(doc, span.end)) in _AMOUNT_WORDS
-            or (span.label_ == "implied" and norm_at(doc, span.end) == INSULIN)
+            or (span.label_ != "named" and norm_at(doc, span.end) == INSULIN)
         )
     ]
-    for span in spans:
-        claim(span, OTHER)
+    for span in sorted(spans, key=lambda span: span.label_ != "no_value"):
+        claim(span, OTHER, _SIGNS.get(span.label_, "READING"))
+
+
+def looks_like_glucose(number: Token) -> bool:
+    """Too large for a passing word about a dose, or in tenths, as pens are not."""
+    is_in_tenths = value(number) > 2 and value(number) % 0.5 > 0
+    return is_in_tenths or _MOST_UNITS_BY_SLIP < value(number) <= _HIGHEST_READING

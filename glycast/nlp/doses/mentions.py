@@ -6,7 +6,7 @@ from spacy.tokens import Doc, Span
 
 from glycast.domain.entries import DoseKind
 from glycast.nlp.doses.insulin import INSULIN, Insulin, insulin_of
-from glycast.nlp.doses.stray_numbers import looks_like_glucose
+from glycast.nlp.doses.lookalikes import looks_like_glucose
 from glycast.nlp.foods.portions import MEASURES, SIZES
 from glycast.nlp.foods.table import FoodTable
 from glycast.nlp.foods.terms import singular, terms, word_set

@@ -7,32 +7,40 @@ from spacy.tokens import Doc, Span
 
 from glycast.domain.draft import DraftDose, Question, Topic
 from glycast.domain.entries import Dose, DoseKind
-from glycast.nlp.doses.context import taken
+from glycast.nlp.doses.alcohol import may_be_alcohol
 from glycast.nlp.doses.habit import unusual_size, with_likely_kind
 from glycast.nlp.doses.mentions import DOSE, Mention, read_mentions
+from glycast.nlp.doses.outline import Word, outline
 from glycast.nlp.doses.repairs import corrected, joined
-from glycast.nlp.doses.stray_numbers import stray_number
+from glycast.nlp.doses.untaken import is_plainly_untaken
+from glycast.nlp.doses.wording import is_told_as_done, left_over
 from glycast.nlp.foods.table import FoodTable
 from glycast.nlp.foods.terms import word_set
 from glycast.nlp.text.patterns import claim, norm_at, norms
-from glycast.nlp.text.stance import Mood
+from glycast.nlp.text.stance import Mood, Stance
 from glycast.nlp.text.times import Sense, When
 
 # More than any pen or pump gives at once.
 _MOST_UNITS = 160
-_IN_ADDITION = word_set("another more extra additional then plus + again second later and")
+_IN_ADDITION = word_set("another more extra additional plus + correction correct")
+_MEALS = word_set("breakfast lunch dinner supper")
 
 
 def find_doses(
     doc: Doc, corrections: list[Span], moods: list[Mood], table: FoodTable
 ) -> list[Mention]:
     """The doses that were, or may have been, taken. Every mention's words are claimed."""
-    mentions = corrected(doc, joined(doc, read_mentions(doc, table)), corrections)
-    found = [dose for mention in mentions if (dose := taken(doc, mention, moods, table))]
-    if any(mention.has_number for mention in found):
-        # "Insulin" or "bolused" beside a dose is that dose again.
-        kinds = {None, *(m.insulin.kind or DoseKind.BOLUS for m in found if m.has_number)}
-        found = [m for m in found if m.has_number or m.insulin.brand or m.insulin.kind not in kinds]
+    found = []
+    for mention in corrected(doc, joined(doc, read_mentions(doc, table)), corrections):
+        if is_plainly_untaken(doc, mention, moods[mention.start]):
+            continue
+        if may_be_alcohol(doc, mention, table):
+            said = doc[mention.start : mention.end].text
+            found.append(mention.unsure(f"Is “{said}” insulin or alcohol? If insulin, how much?"))
+        elif moods[mention.start].stance is Stance.DONE:
+            found.append(mention)
+        else:
+            found.append(_asked(mention))
     return [_with_unknown_name(doc, mention) for mention in found]
 
 
@@ -52,22 +60,48 @@ def draft_doses(
     past: Sequence[Dose],
     is_with_food: bool,
 ) -> tuple[list[DraftDose], list[Question]]:
-    if (stray := stray_number(doc, food_positions)) is not None:
-        stray_doubt = f"How many units did you take? It is not clear what “{stray.text}” refers to."
-        timed = [(mention.unsure(mention.doubt or stray_doubt), when) for mention, when in timed]
+    """A dose is stated only if nothing in the log is left over. Otherwise it is offered."""
+    words = outline(doc, [mention for mention, _ in timed], food_positions)
+    left, is_done = left_over(words), is_told_as_done(words)
     doses: list[DraftDose] = []
     doubts: list[str | None] = []
     previous: Mention | None = None
-    for mention, when in timed:
-        if when.sense is Sense.FUTURE:
+    for mention, when in _distinct(timed):
+        if when.sense is Sense.FUTURE and not is_done:
             continue
-        dose, doubt = _dose(mention, when, past, is_with_food)
+        is_ahead = when.sense is Sense.FUTURE or (when.may_lie_ahead and not is_done)
+        weighed = _asked(mention, left) if left or is_ahead else mention
+        # Beside a number that is itself in doubt, this one may be the wrong one to offer.
+        if left and any(other.has_number and other.units is None for other, _ in timed):
+            weighed = weighed.unsure(mention.doubt or "How many units of insulin did you take?")
+        dose, doubt = _dose(weighed, when, past, is_with_food)
         if previous and (doses[-1].time, doses[-1].kind) == (dose.time, dose.kind):
             doubt = doubt or _may_be_said_twice(doc, previous, mention)
         doses.append(dose)
         doubts.append(doubt)
         previous = mention
     return doses, [Question(Topic.DOSE, text) for text in dict.fromkeys(doubts) if text]
+
+
+def _distinct(timed: Sequence[tuple[Mention, When]]) -> list[tuple[Mention, When]]:
+    """ "Insulin" or "bolused" beside a dose is that dose again."""
+    counted = {m.insulin.kind or DoseKind.BOLUS for m, _ in timed if m.has_number}
+    return [
+        (mention, when)
+        for mention, when in timed
+        if mention.has_number
+        or mention.insulin.brand
+        or not (counted and mention.insulin.kind in {None, *counted})
+    ]
+
+
+def _asked(mention: Mention, left: Sequence[Word] = ()) -> Mention:
+    if number := next((token for sign, token in left if sign == "NUMBER"), None):
+        unclear = f"How many units did you take? It is not clear what “{number.text}” refers to."
+        return mention.unsure(unclear if mention.units else mention.doubt or unclear)
+    if mention.doubt or mention.units is None:
+        return mention
+    return replace(mention, doubt=f"Have you taken {mention.units:g} units, at the time shown?")
 
 
 def _dose(
@@ -91,9 +125,8 @@ def _dose(
 
 
 def _may_be_said_twice(doc: Doc, first: Mention, second: Mention) -> str | None:
-    words = set(norms(doc[first.end : second.end + 3]))
-    is_restated = words & {"total", "altogether", "overall"} or not words & _IN_ADDITION
-    has_own_reason = first.units != second.units and ("for" in words or second.insulin.kind)
-    if words & {"total", "altogether", "overall"} or (is_restated and not has_own_reason):
-        return "Were these separate doses, or one dose said twice?"
-    return None
+    """Or, in "4 for breakfast and 6 for lunch", be of two different times."""
+    is_added = _IN_ADDITION & set(doc[first.end : second.end + 2].text.lower().split())
+    if is_added and len(_MEALS & set(norms(doc))) < 2:
+        return None
+    return "Were these separate doses, and when did you take each?"

@@ -12,8 +12,10 @@ from glycast.nlp.text.patterns import NUMBER, claim, norm_at, norms, value
 from glycast.nlp.text.stance import CLAUSE_BREAKS, DOSING_VERBS
 from glycast.nlp.text.times import TIME
 
-_GLUE = word_set(", . : - ( ) of my the a as dose usual about for")
+_GLUE = word_set(", . : - ( ) of my the a as dose usual about for done")
+_THAT_IS = ("it was", "which was", "which is")
 _RESTATING = DOSING_VERBS | word_set("i only just it was")
+INSIDE_A_DOSE = (_GLUE | _RESTATING) - {"about"} | {"which", "is"}
 _ENDS_NUMBER = CLAUSE_BREAKS | word_set("and for with of not instead") | {""}
 _CHANGED = "You corrected yourself. How many units did you take, and of which insulin?"
 
@@ -31,7 +33,7 @@ def joined(doc: Doc, mentions: list[Mention]) -> list[Mention]:
 
 def _as_one(doc: Doc, first: Mention, second: Mention) -> Mention | None:
     between = [t.norm_ for t in doc[first.end : second.start] if t.ent_type_ != TIME]
-    between = between[:-2] if between[-2:] == ["it", "was"] else between
+    between = between[:-2] if " ".join(between[-2:]) in _THAT_IS else between
     has_correction = any(t.ent_type_ not in ("", TIME) for t in doc[first.end : second.start])
     # "Six units and a half of Fiasp"
     is_half = between == ["and"] and (second.units or 1) < 1 and not first.insulin.kind

@@ -34,14 +34,6 @@ def amended(amount: Amount, phrase: Phrase, is_next: bool) -> Amount:
     return amount
 
 
-def is_about_food(phrase: Phrase) -> bool:
-    """Whether its numbers are an amount of food, eaten or not."""
-    start = phrase.tokens[0]
-    before = set(norms(start.doc[max(start.i - 2, 0) : start.i]))
-    is_amended = phrase.link is Link.CORRECTION or bool(before & {"ate", "drank", "left", "eat"})
-    return bool(phrase.nouns or phrase.unknown or phrase.amount.is_weighed or is_amended)
-
-
 def _restated(amount: Amount, later: Amount) -> Amount:
     if later.is_weighed or later.measure:
         return later

@@ -64,8 +64,13 @@ def is_filler(word: str) -> bool:
 
 
 @cache
+def _speller() -> SpellChecker:
+    return SpellChecker()
+
+
+@cache
 def _english() -> dict[str, int]:
-    counts: dict[str, int] = SpellChecker().word_frequency.dictionary
+    counts: dict[str, int] = _speller().word_frequency.dictionary
     return counts
 
 
@@ -76,6 +81,10 @@ def is_common_english(word: str) -> bool:
 def is_english(word: str) -> bool:
     """Such a word is no typo, however near it is to a food: "chill", "smoother"."""
     return word in _english()
+
+
+def is_slip_for_english(word: str) -> bool:
+    return any(map(is_common_english, _speller().edit_distance_1(word)))
 
 
 def looks_like_prose(word: str) -> bool:

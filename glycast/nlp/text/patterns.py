@@ -53,9 +53,9 @@ def leftmost(matches: Iterable[Span]) -> list[Span]:
     return spans
 
 
-def claim(tokens: Iterable[Token], label: str) -> None:
+def claim(tokens: Iterable[Token], label: str, kind: str = "") -> None:
     for token in tokens:
-        token.ent_type_ = label
+        token.ent_type_, token.ent_kb_id_ = label, kind
 
 
 def merge(doc: Doc, merges: Iterable[tuple[Span, str, str]]) -> None:

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 from spacy.tokens import Doc, Span
 
-from glycast.domain.time import Instant
+from glycast.domain.time import HOUR, Instant
 from glycast.nlp.text.clocks import CLOCK, DURATION
 from glycast.nlp.text.days import USUAL_HOURS, WEEKDAYS, calendar_time
 from glycast.nlp.text.patterns import Patterns, claim, follows_alternative, norms
@@ -52,13 +52,15 @@ class When:
     # An instant, or for an offset a number of seconds.
     time: int
     is_unclear: bool = False
+    # It was taken for the past, but the same words could name a time still to come.
+    may_lie_ahead: bool = False
 
 
 def read_times(doc: Doc, said_at: Instant, zone: ZoneInfo) -> list[When]:
     spans = _TIMES.longest(doc)
     unsure = [span for span in spans if follows_alternative(span[0])]
     for span in spans:
-        claim(doc[span.start - 2 * (span in unsure) : span.end], TIME)
+        claim(doc[span.start - 2 * (span in unsure) : span.end], TIME, span.label_)
     now = datetime.fromtimestamp(said_at, zone)
     found = ((run[0] in unsure, _resolve(run, now)) for run in _runs(spans))
     return [
@@ -105,6 +107,8 @@ def _resolve(run: list[Span], now: datetime) -> When | None:
         case "meal" if len(run) == 1:
             # Mealtimes vary, so the words tell the time only once that meal is long past.
             usual = datetime.combine(now.date(), time(USUAL_HOURS[run[0][-1].norm_]), now.tzinfo)
+            if usual - now > timedelta(hours=3):
+                return When(start, end, Sense.PAST, said_at, is_unclear=True)
             is_long_past = now - usual > timedelta(hours=4)
             return When(start, end, Sense.PAST, int(usual.timestamp())) if is_long_past else None
         case "vague":
@@ -112,4 +116,6 @@ def _resolve(run: list[Span], now: datetime) -> When | None:
     if norms(run[0]) == ["today"] and len(run) == 1:
         return When(start, end, Sense.NOW, said_at)
     instant, is_unclear = calendar_time(run, now)
-    return When(start, end, Sense.PAST, min(instant, said_at), is_unclear)
+    is_dated = any(span.label_ == "day" for span in run)
+    may_lie_ahead = instant > said_at + HOUR or (not is_dated and instant < said_at - 15 * HOUR)
+    return When(start, end, Sense.PAST, min(instant, said_at), is_unclear, may_lie_ahead)

@@ -98,4 +98,5 @@ def _shared(event: Event, own: dict[Event, When], free: list[When]) -> When | No
 def _from_anchor(when: When, anchor: Instant, said_at: Instant) -> When:
     if when.sense is not Sense.OFFSET:
         return when
-    return replace(when, sense=Sense.PAST, time=min(anchor + when.time, said_at))
+    time = anchor + when.time
+    return replace(when, sense=Sense.PAST, time=min(time, said_at), may_lie_ahead=time > said_at)

@@ -39,7 +39,8 @@ def test_a_dose_is_right_or_is_asked_about_where_a_person_would_ask(either_draft
     units = [float(units) for units in row["insulin_units"].split(";") if units]
     if asks_about(made, "dose"):
         assert "ASK" in row["note"]
-        assert {dose.units for dose in made.doses} <= {None, *units}
+        # Where no dose was taken, the question may still offer the amount that was said.
+        assert not units or {dose.units for dose in made.doses} <= {None, *units}
         return
     is_about_food = row["note"].startswith("dry or cooked")
     assert is_about_food or not re.search("ASK(?! is acceptable)", row["note"])
