@@ -12,10 +12,11 @@ from benchmarks.speed.site import running_site
 from benchmarks.speed.targets import table_of_targets
 from benchmarks.speed.timing import Run
 
-# In this order: Nightscout's memory is taken before any heavy worker has started, and the clinic
-# makes the database large.
+# In this order: the first two have targets for memory, which the API keeps once a feature has
+# loaded its libraries, and the clinic makes the database large.
 FEATURES = {
     "nightscout": nightscout.readings,
+    "imports": files.imports,
     "treatments": nightscout.treatments,
     "starting": commands.starting,
     "forecasts": jobs.forecasts,
@@ -30,12 +31,13 @@ FEATURES = {
     "speech": jobs.speech,
     "motion": jobs.motion,
     "activity": reports.activity,
-    "imports": files.imports,
     "archives": commands.archives,
     "evaluate": commands.evaluate,
     "clinic": clinic.clinic,
     "load": clinic.load,
 }
+# Their time is the model's, so a second database is tried at one size only.
+_MODEL_BOUND = ("meals", "speech", "motion")
 _PATH = click.Path(exists=True, path_type=Path)
 
 
@@ -64,7 +66,8 @@ def main(**given):
         for database in options.databases:
             with figures.guard(database), running_site(database, options) as site:
                 for feature in filter(options.features.__contains__, FEATURES):
-                    for size in sizes:
+                    is_repeat = feature in _MODEL_BOUND and database != options.databases[0]
+                    for size in sizes[:1] if is_repeat else sizes:
                         with Run(site, feature, size, options, figures) as run:
                             FEATURES[feature](run)
     finally:

@@ -10,13 +10,16 @@ from sqlalchemy import delete, func, select
 
 from benchmarks.speed import filling
 from benchmarks.speed.nightscout import as_batch
-from benchmarks.speed.timing import check, until
+from benchmarks.speed.timing import check, cpu_seconds, until
 from glycast.analysis.periods import period_of
+from glycast.domain.entries import Reading
+from glycast.domain.ingest import Source
 from glycast.domain.jobs import JobKind, JobStatus
 from glycast.domain.time import DAY, MINUTE, format_time, now
 from glycast.domain.users import Role
 from glycast.models.forecaster import general_model
 from glycast.services import weeks
+from glycast.services.ingest.readings import add_readings
 from glycast.settings import Settings
 from glycast.storage import jobs, model_versions, shares, traces, users
 from glycast.storage import weeks as stored_weeks
@@ -25,13 +28,15 @@ from tests.in_process import Glycast
 from tests.notification_mock import notification_mock
 
 _DAYS = 90
+_PATIENTS = {"small": 10, "usual": 100, "large": 1000}
 
 
 def _clinic(run):
     """The patients and their clinician, once the scheduler has stored their figures."""
-    site, count = run.site, run.given("patients", 10, 100, 1000)
-    if emails := [site.new_email() for _ in range(count - len(site.clinic))]:
-        site.clinic += filling.add_patients(site.db, site.people, emails, _DAYS)
+    site, count = run.site, run.given("patients", *_PATIENTS.values())
+    if not site.clinic:
+        emails = [site.new_email() for _ in range(max(map(_PATIENTS.get, run.options.sizes)))]
+        site.clinic = filling.add_patients(site.db, site.people, emails, _DAYS)
     patients, clinician = site.clinic[:count], site.add_user(Role.CLINICIAN)
     with site.db.write() as connection:
         for patient in patients:
@@ -39,7 +44,7 @@ def _clinic(run):
 
     def all_stored():
         with site.db.read() as connection:
-            return len(stored_weeks.current(connection, [p.key for p in patients], now())) == count
+            return not stored_weeks.patients_without(connection, now(), now(), 1)
 
     until(all_stored)
     return patients, clinician
@@ -53,7 +58,8 @@ def clinic(run):
     }
     run.repeat(clinician, "GET /v1/patients", everyone)
     run.repeat(clinician, "GET /v1/patients.csv", lambda text: text.count(b"\n") > len(patients))
-    _after_midnight(run, clinician, patients[0].zone, everyone)
+    if run.size == max(run.options.sizes, key=_PATIENTS.get):
+        _after_midnight(run, clinician, patients[0].zone, everyone)
     admin = site.add_user(Role.ADMIN)
     run.repeat(admin, "GET /v1/status", {"queues": bool})
     run.repeat(admin, "GET /metrics", b"glycast_last_hour")
@@ -68,6 +74,8 @@ def clinic(run):
     loop.ask("POST {p}/shares", json={"email": clinician.user.email})
     timeline, thinned = "GET {p}/timeline, 14 days of a loop, by a clinician", ["doses", "activity"]
     run.repeat(clinician, timeline, whole | {"thinned": thinned}, [loop.user.id], **fortnight)
+    if run.size == "large":
+        _while_uploading(run, patients, clinician, everyone)
     if run.options.iglu and run.size == "large":
         from benchmarks.iglu_agreement import frame_of, iglu_figures
 
@@ -77,6 +85,16 @@ def clinic(run):
             started = time.perf_counter()
             check(iglu_figures(frame), {"mean": bool})
             run.record(report, time.perf_counter() - started, peer="iglu-python")
+
+
+def _while_uploading(run, patients, clinician, expected):
+    """At everyone's usual rate, for more than two of the scheduler's refreshes."""
+    start = time.monotonic()
+    for turn, patient in enumerate(patients[-36:]):
+        time.sleep(max(start + turn * filling.STEP / len(patients) - time.monotonic(), 0))
+        check(add_readings(run.site.db, patient, [Reading(now(), 120)], Source.API).accepted, 1)
+        if turn % 3 == 2:
+            run.call(clinician, "GET /v1/patients, while all upload", expected)
 
 
 def _after_midnight(run, clinician, zone, expected):
@@ -99,19 +117,26 @@ def load(run):
 
     One in ten has an urgent low, and everyone's training is due.
     """
-    site, (patients, clinician) = run.site, _clinic(run)
-    # Those of a smaller size have had their low.
+    if run.size == "small":
+        return
+    site, (patients, _) = run.site, _clinic(run)
+    # The first tenth have had their turn at the size before.
     senders = [site.caller_for(patient) for patient in patients[len(patients) // 10 :]]
-    senders = senders[: {"small": 1, "usual": 10, "large": 500}[run.size]]
+    senders = senders[: 10 if run.size == "usual" else 400]
     with site.db.write() as connection:
         for patient in patients:
             version, sha256 = model_versions.insert(connection, patient.key, general_model(), {})
             users.change(connection, patient.key, model_version=version, model_sha256=sha256)
             jobs.enqueue(connection, JobKind.TRAIN, patient.key, priority=jobs.NIGHTLY)
     try:
-        _seconds_a_training(site.db, 1)
+        _seconds_a_training(site.db, 0)
         with notification_mock() as phone:
-            _upload(run, senders, MINUTE / len(patients), phone, clinician)
+            before = _cpu_by_part(site)
+            _upload(run, senders, MINUTE / len(patients), phone)
+            for part, seconds in _cpu_by_part(site).items() if run.size == "large" else ():
+                run.record(
+                    f"a live reading, CPU in {part}", (seconds - before[part]) / len(senders)
+                )
         if run.size == "usual" and not site.db.is_sqlite:
             _two_workers(run)
     finally:
@@ -119,7 +144,13 @@ def load(run):
             connection.execute(delete(jobs.jobs).filter_by(kind=JobKind.TRAIN))
 
 
-def _upload(run, senders, seconds_apart, phone, clinician):
+def _cpu_by_part(site):
+    parts = {"the API": [site.api_pid], "its worker": site.workers("alerts")}
+    parts["PostgreSQL"] = site.database_pids()
+    return {part: cpu_seconds(pids) for part, pids in parts.items() if pids}
+
+
+def _upload(run, senders, seconds_apart, phone):
     def upload(n):
         time.sleep(max(0, (due := start + n * seconds_apart) - time.monotonic()))
         batch = as_batch([(now(), 120 if n % 10 else 50)])
@@ -145,11 +176,7 @@ def _upload(run, senders, seconds_apart, phone, clinician):
     until(lambda: len(phone.received) == len(senders[::10]))
     start, keys = time.monotonic(), [sender.user.key for sender in senders]
     with ThreadPoolExecutor(50) as pool:
-        uploads = [pool.submit(upload, n) for n in range(len(senders))]
-        while not uploads[-1].done():
-            time.sleep(min(2, seconds_apart * len(senders) / 10))
-            run.call(clinician, "GET /v1/patients, under load", {"patients": bool})
-    due, answered = zip(*(one.result() for one in uploads), strict=True)
+        due, answered = zip(*pool.map(upload, range(len(senders))), strict=True)
     for seconds in answered:
         run.record("POST {p}/readings, under load", seconds)
     run.record("POST {p}/readings, slowest under load", max(answered))
@@ -173,14 +200,14 @@ def _seconds_a_training(db, count):
     started, first = time.monotonic(), done()
     while done() < first + count:
         time.sleep(0.05)
-    return (time.monotonic() - started) / count
+    return (time.monotonic() - started) / max(count, 1)
 
 
 def _two_workers(run):
     site, name = run.site, "job train, with two workers"
-    run.record(name, _seconds_a_training(site.db, 8), peer="one worker")
+    run.record(name, _seconds_a_training(site.db, 6), peer="one worker")
     site.service.spawn("worker", "training")
-    _seconds_a_training(site.db, 7)
-    run.record(name, _seconds_a_training(site.db, 16))
+    _seconds_a_training(site.db, 5)
+    run.record(name, _seconds_a_training(site.db, 12))
     with site.service.processes.pop() as second:
         second.terminate()

@@ -46,7 +46,7 @@ def _start(run, name, route):
 def archives(run):
     """One patient moves to a new service, which is backed up, restored, and erases them."""
     site = run.site
-    me, on = site.patient(run.given("days of history", 1, 9, 90)), site.new_deployment()
+    me, on = site.patient(run.given("days of history", 1, 3, 30)), site.new_deployment()
     export, backup = (on.log.with_name(name) for name in ("export.zip", "backup"))
     export.write_bytes(run.call(me, "GET {p}/export", b"readings"))
     run.command("glycast user import", export, on=on, expected=b"token")
@@ -56,7 +56,7 @@ def archives(run):
 
 
 def evaluate(run):
-    if run.meets_peers or len(run.options.sizes) == 1:
+    if run.meets_peers("usual"):
         me, out = run.site.patient_for(run), run.site.folder / "evaluation"
         run.command(
             "glycast evaluate", "--patient", me.user.email, "--out", out, expected=b"Scored 1"

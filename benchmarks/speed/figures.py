@@ -61,6 +61,9 @@ def _row(name, figures):
     unit = next((figure.amount_unit for figure in by_size.values()), "")
     times = [[ours[d, size].ms for size in SIZES if (d, size) in ours] for d in DATABASES]
     growths = [f"{ms[-1] / ms[-2]:.1f}x" for ms in times if len(ms) > 1 and ms[-1]]
-    peak_mb = max((figure.peak_mb for figure in ours.values()), default=0)
+    # At scale one worker holds every model, so the first database's memory tells more.
+    peak_mb = max(
+        (f.peak_mb for key, f in ours.items() if key[0] == next(iter(ours))[0]), default=0
+    )
     cells = (" / ".join(map(number, ms)) for ms in times)
     return [name, f"{amounts} {unit}".strip(), *cells, ", ".join(growths), number(peak_mb or None)]

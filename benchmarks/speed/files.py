@@ -43,8 +43,8 @@ def imports(run):
     site, days = run.site, run.given("days", 14, 183, 1826)
     path = site.folder / "export"
     formats = {"Nightscout JSON": _nightscout, "LibreView CSV": _libreview}
-    if run.size == "large" and not site.db.is_sqlite:
-        # The formats differ only in their readers, so this minute would tell nothing new.
+    if not site.db.is_sqlite:
+        # The formats differ only in their readers, so a second would tell nothing new.
         del formats["Nightscout JSON"]
     for name, lines in formats.items():
         count, me = _write(path, lines, site.people[0].record, days), site.add_user()
@@ -56,7 +56,7 @@ def imports(run):
     run.repeat(me, "GET {p}/imports", {"imports": 1})
     run.repeat(me, "GET {p}/imports/{id}", {"status": "done"}, id=receipt["id"])
 
-    count = _write(path, _libreview, site.people[0].record, run.given("days", 14, 18, 183))
+    count = _write(path, _libreview, site.people[0].record, run.given("days", 1, 9, 90))
     me, added = site.add_user(), f"{count:,} added".encode()
     run.command("glycast import", me.user.email, path, expected=added)
     [done] = me.ask("GET {p}/imports")["imports"]

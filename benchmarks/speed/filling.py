@@ -122,21 +122,21 @@ def add_life(db, patient, record, days):
 
 
 def add_patients(db, people, emails, days):
-    """On pens. PostgreSQL gets their readings in order of time, as live uploads leave them."""
+    """With meals and boluses for the last 15 days, of which a timeline shows 14."""
     same = {"role": Role.PATIENT, "timezone": "Europe/London", "unit": "mg/dL", "created_at": now()}
     lives = [life_of(people[n % len(people)].record, days) for n in range(_TRACES)]
     with db.write() as connection:
         patients = [users.insert(connection, id=new_id(), email=one, **same) for one in emails]
         first, run, everyone = patients[0], connection.exec_driver_sql, users.users
-        _add_treatments(connection, first, people[0].record, lives[0].times)
+        _add_treatments(connection, first, people[0].record, lives[0].times[-15 * PER_DAY :])
         for table in (entries.meals.table, entries.doses.table):
             columns = [everyone.c.key if c.name == "patient_key" else c for c in table.c]
             copies = select(*columns).join_from(everyone, table, true())
             copies = copies.where(everyone.c.key > first.key, table.c.patient_key == first.key)
             connection.execute(table.insert().from_select(table.c.keys(), copies))
         run("CREATE TEMP TABLE traces (n int, time bigint, mg_dl float, PRIMARY KEY (n, time))")
-        by_time = enumerate(lives[0].times.tolist())
-        rows = (f"({n},{t},{life.mg_dl[i]})" for i, t in by_time for n, life in enumerate(lives))
+        pairs = (zip(lives[0].times, life.mg_dl, strict=True) for life in lives)
+        rows = (f"({n},{time},{mg_dl})" for n, trace in enumerate(pairs) for time, mg_dl in trace)
         run(f"INSERT INTO traces VALUES {','.join(rows)}")
         for statement in _with_keys_rebuilt(
             connection,
@@ -151,7 +151,7 @@ def add_patients(db, people, emails, days):
 
 
 def _with_keys_rebuilt(connection, insert):
-    """PostgreSQL builds an index several times as fast as it adds to one."""
+    """PostgreSQL builds an index several times as fast as it adds to one, given rows in order."""
     if connection.dialect.name == "sqlite":
         return [insert]
     name = "ix_readings_patient_key_changed_ms"
@@ -161,7 +161,7 @@ def _with_keys_rebuilt(connection, insert):
     ).one()
     return [
         "SET LOCAL session_replication_role = replica; SET LOCAL maintenance_work_mem = '2GB'",
-        "ANALYZE users, traces; SET LOCAL enable_nestloop = off; SET LOCAL enable_mergejoin = off",
+        "ANALYZE users, traces; SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off",
         f"DROP INDEX {name}; ALTER TABLE readings DROP CONSTRAINT pk_readings",
         insert,
         f"{index}; ALTER TABLE readings ADD CONSTRAINT pk_readings {key}",

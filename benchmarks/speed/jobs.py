@@ -1,9 +1,13 @@
 """What the workers do, each from the request that causes it to its result."""
 
+import csv
+import gzip
 import time
 from contextlib import closing
+from itertools import cycle, islice
 
 import numpy as np
+import orjson
 
 from benchmarks.speed.filling import STEP
 from benchmarks.speed.nightscout import as_batch
@@ -23,9 +27,9 @@ _PHRASES = (
 )
 
 
-def _sentences(count, first=0):
+def _sentences(count):
     """The first one states a dose."""
-    others = (_PHRASES[1 + (first + n) % (len(_PHRASES) - 1)] for n in range(count - 1))
+    others = (_PHRASES[1 + n % (len(_PHRASES) - 1)] for n in range(count - 1))
     return ". ".join([_PHRASES[0], *others])
 
 
@@ -57,10 +61,10 @@ def forecasts(run):
     check(both, {0: points})
     run.repeat(me, "GET {p}/forecast", points | {"based_on": recorded["from"]})
     run.repeat(me, "PUT {p}/model", {"kind": "general"}, json={"kind": "general"})
-    if run.meets_peers and (keras := run.options.keras_python):
+    if run.meets_peers("usual") and (keras := run.options.keras_python):
         longest = max(site.people, key=lambda person: len(person.record.reading_times))
         person = run.options.records / longest.dataset / longest.subject
-        options = ("--keras-python", keras, "--rounds", 2)
+        options = ("--keras-python", keras, "--rounds", 1)
         run.beside("a night's training, CPU", "Keras", "night_speed", person, *options)
 
 
@@ -92,29 +96,44 @@ def _drafted(me, receipt):
         log = me.ask("GET {p}/logs/{id}", id=receipt["id"])
         return log["status"] != "pending" and log
 
-    check(log := until(if_drafted), {"status": "draft", "meal": bool, "doses": {0: {"units": 4}}})
+    check(log := until(if_drafted), {"status": "draft", "doses": {0: {"units": 4}}})
     return {"id": log["id"]}
 
 
+def _typed_meals(run):
+    """As the unseen people wrote them."""
+    homes = (run.options.records / one.dataset / one.subject for one in run.site.people)
+    texts = (
+        gzip.decompress(p.read_bytes()).decode() for h in homes for p in h.glob("meals.csv.gz")
+    )
+    rows = (row for text in texts for row in csv.DictReader(text.splitlines()))
+    typed = [row["description"] for row in rows if row.get("description")]
+    for n, text in enumerate(cycle(typed or _PHRASES)):
+        yield {"text": f"{text}. Took 4 units.", "time": format_time(now() - 4 * HOUR * n)}
+
+
 def meals(run):
-    me = run.site.add_user()
+    me, typed, settled = (
+        run.site.add_user(),
+        _typed_meals(run),
+        {"meal": {"carbs_g": 40}, "doses": []},
+    )
     if run.is_first_size:
         with run.working("job draft, a worker's first", "meals"):
-            _drafted(me, me.ask("POST {p}/logs", json={"text": _PHRASES[0]}))
-    count = run.given("sentences", 1, 3, 30)
-    for n in run.rounds(least=3, repeats=10):
-        said = {"text": _sentences(count, n), "time": format_time(now() - 4 * HOUR * n)}
+            _drafted(me, me.ask("POST {p}/logs", json=next(typed)))
+    for _ in range(run.given("confirmed meals", 10, 50, 500) // 10):
+        for receipt in [me.ask("POST {p}/logs", json=said) for said in islice(typed, 10)]:
+            me.ask("POST {p}/logs/{id}/confirm", json=settled, **_drafted(me, receipt))
+    for _ in run.rounds(least=3, repeats=10):
         with run.working("job draft", "meals"):
-            log = _drafted(me, run.call(me, "POST {p}/logs", {"job": bool}, json=said))
+            log = _drafted(me, run.call(me, "POST {p}/logs", {"job": bool}, json=next(typed)))
         run.call(me, "GET {p}/logs/{id}", {"status": "draft"}, **log)
-        settled = {"meal": {"carbs_g": 40}, "doses": []}
         run.call(me, "POST {p}/logs/{id}/confirm", {"status": "confirmed"}, json=settled, **log)
     run.repeat(me, "GET {p}/logs", {"logs": bool})
-    run.call(
-        me,
-        "DELETE {p}/logs/{id}",
-        **_drafted(me, me.ask("POST {p}/logs", json=said | {"time": format_time(now() - 60)})),
-    )
+    said = {"text": _sentences(run.given("sentences", 1, 5, 50))}
+    with run.working("job draft, by length", "meals"):
+        log = _drafted(me, me.ask("POST {p}/logs", json=said))
+    run.call(me, "DELETE {p}/logs/{id}", **log)
     if run.is_first_size:
         run.given("", None, None, None)
         me.ask("GET /v1/foods", params={"q": "toast"})
@@ -128,26 +147,24 @@ def meals(run):
 def speech(run):
     from tests.nlp.speech.voices import speak
 
-    me, count = run.site.add_user(), run.given("sentences", 1, 2, 20)
+    me, count = run.site.add_user(), run.given("sentences", 1, 2, 12)
     clip = {"audio": ("clip.m4a", speak(_sentences(count), "m4a"))}
     for n in run.rounds(least=1 + run.is_first_size):
         with run.working("job transcribe, until its draft", "speech"):
             said = {"files": clip, "data": {"time": format_time(now() - 4 * HOUR * n)}}
             _drafted(me, run.call(me, "POST {p}/logs, spoken", {"job": bool}, **said))
-    if run.meets_peers and run.options.stock_whisper:
-        run.beside("a spoken clip, CPU", "stock Whisper", "speech", "--first", 3)
+    if run.meets_peers("usual") and run.options.stock_whisper:
+        run.beside("a spoken clip, CPU", "stock Whisper", "speech", "--first", 2)
 
 
 def motion(run):
     me, start = run.site.add_user(), now() - 2 * DAY
+    me.headers["Content-Type"] = "application/json"
 
     def send(samples, at, **label):
-        body = {
-            "start": format_time(at),
-            "hz": 20,
-            "samples": np.float64(samples).round(3).tolist(),
-        }
-        return me.encode("POST {p}/motion", json=body | label)
+        body = {"start": format_time(at), "hz": 20, "samples": np.float64(samples).round(3)}
+        content = orjson.dumps(body | label, option=orjson.OPT_SERIALIZE_NUMPY)
+        return me.encode("POST {p}/motion", content=content)
 
     minutes = run.given("minutes at 20 Hz", 10, 144, 1440)
     hours = range(start, start + 60 * minutes, HOUR)

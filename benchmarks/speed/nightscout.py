@@ -57,9 +57,9 @@ class _Native:
 
 def readings(run):
     site, options = run.site, run.options
-    life = life_of(site.people[0].record, run.given("days stored", 9, 90, 900))
+    life = life_of(site.people[0].record, run.given("days stored", 3, 9, 90))
     pairs = list(zip(life.times.tolist(), map(int, life.mg_dl), strict=True))
-    if run.meets_peers and options.nightscout:
+    if run.meets_peers("large") and options.nightscout:
         for name, seconds in _workload(
             run, nightscout_caller(*options.nightscout), _Entries(), pairs, True
         ):
@@ -98,10 +98,10 @@ def _workload(run, caller, routes, pairs, is_peer=False):
     with ThreadPoolExecutor(_CONNECTIONS) as pool:
         list(pool.map(send_all, [one_each[n::_CONNECTIONS] for n in range(_CONNECTIONS)]))
     yield f"{post}, singly on 8 connections", (time.perf_counter() - started) / singles
-    time.sleep(_SETTLE_SECONDS if is_peer else 0.5)
+    time.sleep(_SETTLE_SECONDS if is_peer else 0.2)
     spans = {"the latest": pairs[-1:], "the last 24 hours": pairs[-PER_DAY:], "all of them": pairs}
     for name, wanted in spans.items():
-        for _ in run.rounds(*(6, 5) if run.size == "usual" else ()):
+        for _ in run.rounds(*(6, 5) if run.size == "large" else ()):
             seconds, found = routes.read(caller, wanted)
             check(found, wanted)
             yield f"GET {routes.path}, {name}", seconds
@@ -136,7 +136,7 @@ def treatments(run):
         run.call(app, "GET /api/v3/treatments/{id}", {"result": {"carbs": 19}}, **one)
         run.call(app, "DELETE /api/v3/treatments/{id}", done, **one)
 
-    days = run.given("days", 1, 3, 30)
+    days = run.given("days", 1, 2, 20)
     app, times = site.app_of(patient := site.add_user()), range(now() - days * DAY, now(), 300)
     rate = {"eventType": "Temp Basal", "enteredBy": "Loop", "duration": 30, "absolute": 0.8}
     sent = [rate | {"created_at": format_time(at)} for at in times]

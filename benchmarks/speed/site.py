@@ -16,8 +16,13 @@ from tests.deployments import Deployment
 from tests.servers import postgres_server, redis_server
 
 RETENTION_DAYS = 3650
-# With fsync on. A small log would only slow the filling.
-_POSTGRESQL_SETTINGS = ("shared_buffers=512MB", "max_wal_size=16GB")
+# With fsync on. The settings of the log only speed the filling.
+_POSTGRESQL_SETTINGS = (
+    "shared_buffers=512MB",
+    "max_wal_size=16GB",
+    "wal_level=minimal",
+    "max_wal_senders=0",
+)
 
 
 @contextmanager
@@ -61,6 +66,9 @@ class Site:
             with suppress(psutil.Error):
                 pids += [process.pid] * (queue in process.cmdline())
         return pids
+
+    def database_pids(self):
+        return [one.pid for one in self._postgres.family()] if self._postgres else []
 
     def new_email(self):
         return f"user{next(self._numbers)}@example.org"

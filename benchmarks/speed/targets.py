@@ -33,14 +33,14 @@ TARGETS = (
     Target("a night's training, CPU", "usual", 5, "Keras"),
     Target("job alert, slowest under load", "large", 2000),
     Target("job train, with two workers", "usual", 1.8, "one worker"),
-    Target("job draft", "usual", 150),
+    Target("job draft", "large", 150),
     Target("a spoken clip, CPU", "usual", 2, "stock Whisper"),
     Target("job import, LibreView CSV", "large", 60_000),
     Target("job import, LibreView CSV", "large", 500, "MB"),
     Target("job import, Nightscout JSON", "large", 60_000),
     Target("job import, Nightscout JSON", "large", 500, "MB"),
     Target("GET /v1/patients", "large", 200),
-    Target("GET /v1/patients, under load", "large", 200),
+    Target("GET /v1/patients, while all upload", "large", 200),
     Target("GET /v1/patients, just after midnight", "large", 200),
     Target("GET {p}/timeline, 14 days, by a clinician", "large", 30),
     Target("GET {p}/timeline, 14 days of a loop, by a clinician", "large", 30),
@@ -50,11 +50,11 @@ TARGETS = (
     Target("job recognise, CPU", "large", 10_000),
     Target("GET {p}/activity-effect", "large", 1000),
     *(
-        Target(f"{'POST' if n < 3 else 'GET'} {path}, {how}", "usual", times, "Nightscout", 0.5)
+        Target(f"{'POST' if n < 3 else 'GET'} {path}, {how}", "large", times, "Nightscout", 0.5)
         for path in ("/api/v1/entries", "{p}/readings")
         for n, (how, times) in enumerate(_AGAINST_NIGHTSCOUT.items())
     ),
-    Target("the whole service afterwards", "usual", 2, "Nightscout"),
+    Target("the whole service afterwards", "large", 2, "Nightscout"),
 )
 
 

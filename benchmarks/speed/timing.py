@@ -18,7 +18,7 @@ from benchmarks.speed.figures import SIZES, number
 from benchmarks.speed.targets import TARGETS
 from tests.deployments import GLYCAST
 
-_HANG_SECONDS = 300
+_HANG_SECONDS = 180
 _REPEATS_FOR_A_TARGET = 8
 
 
@@ -96,7 +96,6 @@ class Run:
         self.site, self.size, self.options, self._figures = site, size, options, figures
         self._title, self._given, self._taken = f"{site.database} {feature} {size}", (None, ""), {}
         self.is_first_size = size == min(options.sizes, key=SIZES.index)
-        self.meets_peers = site.database == options.databases[0] and size == "usual"
 
     def __enter__(self):
         self._started, self._guard = time.monotonic(), self._figures.guard(self._title)
@@ -108,6 +107,10 @@ class Run:
         title = f"{self._title}: {time.monotonic() - self._started:.0f} s"
         print(title, *lines, sep="\n", file=sys.stderr, flush=True)
         return self._guard.__exit__(*error)
+
+    def meets_peers(self, size):
+        """A peer is run once, whatever the number of databases."""
+        return self.site.database == self.options.databases[0] and self.size == size
 
     def given(self, unit, *amounts):
         """This size's amount, which the figures that follow are labelled with."""
@@ -149,12 +152,12 @@ class Run:
         api, before = self.site.api_pid, self.site.workers(queue)
         for pid in (api, *before):
             _forget_peak(pid)
-        spent, started = _cpu_seconds(before), time.perf_counter()
+        spent, started = cpu_seconds(before), time.perf_counter()
         yield
         seconds, workers = time.perf_counter() - started, self.site.workers(queue)
         self.record(name, seconds, sum(map(peak_mb, (api, *workers))))
         if with_cpu:
-            self.record(f"{name}, CPU", _cpu_seconds(workers) - spent * (workers == before))
+            self.record(f"{name}, CPU", cpu_seconds(workers) - spent * (workers == before))
 
     def finish(self, caller, receipt, expected=bool):
         def if_finished():
@@ -199,5 +202,5 @@ def _forget_peak(pid):
         Path(f"/proc/{pid}/clear_refs").write_text("5")
 
 
-def _cpu_seconds(pids):
+def cpu_seconds(pids):
     return sum(sum(psutil.Process(pid).cpu_times()[:2]) for pid in pids)
