@@ -7,11 +7,14 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from enum import Enum
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import sqlalchemy
 from sqlalchemy import ClauseElement, Connection, Dialect, exc
 from sqlalchemy.sql.compiler import SQLCompiler
+
+# By column. Only choices and booleans have one, so each has few values to remember.
+_Converters: TypeAlias = list[tuple[int, Callable[[Any], Any]]]
 
 
 class _Compiled(NamedTuple):
@@ -19,7 +22,7 @@ class _Compiled(NamedTuple):
     constants: dict[str, Any]
     # None for a driver that takes parameters by name.
     order: Sequence[str] | None
-    converters: list[tuple[int, Callable[[Any], Any]]]
+    converters: _Converters
 
 
 class Prepared:
@@ -44,7 +47,7 @@ class Prepared:
             for bound, name in compiled.bind_names.items()
             if not bound.required
         }
-        converters = [
+        converters: _Converters = [
             (index, cache(convert))
             for index, column in enumerate(getattr(self._statement, "exported_columns", ()))
             if type(column.type) in (sqlalchemy.Enum, sqlalchemy.Boolean)
@@ -75,9 +78,7 @@ def execute(
         raise exc.DBAPIError.instance(sql, None, error, dialect.loaded_dbapi.Error) from error
 
 
-def _converted(
-    rows: Sequence[tuple[Any, ...]], converters: list[tuple[int, Callable[[Any], Any]]]
-) -> list[tuple[Any, ...]]:
+def _converted(rows: Sequence[tuple[Any, ...]], converters: _Converters) -> list[tuple[Any, ...]]:
     columns: list[Iterable[Any]] = list(zip(*rows, strict=True))
     for index, convert in converters:
         columns[index] = map(convert, columns[index])

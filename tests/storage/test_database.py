@@ -4,6 +4,7 @@ import pytest
 from sqlalchemy import make_url, text
 
 from glycast.storage.database import UNAVAILABLE, Database
+from tests.servers import wait_for
 
 
 def database_with(postgres, *settings):
@@ -38,6 +39,15 @@ def test_a_standby_that_refuses_writes_is_unavailable_so_that_phones_retry(postg
         db.write() as connection,
     ):
         connection.execute(text("CREATE TABLE one (n int)"))
+
+
+def test_a_transaction_that_the_server_ended_is_unavailable_and_the_next_works(postgres):
+    with database_with(postgres) as db:
+        with pytest.raises(UNAVAILABLE), db.write() as connection:
+            connection.execute(text("SET LOCAL idle_in_transaction_session_timeout = 1"))
+            wait_for(lambda: connection.scalar(text("SELECT false")))
+        with db.write() as connection:
+            assert connection.scalar(text("SELECT 1")) == 1
 
 
 def test_the_address_overrules_the_connections_defaults(postgres):
