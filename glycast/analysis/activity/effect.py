@@ -13,9 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from glycast.analysis.activity.windows import Statistic, Windows
-from glycast.analysis.periods import clock_seconds
 from glycast.analysis.trace import Values
 from glycast.domain.entries import Dose, DoseKind, Meal
+from glycast.domain.local_clock import clock_seconds
 
 # From the 20-minute window before the activity to the one after it.
 CHANGE_MINUTES = 40

@@ -8,9 +8,10 @@ from zoneinfo import ZoneInfo
 import numpy as np
 from numpy.typing import NDArray
 
-from glycast.analysis.periods import Period, clock_seconds
+from glycast.analysis.periods import Period
 from glycast.analysis.trace import Times, Values
 from glycast.domain.activity import ActivitySource, Epochs, Spans
+from glycast.domain.local_clock import clock_seconds
 from glycast.domain.time import DAY, HOUR, MINUTE
 
 WINDOW_MINUTES = (20, 40, 60)
