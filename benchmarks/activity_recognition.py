@@ -121,7 +121,7 @@ def stitched(recordings, seconds=None):
 def conditions(recordings, runs):
     """Other rates and orientations, and activities that change."""
     recordings = [r for r in recordings if r.dataset not in UNLICENSED_DATASETS]
-    for hz in (100, 50, 10, 5, 1):
+    for hz in (100, 10, 5, 1):
         report(f"{hz} Hz", runs, [at_rate(r, hz) for r in recordings])
 
     def any_way(stream):
@@ -129,7 +129,6 @@ def conditions(recordings, runs):
 
     report("four ways in a pocket", runs, [turned(r, rng.choice(POCKET_TURNS)) for r in recordings])
     report("turned at random", runs, any_way(recordings))
-    report("after a walk", runs, list(stitched(recordings)))
     report("after a walk, turned at random", runs, any_way(stitched(recordings)))
     report("a change every 30 s", runs, list(stitched(recordings, 30)))
 
@@ -165,8 +164,8 @@ def by_window(motion, dataset):
 
     from glycast.models.motion.general import SCHEDULE
     from glycast.models.motion.network import Network
-    from glycast.models.motion.training import as_tensors, minimise
-    from glycast.models.training import repeatable
+    from glycast.models.motion.training import as_tensors
+    from glycast.models.training import Adam, minimise, repeatable
 
     recordings = [r for r in read_recordings(motion) if r.dataset == dataset and r.labels[0]]
     parts = [inputs.cut(x := r.motion.samples, inputs.window_starts(len(x))) for r in recordings]
@@ -184,7 +183,8 @@ def by_window(motion, dataset):
     with repeatable(0):
         network = Network()
         network.preprocessing.fit(network.body_frame(batch(np.flatnonzero(~is_test)))[0])
-        minimise(next_loss, list(network.parameters()), replace(SCHEDULE, steps=1200))
+        optimiser = Adam(list(network.parameters()), SCHEDULE.weight_decay)
+        minimise(next_loss, optimiser, replace(SCHEDULE, steps=1200))
         answers = network.eval()(batch(np.flatnonzero(is_test)))["scores"].argmax(1).numpy()
     print(f"{dataset}: {np.mean(answers == labels[is_test]):.2%} of {is_test.sum()} windows")
 

@@ -1,6 +1,6 @@
 """Training the general recogniser, which serves every patient until they teach their own."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -16,8 +16,8 @@ from glycast.models.motion.lessons import Lessons
 from glycast.models.motion.memory import Memory, condense
 from glycast.models.motion.network import Network
 from glycast.models.motion.preprocessing import Recipe
-from glycast.models.motion.training import as_tensors, cross_entropy, minimise
-from glycast.models.training import Schedule, repeatable
+from glycast.models.motion.training import as_tensors, cross_entropy
+from glycast.models.training import Adam, Progress, Schedule, minimise, repeatable
 
 VERSION = 2
 SCHEDULE = Schedule(steps=4000, batch_size=128, learning_rate=8e-3, weight_decay=0.05)
@@ -39,7 +39,7 @@ def train_general(
     seed: int,
     schedule: Schedule = SCHEDULE,
     recipe: Recipe = Recipe(),  # noqa: B008
-    progress: Callable[[range], Iterable[int]] = iter,
+    progress: Progress = iter,
 ) -> tuple[ModelFile, Memory]:
     rng, real = np.random.default_rng(seed), curriculum.lessons_from(recordings)
     if not real:
@@ -57,7 +57,8 @@ def train_general(
             inputs, is_right = lessons.draw(schedule.batch_size)
             return cross_entropy(network(as_tensors(inputs))["scores"], torch.from_numpy(is_right))
 
-        minimise(next_loss, list(network.parameters()), schedule, progress)
+        optimiser = Adam(list(network.parameters()), schedule.weight_decay)
+        minimise(next_loss, optimiser, schedule, progress)
         datasets = sorted({r.dataset for r in recordings} - {*curriculum.UNLICENSED_DATASETS})
         credits = [_CREDITS.get(dataset, dataset) for dataset in datasets]
         model = exported(network, lessons.draw(WINDOWS_CHECKED)[0], credits)

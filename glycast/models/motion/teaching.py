@@ -17,8 +17,7 @@ from glycast.models.motion.lessons import Lessons
 from glycast.models.motion.network import Network
 from glycast.models.motion.smoothing import UNKNOWN
 from glycast.models.motion.summaries import Summaries, chances, summarised
-from glycast.models.motion.training import minimise
-from glycast.models.training import Schedule
+from glycast.models.training import Adam, Schedule, minimise
 
 SCHEDULE = Schedule(steps=200, batch_size=128, learning_rate=8e-3)
 _WINDOWS_A_CLASS = 512
@@ -59,7 +58,8 @@ def taught(
         return _WEIGHT_A_CLASS * len(own) * learning + (keeping * weights[old]).mean()
 
     layers = (network.hidden, network.scores, network.climate)
-    minimise(next_loss, [weight for layer in layers for weight in layer.parameters()], SCHEDULE)
+    taught_weights = [weight for layer in layers for weight in layer.parameters()]
+    minimise(next_loss, Adam(taught_weights, SCHEDULE.weight_decay), SCHEDULE)
     return network
 
 
@@ -111,8 +111,8 @@ def _decoys(
     Else the border would lie halfway, and the next time the patient sat it might be on either side.
     """
     known = remembered.take(chances(general, remembered).argmax(1) != UNKNOWN)
-    movements = (each.summary[:, :-POSTURE_WIDTH] for each in (own[label].drawn(128), known))
-    nearest = torch.cdist(*movements).topk(_NEIGHBOURS, largest=False).indices.flatten()
+    mine, theirs = (each.summary[:, :-POSTURE_WIDTH] for each in (own[label].drawn(128), known))
+    nearest = torch.cdist(mine, theirs).topk(_NEIGHBOURS, largest=False).indices.flatten()
     goals = known.take(nearest).drawn(_DECOYS_A_CLASS).summary
     if recorded := [own[c] for c in own if c is not label and c in general.trained_classes]:
         goals[::2] = Summaries.joined(recorded).drawn(_DECOYS_A_CLASS // 2).summary

@@ -30,8 +30,9 @@ class Gait(NamedTuple):
 
 GAITS = (
     Gait(Activity.WALKING, (1.6, 2.1), (1.2, 2.9), (0.3, 0.8), (0.1, 0.6), 0.08),
-    Gait(Activity.WALKING_UPSTAIRS, (1.4, 1.7), (2.0, 3.0), (0.1, 0.4), (0.2, 0.6), 0.012),
-    Gait(Activity.WALKING_DOWNSTAIRS, (1.6, 2.1), (3.2, 4.4), (0.4, 0.7), (0.2, 0.7), 0.012),
+    # Upstairs and downstairs. Some people walk just so on the level, and so neither is named.
+    Gait(Activity.UNKNOWN, (1.4, 1.7), (2.0, 3.0), (0.1, 0.4), (0.2, 0.6), 0.012),
+    Gait(Activity.UNKNOWN, (1.6, 2.1), (3.2, 4.4), (0.4, 0.7), (0.2, 0.7), 0.012),
     Gait(Activity.JOGGING, (2.4, 3.0), (5.5, 10.0), (0.1, 0.6), (0.3, 1.2), 0.04),
     # Hopping: the flight of a run, at the pace of a walk.
     Gait(Activity.UNKNOWN, (1.4, 2.1), (6.5, 12.0), (0.1, 0.6), (0.1, 1.0), 0.012),
