@@ -6,7 +6,7 @@ import numpy as np
 
 from glycast.domain.entries import Dose, DoseKind, Meal
 from glycast.domain.record import Record
-from glycast.domain.time import DAY, HOUR, MINUTE, parse_time
+from glycast.domain.time import DAY, HOUR, MINUTE, format_time, parse_time
 
 START = parse_time("2026-03-20T00:00:00Z")
 
@@ -46,3 +46,10 @@ def untidy(seed, zone="Europe/London"):
             doses.append(Dose(time, kind, units=amount * 3))
     meals = [Meal(time, float(random.integers(0, 120))) for time in times(15)]
     return record_of(mg_dl, np.cumsum(intervals), doses, meals, zone)
+
+
+def write_record(folder, record):
+    folder.mkdir(parents=True)
+    readings = zip(record.reading_times.tolist(), record.reading_mg_dl, strict=True)
+    rows = "".join(f"{format_time(time)[:-1]},{mg_dl}\n" for time, mg_dl in readings)
+    (folder / "glucose.csv").write_text("time,mg_dl\n" + rows)

@@ -7,7 +7,7 @@ from click.testing import CliRunner
 
 from glycast.cli import main
 from glycast.domain.record import Person
-from glycast.domain.time import DAY, format_time
+from glycast.domain.time import DAY
 from glycast.models import scores
 from glycast.models.evaluation import baselines, cohort, neural_baselines, parkes
 from glycast.models.evaluation.arima import arima, recursion
@@ -17,7 +17,7 @@ from glycast.models.manifest import as_api_lists
 from glycast.models.training import Schedule
 from glycast.models.windows import between, cut_windows, forecast_origins
 from tests.in_process import ME
-from tests.models.records import START, creature_of_habit, record_of
+from tests.models.records import START, creature_of_habit, record_of, write_record
 
 
 def windows_of(record):
@@ -26,13 +26,6 @@ def windows_of(record):
 
 def someone(record, name="trial/1", diabetes_type="T1D"):
     return Person(*name.split("/"), diabetes_type, 5, record)
-
-
-def write_record(folder, record):
-    folder.mkdir(parents=True)
-    readings = zip(record.reading_times.tolist(), record.reading_mg_dl, strict=True)
-    rows = "".join(f"{format_time(time)[:-1]},{mg_dl}\n" for time, mg_dl in readings)
-    (folder / "glucose.csv").write_text("time,mg_dl\n" + rows)
 
 
 def evaluate(*arguments, **options):

@@ -1,8 +1,13 @@
-import pytest
+from functools import partial
 
+import pytest
+from click.testing import CliRunner
+
+from glycast.cli import forecaster
 from glycast.domain.errors import InvalidInputError
 from glycast.domain.record import Person
 from glycast.domain.time import DAY
+from glycast.models import general
 from glycast.models.forecaster import read_model
 from glycast.models.gate import Trial
 from glycast.models.general import (
@@ -12,7 +17,7 @@ from glycast.models.general import (
     write_general_model,
 )
 from glycast.models.training import Schedule
-from tests.models.records import START, creature_of_habit, record_of
+from tests.models.records import START, creature_of_habit, record_of, write_record
 
 
 def person(dataset, subject, cadence_minutes=5):
@@ -44,6 +49,17 @@ def test_training_learns_and_its_seed_decides_the_file(tmp_path):
     assert Trial(creature_of_habit(2, seed=9), START + DAY).mark(first).rmse_60 < 15
     write_general_model(first, people, tmp_path)
     assert read_model(tmp_path) == first
+
+
+def test_the_command_trains_on_a_folder_and_writes_a_model(tmp_path, monkeypatch):
+    briefly = partial(train_general, schedule=Schedule(40, 64, 6e-3))
+    monkeypatch.setattr(general, "train_general", briefly)
+    for n in range(3):
+        write_record(tmp_path / "records" / "a" / str(n), creature_of_habit(2, seed=n))
+    arguments = [str(tmp_path / "records"), "--out", str(tmp_path / "out")]
+    assert "Trained on 2 people" in CliRunner().invoke(forecaster.train_general, arguments).output
+    unseen = Trial(creature_of_habit(2, seed=9), START + DAY)
+    assert unseen.mark(read_model(tmp_path / "out")).rmse_60 < 15
 
 
 def test_training_on_nobody_is_refused():
