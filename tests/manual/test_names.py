@@ -107,7 +107,7 @@ def operation_for(paths, method, path):
 
 @pytest.fixture(scope="module")
 def paths(site):
-    return httpx.get(f"{site.url}/openapi.json").json()["paths"]
+    return httpx.get(f"{site.url}/openapi.json", timeout=60).json()["paths"]
 
 
 @pytest.mark.parametrize("page", **every_page)
