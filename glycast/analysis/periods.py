@@ -4,11 +4,8 @@ from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
-import numpy as np
-
-from glycast.analysis.trace import Times
 from glycast.domain.errors import InvalidInputError
-from glycast.domain.time import DAY, Instant, parse_time
+from glycast.domain.time import Instant, parse_time
 
 USUAL_DAYS = 14
 # Keeps arithmetic on dates inside the calendar.
@@ -76,21 +73,6 @@ def period_of(
     if start is None:
         start = _earlier(end, timedelta(days=days), zone)
     return Period(min(max(start, _EARLIEST), end), end, zone)
-
-
-def clock_seconds(times: Times, zone: ZoneInfo) -> Times:
-    """What the patient's clock showed: `// DAY` numbers the day and `% DAY` is the time of it."""
-    utc_days, day_of = np.unique(times // DAY, return_inverse=True)
-    at_start = _offsets(utc_days * DAY, zone)
-    offsets = at_start[day_of]
-    on_change_day = (at_start != _offsets((utc_days + 1) * DAY, zone))[day_of]
-    offsets[on_change_day] = _offsets(times[on_change_day], zone)
-    return times + offsets
-
-
-def _offsets(times: Times, zone: ZoneInfo) -> Times:
-    found = (_moment(instant, zone).utcoffset() or timedelta() for instant in times.tolist())
-    return np.array([offset.total_seconds() for offset in found], np.int64)
 
 
 def _earlier(instant: Instant, by: timedelta, zone: ZoneInfo) -> Instant:

@@ -4,7 +4,8 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import pytest
 
-from glycast.analysis.periods import clock_seconds, period_of
+from glycast.analysis.periods import period_of
+from glycast.domain.local_clock import clock_seconds
 from glycast.domain.time import DAY, HOUR, parse_time
 
 NEW_YORK = ZoneInfo("America/New_York")
