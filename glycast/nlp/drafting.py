@@ -10,7 +10,7 @@ from glycast.nlp.doses.food_words import food_positions
 from glycast.nlp.doses.insulin import merge_insulins
 from glycast.nlp.doses.lookalikes import claim_glucose, claim_lookalikes
 from glycast.nlp.doses.mentions import Mention
-from glycast.nlp.doses.reading import draft_doses, find_doses
+from glycast.nlp.doses.reading import draft_doses, find_doses, undone
 from glycast.nlp.foods.table import FoodTable
 from glycast.nlp.meal.filler import is_filler
 from glycast.nlp.meal.fixed_names import mark_fixed_names
@@ -25,7 +25,7 @@ from glycast.nlp.text.clocks import merge_times
 from glycast.nlp.text.corrections import read_corrections
 from glycast.nlp.text.stance import Mood, Stance, food_stance, moods
 from glycast.nlp.text.times import TIME, Sense, When, read_times
-from glycast.nlp.text.timing import Event, times_of, without_corrected
+from glycast.nlp.text.timing import Event, doubted_if_untimed, times_of, without_corrected
 from glycast.nlp.text.tokens import tokenize
 
 # Where "chips" are fried and a "biscuit" is sweet.
@@ -69,7 +69,8 @@ def draft_log(
     words = _eaten(doc, found, when)
     meal, food_questions, food_words = read_meal(words, habits.meals, said_at, zone, table)
     timed = [
-        (dose, when[event]) for dose, event in zip(found.doses, found.dose_events, strict=True)
+        (dose, doubted_if_untimed(when[event], found.times, when.values()))
+        for dose, event in zip(found.doses, found.dose_events, strict=True)
     ]
     is_with_food = bool(found.food_events or words.type)
     doses, questions = draft_doses(doc, timed, found.food_positions, habits.doses, is_with_food)
@@ -97,13 +98,15 @@ def _entities(
     reference = read_reference(doc)
     times = without_corrected(read_times(doc, said_at, zone), corrections)
     mood = moods(doc)
-    doses = find_doses(doc, corrections, mood, table)
+    doses, untaken = find_doses(doc, corrections, mood, table)
     is_british = zone.key.startswith(_BRITISH_ZONES)
     phrases = read_phrases(doc, table, is_british)
     servings = Gatherer(table, habits.saved_foods, is_british).gather(phrases, mood)
     if not statements and not any(phrase.words or phrase.unknown for phrase in phrases):
         statements = bare_grams(doc)
-    positions = food_positions(phrases, servings, table) if doses else set()
+    positions = food_positions(phrases, servings, table) if doses or untaken else set()
+    if untaken and not doses:
+        doses = undone(doc, untaken, mood, positions)
     return _Entities(doses, servings, statements, reference, times, mood, positions)
 
 

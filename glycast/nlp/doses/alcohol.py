@@ -6,6 +6,7 @@ from glycast.nlp.doses.insulin import INSULIN
 from glycast.nlp.doses.mentions import Mention
 from glycast.nlp.foods.table import FoodTable, query_for
 from glycast.nlp.foods.terms import terms, word_set
+from glycast.nlp.meal.filler import is_filler
 from glycast.nlp.text.patterns import NUMBER, norms
 from glycast.nlp.text.stance import DOSING_VERBS
 
@@ -21,7 +22,8 @@ def may_be_alcohol(doc: Doc, mention: Mention, table: FoodTable) -> bool:
 
 
 def _speaks_of_drinking(doc: Doc, table: FoodTable) -> bool:
-    said = terms(" ".join(t.text for t in doc if not t.ent_type and t.norm_ != NUMBER))
+    unread = (t for t in doc if not t.ent_type and t.norm_ != NUMBER and not is_filler(t.norm_))
+    said = terms(" ".join(token.text for token in unread))
     names = {tuple(said[start : start + length]) for length in (1, 2) for start in range(len(said))}
     matches = filter(None, (table.match(query_for(name)) for name in names))
     is_drink_named = any(match.food.is_alcoholic and match.unsaid < 1.5 for match in matches)

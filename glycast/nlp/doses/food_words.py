@@ -15,13 +15,19 @@ from glycast.nlp.meal.filler import is_common_english
 from glycast.nlp.meal.own_foods import OWN_FOOD
 from glycast.nlp.meal.phrases import Phrase
 from glycast.nlp.meal.serving import Serving
-from glycast.nlp.text.patterns import is_in_name
 
 # How much of a food's name may go unsaid.
 _MOST_UNSAID = 0.95
-# Each is the whole name of a food, but more often a person or a thing.
+# Each is the whole name of a food, but alone more often a person or a thing.
 _SELDOM_FOOD = word_set("""
-    jack reese stella rose wendy ruth bear table head heart lay pocket pad post
+    jack reese stella rose wendy ruth olive cherry basil brandy sherry candy bear
+    andrea austin carissa colby bailey fern heath jr table head heart lay pocket pad post
+""")
+# Everyday words that are no food's whole name, but in a log can mean nothing else.
+_ONLY_FOOD = word_set("""
+    finger fillet breast broth cinnamon vanilla truffle lemonade loaf seafood sesame soy spice
+    sponge squash squid stuffing prune peppermint maple mash roast veggie vegan vegetarian soda
+    platter barbecue bake bite ball crumb herb malt jacket
 """)
 # Other adjectives are a food's only before it: "pizza reduced 2 units".
 _AFTER_A_FOOD = VAGUE | MAKERS | word_set("diet dry fried baked grilled boiled toasted white black")
@@ -38,15 +44,13 @@ def food_positions(
         if is_own or (_names_a_food(phrase, table) if phrase.words else is_amount):
             tokens += (token for token in phrase.tokens if token not in phrase.unknown)
         tokens += (t for t in phrase.tokens if t.tag_ == OWN_FOOD or _is_maker(t))
-    return {token.i for token in tokens if not _may_be_no_food(token)}
+    found = {token.i for token in tokens}
+    alone = (token for token in tokens if found.isdisjoint((token.i - 1, token.i + 1)))
+    return found - {token.i for token in alone if token.norm_ in _SELDOM_FOOD}
 
 
 def _is_maker(token: Token) -> bool:
     return MAKERS.issuperset(terms(token.text) or [""])
-
-
-def _may_be_no_food(token: Token) -> bool:
-    return token.norm_ in _SELDOM_FOOD and not is_in_name(token)
 
 
 def _in_matched_name(serving: Serving) -> list[Token]:
@@ -67,12 +71,16 @@ def _names_a_food(phrase: Phrase, table: FoodTable) -> bool:
         in_name = [term for term in said if whole.name.mentions(term)]
         if whole.unsaid < _MOST_UNSAID or len(in_name) > 1:
             doubted = [term for term in doubted if term not in in_name]
-    return all(_is_food_alone(term, table) for term in doubted)
+    return all(_is_food(term, len(phrase.tokens) == 1, table) for term in doubted)
 
 
-def _is_food_alone(term: str, table: FoodTable) -> bool:
-    if is_describing(term):
-        return False
-    # A rare word that the table knows has no other sense: "calzone".
+def _is_food(term: str, is_alone: bool, table: FoodTable) -> bool:
+    if term in _ONLY_FOOD or is_describing(term):
+        return term in _ONLY_FOOD
+    # A rare word that the table knows has no other sense, but alone it may be a name.
+    if (table.is_food(term) or not is_alone) and not any(
+        map(is_common_english, (term, f"{term}s"))
+    ):
+        return True
     match = table.match(query_for([term]))
-    return not is_common_english(term) or bool(match and match.unsaid < _MOST_UNSAID)
+    return bool(match and match.unsaid < _MOST_UNSAID)

@@ -9,7 +9,7 @@ from glycast.nlp.text.patterns import NUMBER, Patterns, claim, norm_at, norms, v
 
 OTHER = "OTHER"
 _UNITS = f"# unit of? {INSULIN}?"
-_IS = "is|was|of|at|:|=|still|now|about|says|said|shows|showing|showed|reads|read|only*"
+_IS = "is|was|are|were|of|at|:|=|still|now|about|says|said|shows|showing|showed|reads|read|only*"
 _DRUGS = (
     "metformin|ozempic|wegovy|mounjaro|zepbound|trulicity|victoza|saxenda|rybelsus|semaglutide|"
     "tirzepatide|liraglutide|dulaglutide|jardiance|farxiga|forxiga|gliclazide|glipizide|glimepiride|"

@@ -23,7 +23,7 @@ from glycast.nlp.text.patterns import (
 from glycast.nlp.text.stance import CLAUSE_BREAKS
 
 DOSE = "DOSE"
-_UNITS = "#|a -? more|extra|additional? unit|clicks"
+_UNITS = "#|a|an|another -? more|extra|additional? unit|clicks"
 _NAME = f"my|the? {INSULIN}"
 # In order of trust: an earlier kind of match keeps its tokens from a later one.
 _PASSES = (
@@ -56,9 +56,7 @@ _FURTHER = Patterns(vague=["another|extra|plus|then #"])
 _HOMOPHONES = {"for": 4, "fore": 4, "to": 2, "too": 2, "ate": 8, "won": 1, "tree": 3, "free": 3}
 _NOT_UNITS = word_set("g ml oz l mg carbs kcal x") | MEASURES | SIZES.keys()
 _RANGE_WORDS = word_set("or to - / x , . and + maybe possibly perhaps plus")
-_ENDS_AMOUNT = (
-    CLAUSE_BREAKS | word_set("for with to and before after at more instead rather") | {""}
-)
+ENDS_AMOUNT = CLAUSE_BREAKS | word_set("for with to and before after at more instead rather") | {""}
 _LEFT_OPEN = "How many units of insulin did you take?"
 
 
@@ -91,7 +89,7 @@ def read_mentions(doc: Doc, table: FoodTable) -> list[Mention]:
 
 def _starts_food(doc: Doc, position: int, table: FoodTable) -> bool:
     word = norm_at(doc, position)
-    if word in _ENDS_AMOUNT or doc[position].ent_type or word == INSULIN:
+    if word in ENDS_AMOUNT or doc[position].ent_type or word == INSULIN:
         return False
     return singular(word) in _NOT_UNITS or word in _NOT_UNITS or any(map(table.knows, terms(word)))
 
@@ -105,7 +103,7 @@ def _speaks_of_insulin(span: Span, table: FoodTable) -> bool:
     if span.text.lower() == "u" or (is_verb_of_earlier and any(t.ent_type_ == DOSE for t in doc)):
         return False
     if span.label_ == "vague" and span[-1].norm_ == NUMBER:
-        return norm_at(doc, span.end) in _ENDS_AMOUNT or bool(doc[span.end].ent_type)
+        return norm_at(doc, span.end) in ENDS_AMOUNT or bool(doc[span.end].ent_type)
     if span.label_ == "bare" and span[-1].norm_ == NUMBER:
         is_named_next = norm_at(doc, span.end) == "of"
         return not (is_named_next or _starts_food(doc, span.end, table))
@@ -118,7 +116,8 @@ def _mention(span: Span, table: FoodTable) -> Mention:
     if words[0] in ("bolused", "prebolused", "corrected"):
         insulin = Insulin(DoseKind.BOLUS)
     mention = Mention(span.start, span.end, insulin=insulin)
-    number = next((token for token in span if token.norm_ in (NUMBER, "a")), None)
+    counts = (t for word in (NUMBER, "a", "an", "another") for t in span if t.norm_ == word)
+    number = next(counts, None)
     if number is None:
         return _without_number(span, mention)
     units = value(number) if number.norm_ == NUMBER else 1.0
@@ -167,7 +166,7 @@ def _rival_number(span: Span, position: int, table: FoodTable) -> Span | None:
         if doc[last].norm_ == NUMBER:
             is_half = norms(doc[span.end : last]) == ["and"] and value(doc[last]) < 1
             after = last + 1 + (norm_at(doc, last + 1) in ("of", "x", "-"))
-            is_alone = norm_at(doc, after) in _ENDS_AMOUNT or bool(doc[after].ent_type)
+            is_alone = norm_at(doc, after) in ENDS_AMOUNT or bool(doc[after].ent_type)
             return doc[span.end : last + 1] if is_alone and not is_half else None
     return None
 
@@ -206,7 +205,7 @@ def _with_trailing_half(span: Span, mention: Mention, table: FoodTable) -> Menti
     if norms(tail) != ["and", NUMBER] or tail[1].ent_type or not 0 < numbers_in(tail)[0] < 1:
         return mention
     after = tail.end + (norm_at(doc, tail.end) == "of")
-    if norm_at(doc, after) not in _ENDS_AMOUNT and not doc[after].ent_type:
+    if norm_at(doc, after) not in ENDS_AMOUNT and not doc[after].ent_type:
         return mention
     claim(doc[tail.start : after], DOSE)
     return replace(mention, end=after, units=(mention.units or 0) + numbers_in(tail)[0])

@@ -19,14 +19,15 @@ from glycast.nlp.text.times import TIME
 
 _MARKS = dict.fromkeys(',:-()+"*•[]', "PAUSE") | {".": "STOP", ";": "STOP", "/": "SLASH"}
 _MARKS |= {"=": "EQUALS", "<duration>": "DURATION"}
-_CLAIMS = {NUTRIENT: "CARBS", "REFERENCE": "FOOD", CORRECTION: "SORRY", DOSE: "UNTAKEN"}
+_CLAIMS = {NUTRIENT: "CARBS", "REFERENCE": "SAME", CORRECTION: "SORRY", DOSE: "UNTAKEN"}
 _TIMES = {"ahead": "SOON", "span": "LASTING", "vague": "WHENEVER"}
-_AS_SAID = word_set("today currently now")
+_AS_SAID = word_set("today currently now yesterdays")
 _NOT_IN_DICTIONARIES = word_set("brekkie prebolused bolused bolusing nighttime")
 _LONGEST_WORD = 20
+_MEALS = word_set("breakfast brekkie brunch lunch lunchtime dinner supper snack meal")
 _ARTICLES = word_set("a an")
 _RUNS = word_set("""
-    FOOD CARBS TIME SOON LASTING SORRY UNTAKEN READING MOVED SUGAR DRUG ASIDE DISTANCE STRANGE
+    FOOD CARBS TIME SOON LASTING SORRY UNTAKEN READING MOVED SAME SUGAR DRUG ASIDE DISTANCE STRANGE
 """)
 
 
@@ -37,13 +38,14 @@ class Word(NamedTuple):
 
 def outline(doc: Doc, mentions: Sequence[Mention], foods: Collection[int]) -> list[Word]:
     inside = {place: mention for mention in mentions for place in range(mention.start, mention.end)}
+    said = {token.text.lower() for token in doc}
     words: list[Word] = []
     for token in doc:
         mention = inside.get(token.i)
         if mention is None:
             signs = [_sign(token, foods)]
         elif token.i == mention.start:
-            signs = _dose_signs(doc, mention)
+            signs = _dose_signs(doc, mention, said)
         else:
             is_own = token.ent_type_ in (DOSE, CORRECTION) or token.norm_ in INSIDE_A_DOSE
             signs = [] if is_own and token.ent_type_ != TIME else [_sign(token, foods)]
@@ -52,22 +54,23 @@ def outline(doc: Doc, mentions: Sequence[Mention], foods: Collection[int]) -> li
     return words
 
 
-def _dose_signs(doc: Doc, mention: Mention) -> list[str]:
+def _dose_signs(doc: Doc, mention: Mention, said: set[str]) -> list[str]:
     span = doc[mention.start : mention.end]
     kind = mention.insulin.kind
     sign = "UNITS" if kind is None else "BOLUS" if kind is DoseKind.BOLUS else "DAILY"
     if span[0].norm_ in DOSING_VERBS:
         return ["injected", sign]
-    return ["usual", sign] if _needs_a_verb(doc, mention) else [sign]
+    return ["usual", sign] if _needs_a_verb(doc, mention, said) else [sign]
 
 
-def _needs_a_verb(doc: Doc, mention: Mention) -> bool:
-    """A habit, a day's totals or a ratio: "usual dose", "basal 20, bolus 18", "1 unit for 10 g"."""
+def _needs_a_verb(doc: Doc, mention: Mention, said: set[str]) -> bool:
+    """A habit, totals or a rule: "usual dose", "basal 20, bolus 18", "1 unit for 10 g"."""
     own = set(doc[mention.start : mention.end].text.lower().split())
-    is_totals = "basal" in own and "bolus" in doc.text.lower()
+    is_totals = "basal" in own and "bolus" in said
     is_ratio = mention.units == 1 and norms(doc[mention.end : mention.end + 2]) == ["for", NUMBER]
     is_ratio = is_ratio and norm_at(doc, mention.end + 2) in ("g", "carbs")
-    return bool(own & {"usual", "normal"}) or is_totals or is_ratio
+    is_scale = {"high", "low"} <= said
+    return bool(own & {"usual", "normal"}) or is_totals or is_ratio or is_scale
 
 
 def _sign(token: Token, foods: Collection[int]) -> str:
@@ -76,7 +79,7 @@ def _sign(token: Token, foods: Collection[int]) -> str:
         return _time_sign(token)
     if token.ent_type_ == OTHER:
         return label
-    if token.ent_type:
+    if token.ent_type and not (token.ent_type_ == "REFERENCE" and word in _MEALS):
         return _CLAIMS[token.ent_type_]
     if token.i in foods and word not in _ARTICLES:
         return "FOOD"

@@ -28,20 +28,37 @@ _MEALS = word_set("breakfast lunch dinner supper")
 
 def find_doses(
     doc: Doc, corrections: list[Span], moods: list[Mood], table: FoodTable
-) -> list[Mention]:
-    """The doses that were, or may have been, taken. Every mention's words are claimed."""
-    found = []
+) -> tuple[list[Mention], list[Mention]]:
+    """The doses that may have been taken, and those plainly not. All their words are claimed."""
+    found, untaken = [], []
     for mention in corrected(doc, joined(doc, read_mentions(doc, table)), corrections):
         if is_plainly_untaken(doc, mention, moods[mention.start]):
-            continue
-        if may_be_alcohol(doc, mention, table):
+            untaken.append(mention)
+        elif may_be_alcohol(doc, mention, table):
             said = doc[mention.start : mention.end].text
             found.append(mention.unsure(f"Is “{said}” insulin or alcohol? If insulin, how much?"))
         elif moods[mention.start].stance is Stance.DONE:
             found.append(mention)
         else:
             found.append(_asked(mention))
-    return [_with_unknown_name(doc, mention) for mention in found]
+    return [_with_unknown_name(doc, mention) for mention in found], untaken
+
+
+def undone(
+    doc: Doc, untaken: list[Mention], moods: list[Mood], food_positions: Collection[int]
+) -> list[Mention]:
+    """Those that words left over may undo: "missed my Lantus, caught up at 2"."""
+    left = left_over(outline(doc, [], food_positions))
+    last = max((token.i for sign, token in left if sign != "UNTAKEN"), default=-1)
+    last_stop = max((token.i for token in doc[: max(last, 0)] if token.norm_ == "."), default=-1)
+    found = []
+    for mention in untaken:
+        lead = moods[max(mention.start - 5, 0) : mention.start + 1]
+        # A plan's own sentence may go on as it likes: "when the pizza gets here".
+        is_denied = any(mood.stance is Stance.DENIED for mood in lead)
+        if mention.end <= (last if is_denied else last_stop):
+            found.append(mention.unsure("Did you take this insulin after all? How many units?"))
+    return found
 
 
 def _with_unknown_name(doc: Doc, mention: Mention) -> Mention:

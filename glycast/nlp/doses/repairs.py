@@ -12,7 +12,7 @@ from glycast.nlp.text.patterns import NUMBER, claim, norm_at, norms, value
 from glycast.nlp.text.stance import CLAUSE_BREAKS, DOSING_VERBS
 from glycast.nlp.text.times import TIME
 
-_GLUE = word_set(", . : - ( ) of my the a as dose usual about for done")
+_GLUE = word_set(", . : - ( ) of my the a as dose usual about for done just")
 _THAT_IS = ("it was", "which was", "which is")
 _RESTATING = DOSING_VERBS | word_set("i only just it was")
 INSIDE_A_DOSE = (_GLUE | _RESTATING) - {"about"} | {"which", "is"}

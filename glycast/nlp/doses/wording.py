@@ -9,7 +9,8 @@ from glycast.nlp.doses.phrasebook import DEED, DOSE, HARMLESS, HARMLESS_ONCE_DON
 
 def _compiled(phrases: Iterable[str]) -> list[re.Pattern[str]]:
     """Each word of a phrase matches a whole word, with the space after it."""
-    apart = (phrase for row in phrases for phrase in row.split(" | "))
+    # Repeats are bounded, so that a long run of one word takes no more than linear time.
+    apart = (phrase.replace("*", "{0,5}") for row in phrases for phrase in row.split(" | "))
     by_word = (re.sub(r"[A-Za-z]+", r"(?:\g<0>\\x20)", phrase) for phrase in apart)
     return [re.compile(phrase, re.VERBOSE) for phrase in by_word]
 
@@ -19,8 +20,9 @@ _DEEDS, _DOSES = _compiled([rf"(?<![^\040]){DEED}", DOSE])
 
 
 def is_told_as_done(words: Sequence[Word]) -> bool:
-    """Whether a verb in the past goes with every dose."""
-    return not _DOSES.search(_DEEDS.sub("", _text(words)))
+    """Whether a verb in the past goes with every dose, and there is one."""
+    rest, deeds = _DEEDS.subn("", _text(words))
+    return deeds > 0 and not _DOSES.search(rest)
 
 
 def left_over(words: Sequence[Word]) -> list[Word]:

@@ -116,6 +116,6 @@ def _resolve(run: list[Span], now: datetime) -> When | None:
     if norms(run[0]) == ["today"] and len(run) == 1:
         return When(start, end, Sense.NOW, said_at)
     instant, is_unclear = calendar_time(run, now)
-    is_dated = any(span.label_ == "day" for span in run)
+    is_dated = any(span.label_ == "day" or "this" in norms(span) for span in run)
     may_lie_ahead = instant > said_at + HOUR or (not is_dated and instant < said_at - 15 * HOUR)
     return When(start, end, Sense.PAST, min(instant, said_at), is_unclear, may_lie_ahead)

@@ -1,6 +1,6 @@
 """Which of a log's times belongs to which meal or dose."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from glycast.nlp.text.stance import DOSING_VERBS, EATING_VERBS, clauses
 from glycast.nlp.text.times import Sense, When
 
 _PRESENT = frozenset(["just", "having", "eating", "drinking", "taking", "then"])
-_IDLE = word_set("that this it was all both for at breakfast lunch dinner supper snack i had")
+_IDLE = word_set("that this it was all both for at breakfast lunch dinner supper snack i had ate")
 
 
 class Event(NamedTuple):
@@ -62,6 +62,13 @@ def times_of(
     found = [own.get(event) or _shared(event, own, free) or now for event in events]
     anchor = next((when.time for when in found if when.sense is not Sense.OFFSET), said_at)
     return {e: _from_anchor(w, anchor, said_at) for e, w in zip(events, found, strict=True)}
+
+
+def doubted_if_untimed(when: When, times: list[When], taken: Collection[When]) -> When:
+    """A time that nothing took may be that of an event with none: "dinner's at 7, 6 units"."""
+    places = {(other.start, other.end) for other in taken}
+    is_spare = any(t.sense is Sense.PAST and (t.start, t.end) not in places for t in times)
+    return replace(when, is_unclear=True) if is_spare and when.end == 0 else when
 
 
 def _clauses(doc: Doc) -> list[Span]:

@@ -46,6 +46,13 @@ PLAIN = [
     "{meal} and {n} of {brand}",
     "{reading}, so I injected {n} units {brand}. Then had {meal}.",
 ]
+ODD_WORDS = "allegedly formerly max Jack Christmas reduced tbc tomorow Priya average 🤔"
+WITH_A_GAP = [
+    "{word}, took {n} units with toast",
+    "toast {word} {n} units",
+    "Took {n} units, {word}, with toast.",
+    "Took {n} units. Had toast. {word}.",
+]
 NOT_TAKEN = [
     "{meal}, didn't take my {n} units of {brand}",
     "{meal}, will take {n} units of {brand} later",
@@ -73,6 +80,15 @@ def test_a_plain_dose_is_read_exactly_and_raises_no_question(
 def test_a_dose_that_was_not_taken_is_not_recorded(draft, form, amount, brand, meal, reading, case):
     made = draft(case(form.format(n=amount[1], brand=brand, meal=meal, reading=reading)))
     assert made.doses == ()
+
+
+@given(amounts, st.sampled_from(ODD_WORDS.split()), st.sampled_from(WITH_A_GAP))
+def test_one_word_left_over_anywhere_makes_the_dose_a_question_that_offers_it(
+    draft, amount, word, form
+):
+    made = draft(form.format(n=amount[1], word=word))
+    assert [dose.units for dose in made.doses] == [amount[0]]
+    assert asks_about(made, "dose")
 
 
 @given(amounts, amounts, st.sampled_from([" or ", " to ", "-", " maybe "]))

@@ -51,15 +51,27 @@ def test_a_dose_is_right_or_is_asked_about_where_a_person_would_ask(either_draft
             assert dose.time == SAID_AT - minutes * MINUTE
 
 
-def test_plans_settings_and_remarks_never_pass_for_doses(either_draft):
-    lines = Path(__file__).with_name("plans-and-remarks.csv").read_text("utf-8").splitlines()
+def misread_and_asked(draft, name):
+    """The logs of a file whose doses are wrong with no question, and the share with a question."""
+    _, *rows = csv.reader(Path(__file__).with_name(name).read_text("utf-8").splitlines())
+    stated = [(t, units, made) for t, units in rows if not asks_about(made := draft(t), "dose")]
     misread = [
         text
-        for text, units in list(csv.reader(lines))[1:]
-        if not asks_about(made := either_draft(text), "dose")
-        and [dose.units for dose in made.doses] != ([float(units)] if units else [])
+        for text, units, made in stated
+        if [dose.units for dose in made.doses] != [float(u) for u in units.split(";") if u]
     ]
+    return misread, 1 - len(stated) / len(rows)
+
+
+def test_plans_settings_and_remarks_never_pass_for_doses(either_draft):
+    misread, _ = misread_and_asked(either_draft, "plans-and-remarks.csv")
     assert misread == []
+
+
+def test_ordinary_logs_are_read_rightly_and_seldom_asked_about(either_draft):
+    misread, asked = misread_and_asked(either_draft, "ordinary-logs.csv")
+    assert misread == []
+    assert asked < 0.05
 
 
 @pytest.mark.parametrize("row", [p for p in PHRASES if "foods" in p.values[0]])
