@@ -71,11 +71,11 @@ def clinic(run):
     report, figures = "GET {p}/report, 90 days, by a clinician", {"sufficient": True}
     run.repeat(clinician, report, figures, params=quarter, **others)
     run.repeat(clinician, report.replace(",", ".pdf,", 1), b"%PDF", params=quarter, **others)
+    if run.size == "large":
+        _while_uploading(run, patients, clinician, everyone)
     loop.ask("POST {p}/shares", json={"email": clinician.user.email})
     timeline, thinned = "GET {p}/timeline, 14 days of a loop, by a clinician", ["doses", "activity"]
     run.repeat(clinician, timeline, whole | {"thinned": thinned}, [loop.user.id], **fortnight)
-    if run.size == "large":
-        _while_uploading(run, patients, clinician, everyone)
     if run.options.iglu and run.size == "large":
         from benchmarks.iglu_agreement import frame_of, iglu_figures
 

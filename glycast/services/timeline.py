@@ -1,8 +1,7 @@
 """Everything that happened in a span, thinned to what a chart can show."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from operator import itemgetter
 from typing import Any
 
@@ -49,24 +48,21 @@ def timeline_of(
     db: Database, patient: Patient, start: Instant, end: Instant, most_points: int
 ) -> Timeline:
     span, most_bars = (patient.key, start, end), most_points // _POINTS_PER_BAR
-    with ThreadPoolExecutor(1) as aside, db.read() as connection:
-        epochs = timeline.epochs(connection, *span, most_bars + 1)
-        # Summing can take as long as all the rest, and is the database's work alone.
-        is_many = len(epochs) > most_bars
-        sums = aside.submit(_summed, db, *span, epochs[0][1], most_bars) if is_many else None
+    with db.read() as connection:
         times, mg_dl = traces.between(connection, *span)
         kept, after_gaps = thinning.extremes(mg_dl, most_points), gap_ends(times)
         rates, are_means = _basal_rates(connection, *span, most_bars)
+        activity, are_sums = _activity(connection, *span, most_bars)
         sleep = timeline.with_ids(connection, entries.sleep, patient.key, start - DAY, end)
-        is_thinned = {"readings": len(kept) < len(times), "doses": are_means, "activity": is_many}
+        is_thinned = {"readings": len(kept) < len(times), "doses": are_means, "activity": are_sums}
         recognised, is_thinned["activities"] = activities.on_timeline(connection, *span, most_bars)
-        found = Timeline(
+        return Timeline(
             times[kept],
             mg_dl[kept],
             list(zip(times[after_gaps - 1].tolist(), times[after_gaps].tolist(), strict=True)),
             timeline.with_ids(connection, entries.meals, *span),
             sorted([*timeline.doses_in_units(connection, *span), *rates], key=itemgetter(1)),
-            epochs,
+            activity,
             recognised,
             [(sleep_id, period) for sleep_id, period in sleep if period.end > start],
             timeline.with_ids(connection, entries.events, *span),
@@ -74,7 +70,6 @@ def timeline_of(
             timeline.spread_forecasts(connection, *span, MOST_FORECASTS),
             [series for series, was in is_thinned.items() if was],
         )
-    return replace(found, activity=sums.result()) if sums else found
 
 
 def _basal_rates(
@@ -94,9 +89,11 @@ def _rate_row(
     return rate_id, time, _BASAL_RATE, None, per_hour, minutes, None
 
 
-def _summed(
-    db: Database, patient_key: int, start: Instant, end: Instant, first: Instant, most: int
-) -> Sequence[Sequence[Any]]:
-    step = thinning.step_seconds(max(min(end, now()) - first, 0), most)
-    with db.read() as connection:
-        return timeline.summed_epochs(connection, patient_key, start, end, step)
+def _activity(
+    connection: Connection, patient_key: int, start: Instant, end: Instant, most: int
+) -> tuple[Sequence[Sequence[Any]], bool]:
+    epochs = timeline.epochs(connection, patient_key, start, end, most + 1)
+    if len(epochs) <= most:
+        return epochs, False
+    step = thinning.step_seconds(max(min(end, now()) - epochs[0][1], 0), most)
+    return timeline.summed_epochs(connection, patient_key, start, end, step), True
