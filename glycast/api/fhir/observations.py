@@ -52,22 +52,24 @@ def search_fhir_observations(request: Request, db: Db) -> FhirResponse:
     first = int(cursor[1:]) if cursor[0] == "s" else 0
     positions = [f"s{index}" for index in range(first, len(summaries))]
     matches, total = summaries[first:], len(summaries)
+    # Counting reads the whole history, so it waits to be asked for.
+    is_counted = cursor == "s0" and (search.count == 0 or search.one("_total") == "accurate")
     # Asked for either unit, a reading is still one reading.
     if kind := next((kind for kind in READING_UNITS if kind in kinds), None):
         start, end = span = search.span(patient.zone)
         is_newest_first = search.one("_sort") == "-date"
-        if cursor[0] == "s":
-            total += history.count_readings(db, patient, start, end)
-        else:
+        if cursor[0] != "s":
             at = int(cursor)
             span = (start, min(end, at + 1)) if is_newest_first else (max(start, at), end)
         page = history.readings_page(db, patient, *span, search.count + 1, is_newest_first)
+        total += history.count_readings(db, patient, start, end) if is_counted else len(page)
         positions += [str(reading.time) for reading in page]
         matches += [resources.reading_resource(patient, reading, kind) for reading in page]
     matches, next_cursor = matches[: search.count], next(iter(positions[search.count :]), None)
     has_summary = any("hasMember" in match for match in matches)
     included = [member for member in members if has_summary and member not in matches]
-    return search.page(matches, total if cursor[0] == "s" else None, next_cursor, included)
+    has_total = is_counted or (cursor == "s0" and next_cursor is None)
+    return search.page(matches, total if has_total else None, next_cursor, included)
 
 
 @router.get("/Observation/{observation_id}")

@@ -62,6 +62,8 @@ def test_next_links_give_every_reading_once_in_either_order(patient):
         [104, 105],
     ]
     assert valid(patient.get("/fhir/Observation?_count=0"))["total"] == 5
+    for query, total in (("_count=2", None), ("_count=2&_total=accurate", 5), ("_count=5", 5)):
+        assert valid(patient.get(f"/fhir/Observation?{query}")).get("total") == total
     assert values(patient, "code=1234-5") == values(patient, "category=survey") == [[]]
 
 
