@@ -11,6 +11,8 @@ from glycast.domain.time import DAY
 
 def clock_seconds(times: NDArray[np.int64], zone: ZoneInfo) -> NDArray[np.int64]:
     """`// DAY` numbers the local day, and `% DAY` is the time of it."""
+    if len(times) == 1:
+        return np.asarray(times + _offsets(times, zone))
     # Asking the zone is slow, so it is asked twice a day unless the clocks changed.
     utc_days, day_of = np.unique(times // DAY, return_inverse=True)
     at_start = _offsets(utc_days * DAY, zone)

@@ -10,7 +10,7 @@ from glycast.api.dependencies import Db, GlucoseReadablePatient, patient_router
 from glycast.api.native.fields import QueryTime, TimeOut
 from glycast.api.native.paging import PageQuery, UnitQuery
 from glycast.api.native.series import json_answer
-from glycast.api.threads import in_thread
+from glycast.api.threads import glance
 from glycast.domain import forecast as domain
 from glycast.domain.forecast import HORIZON_MINUTES, ModelKind
 from glycast.domain.glucose import Unit
@@ -89,7 +89,7 @@ async def get_forecast(
     unit: UnitQuery = Unit.MG_DL,
 ) -> Response:
     """The general model answers until a personal one is promoted. 409 with too little data."""
-    used, forecast = await in_thread(forecasts.forecast_at, db, patient, at, model)
+    used, forecast = await glance(db, forecasts.forecast_at, db, patient, at, model)
     name = {"kind": used.kind, "version": used.version}
     about = {"based_on": format_time(forecast.based_on), "model": name, "unit": unit}
     return json_answer(about | _outputs(forecast, unit))
