@@ -64,7 +64,7 @@ def forecasts(run):
     if run.meets_peers("usual") and (keras := run.options.keras_python):
         longest = max(site.people, key=lambda person: len(person.record.reading_times))
         person = run.options.records / longest.dataset / longest.subject
-        options = ("--keras-python", keras, "--rounds", 1)
+        options = ("--keras-python", keras, "--rounds", 3)
         run.beside("a night's training, CPU", "Keras", "night_speed", person, *options)
 
 
