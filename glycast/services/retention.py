@@ -13,9 +13,9 @@ from glycast.storage.database import Database
 def expire(db: Database, settings: Settings, job: Job) -> None:
     # The limit may have been lifted since the job was queued.
     if settings.retention_days:
-        before = now() - settings.retention_days * DAY
+        tables, before = all_metadata().tables, now() - settings.retention_days * DAY
         for name in retention.AGED_BY:
-            while _delete_some(db, all_metadata().tables[name], job.patient_key, before):
+            while _delete_some(db, tables[name], job.patient_key, before):
                 pass
     with db.write() as connection:
         jobs.complete(connection, job)
