@@ -17,10 +17,8 @@ def insert_columns(
     on_conflict: str = "",
 ) -> None:
     """Every row has the `shared` values too."""
-    names, is_sqlite = (
-        [f'"{name}"' for name in (*shared, *columns)],
-        connection.dialect.name == "sqlite",
-    )
+    names = [f'"{name}"' for name in (*shared, *columns)]
+    is_sqlite = connection.dialect.name == "sqlite"
     into = f"INSERT INTO {table.name} ({', '.join(names)})"
     if is_sqlite or all(len(column) == 1 for column in columns.values()):
         marks = ", ".join(["?" if is_sqlite else "%s"] * len(names))
