@@ -21,12 +21,11 @@ PARAMETERS = {"_id": "token", "identifier": "token", "name": "string", "email": 
 def search_fhir_patients(request: Request, caller: Caller, db: Db) -> FhirResponse:
     """Among those whose glucose the caller may read."""
     search = Search(request, "Patient", PARAMETERS)
-    first = int(search.cursor("[0-9]{1,9}") or 0)
     found = [patient for patient in access.readable_patients(db, caller) if _meets(patient, search)]
     found.sort(key=lambda patient: patient.key)
-    stop = first + search.count
-    resources = [patient_resource(patient, search.base) for patient in found[first:stop]]
-    return search.page(resources, len(found), str(stop) if stop < len(found) else None)
+    on_page, next_cursor = search.cut(found)
+    resources = [patient_resource(patient, search.base) for patient in on_page]
+    return search.page(resources, len(found), next_cursor)
 
 
 @router.get("/Patient/{patient_id}")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 from datetime import date, timedelta
+from typing import TypeVar
 from urllib.parse import parse_qsl, urlencode
 from zoneinfo import ZoneInfo
 
@@ -13,6 +14,8 @@ from glycast.api.fhir.answers import FhirResponse, base_url
 from glycast.api.fhir.codes import Json
 from glycast.domain.errors import InvalidInputError
 from glycast.domain.time import END_OF_TIME, MINUTE, Instant, now, parse_time
+
+T = TypeVar("T")
 
 USUAL_COUNT, MOST_COUNT = 100, 1000
 _ALWAYS_KNOWN = ("_count", "_cursor", "_format", "_pretty", "_total")
@@ -98,13 +101,18 @@ class Search:
             bundle["entry"] = entries
         return FhirResponse(bundle)
 
+    def cut(self, found: Sequence[T]) -> tuple[Sequence[T], str | None]:
+        """This page's part of them, and the cursor of the next."""
+        first = int(self.cursor("[0-9]{1,9}") or 0)
+        stop = first + self.count
+        return found[first:stop], str(stop) if stop < len(found) else None
+
     def page_of(self, found: Sequence[Json], members: Sequence[Json] = ()) -> FhirResponse:
         """For matches that are few enough to have all been made."""
-        first = int(self.cursor("[0-9]{1,9}") or 0)
-        matches, stop = found[first : first + self.count], first + self.count
+        matches, next_cursor = self.cut(found)
         wanted = {link["reference"] for match in matches for link in match.get("hasMember", ())}
         included = [m for m in members if f"Observation/{m['id']}" in wanted and m not in matches]
-        return self.page(matches, len(found), str(stop) if stop < len(found) else None, included)
+        return self.page(matches, len(found), next_cursor, included)
 
     def _link(self, relation: str, parameters: list[tuple[str, str]]) -> Json:
         url = f"{self.base}/{self._type}?{urlencode(parameters)}".removesuffix("?")
