@@ -20,13 +20,13 @@ from scipy.spatial.transform import Rotation
 from glycast.domain.motion import Activity, Motion
 from glycast.domain.time import HOUR
 from glycast.formats.motion_folder import read_recordings
-from glycast.models.forecaster import read_model
+from glycast.models.forecast.forecaster import read_model
 from glycast.models.motion import falls as fall_rule
 from glycast.models.motion import inputs
 from glycast.models.motion.curriculum import UNLICENSED_DATASETS, set_aside
 from glycast.models.motion.inputs import CLASSES, HZ
 from glycast.models.motion.recogniser import recognise
-from glycast.models.runtime import Runtime
+from glycast.models.tflite.runtime import Runtime
 
 MAIN = {*CLASSES[:5], Activity.SITTING, Activity.STANDING, Activity.LYING}
 POCKET_TURNS = [np.diag(signs) for signs in ([1, 1, 1], [-1, 1, -1], [1, -1, -1], [-1, -1, 1])]

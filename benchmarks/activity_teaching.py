@@ -17,14 +17,14 @@ import numpy as np
 from glycast.domain.motion import Activity, Motion
 from glycast.domain.time import HOUR, MINUTE
 from glycast.formats.motion_folder import read_recordings
-from glycast.models.forecaster import read_model
+from glycast.models.forecast.forecaster import read_model
 from glycast.models.motion.curriculum import set_aside
 from glycast.models.motion.examples import Labelled
 from glycast.models.motion.inputs import CLASSES, HZ
 from glycast.models.motion.memory import read_memory
 from glycast.models.motion.personal import personalise
 from glycast.models.motion.recogniser import recognise
-from glycast.models.runtime import Runtime
+from glycast.models.tflite.runtime import Runtime
 
 TAUGHT = {"soup": Activity.EATING, "drinking": Activity.DRINKING}
 TAUGHT |= dict.fromkeys(("teeth", "clapping", "folding", "kicking"), Activity.ITCHING)

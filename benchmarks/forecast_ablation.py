@@ -18,17 +18,17 @@ from scipy.signal import lfilter
 
 from glycast.domain.time import DAY, HOUR, MINUTE
 from glycast.formats.record_folder import read_people
-from glycast.models import fine_tuning, general, scores
-from glycast.models.evaluation.backtest import split_time
-from glycast.models.examples import to_examples
-from glycast.models.inputs import totals_between
-from glycast.models.lows import Tally, Watch
-from glycast.models.monotone import BLIND
-from glycast.models.network import Network, Shape
-from glycast.models.personal import TRAINING_DAYS
+from glycast.models.forecast import fine_tuning, general, scores
+from glycast.models.forecast.evaluation.backtest import split_time
+from glycast.models.forecast.examples import to_examples
+from glycast.models.forecast.inputs import totals_between
+from glycast.models.forecast.lows import Tally, Watch
+from glycast.models.forecast.monotone import BLIND
+from glycast.models.forecast.network import Network, Shape
+from glycast.models.forecast.personal import TRAINING_DAYS
+from glycast.models.forecast.usual_day import UsualDays
+from glycast.models.forecast.windows import between, cut_windows, forecast_origins
 from glycast.models.training import repeatable
-from glycast.models.usual_day import UsualDays
-from glycast.models.windows import between, cut_windows, forecast_origins
 
 FOLDS = 3
 

@@ -14,13 +14,13 @@ import numpy as np
 
 from glycast.domain.time import DAY, utc_midnight
 from glycast.formats.record_folder import read_people
-from glycast.models import scores
-from glycast.models.evaluation.baselines import persistence
-from glycast.models.forecaster import general_model
-from glycast.models.general import people_trained_on
-from glycast.models.personal import personalise
-from glycast.models.runtime import Runtime
-from glycast.models.windows import between, cut_windows, forecast_origins
+from glycast.models.forecast import scores
+from glycast.models.forecast.evaluation.baselines import persistence
+from glycast.models.forecast.forecaster import general_model
+from glycast.models.forecast.general import people_trained_on
+from glycast.models.forecast.personal import personalise
+from glycast.models.forecast.windows import between, cut_windows, forecast_origins
+from glycast.models.tflite.runtime import Runtime
 
 MINUTES = (30, 60)
 

@@ -24,19 +24,21 @@ from glycast.domain.ingest import Sent, Source
 from glycast.domain.time import DAY
 from glycast.domain.users import Role
 from glycast.formats.record_folder import read_record
-from glycast.models import fine_tuning
-from glycast.models.examples import to_examples
-from glycast.models.export import from_tflite
-from glycast.models.fitting import SQUARED_ERROR_LIMIT
-from glycast.models.forecaster import general_model
-from glycast.models.gate import Trial, held_out_start
-from glycast.models.personal import TRAINING_DAYS
+from glycast.models.forecast import fine_tuning
+from glycast.models.forecast.examples import to_examples
+from glycast.models.forecast.export import from_tflite
+from glycast.models.forecast.fitting import SQUARED_ERROR_LIMIT
+from glycast.models.forecast.forecaster import general_model
+from glycast.models.forecast.gate import Trial, held_out_start
+from glycast.models.forecast.personal import TRAINING_DAYS
+from glycast.models.forecast.windows import between
 from glycast.models.training import rise_and_fall
-from glycast.models.windows import between
-from glycast.services import job_runner, training, users
-from glycast.services.ingest.entries import add_entries
-from glycast.services.ingest.readings import add_readings
+from glycast.services.accounts import users
+from glycast.services.forecasts import training
+from glycast.services.jobs import job_runner
 from glycast.services.startup import open_database
+from glycast.services.timeline.ingest.entries import add_entries
+from glycast.services.timeline.ingest.readings import add_readings
 from glycast.settings import Settings
 
 

@@ -7,12 +7,12 @@ from hypothesis import settings as hypothesis_settings
 
 from glycast.services.startup import open_database
 from glycast.settings import Settings
-from tests.deployments import Deployment
-from tests.filled import MARKER, fill
-from tests.in_process import Glycast
-from tests.notification_mock import notification_mock
-from tests.requirements import unavailable
-from tests.servers import postgres_server, redis_server
+from tests.support.deployments import Deployment
+from tests.support.filled import MARKER, fill
+from tests.support.in_process import Glycast
+from tests.support.notification_mock import notification_mock
+from tests.support.requirements import unavailable
+from tests.support.servers import postgres_server, redis_server
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")

@@ -17,15 +17,18 @@ from glycast.domain.ingest import Source
 from glycast.domain.jobs import JobKind, JobStatus
 from glycast.domain.time import DAY, MINUTE, format_time, now
 from glycast.domain.users import Role
-from glycast.models.forecaster import general_model
-from glycast.services import weeks
-from glycast.services.ingest.readings import add_readings
+from glycast.models.forecast.forecaster import general_model
+from glycast.services.clinic import triage_cache
+from glycast.services.timeline.ingest.readings import add_readings
 from glycast.settings import Settings
-from glycast.storage import jobs, model_versions, shares, traces, users
-from glycast.storage import weeks as stored_weeks
-from glycast.storage.forecasts import forecasts
-from tests.in_process import Glycast
-from tests.notification_mock import notification_mock
+from glycast.storage.accounts import shares, users
+from glycast.storage.clinic import triage_cache as stored_weeks
+from glycast.storage.forecasts import model_versions
+from glycast.storage.forecasts.forecasts import forecasts
+from glycast.storage.jobs import jobs
+from glycast.storage.timeline import traces
+from tests.support.in_process import Glycast
+from tests.support.notification_mock import notification_mock
 
 _DAYS = 90
 _PATIENTS = {"small": 10, "usual": 100, "large": 1000}
@@ -104,7 +107,7 @@ def _after_midnight(run, clinician, zone, expected):
         client.headers.update(clinician.headers)
         with patch("time.time", return_value=midnight - 10):
             for _ in range(2):
-                weeks.refresh(db)
+                triage_cache.refresh(db)
         with patch("time.time", return_value=midnight):
             for _ in range(4):
                 answer = client.get("/v1/patients")

@@ -4,7 +4,7 @@ import re
 import time
 
 from benchmarks.speed.timing import Caller, peak_mb, until
-from tests.servers import is_listening
+from tests.support.servers import is_listening
 
 _SERVERS = {
     "glycast serve, until ready": "GET /readyz",

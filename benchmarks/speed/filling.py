@@ -13,9 +13,12 @@ from glycast.domain.motion import Activity
 from glycast.domain.time import DAY, HOUR, MINUTE, format_time, now
 from glycast.domain.users import Role
 from glycast.formats.record_folder import read_people
-from glycast.storage import entries, forecasts, readings, users, weeks
-from glycast.storage.activities import activities
-from glycast.storage.bulk import insert_columns
+from glycast.storage.accounts import users
+from glycast.storage.activity.activities import activities
+from glycast.storage.clinic import triage_cache
+from glycast.storage.engine.bulk import insert_columns
+from glycast.storage.forecasts import forecasts
+from glycast.storage.timeline import entries, readings
 
 STEP = 5 * MINUTE
 PER_DAY = DAY // STEP
@@ -39,7 +42,9 @@ class Life(NamedTuple):
 @cache
 def unseen_people(folder):
     """With type 1, a five-minute sensor, meals and doses, and not in the general model."""
-    trained_on = (files("glycast.models") / "general_model/trained-on.txt").read_text().split()
+    trained_on = (
+        (files("glycast.models.forecast") / "general_model/trained-on.txt").read_text().split()
+    )
     homes = sorted({path.parent for path in folder.rglob("meals.csv*")})
     unseen = (home for home in homes if f"{home.parent.name}/{home.name}" not in trained_on)
     people = (person for home in unseen for person in read_people(home))
@@ -90,7 +95,7 @@ def add_readings(connection, patient, times, mg_dl):
     insert_columns(
         connection, readings.readings, {"patient_key": patient.key, "source": "api"}, columns
     )
-    weeks.forget(connection, patient.key)
+    triage_cache.forget(connection, patient.key)
 
 
 def add_life(db, patient, record, days):

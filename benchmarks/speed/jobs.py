@@ -15,8 +15,8 @@ from benchmarks.speed.records import run_job
 from benchmarks.speed.timing import Caller, check, until
 from glycast.domain.jobs import JobKind
 from glycast.domain.time import DAY, HOUR, format_time, now
-from tests.movements import still, wobble
-from tests.notification_mock import notification_mock
+from tests.support.movements import still, wobble
+from tests.support.notification_mock import notification_mock
 
 _PHRASES = (
     "two slices of toast with butter and 4 units",

@@ -6,7 +6,7 @@ from benchmarks.speed.site import RETENTION_DAYS
 from benchmarks.speed.timing import check, until
 from glycast.domain.jobs import JobKind
 from glycast.domain.time import DAY, HOUR, format_time, now
-from glycast.storage import jobs
+from glycast.storage.jobs import jobs
 
 # The key of each list, what an item holds beside its time, and a correction.
 KINDS = {

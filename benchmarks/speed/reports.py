@@ -6,7 +6,7 @@ from benchmarks.speed import filling
 from benchmarks.speed.filling import PER_DAY, STEP
 from glycast.domain.time import DAY, format_time, now
 from glycast.domain.users import Role
-from glycast.storage import entries
+from glycast.storage.timeline import entries
 
 _EPOCH_SECONDS = 15
 

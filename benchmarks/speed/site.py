@@ -11,9 +11,9 @@ import psutil
 from benchmarks.speed import filling
 from benchmarks.speed.timing import Caller
 from glycast.domain.users import Role
-from glycast.services import logins, users
-from tests.deployments import Deployment
-from tests.servers import postgres_server, redis_server
+from glycast.services.accounts import logins, users
+from tests.support.deployments import Deployment
+from tests.support.servers import postgres_server, redis_server
 
 RETENTION_DAYS = 3650
 # With fsync on. The settings of the log only speed the filling.

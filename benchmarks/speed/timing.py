@@ -16,7 +16,7 @@ import psutil
 
 from benchmarks.speed.figures import SIZES, number
 from benchmarks.speed.targets import TARGETS
-from tests.deployments import GLYCAST
+from tests.support.deployments import GLYCAST
 
 _HANG_SECONDS = 180
 _REPEATS_FOR_A_TARGET = 8

@@ -4,54 +4,28 @@ from importlib.metadata import version
 
 from fastapi import FastAPI
 
-from glycast.api import monitoring, problems, rate_limits
-from glycast.api.access_log import AccessLog
+from glycast.api import monitoring
 from glycast.api.changes import Changes
 from glycast.api.fhir import routes as fhir
-from glycast.api.group_commit import GroupCommit
-from glycast.api.native import (
-    accuracy,
-    activities,
-    activity_effect,
-    alert_rules,
-    alerts,
-    channels,
-    coverage,
-    entries,
-    foods,
-    forecasts,
-    imports,
-    jobs,
-    logs,
-    meal_responses,
-    models,
-    motion,
-    notes,
-    patients,
-    privacy,
-    readings,
-    report_charts,
-    report_files,
-    reports,
-    risk,
-    security,
-    session,
-    shares,
-    status,
-    stream,
-    teams,
-    timeline,
-    tokens,
-    triage,
-    uploaders,
-    users,
-)
+from glycast.api.http import problems, rate_limits
+from glycast.api.http.access_log import AccessLog
+from glycast.api.http.group_commit import GroupCommit
+from glycast.api.http.private_headers import PrivateHeaders
+from glycast.api.http.request_limits import RequestLimits
+from glycast.api.native import imports, privacy, risk, uploaders
+from glycast.api.native.accounts import patients, security, session, shares, teams, tokens, users
+from glycast.api.native.activity import activities, activity_effect, motion
+from glycast.api.native.alerts import alert_rules, alerts, channels, stream
+from glycast.api.native.clinic import notes, triage
+from glycast.api.native.forecasts import accuracy, forecasts, models
+from glycast.api.native.jobs import jobs, status
+from glycast.api.native.meal_logs import foods, logs
+from glycast.api.native.reports import meal_responses, report_charts, report_files, reports
+from glycast.api.native.timeline import coverage, entries, overview, readings
 from glycast.api.nightscout.app import NightscoutRoutes
-from glycast.api.private_headers import PrivateHeaders
-from glycast.api.request_limits import RequestLimits
 from glycast.api.web import pages
 from glycast.settings import Settings
-from glycast.storage.database import Database
+from glycast.storage.engine.database import Database
 
 _DESCRIPTION = (
     "Readings and meal logs in; forecasts and a personal TFLite model out. "
@@ -69,7 +43,7 @@ ROUTERS = (
     foods.router,
     foods.table_router,
     triage.router,
-    timeline.router,
+    overview.router,
     reports.router,
     report_charts.router,
     report_files.router,

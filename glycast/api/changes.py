@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 
-from glycast.api.threads import in_thread
-from glycast.services import live
-from glycast.storage.database import UNAVAILABLE, Database
+from glycast.api.http.threads import in_thread
+from glycast.services.alerts import live
+from glycast.storage.engine.database import UNAVAILABLE, Database
 
 _POLL_SECONDS = 0.2
 _Counts = Callable[[Database, Collection[int]], dict[int, int]]

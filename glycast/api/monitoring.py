@@ -8,11 +8,11 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from prometheus_client.core import GaugeMetricFamily, Metric, SummaryMetricFamily
 from prometheus_client.registry import Collector
 
-from glycast.api import access_log
-from glycast.api.dependencies import Admin, Db, authenticated_router
+from glycast.api.http import access_log
+from glycast.api.http.dependencies import Admin, Db, authenticated_router
 from glycast.domain.time import now
-from glycast.services import monitoring, status
-from glycast.storage.database import Database
+from glycast.services.jobs import monitoring, status
+from glycast.storage.engine.database import Database
 
 open_router = APIRouter(tags=["service"])
 router = authenticated_router("", "service")

@@ -10,7 +10,7 @@ import click
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
 def backup(file: Path) -> None:
     """Write everything to FILE, consistent while the server runs."""
-    from glycast.services.backup import back_up
+    from glycast.services.privacy.backup import back_up
     from glycast.services.startup import existing_database
     from glycast.settings import Settings
 
@@ -23,7 +23,7 @@ def backup(file: Path) -> None:
 @click.option("--replace", is_flag=True, help="Overwrite a database that already has accounts.")
 def restore(file: IO[bytes], replace: bool) -> None:
     """Load a backup into the database that the settings name. A FILE of - is standard input."""
-    from glycast.services import backup
+    from glycast.services.privacy import backup
     from glycast.services.startup import open_database
     from glycast.settings import Settings
 

@@ -13,7 +13,7 @@ from glycast.cli.serve import port_option
 
 if TYPE_CHECKING:
     from glycast.services.demo import SimulatedPhone
-    from glycast.storage.database import Database
+    from glycast.storage.engine.database import Database
 
 _UPLOAD_SECONDS = 10
 
@@ -33,7 +33,7 @@ def demo(port: int) -> None:
 
 
 def _bring_alive(db: "Database", url: str) -> None:
-    from glycast.services import logins
+    from glycast.services.accounts import logins
     from glycast.services.demo import populate
 
     # A line for every request would scroll the links away.

@@ -26,7 +26,7 @@ def train_general(folder: Path, out: Path, seed: int) -> None:
     from tqdm import tqdm
 
     from glycast.formats.record_folder import read_people
-    from glycast.models import general
+    from glycast.models.forecast import general
 
     out.mkdir(parents=True, exist_ok=True)
     people = general.training_people(read_people(folder))
@@ -63,11 +63,11 @@ def evaluate(
 
     from tqdm import tqdm
 
-    from glycast.models.evaluation import cohort, tables
-    from glycast.models.evaluation.backtest import backtest
-    from glycast.models.evaluation.baselines import LIGHT_BASELINES
-    from glycast.models.evaluation.plots import save_plots
-    from glycast.models.evaluation.summary import summarise
+    from glycast.models.forecast.evaluation import cohort, tables
+    from glycast.models.forecast.evaluation.backtest import backtest
+    from glycast.models.forecast.evaluation.baselines import LIGHT_BASELINES
+    from glycast.models.forecast.evaluation.plots import save_plots
+    from glycast.models.forecast.evaluation.summary import summarise
 
     people = _people(folder, patient)
     groups = cohort.groups(
@@ -103,6 +103,6 @@ def _people(folder: Path | None, email: str | None) -> "list[Person]":
 
     if folder:
         return list(read_people(folder))
-    from glycast.services.records import stored_record
+    from glycast.services.timeline.records import stored_record
 
     return [Person("stored", "patient", None, None, stored_record(email or ""))]

@@ -43,7 +43,8 @@ def import_files(
 ) -> None:
     """Import vendors' exports, or ZIPs of them, for the patient with this EMAIL."""
     from glycast.domain.time import format_time
-    from glycast.services import import_here, imports, users
+    from glycast.services.accounts import users
+    from glycast.services.imports import import_inline, imports
     from glycast.services.startup import open_database
     from glycast.settings import Settings
 
@@ -63,12 +64,12 @@ def import_files(
         click.echo(json.dumps(row) if as_json else "  ".join(row.values()))
     if undo:
         job_id = imports.undo(db, patient, undo).job_id
-        result = _result("Undoing", import_here.follow(db, settings, patient, job_id))
+        result = _result("Undoing", import_inline.follow(db, settings, patient, job_id))
         click.echo(json.dumps(result) if as_json else f"Removed {result['removed']:,} items.")
     for path in files:
         with path.open("rb") as file:
             job_id = imports.submit(db, patient, file, path.name, options).job_id
-        result = _result(path.name, import_here.follow(db, settings, patient, job_id))
+        result = _result(path.name, import_inline.follow(db, settings, patient, job_id))
         click.echo(json.dumps(result) if as_json else "\n".join(_described(path.name, result)))
 
 

@@ -24,7 +24,7 @@ def train_motion(
     from tqdm import tqdm
 
     from glycast.formats.motion_folder import read_recordings
-    from glycast.models.forecaster import write_model
+    from glycast.models.forecast.forecaster import write_model
     from glycast.models.motion.curriculum import set_aside
     from glycast.models.motion.general import SCHEDULE, train_general
     from glycast.models.motion.memory import write_memory

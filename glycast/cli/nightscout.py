@@ -32,7 +32,7 @@ def migrate(email: str, address: str, secret: str | None, as_json: bool) -> None
 
     from glycast.domain.time import format_time
     from glycast.domain.users import Role
-    from glycast.services import users
+    from glycast.services.accounts import users
     from glycast.services.nightscout import migration
     from glycast.services.nightscout.sites import Site
     from glycast.services.startup import open_database

@@ -6,14 +6,14 @@ from pathlib import Path
 
 import click
 
-from glycast.api import server, tls
 from glycast.api.app import create_app
+from glycast.api.http import server, tls
 from glycast.cli import address
 from glycast.domain.errors import InvalidInputError
 from glycast.log_format import configure_logging
 from glycast.services.startup import open_database
 from glycast.settings import Settings
-from glycast.storage.database import Database
+from glycast.storage.engine.database import Database
 from glycast.workers.supervisor import Supervisor
 
 

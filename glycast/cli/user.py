@@ -10,7 +10,7 @@ from glycast.domain.glucose import Unit
 from glycast.domain.users import Role, User
 
 if TYPE_CHECKING:
-    from glycast.storage.database import Database
+    from glycast.storage.engine.database import Database
 
 _json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 
@@ -29,7 +29,7 @@ def user() -> None:
 @_json_option
 def add(email: str, role: str, timezone: str, unit: str, name: str | None, as_json: bool) -> None:
     """Add an account. Prints a first token, and a link that sets its password."""
-    from glycast.services import users
+    from glycast.services.accounts import users
 
     db = _database()
     _welcome(db, users.add(db, email, Role(role), timezone, name, Unit(unit)).user, as_json)
@@ -41,7 +41,7 @@ def add(email: str, role: str, timezone: str, unit: str, name: str | None, as_js
 @_json_option
 def link(email: str, forget_totp: bool, as_json: bool) -> None:
     """Print a new password link. It is for someone who has lost theirs, or their password."""
-    from glycast.services import second_factors, users
+    from glycast.services.accounts import second_factors, users
 
     db = _database()
     account = users.with_email(db, email)
@@ -55,7 +55,7 @@ def link(email: str, forget_totp: bool, as_json: bool) -> None:
 @click.argument("new_email")
 def rename(email: str, new_email: str) -> None:
     """Change an account's email. With `link`, this gives a grown child their own login."""
-    from glycast.services import users
+    from glycast.services.accounts import users
 
     db = _database()
     users.rename(db, users.with_email(db, email), new_email)
@@ -66,7 +66,8 @@ def rename(email: str, new_email: str) -> None:
 @click.confirmation_option(prompt="Erase this account and all its data, for good?")
 def erase(email: str) -> None:
     """Erase an account and all its data. Returns when that is done."""
-    from glycast.services import erasure, users
+    from glycast.services.accounts import users
+    from glycast.services.privacy import erasure
 
     db = _database()
     erasure.erase(db, users.with_email(db, email))
@@ -78,7 +79,7 @@ def erase(email: str) -> None:
 @_json_option
 def import_account(file: Path, as_json: bool) -> None:
     """Add a patient from another Glycast, with all that their export holds."""
-    from glycast.services import archive
+    from glycast.services.privacy import archive
     from glycast.settings import Settings
 
     db = _database()
@@ -93,7 +94,7 @@ def _database() -> "Database":
 
 
 def _welcome(db: "Database", account: User, as_json: bool) -> None:
-    from glycast.services import logins
+    from glycast.services.accounts import logins
 
     _, token = logins.issue_token(db, account, "command line")
     _print({"id": account.id, "token": token, "password_link": _new_link(db, account)}, as_json)
@@ -101,7 +102,7 @@ def _welcome(db: "Database", account: User, as_json: bool) -> None:
 
 def _new_link(db: "Database", account: User) -> str:
     from glycast.cli.address import public_url
-    from glycast.services import users
+    from glycast.services.accounts import users
     from glycast.settings import Settings
 
     return users.password_link(public_url(Settings()), users.reset_password_link(db, account))

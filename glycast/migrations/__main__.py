@@ -7,8 +7,8 @@ from alembic import command
 from alembic.script import ScriptDirectory
 
 from glycast.migrations.upgrade import alembic_config, upgrade
-from glycast.storage.catalogue import all_metadata
-from glycast.storage.database import Database
+from glycast.storage.engine.catalogue import all_metadata
+from glycast.storage.engine.database import Database
 
 with TemporaryDirectory() as folder:
     db = Database(f"sqlite:///{folder}/scratch.db")

@@ -1,1 +1,1 @@
-"""The glucose forecaster: inputs, training, evaluation, TFLite export and inference."""
+"""The networks, for glucose forecasts and for motion, and their TFLite files."""

@@ -5,11 +5,12 @@ from glycast.domain.entries import Dose, Meal
 from glycast.domain.ingest import Sent, Source
 from glycast.domain.time import DAY, Instant, now
 from glycast.domain.users import DiabetesType, Patient, Role, User
-from glycast.services import shares, training, users
-from glycast.services.ingest.entries import add_entries
-from glycast.services.ingest.readings import add_readings
-from glycast.storage.database import Database
-from glycast.storage.shares import Terms
+from glycast.services.accounts import shares, users
+from glycast.services.forecasts import training
+from glycast.services.timeline.ingest.entries import add_entries
+from glycast.services.timeline.ingest.readings import add_readings
+from glycast.storage.accounts.shares import Terms
+from glycast.storage.engine.database import Database
 
 _HISTORY_SECONDS = 28 * DAY
 _RUNS_FOR_SECONDS = 7 * DAY

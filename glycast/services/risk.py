@@ -14,9 +14,10 @@ from glycast.domain.motion import Activity
 from glycast.domain.risk import Answers, Respondent, Traits
 from glycast.domain.time import DAY, END_OF_TIME, now
 from glycast.domain.users import DiabetesType, Patient
-from glycast.services import activities, motion_models
-from glycast.storage import entries, risk_cohort
-from glycast.storage.database import Database
+from glycast.services.activity import activities, motion_models
+from glycast.storage import risk_cohort
+from glycast.storage.engine.database import Database
+from glycast.storage.timeline import entries
 
 MOST_IN_THE_COHORT = 20_000
 _WITHOUT_DIABETES = (DiabetesType.NONE, DiabetesType.PREDIABETES)

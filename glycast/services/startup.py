@@ -2,7 +2,7 @@
 
 from glycast.domain.errors import ConflictError, NotFoundError
 from glycast.settings import Settings
-from glycast.storage.database import UNAVAILABLE, Database
+from glycast.storage.engine.database import UNAVAILABLE, Database
 
 _FILE = "glycast.db"
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from sqlalchemy import JSON, Column, Connection, Integer, Table, delete, select
 
 from glycast.domain.risk import Traits
-from glycast.storage.schema import metadata
+from glycast.storage.engine.schema import metadata
 
 risk_cohort = Table(
     "risk_cohort",

@@ -9,10 +9,10 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from glycast.domain.jobs import POLICIES, Job, Queue
-from glycast.services import job_runner
+from glycast.services.jobs import job_runner
 from glycast.settings import Settings
-from glycast.storage.database import Database
-from glycast.storage.jobs import LEASE_SECONDS
+from glycast.storage.engine.database import Database
+from glycast.storage.jobs.jobs import LEASE_SECONDS
 from glycast.workers.health import report_well
 
 log = logging.getLogger(__name__)

@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 from glycast.domain.jobs import Queue
 from glycast.domain.time import DAY, MINUTE
-from glycast.services import job_runner
-from glycast.storage.database import UNAVAILABLE, Database
+from glycast.services.jobs import job_runner
+from glycast.storage.engine.database import UNAVAILABLE, Database
 
 log = logging.getLogger(__name__)
 

@@ -11,10 +11,10 @@ from celery.beat import EmbeddedService
 
 from glycast.domain.jobs import Queue
 from glycast.log_format import current_id
-from glycast.services import job_runner, schedule
+from glycast.services.jobs import job_runner, schedule
 from glycast.services.startup import connect
 from glycast.settings import Settings
-from glycast.storage.database import Database
+from glycast.storage.engine.database import Database
 from glycast.workers.celery_app import RUN_JOB, TICK, TICK_QUEUE, celery_app
 from glycast.workers.health import report_well
 from glycast.workers.relay import Relay

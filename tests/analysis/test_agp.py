@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from glycast.analysis.agp import MINUTES, profile_of
 from glycast.domain.time import DAY
-from tests.traces import MARCH, UTC, day_with, spaced, trace_of
+from tests.support.traces import MARCH, UTC, day_with, spaced, trace_of
 
 
 def test_percentiles_are_those_of_the_days():

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from glycast.analysis.episodes import high_episodes, low_episodes
-from tests.traces import MARCH, spaced, trace_of
+from tests.support.traces import MARCH, spaced, trace_of
 
 
 def lengths(kind, values, minutes=5):

@@ -10,7 +10,7 @@ from glycast.analysis.metrics import metrics_of
 from glycast.analysis.trace import weighted
 from glycast.domain.glucose import Unit
 from glycast.formats.record_folder import read_record
-from tests.traces import spaced, trace_of
+from tests.support.traces import spaced, trace_of
 
 
 def band_of(mg_dl):

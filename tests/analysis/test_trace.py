@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.traces import MARCH, spaced, trace_of
+from tests.support.traces import MARCH, spaced, trace_of
 
 
 def minutes_of(readings):

@@ -2,8 +2,8 @@ from prometheus_client.parser import text_string_to_metric_families
 from sqlalchemy.exc import OperationalError
 
 from glycast.domain.time import now
-from tests.in_process import ME
-from tests.uploads import ending_now, upload
+from tests.support.in_process import ME
+from tests.support.uploads import ending_now, upload
 
 
 def test_metrics_show_ingest_queue_age_and_forecast_coverage(glycast, patient, set_clock):

@@ -6,8 +6,8 @@ from hypothesis import settings as hypothesis_settings
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import response_schema_conformance
 
-from tests.in_process import ME
-from tests.uploads import ending_now, upload
+from tests.support.in_process import ME
+from tests.support.uploads import ending_now, upload
 
 # The first never ends, the next two end the caller's login, and the last would look up any host.
 NOT_FUZZED = {"stream", "log_out", "revoke_token", "add_channel"}

@@ -4,7 +4,7 @@ import pytest
 from sqlalchemy.exc import OperationalError
 
 from glycast.log_format import PrivateFormatter
-from tests.in_process import ME
+from tests.support.in_process import ME
 
 JSON = {"Content-Type": "application/json"}
 READING = {"unit": "mg/dL", "readings": [{"time": "2026-03-01T00:00:00Z", "value": 100}]}

@@ -7,7 +7,7 @@ from fastapi.routing import iter_route_contexts
 
 from glycast.api.nightscout.app import _ROUTES as NIGHTSCOUT_ROUTES
 from glycast.domain.time import HOUR, format_time, now
-from tests.in_process import ME
+from tests.support.in_process import ME
 
 LEVELS = {
     "open": """health readiness log_in log_in_browser request_password_reset get_fhir_capabilities

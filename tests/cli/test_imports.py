@@ -5,10 +5,10 @@ from click.testing import CliRunner
 
 from glycast.cli import main
 from glycast.domain.time import format_time
-from tests.deployments import finished_job
-from tests.in_process import ME
-from tests.servers import wait_for
-from tests.vendor_files import at, plain
+from tests.support.deployments import finished_job
+from tests.support.in_process import ME
+from tests.support.servers import wait_for
+from tests.support.vendor_files import at, plain
 
 EMAIL = "patient@example.org"
 

@@ -1,9 +1,9 @@
 import pytest
 
 from tests.compose.stack import Stack
-from tests.filled import MARKER
-from tests.notification_mock import notification_mock
-from tests.requirements import require_program
+from tests.support.filled import MARKER
+from tests.support.notification_mock import notification_mock
+from tests.support.requirements import require_program
 
 
 @pytest.fixture(scope="module")

@@ -7,11 +7,11 @@ import re
 from sqlalchemy import func, select
 
 from glycast.domain.time import now
-from glycast.storage.jobs import jobs
-from tests.filled import MARKER, PASSWORD, fill
-from tests.in_process import ME
-from tests.notification_mock import notification_mock
-from tests.servers import wait_for
+from glycast.storage.jobs.jobs import jobs
+from tests.support.filled import MARKER, PASSWORD, fill
+from tests.support.in_process import ME
+from tests.support.notification_mock import notification_mock
+from tests.support.servers import wait_for
 
 
 def use_everything(service):

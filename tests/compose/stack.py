@@ -20,9 +20,9 @@ import httpx
 
 from glycast.services.startup import connect
 from glycast.settings import Settings
-from tests import servers
-from tests.requirements import require_program
-from tests.servers import Program, free_port, wait_for
+from tests.support import servers
+from tests.support.requirements import require_program
+from tests.support.servers import Program, free_port, wait_for
 
 CHECKOUT = Path(__file__).parents[2]
 CADDYFILE = CHECKOUT / "deploy" / "Caddyfile"

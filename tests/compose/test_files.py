@@ -10,7 +10,7 @@ from glycast.domain.jobs import Queue
 from glycast.settings import Settings
 from tests.compose.stack import CADDYFILE, CHECKOUT, compose_services
 from tests.manual.pages import PAGES
-from tests.requirements import require_program
+from tests.support.requirements import require_program
 
 ONE_SHOT = {"secrets", "migrate"}
 

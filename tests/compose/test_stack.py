@@ -13,11 +13,11 @@ from glycast.domain.time import now
 from tests.compose.leaks import leaks, make_mistakes, use_everything
 from tests.end_to_end.test_live_alerts import events, next_named
 from tests.end_to_end.test_main_job import check_main_job
-from tests.filled import MARKER
-from tests.in_process import ME
 from tests.manual.pages import PAGES
-from tests.servers import Program, wait_for
-from tests.uploads import upload
+from tests.support.filled import MARKER
+from tests.support.in_process import ME
+from tests.support.servers import Program, wait_for
+from tests.support.uploads import upload
 
 GIB = 2**30
 

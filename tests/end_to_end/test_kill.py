@@ -8,10 +8,10 @@ import httpx
 import psutil
 
 from glycast.domain.time import DAY, now, parse_time
-from tests.deployments import finished_job
-from tests.in_process import ME
-from tests.servers import wait_for
-from tests.uploads import simulated_days, upload
+from tests.support.deployments import finished_job
+from tests.support.in_process import ME
+from tests.support.servers import wait_for
+from tests.support.uploads import simulated_days, upload
 
 
 def test_no_acknowledged_reading_is_lost_and_a_running_job_finishes(service):

@@ -4,10 +4,10 @@ import json
 
 import pytest
 
-from tests.in_process import ME
-from tests.notification_mock import notification_mock
-from tests.servers import wait_for
-from tests.uploads import ending_now, upload
+from tests.support.in_process import ME
+from tests.support.notification_mock import notification_mock
+from tests.support.servers import wait_for
+from tests.support.uploads import ending_now, upload
 
 
 def events(response):

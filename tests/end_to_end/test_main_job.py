@@ -9,12 +9,12 @@ from examples import phone_client
 from glycast.domain.entries import DoseKind
 from glycast.domain.time import DAY, format_time, now
 from glycast.formats.record_folder import read_record
-from glycast.storage.users import users
-from tests.deployments import finished_job
-from tests.in_process import ME
+from glycast.storage.accounts.users import users
 from tests.nlp.speech.voices import speak
-from tests.servers import wait_for
-from tests.uploads import upload
+from tests.support.deployments import finished_job
+from tests.support.in_process import ME
+from tests.support.servers import wait_for
+from tests.support.uploads import upload
 
 # The general model never saw this person.
 PERSON = "cgm/azt1d/02"

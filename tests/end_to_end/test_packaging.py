@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.in_process import ME
-from tests.requirements import require_program
-from tests.uploads import ending_now, upload
+from tests.support.in_process import ME
+from tests.support.requirements import require_program
+from tests.support.uploads import ending_now, upload
 
 CHECKOUT = Path(__file__).parents[2]
 PIP = [sys.executable, "-m", "pip", "--quiet"]

@@ -10,10 +10,10 @@ import psutil
 import pytest
 import trustme
 
-from tests.deployments import GLYCAST
-from tests.in_process import ME
-from tests.servers import is_listening, wait_for
-from tests.uploads import ending_now, upload
+from tests.support.deployments import GLYCAST
+from tests.support.in_process import ME
+from tests.support.servers import is_listening, wait_for
+from tests.support.uploads import ending_now, upload
 
 
 def answers_over_tls(port, **trust):

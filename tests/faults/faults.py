@@ -11,13 +11,14 @@ from sqlalchemy import select, update
 
 from glycast.domain.jobs import JobStatus, Queue
 from glycast.domain.time import DAY, MINUTE, utc_midnight
-from glycast.models.forecaster import general_model
-from glycast.storage import model_versions, users
-from glycast.storage.jobs import LEASE_SECONDS, jobs
+from glycast.models.forecast.forecaster import general_model
+from glycast.storage.accounts import users
+from glycast.storage.forecasts import model_versions
+from glycast.storage.jobs.jobs import LEASE_SECONDS, jobs
 from tests.faults.phones import Phone
 from tests.faults.surroundings import filled
-from tests.in_process import ME
-from tests.servers import wait_for
+from tests.support.in_process import ME
+from tests.support.servers import wait_for
 
 
 class Faults:

@@ -8,8 +8,8 @@ from contextlib import contextmanager, suppress
 import httpx
 
 from glycast.domain.time import DAY, HOUR, MINUTE, format_time, now
-from tests.in_process import ME
-from tests.servers import wait_for
+from tests.support.in_process import ME
+from tests.support.servers import wait_for
 
 STEP_SECONDS = 2
 # Older than any training looks.

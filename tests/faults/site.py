@@ -10,11 +10,11 @@ import psutil
 from glycast.domain.jobs import Queue
 from glycast.domain.users import Role
 from glycast.migrations.upgrade import upgrade
-from glycast.services import logins, users
-from glycast.storage.database import UNAVAILABLE
-from tests.deployments import GLYCAST, LIGHT_QUEUES, Deployment
+from glycast.services.accounts import logins, users
+from glycast.storage.engine.database import UNAVAILABLE
 from tests.faults.surroundings import Clock, scratch_volume
-from tests.servers import Program, Redis, free_port, postgres_server, wait_for
+from tests.support.deployments import GLYCAST, LIGHT_QUEUES, Deployment
+from tests.support.servers import Program, Redis, free_port, postgres_server, wait_for
 
 
 class Site(ExitStack):

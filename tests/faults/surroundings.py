@@ -7,7 +7,7 @@ import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from tests.requirements import unavailable
+from tests.support.requirements import unavailable
 
 
 class Clock:

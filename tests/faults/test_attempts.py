@@ -5,9 +5,9 @@ from sqlalchemy.exc import OperationalError
 
 from glycast.domain.jobs import JobKind, Queue
 from glycast.domain.time import HOUR, MINUTE, now
-from glycast.services import job_runner
-from glycast.storage.jobs import LEASE_SECONDS
-from tests.in_process import ME
+from glycast.services.jobs import job_runner
+from glycast.storage.jobs.jobs import LEASE_SECONDS
+from tests.support.in_process import ME
 
 
 @pytest.mark.parametrize(("step_seconds", "status"), [(MINUTE, "done"), (6 * HOUR, "failed")])

@@ -5,12 +5,12 @@ from sqlalchemy import select
 
 from glycast.domain.jobs import JobKind
 from glycast.domain.time import DAY, HOUR, format_time, utc_midnight
-from glycast.storage import jobs
-from glycast.storage.nights import nights
+from glycast.storage.jobs import jobs
+from glycast.storage.jobs.nightly_runs import nights
 from tests.faults.phones import Phone, wait_until_heard
-from tests.in_process import ME
-from tests.notification_mock import notification_mock
-from tests.servers import wait_for
+from tests.support.in_process import ME
+from tests.support.notification_mock import notification_mock
+from tests.support.servers import wait_for
 
 at_scale_only = pytest.mark.parametrize("site", ["at_scale"], indirect=True)
 

@@ -8,15 +8,15 @@ from sqlalchemy import func, select
 
 from glycast.domain.jobs import JobKind, JobStatus
 from glycast.domain.time import DAY, parse_time, utc_midnight
-from glycast.models.forecaster import general_model
-from glycast.storage.forecasts import forecasts
-from glycast.storage.jobs import jobs
-from glycast.storage.users import users
+from glycast.models.forecast.forecaster import general_model
+from glycast.storage.accounts.users import users
+from glycast.storage.forecasts.forecasts import forecasts
+from glycast.storage.jobs.jobs import jobs
 from tests.faults.faults import Faults, give_model
 from tests.faults.phones import Phone, glucose_at, uploading, wait_until_heard
-from tests.in_process import ME
-from tests.notification_mock import notification_mock
-from tests.servers import wait_for
+from tests.support.in_process import ME
+from tests.support.notification_mock import notification_mock
+from tests.support.servers import wait_for
 
 SEED = int(os.environ.get("GLYCAST_TEST_SEED", 1))
 EMBEDDED = Counter(

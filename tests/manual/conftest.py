@@ -3,11 +3,11 @@ from sqlalchemy import update
 
 from glycast.analysis.simulation import Habit
 from glycast.domain.users import Role
-from glycast.services import logins, shares, users
+from glycast.services.accounts import logins, shares, users
 from glycast.services.demo import SimulatedPhone
-from glycast.storage import users as user_rows
-from glycast.storage.shares import Terms
-from tests.deployments import Deployment
+from glycast.storage.accounts import users as user_rows
+from glycast.storage.accounts.shares import Terms
+from tests.support.deployments import Deployment
 
 
 @pytest.fixture(scope="package")

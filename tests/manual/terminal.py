@@ -10,9 +10,9 @@ import sys
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from tests.deployments import GLYCAST
 from tests.manual.pages import ROOT
-from tests.servers import free_port
+from tests.support.deployments import GLYCAST
+from tests.support.servers import free_port
 
 _ELSEWHERE = re.compile(r"\b\w+://(?!\$)[^\s'\"]*")
 # A server gets a free port on loopback, and stays up behind the commands that follow it.

@@ -6,12 +6,12 @@ import pytest
 from sqlalchemy import select
 
 from glycast.domain.jobs import JobStatus, Queue
-from glycast.storage.jobs import jobs
+from glycast.storage.jobs.jobs import jobs
 from tests.manual.outputs import is_shown
 from tests.manual.pages import PAGES, ROOT, Page, every_page
 from tests.manual.terminal import Terminal
-from tests.requirements import require_program
-from tests.servers import wait_for
+from tests.support.requirements import require_program
+from tests.support.servers import wait_for
 
 
 def follow(page, terminal, site):

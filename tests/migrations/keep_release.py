@@ -7,12 +7,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from glycast.domain.time import now
-from glycast.services import backup
+from glycast.services.privacy import backup
 from glycast.services.startup import open_database
 from glycast.settings import Settings
-from tests.filled import PASSWORD, fill
-from tests.in_process import ME, Glycast
-from tests.notification_mock import notification_mock
+from tests.support.filled import PASSWORD, fill
+from tests.support.in_process import ME, Glycast
+from tests.support.notification_mock import notification_mock
 
 RELEASES = Path(__file__).parent / "releases"
 PARTS = """readings meals doses activity sleep events logs foods imports forecast forecasts model

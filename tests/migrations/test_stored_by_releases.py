@@ -8,8 +8,8 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from glycast.services import archive, backup
-from glycast.storage.catalogue import all_metadata
+from glycast.services.privacy import archive, backup
+from glycast.storage.engine.catalogue import all_metadata
 from tests.migrations.keep_release import RELEASES, answers, keep
 
 FOLDERS = sorted(RELEASES.iterdir())

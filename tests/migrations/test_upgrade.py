@@ -6,8 +6,8 @@ from alembic.migration import MigrationContext
 
 from glycast.domain.errors import ConflictError
 from glycast.migrations.upgrade import upgrade
-from glycast.storage.catalogue import all_metadata
-from glycast.storage.sqlite import is_safe
+from glycast.storage.engine.catalogue import all_metadata
+from glycast.storage.engine.sqlite import is_safe
 
 
 def test_the_revisions_build_the_tables_that_the_code_uses(db):

@@ -6,7 +6,7 @@ from glycast.domain.errors import InvalidInputError
 from glycast.notifications.network_guard import is_allowed
 from glycast.notifications.sending import checked_label, send, service_for
 from glycast.notifications.wording import TEST_MESSAGE, Message
-from tests.notification_mock import notification_mock
+from tests.support.notification_mock import notification_mock
 
 
 @pytest.mark.parametrize(

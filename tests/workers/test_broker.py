@@ -4,8 +4,8 @@ from redis.exceptions import ConnectionError
 
 from glycast.settings import Settings
 from glycast.workers.celery_app import celery_app
-from tests.requirements import require_program
-from tests.servers import Program, free_port, is_listening, wait_for
+from tests.support.requirements import require_program
+from tests.support.servers import Program, free_port, is_listening, wait_for
 
 
 @pytest.fixture

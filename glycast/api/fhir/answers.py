@@ -9,10 +9,10 @@ from fastapi.responses import JSONResponse
 from pydantic_core import to_json
 from starlette.exceptions import HTTPException
 
-from glycast.api import problems
-from glycast.api.credentials import bearer
-from glycast.api.dependencies import AuthenticatedRoute
 from glycast.api.fhir.codes import Json
+from glycast.api.http import problems
+from glycast.api.http.credentials import bearer
+from glycast.api.http.dependencies import AuthenticatedRoute
 from glycast.domain.errors import RateLimitedError, RefusalError
 
 PREFIX = "/fhir"

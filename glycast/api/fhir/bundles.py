@@ -6,8 +6,6 @@ from uuid import NAMESPACE_URL, uuid5
 from fastapi import Query, Request
 from fastapi.concurrency import run_in_threadpool
 
-from glycast.api.bodies import validated
-from glycast.api.dependencies import Db, GlucoseReadablePatient
 from glycast.api.fhir import codes, resources
 from glycast.api.fhir.answers import RESOURCE, FhirResponse, base_url, fhir_router, outcome
 from glycast.api.fhir.codes import READING_UNITS, Json, Kind
@@ -15,6 +13,8 @@ from glycast.api.fhir.ids import ReadingId
 from glycast.api.fhir.patients import id_in, opened
 from glycast.api.fhir.search import Search, documented
 from glycast.api.fhir.submitted import NotKept, Submission
+from glycast.api.http.bodies import validated
+from glycast.api.http.dependencies import Db, GlucoseReadablePatient
 from glycast.domain.entries import Reading
 from glycast.domain.errors import InvalidInputError, NotFoundError
 from glycast.domain.ingest import Unreadable
@@ -22,8 +22,9 @@ from glycast.domain.limits import MAX_BATCH_ITEMS
 from glycast.domain.sharing import Scope
 from glycast.domain.time import format_time
 from glycast.domain.users import Patient
-from glycast.services import receipts, reports
-from glycast.services.receipts import Receipt
+from glycast.services.reports import reports
+from glycast.services.timeline import fhir_ingest
+from glycast.services.timeline.fhir_ingest import Receipt
 
 router = fhir_router()
 
@@ -104,7 +105,7 @@ def _submit(request: Request, body: bytes, named: str | None) -> FhirResponse:
     submission = validated(Submission, body)
     patient, items = _patient_of(request, submission, named), submission.items()
     readings = [item for item in items if not isinstance(item, NotKept)]
-    stored = iter(receipts.store(request.app.state.db, patient, readings))
+    stored = iter(fhir_ingest.store(request.app.state.db, patient, readings))
     responses = [
         _response(patient, item if isinstance(item, NotKept) else next(stored)) for item in items
     ]

@@ -6,7 +6,6 @@ from fastapi import Request
 
 from glycast.analysis.periods import period_of
 from glycast.analysis.report import Report
-from glycast.api.dependencies import Db
 from glycast.api.fhir import codes, resources
 from glycast.api.fhir.answers import FhirResponse, fhir_router
 from glycast.api.fhir.codes import READING_UNITS, SUMMARY_KINDS, Json, Kind
@@ -14,11 +13,13 @@ from glycast.api.fhir.ids import ReadingId, SummaryId, no_such_resource, parse_i
 from glycast.api.fhir.named import named
 from glycast.api.fhir.patients import opened, subject_of
 from glycast.api.fhir.search import BY_POST, Search, documented
+from glycast.api.http.dependencies import Db
 from glycast.domain.errors import InvalidInputError
 from glycast.domain.time import now
 from glycast.domain.users import Patient
-from glycast.services import history, reports
-from glycast.storage.database import Database
+from glycast.services.reports import reports
+from glycast.services.timeline import history
+from glycast.storage.engine.database import Database
 
 router = fhir_router()
 

@@ -2,11 +2,11 @@
 
 from fastapi import Request
 
-from glycast.accounts import access
-from glycast.api.dependencies import Caller, Db, GlucoseReadablePatient
+from glycast.access import access
 from glycast.api.fhir.answers import FhirResponse, base_url, fhir_router
 from glycast.api.fhir.resources import patient_resource
 from glycast.api.fhir.search import BY_POST, Search, documented
+from glycast.api.http.dependencies import Caller, Db, GlucoseReadablePatient
 from glycast.domain.errors import InvalidInputError
 from glycast.domain.sharing import Scope
 from glycast.domain.users import Patient, Role

@@ -12,7 +12,7 @@ from glycast.domain.entries import Reading
 from glycast.domain.glucose import Unit
 from glycast.domain.time import format_time
 from glycast.domain.users import Patient
-from glycast.services.agp_report import pdf_of
+from glycast.services.reports.agp_report import pdf_of
 
 _LABORATORY = [concept(codes.OBSERVATION_CATEGORIES, "laboratory", "Laboratory")]
 _TOO_LITTLE = "Too little data to rely on: under 14 days, or the sensor was active under 70%."

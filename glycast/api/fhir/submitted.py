@@ -6,8 +6,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 from pydantic.alias_generators import to_camel
 
 from glycast.api.fhir.codes import KINDS_BY_LOINC, LOINC, READING_UNITS, Kind
-from glycast.api.native.fields import GlucoseUnit, Name, Number, Time
-from glycast.api.problems import field_error
+from glycast.api.http.problems import field_error
+from glycast.api.native.shared.fields import GlucoseUnit, Name, Number, Time
 from glycast.domain.entries import Reading
 from glycast.domain.glucose import Unit, checked_mg_dl, looks_mislabelled
 from glycast.domain.ingest import Unreadable

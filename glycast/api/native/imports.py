@@ -5,11 +5,11 @@ from typing import Annotated
 from fastapi import Form, UploadFile
 from pydantic import BaseModel, BeforeValidator, Field
 
-from glycast.api.dependencies import Db, IdempotencyKey, OwnPatient, patient_router
-from glycast.api.native.fields import Change, FromValue, GlucoseUnit, Name, TimeOut
+from glycast.api.http.dependencies import Db, IdempotencyKey, OwnPatient, patient_router
+from glycast.api.native.shared.fields import Change, FromValue, GlucoseUnit, Name, TimeOut
 from glycast.formats.vendors.options import DateOrder, ImportOptions
-from glycast.services import imports
-from glycast.storage.imports import ImportStatus, Summary
+from glycast.services.imports import imports
+from glycast.storage.imports.imports import ImportStatus, Summary
 
 router = patient_router("imports")
 

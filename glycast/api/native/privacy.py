@@ -5,9 +5,10 @@ from tempfile import TemporaryFile
 
 from fastapi.responses import StreamingResponse
 
-from glycast.api.dependencies import Caller, Db, OwnPatient, patient_router
-from glycast.api.native.security import Proof
-from glycast.services import archive, erasure, logins
+from glycast.api.http.dependencies import Caller, Db, OwnPatient, patient_router
+from glycast.api.native.accounts.security import Proof
+from glycast.services.accounts import logins
+from glycast.services.privacy import archive, erasure
 
 router = patient_router("privacy")
 

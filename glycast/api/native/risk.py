@@ -6,9 +6,9 @@ from pydantic import BaseModel, Field, model_validator
 
 from glycast.analysis.risk.model import shipped_model
 from glycast.analysis.risk.similarity import Band
-from glycast.api.dependencies import Db, OwnPatient, patient_router
-from glycast.api.native.activities import ProfileSummary, summary
-from glycast.api.native.fields import Change, FromValue, Number
+from glycast.api.http.dependencies import Db, OwnPatient, patient_router
+from glycast.api.native.activity.activities import ProfileSummary, summary
+from glycast.api.native.shared.fields import Change, FromValue, Number
 from glycast.domain.risk import Answers, Sex
 from glycast.services import risk
 

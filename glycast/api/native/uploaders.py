@@ -6,13 +6,19 @@ import orjson
 from fastapi import Request
 from pydantic import BaseModel, Field
 
-from glycast.api.credentials import presented_credential
-from glycast.api.dependencies import AppSettings, Db, IdempotencyKey, OwnPatient, patient_router
-from glycast.api.native.fields import Change, FromValue, Name, TimeOut
-from glycast.api.native.paging import PageQuery
-from glycast.api.threads import in_thread
+from glycast.api.http.credentials import presented_credential
+from glycast.api.http.dependencies import (
+    AppSettings,
+    Db,
+    IdempotencyKey,
+    OwnPatient,
+    patient_router,
+)
+from glycast.api.http.threads import in_thread
+from glycast.api.native.shared.fields import Change, FromValue, Name, TimeOut
+from glycast.api.native.shared.paging import PageQuery
 from glycast.domain.nightscout import Collection
-from glycast.services import uploaders
+from glycast.services.nightscout import uploaders
 
 router = patient_router("uploaders")
 

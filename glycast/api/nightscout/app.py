@@ -13,13 +13,13 @@ from starlette.responses import Response
 from starlette.routing import compile_path
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from glycast.api.http.problems import status_of
+from glycast.api.http.threads import in_thread
 from glycast.api.nightscout import properties, status, v1, v3
 from glycast.api.nightscout.calls import Call, Handler, answer
-from glycast.api.problems import status_of
-from glycast.api.threads import in_thread
 from glycast.domain.errors import RateLimitedError, RefusalError
-from glycast.services import uploaders
-from glycast.storage.database import UNAVAILABLE
+from glycast.services.nightscout import uploaders
+from glycast.storage.engine.database import UNAVAILABLE
 
 log = logging.getLogger(__name__)
 

@@ -10,9 +10,9 @@ import orjson
 from starlette.requests import Request
 from starlette.responses import Response
 
-from glycast.api.group_commit import group_commit
-from glycast.api.request_limits import MIB, allow_body_of
-from glycast.api.threads import INLINE_ITEMS, glance, in_thread
+from glycast.api.http.group_commit import group_commit
+from glycast.api.http.request_limits import MIB, allow_body_of
+from glycast.api.http.threads import INLINE_ITEMS, glance, in_thread
 from glycast.domain.errors import (
     ForbiddenError,
     InvalidInputError,
@@ -21,10 +21,9 @@ from glycast.domain.errors import (
     UnauthenticatedError,
 )
 from glycast.domain.nightscout import Access, Collection, Written
-from glycast.services import uploaders
-from glycast.services.ingest.together import Batch
-from glycast.services.nightscout import writing
-from glycast.storage.database import Database
+from glycast.services.nightscout import uploaders, writing
+from glycast.services.timeline.ingest.group_commit import Batch
+from glycast.storage.engine.database import Database
 
 JSON = "application/json; charset=utf-8"
 # Juggluco's largest batch is 10,440 readings in 3.7 MB.

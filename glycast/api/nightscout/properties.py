@@ -5,8 +5,8 @@ from typing import Any
 import orjson
 from starlette.responses import Response
 
+from glycast.api.http.threads import in_thread
 from glycast.api.nightscout.calls import Call, answer
-from glycast.api.threads import in_thread
 from glycast.domain.glucose import Unit
 from glycast.domain.nightscout import Collection
 from glycast.domain.time import MINUTE, now

@@ -15,13 +15,12 @@ import socketio
 from starlette.types import ASGIApp
 
 from glycast.api.changes import Changes
-from glycast.api.threads import in_thread
+from glycast.api.http.threads import in_thread
 from glycast.domain.errors import RefusalError
 from glycast.domain.nightscout import Access, Collection
-from glycast.services import uploaders
-from glycast.services.nightscout import reading
+from glycast.services.nightscout import reading, uploaders
 from glycast.services.nightscout.feeds import AlarmFeed, Event, StorageFeed
-from glycast.storage.database import UNAVAILABLE, Database
+from glycast.storage.engine.database import UNAVAILABLE, Database
 
 MOST_SUBSCRIPTIONS_PER_PATIENT = 50
 # Access is checked before anything is sent; this only closes a quiet socket that has lost it.

@@ -4,14 +4,14 @@ from typing import Any
 
 from starlette.responses import HTMLResponse, Response
 
+from glycast.api.http.threads import in_thread
 from glycast.api.nightscout.calls import Call, answer
-from glycast.api.threads import in_thread
 from glycast.domain.errors import UnauthenticatedError
 from glycast.domain.glucose import LOW_MG_DL, URGENT_LOW_MG_DL, Unit
 from glycast.domain.nightscout import Collection
 from glycast.formats.nightscout.times import iso
-from glycast.services import uploaders
-from glycast.storage.stamps import now_ms
+from glycast.services.nightscout import uploaders
+from glycast.storage.timeline.change_sequence import now_ms
 
 # Clients switch features by these, so they name the Nightscout whose API this is.
 _VERSIONS = {"version": "15.0.7", "apiVersion": "3.0.3-alpha"}

@@ -9,8 +9,8 @@ from operator import itemgetter
 import orjson
 from starlette.responses import Response, StreamingResponse
 
+from glycast.api.http.threads import glance, in_thread
 from glycast.api.nightscout.calls import JSON, Call, answer
-from glycast.api.threads import glance, in_thread
 from glycast.domain.errors import InvalidInputError
 from glycast.domain.nightscout import Collection, Row, Written
 from glycast.formats.nightscout.filters import Condition

@@ -8,15 +8,15 @@ from urllib.parse import quote
 import orjson
 from starlette.responses import Response
 
+from glycast.api.http.threads import in_thread
 from glycast.api.nightscout.calls import Call, answer
-from glycast.api.threads import in_thread
 from glycast.domain.errors import InvalidInputError, NotFoundError
 from glycast.domain.nightscout import Collection, Row, Written
 from glycast.formats.nightscout.documents import for_v3
 from glycast.formats.nightscout.queries import END_MS, V3_MOST, v3_search
 from glycast.formats.nightscout.times import milliseconds
 from glycast.services.nightscout import editing, reading
-from glycast.storage.stamps import now_ms
+from glycast.storage.timeline.change_sequence import now_ms
 
 _NO_SUCH = "There is no such document."
 

@@ -8,14 +8,14 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.templating import Jinja2Templates
 from pydantic import BaseModel
 
-from glycast.accounts.passwords import LENGTH_RANGE
-from glycast.api.bodies import is_form, validated
-from glycast.api.dependencies import Db
-from glycast.api.problems import status_of
+from glycast.access.passwords import LENGTH_RANGE
+from glycast.api.http.bodies import is_form, validated
+from glycast.api.http.dependencies import Db
+from glycast.api.http.problems import status_of
 from glycast.api.web.policy import PAGE_HEADERS
 from glycast.domain.errors import InvalidInputError, UnauthenticatedError
-from glycast.services import logins
-from glycast.services.users import PASSWORD_LINK_PATH
+from glycast.services.accounts import logins
+from glycast.services.accounts.users import PASSWORD_LINK_PATH
 
 router = APIRouter(prefix=PASSWORD_LINK_PATH, include_in_schema=False)
 _templates = Jinja2Templates(Path(__file__).parent / "templates")

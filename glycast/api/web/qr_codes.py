@@ -3,7 +3,7 @@
 import segno
 from pydantic import BaseModel, Field
 
-from glycast.api.dependencies import authenticated_router
+from glycast.api.http.dependencies import authenticated_router
 
 router = authenticated_router("/v1", "web")
 

@@ -4,15 +4,15 @@ import numpy as np
 import torch
 
 from glycast.domain.forecast import ModelFile
-from glycast.models.export import to_tflite
-from glycast.models.flatbuffer import named_constants
-from glycast.models.inputs import Arrays
+from glycast.models.forecast.export import to_tflite
+from glycast.models.forecast.inputs import Arrays
+from glycast.models.forecast.verification import require, run_checked
 from glycast.models.motion.inputs import CLASSES, INPUT_WIDTHS, OUTPUT_WIDTHS
 from glycast.models.motion.manifest import describe
 from glycast.models.motion.network import Network
 from glycast.models.motion.smoothing import probabilities
 from glycast.models.motion.training import as_tensors
-from glycast.models.verification import require, run_checked
+from glycast.models.tflite.flatbuffer import named_constants
 
 WINDOWS_CHECKED = 128
 _PROBABILITY_TOLERANCE = 2e-3

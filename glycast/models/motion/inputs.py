@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from glycast.domain.motion import CLIMATE_COLUMNS, MOTION_COLUMNS, Activity, Motion
-from glycast.models.inputs import Arrays
+from glycast.models.forecast.inputs import Arrays
 
 Samples: TypeAlias = NDArray[np.float32]
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from glycast.domain.motion import Activity
-from glycast.models.inputs import Arrays
+from glycast.models.forecast.inputs import Arrays
 from glycast.models.motion.inputs import CLASSES, WINDOW_SAMPLES, Samples, build_inputs, direction
 
 # As a logarithm: from 0.8 to 1.25 times as fast.

@@ -7,7 +7,7 @@ import numpy as np
 
 from glycast.domain.motion import GRAVITY_M_S2, MOTION_COLUMNS, Activity
 from glycast.models.motion import falls, inputs, recogniser, smoothing
-from glycast.models.runtime import SIGNATURE, Runtime
+from glycast.models.tflite.runtime import SIGNATURE, Runtime
 
 # Raised whenever a client written for the last one would feed or read a file wrongly.
 CONTRACT_VERSION = 1

@@ -7,7 +7,8 @@ import numpy as np
 
 from glycast.domain.forecast import ModelFile, TrainingOutcome
 from glycast.domain.motion import Activity, Motion
-from glycast.models.inputs import Arrays
+from glycast.models.forecast.inputs import Arrays
+from glycast.models.forecast.verification import VerificationError
 from glycast.models.motion import gate, inputs, teaching
 from glycast.models.motion.examples import FEWEST_SECONDS, Labelled, examples_of
 from glycast.models.motion.export import WINDOWS_CHECKED, exported, network_of
@@ -16,9 +17,8 @@ from glycast.models.motion.memory import Memory
 from glycast.models.motion.network import Network
 from glycast.models.motion.recogniser import recognise
 from glycast.models.motion.summaries import recalled
-from glycast.models.runtime import Runtime
+from glycast.models.tflite.runtime import Runtime
 from glycast.models.training import repeatable
-from glycast.models.verification import VerificationError
 
 Stretches = Mapping[Activity, Sequence[Samples]]
 

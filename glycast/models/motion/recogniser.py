@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from glycast.domain.forecast import ModelFile
 from glycast.domain.motion import Activity, ActivitySpan, Motion
 from glycast.domain.time import Instant
-from glycast.models.forecaster import read_model
-from glycast.models.inputs import Arrays
+from glycast.models.forecast.forecaster import read_model
+from glycast.models.forecast.inputs import Arrays
 from glycast.models.motion import falls, inputs, smoothing
 from glycast.models.motion.inputs import CLASSES, HZ, NO_UPRIGHT, Samples
 

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from glycast.domain.motion import Activity
-from glycast.models.inputs import Arrays
+from glycast.models.forecast.inputs import Arrays
 from glycast.models.motion import inputs
 from glycast.models.motion.body_frame import POSTURE_WIDTH
 from glycast.models.motion.inputs import Samples

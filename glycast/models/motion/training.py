@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from glycast.models.inputs import Arrays
+from glycast.models.forecast.inputs import Arrays
 
 
 def as_tensors(inputs: Arrays) -> dict[str, Tensor]:

@@ -6,11 +6,12 @@ from glycast.domain.jobs import JobKind
 from glycast.domain.time import now
 from glycast.domain.users import User
 from glycast.services.alerts import delivery
-from glycast.services.jobs import check_queue_has_room
+from glycast.services.jobs.jobs import check_queue_has_room
 from glycast.settings import Settings
-from glycast.storage import channels, users, watches
-from glycast.storage.channels import Channel
-from glycast.storage.database import Database
+from glycast.storage.accounts import users
+from glycast.storage.alerts import alert_state, channels
+from glycast.storage.alerts.channels import Channel
+from glycast.storage.engine.database import Database
 
 MOST_CHANNELS = 10
 _NO_CHANNEL = "Alerts reach you only while a Glycast page or app is open: add a channel."
@@ -45,7 +46,7 @@ def of_user(db: Database, user: User) -> list[Channel]:
 def remove(db: Database, user: User, channel_id: str) -> None:
     with db.write() as connection:
         channels.remove(connection, user.key, channel_id)
-        watches.note_change(connection, user.key)
+        alert_state.note_change(connection, user.key)
 
 
 def delivery_warning(db: Database, user: User) -> str | None:

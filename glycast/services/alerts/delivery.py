@@ -2,7 +2,7 @@
 
 from sqlalchemy import Connection
 
-from glycast.accounts import access
+from glycast.access import access
 from glycast.domain.alerts import Alert
 from glycast.domain.errors import TryAgainError
 from glycast.domain.jobs import Job, JobKind
@@ -11,9 +11,12 @@ from glycast.domain.users import Patient
 from glycast.notifications import wording
 from glycast.notifications.wording import Message
 from glycast.settings import Settings
-from glycast.storage import alerts, channels, jobs, readings, users, watches
-from glycast.storage.channels import Channel
-from glycast.storage.database import Database
+from glycast.storage.accounts import users
+from glycast.storage.alerts import alert_state, alerts, channels
+from glycast.storage.alerts.channels import Channel
+from glycast.storage.engine.database import Database
+from glycast.storage.jobs import jobs
+from glycast.storage.timeline import readings
 
 
 def queue_for_patient(connection: Connection, patient: Patient, alert: Alert) -> None:
@@ -55,7 +58,7 @@ def record_failure(connection: Connection, job: Job, error: str) -> None:
 
 def _record(connection: Connection, job: Job, **status: int | str | None) -> None:
     channels.change(connection, job.payload["channel"], **status)
-    watches.note_change(connection, job.patient_key)
+    alert_state.note_change(connection, job.patient_key)
 
 
 def _queue(connection: Connection, patient: Patient, alert: Alert, user_key: int) -> None:

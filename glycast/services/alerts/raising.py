@@ -11,12 +11,14 @@ from glycast.domain.entries import Reading
 from glycast.domain.forecast import Forecast
 from glycast.domain.jobs import Job, JobKind
 from glycast.domain.time import DAY, END_OF_TIME, MINUTE, now
-from glycast.services import activity_alert
-from glycast.services.alerts import delivery
-from glycast.services.ingest.readings import LIVE_SECONDS
+from glycast.services.alerts import activity_alert, delivery
+from glycast.services.timeline.ingest.readings import LIVE_SECONDS
 from glycast.settings import Settings
-from glycast.storage import alerts, jobs, readings, users, watches
-from glycast.storage.database import Database
+from glycast.storage.accounts import users
+from glycast.storage.alerts import alert_state, alerts
+from glycast.storage.engine.database import Database
+from glycast.storage.jobs import jobs
+from glycast.storage.timeline import readings
 
 _READING_KINDS = (
     AlertKind.URGENT_LOW,
@@ -47,7 +49,7 @@ def check_clock(db: Database) -> None:
     with db.read() as connection:
         due = {
             *alerts.patients_with_any_due(connection, now()),
-            *watches.patients_gone_silent(connection, now()),
+            *alert_state.patients_gone_silent(connection, now()),
         }
     for patient_key in due:
         with db.write() as connection:
@@ -60,7 +62,7 @@ class _Watch:
     def __init__(self, connection: Connection, patient_key: int) -> None:
         self._connection, self._now = connection, now()
         self._patient = users.lock(connection, patient_key)
-        self._rules = watches.rules(connection, patient_key)
+        self._rules = alert_state.rules(connection, patient_key)
         self._active = alerts.active(connection, patient_key)
         self._newest = readings.newest(connection, patient_key, END_OF_TIME)
 
@@ -86,18 +88,18 @@ class _Watch:
                 self._connection, key, rule, forecast, newest.mg_dl
             )
             self._advance(AlertKind.UNUSUAL_ACTIVITY, condition, newest)
-        watches.note_change(self._connection, self._patient.key)
+        alert_state.note_change(self._connection, self._patient.key)
 
     def on_clock(self) -> None:
         for alert in list(self._active.values()):
             if alert.repeat_at is not None and alert.repeat_at <= self._now:
                 alert = alert_episodes.sent_again(alert, self._rule(alert.kind), self._now)
             self._save(alert)
-        due_at = watches.silence_due_at(self._connection, self._patient.key)
+        due_at = alert_state.silence_due_at(self._connection, self._patient.key)
         if due_at is not None and due_at <= self._now:
             self._check_silence(self._newest)
         else:
-            watches.note_change(self._connection, self._patient.key)
+            alert_state.note_change(self._connection, self._patient.key)
 
     def _check_silence(self, newest: Reading | None) -> None:
         due_at, rule = None, self._rule(AlertKind.NO_DATA)
@@ -107,7 +109,7 @@ class _Watch:
         elif newest and self._now - newest.time < DAY:
             # The rule may change, or change with the time of day, while the silence lasts.
             due_at = max(newest.time + LIVE_SECONDS, self._now + MINUTE)
-        watches.note_change(self._connection, self._patient.key, silence_due_at=due_at)
+        alert_state.note_change(self._connection, self._patient.key, silence_due_at=due_at)
 
     def _current(self) -> Reading | None:
         is_current = self._newest and self._now - self._newest.time < LIVE_SECONDS

@@ -9,22 +9,23 @@ from glycast.domain.ids import new_id
 from glycast.domain.time import END_OF_TIME, HOUR, Instant, now
 from glycast.domain.users import Patient, User
 from glycast.services.alerts import delivery
-from glycast.storage import alerts, users, watches
-from glycast.storage.database import Database
+from glycast.storage.accounts import users
+from glycast.storage.alerts import alert_state, alerts
+from glycast.storage.engine.database import Database
 
 _TESTS_PER_HOUR = 20
 
 
 def rules(db: Database, patient: Patient) -> Rules:
     with db.read() as connection:
-        return watches.rules(connection, patient.key)
+        return alert_state.rules(connection, patient.key)
 
 
 def change_rules(db: Database, patient: Patient, changed: Callable[[Rules], Rules]) -> Rules:
     with db.write() as connection:
         users.lock(connection, patient.key)
-        new = changed(watches.rules(connection, patient.key))
-        watches.set_rules(connection, patient.key, new)
+        new = changed(alert_state.rules(connection, patient.key))
+        alert_state.set_rules(connection, patient.key, new)
     return new
 
 
@@ -45,14 +46,14 @@ def acknowledge(
             raise NotFoundError("There is no such alert.")
         if snooze_minutes is None and alert.acknowledged_at:
             return alert
-        rule = watches.rules(connection, patient.key).get(alert.kind)
+        rule = alert_state.rules(connection, patient.key).get(alert.kind)
         minutes = snooze_minutes or (rule.snooze_minutes if rule else 0)
         if alert.kind is AlertKind.URGENT_LOW and minutes > URGENT_LOW_LONGEST_SNOOZE_MINUTES:
             longest = URGENT_LOW_LONGEST_SNOOZE_MINUTES
             raise InvalidInputError(f"snooze_minutes: is at most {longest} for an urgent low")
         alert = alert_episodes.acknowledged(alert, by.email, minutes, now())
         alerts.save(connection, patient.key, alert)
-        watches.note_change(connection, patient.key)
+        alert_state.note_change(connection, patient.key)
     return alert
 
 
@@ -70,5 +71,5 @@ def send_test(db: Database, patient: Patient, to_followers: bool) -> Alert:
         delivery.queue_for_patient(connection, patient, alert)
         if to_followers:
             delivery.queue_for_followers(connection, patient, alert)
-        watches.note_change(connection, patient.key)
+        alert_state.note_change(connection, patient.key)
     return alert

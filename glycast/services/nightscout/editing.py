@@ -11,13 +11,14 @@ from glycast.domain.nightscout import Access, Collection, Row, Written
 from glycast.domain.users import Patient
 from glycast.formats.nightscout.queries import Search
 from glycast.formats.nightscout.times import OTHER_TIME_FIELDS, TIME_FIELDS
-from glycast.services.ingest.changes import readings_changed
 from glycast.services.nightscout import reading
 from glycast.services.nightscout.revision import Revision
 from glycast.services.nightscout.writing import is_reading, store
-from glycast.storage import nightscout_documents as documents
-from glycast.storage import nightscout_rows, users
-from glycast.storage.database import Database
+from glycast.services.timeline.ingest.changes import readings_changed
+from glycast.storage.accounts import users
+from glycast.storage.engine.database import Database
+from glycast.storage.nightscout import nightscout_documents as documents
+from glycast.storage.nightscout import nightscout_rows
 
 _DELETED_AT_A_TIME = 5000
 

@@ -15,8 +15,8 @@ from glycast.formats.nightscout.documents import for_v3
 from glycast.notifications import wording
 from glycast.services.alerts import responding
 from glycast.services.nightscout import reading
-from glycast.storage import alerts
-from glycast.storage.database import Database
+from glycast.storage.alerts import alerts
+from glycast.storage.engine.database import Database
 
 Event: TypeAlias = tuple[str, dict[str, Any]]
 

@@ -8,8 +8,8 @@ from glycast.domain.nightscout import Collection, Written
 from glycast.domain.users import Patient
 from glycast.services.nightscout import writing
 from glycast.services.nightscout.sites import FINISHED, START_MS, Site
-from glycast.storage import nightscout_copies
-from glycast.storage.database import Database
+from glycast.storage.engine.database import Database
+from glycast.storage.nightscout import nightscout_copies
 
 # Device status is by far the largest, and matters least.
 COPIED = (

@@ -23,11 +23,12 @@ from glycast.formats.nightscout.fields import as_json
 from glycast.formats.nightscout.filters import Condition
 from glycast.formats.nightscout.queries import END_MS, SLACK_MS, Search
 from glycast.formats.nightscout.shared import is_ours, treatment
-from glycast.storage import nightscout_documents as documents
-from glycast.storage import nightscout_rows, stamps
-from glycast.storage.database import Database
-from glycast.storage.entries import EntryTable
-from glycast.storage.nightscout_rows import SHARED_TABLES, Window
+from glycast.storage.engine.database import Database
+from glycast.storage.nightscout import nightscout_documents as documents
+from glycast.storage.nightscout import nightscout_rows
+from glycast.storage.nightscout.nightscout_rows import SHARED_TABLES, Window
+from glycast.storage.timeline import change_sequence
+from glycast.storage.timeline.entries import EntryTable
 
 _Fetch: TypeAlias = Callable[[Connection, Window], Sequence[Row]]
 
@@ -51,7 +52,7 @@ def found(
     span, names = search.span_ms(), tuple(search.named())
     first, last = span or (-END_MS, END_MS)
     if not (span or names or v3 or search.collection in _TIMELESS):
-        first = stamps.now_ms() - _RECENT_MS
+        first = change_sequence.now_ms() - _RECENT_MS
     most = page_rows(search.collection)
     wanted = most if search.count is None else search.skip + search.count + 1
     is_plain = filters_by_time_alone(search)
@@ -123,7 +124,9 @@ def changed_since(
     window = Window(access.patient.key, after_ms + 1, END_MS, limit + 1, by_change=True)
     with db.read() as connection:
         # Read first, so that no source can show a change later than one that another has missed.
-        settled = stamps.latest(connection, [access.patient.key]).get(access.patient.key, 0)
+        settled = change_sequence.latest(connection, [access.patient.key]).get(
+            access.patient.key, 0
+        )
         window = window._replace(last_ms=settled)
         rows = [row for fetch in _sources(access, collection) for row in fetch(connection, window)]
     rows.sort(key=itemgetter(1))
@@ -142,7 +145,7 @@ def last_changes_ms(db: Database, access: Access) -> dict[Collection, int]:
 
 def latest_stamps(db: Database, patient_keys: Iterable[int]) -> dict[int, int]:
     with db.read() as connection:
-        return stamps.latest(connection, list(patient_keys))
+        return change_sequence.latest(connection, list(patient_keys))
 
 
 def one_named(db: Database, access: Access, collection: Collection, name: str) -> Row | None:

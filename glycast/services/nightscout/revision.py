@@ -12,8 +12,8 @@ from glycast.formats.nightscout.fields import as_json
 from glycast.services.nightscout import scheduled_basal, timeline
 from glycast.services.nightscout.arrivals import Arrival, sender_of
 from glycast.services.nightscout.timeline import Told
-from glycast.storage import nightscout_documents as documents
-from glycast.storage.nightscout_documents import StoredDocument
+from glycast.storage.nightscout import nightscout_documents as documents
+from glycast.storage.nightscout.nightscout_documents import StoredDocument
 
 
 class Revision:

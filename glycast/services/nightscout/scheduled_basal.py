@@ -27,11 +27,11 @@ from glycast.formats.nightscout.scheduled_basal import (
 )
 from glycast.formats.nightscout.times import OTHER_TIME_FIELDS, TIME_FIELDS, time_ms
 from glycast.formats.nightscout.treatments import read_treatment
-from glycast.services.ingest.entries import withdraw_entries
-from glycast.services.ingest.fingerprints import fingerprint_of, was_corrected
-from glycast.storage import nightscout_rows
-from glycast.storage.entries import Stored, doses
-from glycast.storage.nightscout_rows import Window
+from glycast.services.timeline.ingest.entries import withdraw_entries
+from glycast.services.timeline.ingest.fingerprints import fingerprint_of, was_corrected
+from glycast.storage.nightscout import nightscout_rows
+from glycast.storage.nightscout.nightscout_rows import Window
+from glycast.storage.timeline.entries import Stored, doses
 
 _ORIGIN = Origin(Source.NIGHTSCOUT, "schedule")
 # It sorts after a document's id, so it follows a cancellation in the same second.

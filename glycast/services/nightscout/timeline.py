@@ -14,8 +14,8 @@ from glycast.domain.users import Patient
 from glycast.formats.nightscout.entries import read_entry
 from glycast.formats.nightscout.fields import Document
 from glycast.formats.nightscout.treatments import read_treatment
-from glycast.services.ingest.entries import latest_allowed, store_entries, withdraw_entries
-from glycast.storage.entries import Stored, table_of
+from glycast.services.timeline.ingest.entries import latest_allowed, store_entries, withdraw_entries
+from glycast.storage.timeline.entries import Stored, table_of
 
 
 class Told(NamedTuple):

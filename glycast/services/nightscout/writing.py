@@ -10,12 +10,13 @@ from glycast.domain.nightscout import Collection, Refusal, Written
 from glycast.domain.users import Patient
 from glycast.formats.nightscout.documents import refused
 from glycast.formats.nightscout.entries import as_upload, entry_type
-from glycast.services.ingest.readings import judge_readings
 from glycast.services.nightscout.arrivals import Arrival, arrival
 from glycast.services.nightscout.revision import Revision
-from glycast.storage import refused_uploads, users
-from glycast.storage.database import Database
-from glycast.storage.stamps import now_ms
+from glycast.services.timeline.ingest.readings import judge_readings
+from glycast.storage.accounts import users
+from glycast.storage.engine.database import Database
+from glycast.storage.nightscout import refused_uploads
+from glycast.storage.timeline.change_sequence import now_ms
 
 UPLOADED = Origin(Source.NIGHTSCOUT)
 

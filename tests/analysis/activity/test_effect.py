@@ -7,7 +7,7 @@ from glycast.analysis.activity.effect import effect_of
 from glycast.analysis.activity.windows import Glucose
 from glycast.domain.entries import Meal
 from glycast.domain.time import DAY, HOUR
-from tests.movements import active_days, windows_of
+from tests.support.movements import active_days, windows_of
 
 
 def effect(epochs, glucose, days, **treatments):

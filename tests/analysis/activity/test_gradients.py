@@ -3,7 +3,7 @@ import pytest
 
 from glycast.analysis.activity.gradients import Hypothesis, Method, Threshold, analyse, gradient
 from glycast.analysis.activity.windows import Statistic, Windows
-from tests.movements import active_days, windows_of
+from tests.support.movements import active_days, windows_of
 
 NAN = np.nan
 

@@ -4,7 +4,7 @@ from glycast.analysis.activity.profile import profile_of, thinned
 from glycast.analysis.periods import Period
 from glycast.domain.motion import Activity, ActivitySpan
 from glycast.domain.time import DAY, HOUR
-from tests.movements import START, UTC
+from tests.support.movements import START, UTC
 
 MONTH = Period(START, START + 30 * DAY, UTC)
 

@@ -3,7 +3,7 @@ import pytest
 
 from glycast.analysis.activity.unusual import is_unusually_active
 from glycast.domain.time import DAY, HOUR, MINUTE
-from tests.movements import START, epochs_of
+from tests.support.movements import START, epochs_of
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import pytest
 from glycast.analysis.activity.windows import Glucose, Statistic
 from glycast.domain.activity import ActivitySource, Spans
 from glycast.domain.time import DAY, HOUR, MINUTE
-from tests.movements import START, epochs_of, windows_of
+from tests.support.movements import START, epochs_of, windows_of
 
 TEN = START + 10 * HOUR
 # The first column is labelled 06:00.

@@ -1,10 +1,10 @@
 import pytest
 
 from glycast.domain.time import format_time
-from tests.fhir_answers import refusal, resources_in, valid
-from tests.in_process import ME
-from tests.traces import MARCH, share, spaced
-from tests.uploads import upload
+from tests.support.fhir_answers import refusal, resources_in, valid
+from tests.support.in_process import ME
+from tests.support.traces import MARCH, share, spaced
+from tests.support.uploads import upload
 
 SUBMIT = "/fhir/$submit-cgm-bundle"
 

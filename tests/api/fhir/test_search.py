@@ -2,11 +2,11 @@ import base64
 
 import pytest
 
-from glycast.api.rate_limits import RateLimit
-from tests.fhir_answers import code_of, refusal, resources_in, valid
-from tests.in_process import ME
-from tests.traces import day_with, share, spaced, span
-from tests.uploads import upload
+from glycast.api.http.rate_limits import RateLimit
+from tests.support.fhir_answers import code_of, refusal, resources_in, valid
+from tests.support.in_process import ME
+from tests.support.traces import day_with, share, spaced, span
+from tests.support.uploads import upload
 
 FORTNIGHT = "date=ge2026-03-01&date=le2026-03-14"
 

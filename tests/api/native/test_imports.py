@@ -5,10 +5,11 @@ from sqlalchemy import func, select
 
 from glycast.domain.jobs import Queue
 from glycast.domain.time import HOUR, now
-from glycast.services import import_batches, imports, job_runner
-from glycast.storage import import_files
-from tests.in_process import ME
-from tests.vendor_files import CLARITY, plain, zipped
+from glycast.services.imports import import_batches, imports
+from glycast.services.jobs import job_runner
+from glycast.storage.imports import import_files
+from tests.support.in_process import ME
+from tests.support.vendor_files import CLARITY, plain, zipped
 
 EXPORT = CLARITY + (
     "1,2026-06-22T12:00:00,EGV,,,,G6,Low,,,,,300,A\n"

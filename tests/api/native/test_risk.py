@@ -4,8 +4,8 @@ from click.testing import CliRunner
 from glycast.cli import main
 from glycast.domain.motion import Activity, ActivitySpan
 from glycast.domain.time import DAY, HOUR, MINUTE, format_time, now, utc_midnight
-from glycast.storage import activities
-from tests.in_process import ME
+from glycast.storage.activity import activities
+from tests.support.in_process import ME
 
 YOUNG = {"age": 25, "sex": "female", "bmi": 21, "hypertension": False, "family_history": False}
 OLDER = {"age": 62, "sex": "male", "bmi": 36, "hypertension": True, "family_history": True}

@@ -3,7 +3,7 @@
 import hashlib
 
 from glycast.domain.time import format_time, parse_time
-from tests.in_process import ME
+from tests.support.in_process import ME
 
 NOW = parse_time("2026-03-01T12:00:00Z")
 T = NOW - 2 * 3600

@@ -5,9 +5,9 @@ import pytest
 from sqlalchemy import select
 
 from glycast.log_format import PrivateFormatter
-from glycast.storage.uploaders import uploaders
+from glycast.storage.nightscout.uploaders import uploaders
 from tests.api.nightscout.apps import NOW, V1, V3, T, new_app, post, served, sgv, sha1, treatment
-from tests.in_process import ME
+from tests.support.in_process import ME
 
 
 def exchanged(app):

@@ -6,7 +6,7 @@ import pytest
 
 from glycast.domain.time import DAY, format_time
 from tests.api.nightscout.apps import NOW, V1, V3, T, history, on_timeline, post, served, sgv
-from tests.in_process import ME
+from tests.support.in_process import ME
 
 
 def test_one_reading_from_two_devices_counts_once(app, patient):

@@ -22,7 +22,7 @@ from tests.api.nightscout.apps import (
     sgv,
     treatment,
 )
-from tests.served import served_on_loopback
+from tests.support.served import served_on_loopback
 
 _ALL = "count=999&find[created_at][$gt]=2000"
 

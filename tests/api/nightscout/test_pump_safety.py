@@ -4,7 +4,7 @@ import pytest
 
 from glycast.domain.entries import Dose, DoseKind, Meal
 from glycast.domain.ingest import Sent, Source
-from glycast.services.ingest.entries import add_entries
+from glycast.services.timeline.ingest.entries import add_entries
 from tests.api.nightscout.apps import (
     V1,
     V3,
@@ -16,7 +16,7 @@ from tests.api.nightscout.apps import (
     served,
     treatment,
 )
-from tests.in_process import ME
+from tests.support.in_process import ME
 
 _EVERY_WAY_TO_ASK = (
     f"{V1}/treatments",

@@ -10,8 +10,8 @@ import socketio
 
 from glycast.domain.time import format_time, now
 from tests.api.nightscout.apps import V3, new_app, on_timeline, post, sgv, treatment
-from tests.in_process import ME
-from tests.served import served_on_loopback
+from tests.support.in_process import ME
+from tests.support.served import served_on_loopback
 
 
 @pytest.fixture

@@ -7,9 +7,9 @@ import pytest
 
 from examples import phone_client
 from glycast.domain.time import DAY, HOUR, MINUTE, format_time, parse_time
-from glycast.models.forecaster import general_model
-from glycast.models.inputs import build_inputs
-from glycast.services.records import load_record
+from glycast.models.forecast.forecaster import general_model
+from glycast.models.forecast.inputs import build_inputs
+from glycast.services.timeline.records import load_record
 from tests.api.nightscout.apps import (
     NOW,
     V1,
@@ -23,7 +23,7 @@ from tests.api.nightscout.apps import (
     sgv,
     treatment,
 )
-from tests.in_process import ME
+from tests.support.in_process import ME
 
 LOOP = "loop://iPhone"
 

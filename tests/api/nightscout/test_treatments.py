@@ -4,7 +4,7 @@ import pytest
 
 from glycast.domain.time import DAY, HOUR
 from tests.api.nightscout.apps import NOW, V1, V3, T, history, on_timeline, post, served, treatment
-from tests.in_process import ME
+from tests.support.in_process import ME
 
 A, B = "a" * 24, "b" * 24
 

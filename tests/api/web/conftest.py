@@ -8,9 +8,9 @@ from playwright.sync_api import expect, sync_playwright
 from glycast.services.startup import open_database
 from glycast.settings import Settings
 from tests.api.web.visitors import Person, Visits
-from tests.deployments import Deployment
-from tests.mail_server import mail_server
-from tests.requirements import require_program
+from tests.support.deployments import Deployment
+from tests.support.mail_server import mail_server
+from tests.support.requirements import require_program
 
 _FLAGS = [
     "--disable-gpu",

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from glycast.domain.time import now
 from tests.api.web.visitors import DESKTOP, ME, go, press, submit
-from tests.servers import wait_for
+from tests.support.servers import wait_for
 
 PASSWORD = "a long enough passphrase"
 CODE = "Code from your authenticator app"

@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from glycast.domain.time import DAY, HOUR, format_time, now, utc_midnight
 from tests.api.web.visitors import DESKTOP, ME, go, press
-from tests.movements import START, active_days, still, wobble
+from tests.support.movements import START, active_days, still, wobble
 
 
 def live_ten_active_days(person):

@@ -2,9 +2,9 @@
 
 from glycast.domain.jobs import JobKind, Queue
 from glycast.domain.time import DAY, HOUR, format_time, now, utc_midnight
-from glycast.services import job_runner, schedule
-from glycast.storage import jobs
-from tests.in_process import ME
+from glycast.services.jobs import job_runner, schedule
+from glycast.storage.jobs import jobs
+from tests.support.in_process import ME
 
 
 def test_last_nights_training_is_counted_by_outcome_and_names_nobody(glycast, set_clock):

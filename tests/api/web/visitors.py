@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from glycast.domain.time import MINUTE, format_time, now
 from glycast.domain.users import Role
-from glycast.services import logins, users
+from glycast.services.accounts import logins, users
 
 ME = "/v1/patients/me"
 PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}

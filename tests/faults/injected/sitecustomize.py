@@ -17,7 +17,7 @@ time.sleep = sleep
 
 if "worker" in sys.orig_argv:
     from glycast.domain.jobs import JobKind
-    from glycast.services.job_runner import HANDLERS
+    from glycast.services.jobs.job_runner import HANDLERS
 
     forecast = HANDLERS[JobKind.FORECAST]
 

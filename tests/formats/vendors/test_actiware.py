@@ -6,7 +6,7 @@ import pytest
 from glycast.domain.entries import ActivityEpoch, IntervalStatus
 from glycast.domain.errors import InvalidInputError
 from glycast.domain.time import parse_time
-from tests.vendor_files import at, entries, read
+from tests.support.vendor_files import at, entries, read
 
 # The device, the offset and the epoch length; then the columns; then the four statuses.
 WORDS = {

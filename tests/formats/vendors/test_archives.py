@@ -6,7 +6,7 @@ import pytest
 from glycast.domain.errors import InvalidInputError, TooLargeError
 from glycast.formats.vendors import exports
 from glycast.formats.vendors.findings import Room
-from tests.vendor_files import plain, read, read_all, zipped
+from tests.support.vendor_files import plain, read, read_all, zipped
 
 TABLE = plain("2026-03-04 10:00,99")
 

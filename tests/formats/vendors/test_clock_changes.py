@@ -4,7 +4,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from tests.vendor_files import CLARITY, at, plain, read
+from tests.support.vendor_files import CLARITY, at, plain, read
 
 NIGHTS = [
     ("America/New_York", "2026-11-01T03:00"),

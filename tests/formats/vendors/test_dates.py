@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from glycast.domain.errors import InvalidInputError
 from glycast.formats.vendors.options import DateOrder
-from tests.vendor_files import LIBREVIEW, at, plain, read, readings
+from tests.support.vendor_files import LIBREVIEW, at, plain, read, readings
 
 
 def libreview(*times, title=""):

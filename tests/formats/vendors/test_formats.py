@@ -5,7 +5,16 @@ import pytest
 
 from glycast.domain.entries import Dose, DoseKind, Event, EventKind, Meal
 from glycast.domain.errors import InvalidInputError, RefusalError
-from tests.vendor_files import CLARITY, LIBREVIEW, at, entries, read, read_all, readings, zipped
+from tests.support.vendor_files import (
+    CLARITY,
+    LIBREVIEW,
+    at,
+    entries,
+    read,
+    read_all,
+    readings,
+    zipped,
+)
 
 NOON = at("2026-06-22T12:00")
 GERMAN_LIBREVIEW = (

@@ -3,7 +3,7 @@ import pytest
 from glycast.domain.entries import Dose, DoseKind, Meal
 from glycast.domain.errors import InvalidInputError
 from glycast.domain.glucose import Unit
-from tests.vendor_files import at, entries, plain, read, readings
+from tests.support.vendor_files import at, entries, plain, read, readings
 
 
 def values(*cells, header="time,glucose"):

@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from glycast.domain.entries import Dose, DoseKind, Meal
-from tests.vendor_files import entries, read, readings
+from tests.support.vendor_files import entries, read, readings
 
 FILES = [
     "libreview-en-mgdl-mdy-12h.csv",

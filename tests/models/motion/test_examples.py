@@ -2,7 +2,7 @@ import pytest
 
 from glycast.domain.motion import Activity, Motion
 from glycast.models.motion.examples import Labelled, examples_of
-from tests.movements import still
+from tests.support.movements import still
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from scipy.spatial.transform import Rotation
 from glycast.formats.motion_folder import read_recordings
 from glycast.models.motion.falls import impacts
 from glycast.models.motion.inputs import resampled
-from tests.movements import fall, still, wobble
+from tests.support.movements import fall, still, wobble
 
 
 def test_a_fall_is_found_at_its_blow_however_the_phone_is_turned():

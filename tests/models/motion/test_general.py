@@ -3,8 +3,8 @@ import gzip
 from click.testing import CliRunner
 
 from glycast.cli import main
-from glycast.models.forecaster import read_model
-from tests.movements import still, wobble
+from glycast.models.forecast.forecaster import read_model
+from tests.support.movements import still, wobble
 
 
 def write(path, label, samples):

@@ -6,14 +6,14 @@ import pytest
 from glycast.domain.motion import Activity, Motion
 from glycast.domain.time import HOUR
 from glycast.formats.motion_folder import read_recordings
+from glycast.models.forecast.verification import VerificationError
 from glycast.models.motion import export, personal
 from glycast.models.motion.examples import Labelled
 from glycast.models.motion.inputs import CLASSES, build_inputs
 from glycast.models.motion.memory import read_memory
 from glycast.models.motion.recogniser import GENERAL_MODEL_FOLDER, general_model, recognise
-from glycast.models.runtime import Runtime
-from glycast.models.verification import VerificationError
-from tests.movements import still, wobble
+from glycast.models.tflite.runtime import Runtime
+from tests.support.movements import still, wobble
 
 SEATED = (1, 3, 9.3)
 # Two occasions of each, with the phone a little differently in the pocket.

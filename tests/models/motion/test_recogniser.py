@@ -9,8 +9,8 @@ from glycast.domain.motion import Motion
 from glycast.formats.motion_folder import read_recordings
 from glycast.models.motion.inputs import CLASSES, resampled
 from glycast.models.motion.recogniser import general_model, recognise
-from glycast.models.runtime import Runtime
-from tests.movements import still, wobble
+from glycast.models.tflite.runtime import Runtime
+from tests.support.movements import still, wobble
 
 RNG = np.random.default_rng(0)
 

@@ -6,7 +6,7 @@ import pytest
 from glycast.nlp.llm import Llm, refine, refining
 from tests.nlp.llm.drafts import ABOUT_UNKNOWN, RICE, UNKNOWN, draft_of
 from tests.nlp.llm.llama_server import serving
-from tests.requirements import require_program
+from tests.support.requirements import require_program
 
 
 @pytest.fixture(scope="module")

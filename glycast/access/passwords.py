@@ -1,0 +1,63 @@
+"""Argon2 password hashes, and the brake on guessing them."""
+
+import threading
+from functools import cache
+
+from argon2 import PasswordHasher
+from argon2.exceptions import VerificationError
+from sqlalchemy import Connection
+
+from glycast.access.tokens import digest
+from glycast.domain.errors import InvalidInputError, RateLimitedError
+from glycast.domain.ids import new_id
+from glycast.domain.time import MINUTE, now
+from glycast.storage.accounts import password_attempts
+
+LENGTH_RANGE = (10, 256)
+ATTEMPTS_ALLOWED = 10
+ATTEMPT_WINDOW_SECONDS = 15 * MINUTE
+
+_hasher = PasswordHasher()
+# Each hash takes 64 MiB, so a burst of logins must wait its turn.
+_hashing = threading.BoundedSemaphore(2)
+
+
+def hashed(password: str) -> str:
+    shortest, longest = LENGTH_RANGE
+    if not shortest <= len(password) <= longest:
+        raise InvalidInputError(f"password: must be {shortest} to {longest} characters long")
+    from zxcvbn.frequency_lists import FREQUENCY_LISTS
+
+    if password.lower() in FREQUENCY_LISTS["passwords"]:
+        raise InvalidInputError("password: is among the most common ones; choose another")
+    with _hashing:
+        return _hasher.hash(password)
+
+
+def matches(password: str, password_hash: str | None) -> bool:
+    """Takes as long with no hash as with one, so that timing does not tell who has an account."""
+    checked_against = password_hash or _hash_of_nothing_known()
+    try:
+        with _hashing:
+            return _hasher.verify(checked_against, password)
+    except VerificationError:
+        return False
+
+
+def count_attempt(connection: Connection, email: str) -> None:
+    """Counted before the check, so that guesses made at the same moment count too."""
+    password_attempts.forget_until(connection, now() - ATTEMPT_WINDOW_SECONDS)
+    recent = password_attempts.times(connection, digest(email))
+    if len(recent) >= ATTEMPTS_ALLOWED:
+        wait = max(1, recent[0] + ATTEMPT_WINDOW_SECONDS - now())
+        raise RateLimitedError("Too many wrong passwords; try again later.", wait)
+    password_attempts.add(connection, digest(email), now())
+
+
+def forgive_attempts(connection: Connection, email: str) -> None:
+    password_attempts.clear(connection, digest(email))
+
+
+@cache
+def _hash_of_nothing_known() -> str:
+    return _hasher.hash(new_id())

@@ -1,0 +1,1 @@
+"""Accounts, logins, shares and teams."""

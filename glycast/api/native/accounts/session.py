@@ -1,0 +1,96 @@
+"""A browser's login, held in a cookie that scripts cannot read."""
+
+from fastapi import APIRouter, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from pydantic import BaseModel, Field
+
+from glycast.access import access
+from glycast.access.tokens import csrf_token
+from glycast.api.http.credentials import CSRF_HEADER, cookie_name, is_secure, presented_credential
+from glycast.api.http.dependencies import Caller, Db, authenticated_router
+from glycast.api.http.rate_limits import LoginRate
+from glycast.api.native.accounts.patients import Profile, ProfileChange
+from glycast.api.native.accounts.tokens import Login
+from glycast.domain.sharing import Scope
+from glycast.domain.users import Role, User
+from glycast.services.accounts import logins, shares, users
+from glycast.storage.accounts.credentials import CredentialKind
+from glycast.storage.engine.database import Database
+
+open_router = APIRouter(prefix="/v1", tags=["accounts"], dependencies=[LoginRate])
+router = authenticated_router("/v1", "accounts")
+
+
+class Grant(BaseModel):
+    id: str
+    name: str
+    scope: Scope
+
+
+class Session(BaseModel):
+    user: Profile
+    role: Role
+    account_code: str = Field(description="To tell a patient who wants to share with this account")
+    csrf_token: str = Field(description=f"Send it as {CSRF_HEADER} with every change")
+    patients: list[Grant] = Field(description="Whose data the user may open, their own included")
+
+
+def begin_session(
+    db: Database, user: User, device: str, request: Request, response: Response
+) -> str:
+    credential, secret = logins.issue_token(db, user, device, CredentialKind.SESSION)
+    lifetime = (credential.expires_at or 0) - credential.created_at
+    response.set_cookie(
+        cookie_name(request), secret, lifetime, secure=is_secure(request), httponly=True
+    )
+    return secret
+
+
+def _session(db: Database, user: User, secret: str) -> Session:
+    grants = [
+        Grant(id=patient.id, name=patient.name or patient.email, scope=scope)
+        for patient, scope in access.scopes(db, user).items()
+    ]
+    return Session(
+        user=Profile.model_validate(user),
+        role=user.role,
+        account_code=shares.account_code(user),
+        csrf_token=csrf_token(secret),
+        patients=grants,
+    )
+
+
+@open_router.post("/session", status_code=201)
+def log_in_browser(login: Login, request: Request, response: Response, db: Db) -> Session:
+    user = logins.user_with_password(db, login.email, login.password, login.code)
+    return _session(db, user, begin_session(db, user, login.device, request, response))
+
+
+@router.put("/session")
+async def exchange_token(caller: Caller, request: Request, response: Response, db: Db) -> Session:
+    """Log a browser in with a device token."""
+    kind, secret = await presented_credential(request)
+    # A session cannot renew itself, or it would never expire.
+    if kind is CredentialKind.DEVICE:
+        secret = await run_in_threadpool(begin_session, db, caller, "browser", request, response)
+    return await run_in_threadpool(_session, db, caller, secret)
+
+
+@router.get("/session")
+async def get_session(caller: Caller, request: Request, db: Db) -> Session:
+    """Who is calling, by cookie or by token."""
+    _, secret = await presented_credential(request)
+    return await run_in_threadpool(_session, db, caller, secret)
+
+
+@router.patch("/session/user")
+def change_own_profile(change: ProfileChange, caller: Caller, db: Db) -> Profile:
+    """The name, time zone and display unit, for any role."""
+    return Profile.model_validate(users.change(db, caller, change.given()))
+
+
+@router.delete("/session", status_code=204)
+async def log_out(caller: Caller, request: Request, response: Response, db: Db) -> None:
+    """Revoke the cookie or token that this request came with."""
+    await run_in_threadpool(logins.log_out, db, caller, *await presented_credential(request))
+    response.delete_cookie(cookie_name(request), secure=is_secure(request))

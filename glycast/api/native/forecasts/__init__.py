@@ -1,0 +1,1 @@
+"""Glucose forecasts, and the models that make them."""

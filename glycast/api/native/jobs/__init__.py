@@ -1,0 +1,1 @@
+"""Background jobs, their schedule, and how they are going."""

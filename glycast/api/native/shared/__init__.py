@@ -1,0 +1,1 @@
+"""Fields and paging, which the routes of every feature share."""

@@ -1,0 +1,117 @@
+"""Everything that happened in a span, in one answer."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+from fastapi import Query, Response
+from pydantic import BaseModel, Field
+
+from glycast.api.http.dependencies import Db, ReadablePatient, patient_router
+from glycast.api.native.activity.activities import RecognisedActivity
+from glycast.api.native.alerts import alerts
+from glycast.api.native.alerts.alerts import Alert
+from glycast.api.native.forecasts import forecasts
+from glycast.api.native.forecasts.forecasts import RecordedForecast
+from glycast.api.native.reports.report_schemas import Span
+from glycast.api.native.shared.fields import QueryTime, TimeOut
+from glycast.api.native.shared.paging import UnitQuery
+from glycast.api.native.shared.series import in_unit, json_answer, moments
+from glycast.api.native.timeline import entry_schemas
+from glycast.domain.errors import InvalidInputError
+from glycast.domain.glucose import Unit
+from glycast.domain.limits import CLOCK_SKEW_SECONDS
+from glycast.domain.time import DAY, format_time, now
+from glycast.services.timeline import overview
+
+router = patient_router("timeline")
+
+_TIME_FIELDS = ("time", "start", "end")
+
+
+class TimedValue(BaseModel):
+    time: TimeOut
+    value: float
+
+
+class Gap(BaseModel):
+    """From one reading to the next."""
+
+    start: TimeOut
+    end: TimeOut
+
+
+class Timeline(Span):
+    unit: Unit
+    thinned: list[str] = Field(description="The series that had too many points to send whole")
+    readings: list[TimedValue] = Field(description="Thinned, each stretch's lowest and highest")
+    gaps: list[Gap]
+    meals: list[entry_schemas.Meal]
+    doses: list[entry_schemas.Dose] = Field(description="Thinned, basal rates are averaged")
+    activity: list[entry_schemas.ActivityEpoch] = Field(description="Thinned, epochs are summed")
+    activities: list[RecognisedActivity] = Field(description="Thinned, the main one of a stretch")
+    sleep: list[entry_schemas.SleepPeriod]
+    events: list[entry_schemas.Event]
+    alerts: list[Alert]
+    forecasts: list[RecordedForecast] = Field(
+        description=f"At most {overview.MOST_FORECASTS}, spread evenly, with the newest"
+    )
+
+
+@router.get("/timeline", response_model=Timeline)
+def get_timeline(
+    patient: ReadablePatient,
+    db: Db,
+    start: Annotated[QueryTime | None, Query(alias="from", description="A day before `to`")] = None,
+    end: Annotated[QueryTime | None, Query(alias="to", description="Now, if unset")] = None,
+    max_points: Annotated[int, Query(ge=100, le=20_000, description="Of readings")] = 5000,
+    unit: UnitQuery = Unit.MG_DL,
+) -> Response:
+    """Over any span. Thinning never hides a low or a high."""
+    if start is None:
+        start = (now() if end is None else end) - DAY
+    if end is None:
+        end = max(now() + CLOCK_SKEW_SECONDS + 1, start)
+    if start > end:
+        raise InvalidInputError("from: must not be after `to`")
+    found = overview.timeline_of(db, patient, start, end, max_points)
+    readings = zip(moments(found.reading_times), in_unit(found.reading_mg_dl, unit), strict=True)
+    return json_answer(
+        {
+            "from": format_time(start),
+            "to": format_time(end),
+            "unit": unit,
+            "thinned": found.thinned,
+            "readings": [{"time": time, "value": value} for time, value in readings],
+            "gaps": _timed([{"start": last, "end": first} for last, first in found.gaps]),
+            "meals": _timed(_entries(entry_schemas.Meal, found.meals, unit)),
+            "doses": _timed(_rows(entry_schemas.Dose, found.doses)),
+            "activity": _timed(_rows(entry_schemas.ActivityEpoch, found.activity)),
+            "activities": _timed([span._asdict() for span in found.activities]),
+            "sleep": _timed(_entries(entry_schemas.SleepPeriod, found.sleep, unit)),
+            "events": _timed(_entries(entry_schemas.Event, found.events, unit)),
+            "alerts": [alerts.shown(alert, patient, unit) for alert in found.alerts],
+            "forecasts": [forecasts.shown(forecast, unit) for forecast in found.forecasts],
+        }
+    )
+
+
+def _entries(
+    shape: type[entry_schemas.EntryShape], found: Sequence[tuple[str, Any]], unit: Unit
+) -> list[dict[str, Any]]:
+    unset = dict.fromkeys(shape.model_fields)
+    return [unset | shape.fields_of(entry, unit) | {"id": id_} for id_, entry in found]
+
+
+def _rows(
+    shape: type[entry_schemas.EntryShape], rows: Sequence[Sequence[Any]]
+) -> list[dict[str, Any]]:
+    names = ("id", *shape.entry_type.__slots__)
+    return [dict(zip(names, row, strict=True)) for row in rows]
+
+
+def _timed(items: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    for name in _TIME_FIELDS:
+        if items and name in items[0]:
+            for item, moment in zip(items, moments([item[name] for item in items]), strict=True):
+                item[name] = moment
+    return items

@@ -1,0 +1,163 @@
+"""CGM readings."""
+
+from collections.abc import Sequence
+from operator import itemgetter
+from typing import Annotated
+
+import orjson
+from fastapi import Path, Request, Response
+from pydantic import BaseModel, Field
+
+from glycast.api.http.dependencies import Db, GlucoseReadablePatient, OwnPatient, patient_router
+from glycast.api.http.group_commit import group_commit
+from glycast.api.http.threads import INLINE_ITEMS, glance, in_thread
+from glycast.api.native.shared.fields import Change, GlucoseUnit, Number, QueryTime, Time, TimeOut
+from glycast.api.native.shared.paging import MAX_PAGE_ITEMS, Page, PageQuery, UnitQuery
+from glycast.api.native.shared.series import json_answer, moments
+from glycast.api.native.shared.shortcuts import route_with
+from glycast.api.native.timeline.batches import Items, read_items
+from glycast.domain.entries import Reading
+from glycast.domain.errors import InvalidInputError
+from glycast.domain.glucose import Unit, checked_mg_dl, looks_mislabelled
+from glycast.domain.ingest import IngestResult, Origin, Source, Unreadable
+from glycast.domain.limits import CLOCK_SKEW_SECONDS
+from glycast.domain.time import DAY, END_OF_TIME, now
+from glycast.domain.users import Patient
+from glycast.services.timeline import history
+from glycast.services.timeline.ingest import readings as ingest
+from glycast.services.timeline.ingest.group_commit import Batch
+from glycast.storage.engine.database import Database
+
+router = patient_router("readings")
+
+ReadingId = Annotated[int, Path(gt=-END_OF_TIME, lt=END_OF_TIME)]
+
+
+class NewReading(BaseModel):
+    time: Time
+    value: Number = Field(examples=[112])
+
+
+class ReadingBatch(BaseModel):
+    unit: GlucoseUnit
+    readings: Items[NewReading]
+
+    def to_readings(self) -> list[Reading | Unreadable]:
+        values = []
+
+        def convert(item: NewReading) -> Reading:
+            values.append(item.value)
+            return Reading(item.time, checked_mg_dl(item.value, self.unit))
+
+        items = read_items(self.readings, NewReading, convert)
+        if not looks_mislabelled(values, self.unit):
+            return items
+        doubt = Unreadable(f"value: the batch as a whole only makes sense in {self.unit.other}")
+        return [item if isinstance(item, Unreadable) else doubt for item in items]
+
+
+class ReadingChange(Change):
+    value: Number
+    unit: GlucoseUnit
+
+
+class StoredReading(BaseModel):
+    id: str
+    time: TimeOut
+    value: float
+
+
+class ReadingPage(BaseModel):
+    unit: Unit
+    readings: list[StoredReading]
+    next: str | None
+
+
+class _PlainQuery(BaseModel, extra="forbid"):
+    start: QueryTime = Field(alias="from")
+    end: QueryTime = Field(END_OF_TIME, alias="to")
+    limit: int = Field(MAX_PAGE_ITEMS, ge=1, le=MAX_PAGE_ITEMS)
+    unit: GlucoseUnit = Unit.MG_DL
+
+
+def _page_answer(readings: Sequence[Reading], unit: Unit, cursor: str | None) -> Response:
+    """In the shape of `ReadingPage`; a model for each reading would take most of the time."""
+    times, mg_dl = (list(map(itemgetter(field), readings)) for field in (0, 1))
+    in_unit = {value: unit.from_mg_dl(value) for value in set(mg_dl)}
+    listed = [
+        {"id": f"{time}", "time": moment, "value": in_unit[value]}
+        for time, moment, value in zip(times, moments(times), mg_dl, strict=True)
+    ]
+    return json_answer({"unit": unit, "readings": listed, "next": cursor})
+
+
+async def add_readings(batch: ReadingBatch, patient: OwnPatient, request: Request) -> Response:
+    """Store CGM readings, in any order. Sending a batch again adds nothing."""
+    is_small = len(batch.readings) <= INLINE_ITEMS
+    items = batch.to_readings() if is_small else await in_thread(batch.to_readings)
+    verdicts = await group_commit(request.app).add(Batch(patient, Origin(Source.API), items))
+    return json_answer(IngestResult.of(verdicts))
+
+
+async def _add_quickly(request: Request, _db: Database, patient: Patient) -> Response | None:
+    if request.headers.get("content-type", "").partition(";")[0] != "application/json":
+        return None
+    try:
+        batch = ReadingBatch.model_validate(orjson.loads(await request.body()))
+    except ValueError:
+        return None
+    return await add_readings(batch, patient, request)
+
+
+def list_readings(
+    page: PageQuery, patient: GlucoseReadablePatient, db: Db, unit: UnitQuery = Unit.MG_DL
+) -> Response:
+    """Oldest first."""
+    fetched = history.readings_page(db, patient, page.first[0], page.end, page.fetch_limit)
+    readings, cursor = page.cut(fetched, lambda reading: (reading.time, ""))
+    return _page_answer(readings, unit, cursor)
+
+
+async def _list_quickly(request: Request, db: Database, patient: Patient) -> Response | None:
+    try:
+        asked = _PlainQuery.model_validate(dict(request.query_params))
+    except ValueError:
+        return None
+    if not 0 <= min(asked.end, now() + CLOCK_SKEW_SECONDS) - asked.start <= 2 * DAY:
+        return None
+    page = Page((asked.start, ""), asked.end, asked.limit)
+    return await glance(db, list_readings, page, patient, db, asked.unit)
+
+
+router.add_api_route(
+    "/readings",
+    add_readings,
+    methods=["POST"],
+    response_model=IngestResult,
+    route_class_override=route_with(_add_quickly),
+)
+router.add_api_route(
+    "/readings",
+    list_readings,
+    response_model=ReadingPage,
+    route_class_override=route_with(_list_quickly),
+)
+
+
+@router.patch("/readings/{reading_id}")
+def correct_reading(
+    reading_id: ReadingId, change: ReadingChange, patient: OwnPatient, db: Db
+) -> StoredReading:
+    """Answers in the unit that was sent."""
+    try:
+        mg_dl = checked_mg_dl(change.value, change.unit)
+    except ValueError as error:
+        raise InvalidInputError(str(error)) from None
+    ingest.correct_reading(db, patient, Reading(reading_id, mg_dl))
+    return StoredReading(id=str(reading_id), time=reading_id, value=change.unit.from_mg_dl(mg_dl))
+
+
+@router.delete("/readings/{reading_id}", status_code=204)
+def delete_reading(reading_id: ReadingId, patient: OwnPatient, db: Db) -> None:
+    """Sending the reading again does not bring it back."""
+    ingest.delete_reading(db, patient, reading_id)

@@ -1,0 +1,1 @@
+"""The glucose forecaster: inputs, training, evaluation, TFLite export and inference."""

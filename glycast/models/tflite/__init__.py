@@ -1,0 +1,1 @@
+"""Writing and running TFLite files, for both networks."""

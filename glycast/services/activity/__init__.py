@@ -1,0 +1,1 @@
+"""Motion, the activities recognised in it, and what they do to glucose."""

@@ -1,0 +1,63 @@
+"""One patient's training: asked for, run, and put into service."""
+
+from glycast.domain.forecast import TrainingOutcome
+from glycast.domain.jobs import Job, JobKind
+from glycast.domain.time import DAY, END_OF_TIME
+from glycast.domain.users import Patient
+from glycast.services.forecasts import models
+from glycast.services.jobs.jobs import check_queue_has_room
+from glycast.services.timeline.records import load_record
+from glycast.settings import Settings
+from glycast.storage.accounts import users
+from glycast.storage.engine.database import Database
+from glycast.storage.forecasts import model_versions
+from glycast.storage.jobs import jobs
+from glycast.storage.timeline import readings
+
+
+def request(db: Database, patient: Patient, idempotency_key: str | None) -> str:
+    once_key = idempotency_key and f"request:{idempotency_key}"
+    with db.write() as connection:
+        users.lock(connection, patient.key)
+        check_queue_has_room(connection, patient, JobKind.TRAIN)
+        users.change(connection, patient.key, new_data_since=None)
+        return jobs.enqueue(connection, JobKind.TRAIN, patient.key, once_key=once_key)
+
+
+def history(db: Database, patient: Patient, limit: int) -> list[Job]:
+    with db.read() as connection:
+        return jobs.find(connection, limit, patient_key=patient.key, kind=JobKind.TRAIN)
+
+
+def train(db: Database, _settings: Settings, job: Job) -> None:
+    with db.read() as connection:
+        patient = users.get(connection, job.patient_key)
+    outcome = _personalise(db, patient)
+    with db.write() as connection:
+        version = None
+        if users.lock(connection, patient.key).model_version != patient.model_version:
+            # The gate compared the candidate with a model that is no longer the one to beat.
+            reason = "The model in service was changed during training."
+            outcome = TrainingOutcome(None, reason, outcome.figures)
+        if outcome.model:
+            version, sha256 = model_versions.insert(
+                connection, patient.key, outcome.model, outcome.figures
+            )
+            users.change(connection, patient.key, model_version=version, model_sha256=sha256)
+        result = {"promoted": version is not None, "version": version, "reason": outcome.reason}
+        jobs.complete(connection, job, result | outcome.figures)
+
+
+def _personalise(db: Database, patient: Patient) -> TrainingOutcome:
+    with db.read() as connection:
+        newest = readings.newest(connection, patient.key, END_OF_TIME)
+    if newest is None:
+        return TrainingOutcome(None, "There are no readings to train on.", {})
+
+    # Only a training worker may pay for torch.
+    from glycast.models.forecast.personal import TRAINING_DAYS, personalise
+
+    with db.read() as connection:
+        start = newest.time - TRAINING_DAYS * DAY
+        record = load_record(connection, patient, start, newest.time + 1)
+    return personalise(record, models.in_service(db, patient).file)

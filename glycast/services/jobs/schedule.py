@@ -1,0 +1,54 @@
+"""What falls due by the clock. Running it late catches up, and running it twice adds nothing."""
+
+from glycast.domain.jobs import JobKind
+from glycast.domain.time import DAY, Instant, format_time, now, utc_midnight
+from glycast.services.alerts import raising
+from glycast.services.clinic import triage_cache
+from glycast.services.imports import imports
+from glycast.services.privacy import erasure
+from glycast.storage.accounts import users
+from glycast.storage.engine.database import Database
+from glycast.storage.forecasts import forecasts
+from glycast.storage.jobs import jobs, nightly_runs
+
+FINISHED_JOBS_KEPT_SECONDS = 30 * DAY
+# Short transactions, so that uploads never wait for the night's queueing.
+_PATIENTS_PER_TRANSACTION = 200
+
+
+def queue_due_work(db: Database, retention_days: int | None = None) -> None:
+    raising.check_clock(db)
+    midnight = utc_midnight(now())
+    while _queue_some_trainings(db, midnight):
+        pass
+    _queue_upkeep(db, midnight, retention_days)
+    imports.discard_abandoned(db)
+    erasure.finish_interrupted(db)
+    triage_cache.refresh(db)
+
+
+def _queue_some_trainings(db: Database, midnight: Instant) -> bool:
+    night = format_time(midnight)[:10]
+    with db.write() as connection:
+        due = users.with_new_data_before(connection, midnight, _PATIENTS_PER_TRANSACTION)
+        for patient_key in due:
+            jobs.enqueue(
+                connection,
+                JobKind.TRAIN,
+                patient_key,
+                {"night": night},
+                once_key=f"night:{night}",
+                priority=jobs.NIGHTLY,
+            )
+            users.change(connection, patient_key, new_data_since=None)
+    return bool(due)
+
+
+def _queue_upkeep(db: Database, midnight: Instant, retention_days: int | None) -> None:
+    with db.write() as connection:
+        if nightly_runs.begin(connection, midnight):
+            jobs.forget_finished_before(connection, midnight - FINISHED_JOBS_KEPT_SECONDS)
+            for patient_key in forecasts.patients_with_any(connection):
+                jobs.enqueue(connection, JobKind.SCORE, patient_key, priority=jobs.NIGHTLY)
+            for patient_key in users.patient_keys(connection) if retention_days else ():
+                jobs.enqueue(connection, JobKind.EXPIRE, patient_key, priority=jobs.NIGHTLY)

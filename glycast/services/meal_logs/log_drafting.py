@@ -1,0 +1,110 @@
+"""The jobs that take a log from speech or text to a draft."""
+
+from functools import cache
+from typing import TYPE_CHECKING
+
+from sqlalchemy import Connection
+
+from glycast.domain.draft import Habits
+from glycast.domain.errors import InvalidInputError, TryAgainError
+from glycast.domain.jobs import Job, JobKind
+from glycast.domain.time import DAY, Instant
+from glycast.nlp.meal.memory import MEALS_REMEMBERED
+from glycast.services.meal_logs.foods import food_table
+from glycast.services.meal_logs.logs import existing
+from glycast.settings import Settings
+from glycast.storage.accounts import users
+from glycast.storage.engine.database import Database
+from glycast.storage.jobs import jobs
+from glycast.storage.meal_logs import habits, logs, saved_foods
+from glycast.storage.meal_logs.logs import LogStatus
+
+if TYPE_CHECKING:
+    from glycast.nlp.speech.transcriber import Transcriber
+
+_DOSES_REMEMBERED = 1000
+
+
+def transcribe(db: Database, settings: Settings, job: Job) -> None:
+    with db.read() as connection:
+        log = existing(connection, job.patient_key, job.payload["log"])
+        audio = logs.audio(connection, log.id)
+    transcriber = _transcriber(settings.speech_model)
+    try:
+        text = transcriber.transcribe(audio)
+    except InvalidInputError as unheard:
+        with db.write() as connection:
+            logs.change(connection, log.id, audio=None, status=LogStatus.FAILED, error=str(unheard))
+            jobs.fail(connection, job, str(unheard))
+        return
+    with db.write() as connection:
+        logs.change(connection, log.id, audio=None, text=text)
+        jobs.hand_over(connection, job, JobKind.DRAFT)
+
+
+def draft(db: Database, settings: Settings, job: Job) -> None:
+    from glycast.nlp.drafting import draft_log
+    from glycast.nlp.llm.selection import items_to_ask_about
+
+    try:
+        table = food_table(settings)
+    except InvalidInputError as error:
+        # The operator's mistake, not the patient's: the log waits for it to be mended.
+        raise TryAgainError(
+            "The server cannot read its food table (GLYCAST_FOOD_TABLE)."
+        ) from error
+    with db.read() as connection:
+        patient = users.get(connection, job.patient_key)
+        log = existing(connection, patient.key, job.payload["log"])
+        known = _habits(connection, patient.key, log.time)
+    made = draft_log(log.text or "", said_at=log.time, zone=patient.zone, table=table, habits=known)
+    with db.write() as connection:
+        logs.change(connection, log.id, draft=made)
+        if settings.llm_url and items_to_ask_about(made):
+            # The log stays pending, so that nobody confirms a draft that then changes.
+            jobs.hand_over(connection, job, JobKind.REFINE)
+        else:
+            _finish(connection, job)
+
+
+def refine(db: Database, settings: Settings, job: Job) -> None:
+    """On a queue of its own, so that a slow LLM holds back no draft that does not need it."""
+    from glycast.nlp import llm
+
+    with db.read() as connection:
+        made = existing(connection, job.patient_key, job.payload["log"]).draft
+    if made and settings.llm_url:
+        key = settings.llm_api_key.get_secret_value() if settings.llm_api_key else None
+        made = llm.refine(made, llm.Llm(settings.llm_url, settings.llm_model, key))
+    with db.write() as connection:
+        logs.change(connection, job.payload["log"], draft=made)
+        _finish(connection, job)
+
+
+def record_failure(connection: Connection, job: Job, error: str) -> None:
+    """If only the LLM's step failed, the table's draft stands."""
+    outcome = {"status": LogStatus.FAILED, "error": error}
+    is_drafted = job.kind is JobKind.REFINE
+    logs.change(
+        connection, job.payload["log"], **({"status": LogStatus.DRAFT} if is_drafted else outcome)
+    )
+
+
+def _habits(connection: Connection, patient_key: int, said_at: Instant) -> Habits:
+    return Habits(
+        tuple(habits.confirmed_meals(connection, patient_key, MEALS_REMEMBERED)),
+        tuple(habits.recent_doses(connection, patient_key, said_at + DAY, _DOSES_REMEMBERED)),
+        tuple(saved_foods.by_id(connection, patient_key).values()),
+    )
+
+
+def _finish(connection: Connection, job: Job) -> None:
+    logs.change(connection, job.payload["log"], status=LogStatus.DRAFT)
+    jobs.complete(connection, job, {"log": job.payload["log"]})
+
+
+@cache
+def _transcriber(model: str | None) -> "Transcriber":
+    from glycast.nlp.speech.transcriber import Transcriber
+
+    return Transcriber(model)

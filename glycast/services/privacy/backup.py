@@ -1,0 +1,79 @@
+"""Backups. From either database a backup is one SQLite file, so the migrations upgrade it too."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import IO
+
+from sqlalchemy import URL, Engine, NullPool, create_engine, exc
+
+from glycast.domain.errors import ConflictError, InvalidInputError
+from glycast.migrations.upgrade import upgrade
+from glycast.storage.accounts import users
+from glycast.storage.engine.database import Database
+from glycast.storage.privacy import copying
+
+
+def back_up(db: Database, file: Path) -> None:
+    """An earlier file of that name is replaced only by a complete one."""
+    if db.is_sqlite and file.resolve() == Path(db.engine.url.database or "").resolve():
+        raise InvalidInputError(f"{file} is the database itself.")
+    if not file.parent.is_dir():
+        raise InvalidInputError(f"There is no folder {file.parent}.")
+    with TemporaryDirectory(dir=file.parent, prefix=".glycast-") as folder:
+        partial = Path(folder) / "backup"
+        partial.touch(mode=0o600)
+        if db.is_sqlite:
+            with db.read() as connection:
+                connection.exec_driver_sql("VACUUM INTO ?", (str(partial),))
+        else:
+            with copying.snapshot(db.engine) as source:
+                upgrade(copy := file_engine(partial), copying.revision_of(source))
+                with copy.begin() as target:
+                    copying.replace_everything(source, target)
+        with partial.open("rb") as written:
+            os.fsync(written.fileno())
+        partial.replace(file)
+
+
+def restore(db: Database, file: IO[bytes], replace: bool, scratch: Path) -> int:
+    """A failure leaves the database as it was. Gives the number of accounts."""
+    with db.read() as connection:
+        if not replace and users.count(connection):
+            raise ConflictError("This database has accounts; --replace overwrites all it holds.")
+    with _upgraded_copy(file, scratch) as copy, copy.connect() as source:
+        if db.is_sqlite:
+            with db.read() as target:
+                copying.replace_pages(source, target)
+        else:
+            with db.write() as target:
+                copying.replace_everything(source, target)
+        return users.count(source)
+
+
+def file_engine(file: Path) -> Engine:
+    """For a file that only this process opens."""
+    url = URL.create("sqlite", database=str(file))
+    return create_engine(url, poolclass=NullPool, hide_parameters=True)
+
+
+@contextmanager
+def _upgraded_copy(file: IO[bytes], scratch: Path) -> Iterator[Engine]:
+    scratch.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=scratch) as folder:
+        with (path := Path(folder) / "backup").open("wb") as written:
+            shutil.copyfileobj(file, written)
+        copy = file_engine(path)
+        try:
+            with copy.connect() as connection:
+                copying.revision_of(connection)
+                is_whole = connection.exec_driver_sql("PRAGMA integrity_check").scalar() == "ok"
+        except exc.DatabaseError:
+            is_whole = False
+        if not is_whole:
+            raise InvalidInputError("That is not a Glycast backup, or it is damaged.")
+        upgrade(copy)
+        yield copy

@@ -1,0 +1,1 @@
+"""A patient's record: readings, meals, doses, activity, sleep and events."""

@@ -1,0 +1,71 @@
+"""A patient's whole history in order of time, a page in memory at once."""
+
+from collections.abc import Iterator
+from heapq import merge
+from typing import Any
+
+from glycast.domain.entries import ActivityEpoch, Dose, Entry, Event, Meal, Reading, Sleep
+from glycast.domain.ingest import E
+from glycast.domain.time import Instant
+from glycast.domain.users import Patient
+from glycast.storage.engine.database import Database
+from glycast.storage.timeline import readings as stored_readings
+from glycast.storage.timeline.entries import Stored, table_of
+
+_PAGE_ITEMS = 5000
+
+
+def readings_page(
+    db: Database,
+    patient: Patient,
+    start: Instant,
+    end: Instant,
+    limit: int,
+    newest_first: bool = False,
+) -> list[Reading]:
+    read = stored_readings.newest_first if newest_first else stored_readings.between
+    with db.read() as connection:
+        return read(connection, patient.key, start, end, limit)
+
+
+def entries_page(
+    db: Database,
+    patient: Patient,
+    kind: type[E],
+    first: tuple[Instant, str],
+    end: Instant,
+    limit: int,
+) -> list[Stored[E]]:
+    with db.read() as connection:
+        return table_of(kind).page(connection, patient.key, first, end, limit)
+
+
+def count_readings(db: Database, patient: Patient, start: Instant, end: Instant) -> int:
+    with db.read() as connection:
+        return stored_readings.count(connection, patient.key, start, end)
+
+
+def readings(db: Database, patient: Patient, start: Instant, end: Instant) -> Iterator[Reading]:
+    while page := readings_page(db, patient, start, end, _PAGE_ITEMS):
+        yield from page
+        start = page[-1].time + 1
+
+
+def everything(
+    db: Database, patient: Patient, start: Instant, end: Instant
+) -> Iterator[Reading | Entry]:
+    kinds = (Meal, Dose, ActivityEpoch, Sleep, Event)
+    entries = [_entries(db, patient, kind, start, end) for kind in kinds]
+    yield from merge(readings(db, patient, start, end), *entries, key=lambda item: item.time)
+
+
+def _entries(
+    db: Database, patient: Patient, kind: type[Any], start: Instant, end: Instant
+) -> Iterator[Entry]:
+    first = (start, "")
+    while True:
+        page = entries_page(db, patient, kind, first, end, _PAGE_ITEMS + 1)
+        yield from (stored.entry for stored in page[:_PAGE_ITEMS])
+        if len(page) <= _PAGE_ITEMS:
+            return
+        first = (page[-1].entry.time, page[-1].id)

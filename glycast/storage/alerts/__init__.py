@@ -1,0 +1,1 @@
+"""Alerts, their rules, and the channels that carry them."""

@@ -1,0 +1,86 @@
+"""Alerts that have been raised."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+
+from sqlalchemy import (
+    Boolean,
+    Column,
+    Connection,
+    Double,
+    Index,
+    Integer,
+    Table,
+    Text,
+    bindparam,
+    or_,
+    select,
+    tuple_,
+)
+
+from glycast.domain.alerts import Alert, AlertKind
+from glycast.domain.time import Instant
+from glycast.storage.engine.schema import Time, choice, metadata, select_fields, upsert, user_column
+
+alerts = Table(
+    "alerts",
+    metadata,
+    Column("id", Text, primary_key=True),
+    user_column(),
+    Column("kind", choice(AlertKind), nullable=False),
+    Column("raised_at", Time, nullable=False),
+    Column("reading_time", Time),
+    Column("mg_dl", Double),
+    Column("snoozed_until", Time, nullable=False),
+    Column("times_sent", Integer, nullable=False),
+    Column("escalate_at", Time, index=True),
+    Column("escalated_at", Time),
+    Column("acknowledged_at", Time),
+    Column("acknowledged_by", Text),
+    Column("ended_at", Time),
+    Column("repeat_at", Time, index=True),
+    # Until it has ended and will not be sent again.
+    Column("active", Boolean, nullable=False),
+    Index(None, "patient_key", "active"),
+    Index(None, "patient_key", "raised_at", "id"),
+)
+
+_select_alerts = select_fields(alerts, Alert)
+_active = _select_alerts.filter_by(patient_key=bindparam("patient_key"), active=True)
+
+
+def save(connection: Connection, patient_key: int, alert: Alert) -> None:
+    is_active = alert.ended_at is None or alert.repeat_at is not None
+    values = asdict(alert) | {"active": is_active}
+    statement = upsert(connection, alerts).values(patient_key=patient_key, **values)
+    connection.execute(statement.on_conflict_do_update(index_elements=["id"], set_=values))
+
+
+def find(connection: Connection, patient_key: int, alert_id: str) -> Alert | None:
+    row = connection.execute(_select_alerts.filter_by(patient_key=patient_key, id=alert_id)).first()
+    return None if row is None else Alert(*row)
+
+
+def active(connection: Connection, patient_key: int) -> dict[AlertKind, Alert]:
+    """At most one of each kind."""
+    return {
+        row.kind: Alert(*row) for row in connection.execute(_active, {"patient_key": patient_key})
+    }
+
+
+def page(
+    connection: Connection,
+    patient_key: int,
+    first: tuple[Instant, str],
+    end: Instant,
+    limit: int | None = None,
+) -> list[Alert]:
+    order = (alerts.c.raised_at, alerts.c.id)
+    query = _select_alerts.filter_by(patient_key=patient_key).order_by(*order).limit(limit)
+    query = query.where(tuple_(*order) >= first, alerts.c.raised_at < end)
+    return [Alert(*row) for row in connection.execute(query)]
+
+
+def patients_with_any_due(connection: Connection, now: Instant) -> Sequence[int]:
+    due = or_(alerts.c.repeat_at <= now, alerts.c.escalate_at <= now)
+    return connection.scalars(select(alerts.c.patient_key).where(due)).all()

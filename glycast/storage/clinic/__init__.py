@@ -1,0 +1,1 @@
+"""What clinicians work with: triage, notes and reviews."""

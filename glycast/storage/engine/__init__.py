@@ -1,0 +1,1 @@
+"""Connections, transactions and column types, which every feature shares."""

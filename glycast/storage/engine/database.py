@@ -1,0 +1,80 @@
+"""Connections and transactions, the same on SQLite and PostgreSQL."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from typing import Any, TypeVar, TypeVarTuple
+
+from sqlalchemy import Connection, exc, make_url
+
+from glycast.domain.errors import InvalidInputError
+from glycast.storage.engine import postgresql, sqlite
+
+T = TypeVar("T")
+Arguments = TypeVarTuple("Arguments")
+
+# What a database that is down, full, busy or read-only raises: worth trying again later.
+UNAVAILABLE = (exc.OperationalError, exc.InterfaceError, exc.InternalError, exc.TimeoutError)
+
+_ENGINE_OPTIONS: dict[str, Any] = {
+    # Reads need no transaction, and `write` begins its own.
+    "isolation_level": "AUTOCOMMIT",
+    "hide_parameters": True,
+    "pool_size": 8,
+    "max_overflow": 8,
+    "pool_use_lifo": True,
+}
+
+
+class Database:
+    def __init__(self, address: str) -> None:
+        try:
+            url = make_url(address)
+        except (exc.ArgumentError, ValueError):
+            raise InvalidInputError("GLYCAST_DATABASE_URL: is not a database address") from None
+        self.is_sqlite = url.get_backend_name() == "sqlite"
+        self._at_hand: Connection | None = None
+        self._glancer: int | None = None
+        self._glance_turn = threading.Lock()
+        self._turn: AbstractContextManager[Any]
+        if self.is_sqlite:
+            # The event loop itself reads SQLite, and must never wait for a connection.
+            self.engine = sqlite.engine(url, **_ENGINE_OPTIONS | {"max_overflow": -1})
+            # Threads that queue here wake at once; inside SQLite they would sleep and retry.
+            self._turn = threading.Lock()
+        elif url.get_backend_name() in ("postgresql", "postgres"):
+            self.engine = postgresql.engine(url, **_ENGINE_OPTIONS)
+            self._turn = nullcontext()
+        else:
+            raise InvalidInputError("GLYCAST_DATABASE_URL: must be postgresql:// or sqlite://")
+
+    def read(self) -> AbstractContextManager[Connection]:
+        if self._glancer == threading.get_ident() and self._at_hand is not None:
+            return nullcontext(self._at_hand)
+        return self.engine.connect()
+
+    def glance(self, work: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
+        """Runs brief work whose reads share one open connection, which spares them the pool."""
+        with self._glance_turn:
+            self._at_hand = self._at_hand or self.engine.connect()
+            self._glancer = threading.get_ident()
+            try:
+                return work(*arguments)
+            finally:
+                self._glancer = None
+
+    @contextmanager
+    def write(self, durable: bool = True) -> Iterator[Connection]:
+        """A transaction that is durable once the block has ended without an error.
+
+        Unless `durable` it skips the wait for the disk: a power cut may undo it, but only whole.
+        """
+        with self._turn, self.engine.begin() as connection:
+            (sqlite.begin if self.is_sqlite else postgresql.begin)(connection, durable)
+            yield connection
+
+    def close(self) -> None:
+        if self._at_hand is not None:
+            self._at_hand.close()
+            self._at_hand = None
+        self.engine.dispose()

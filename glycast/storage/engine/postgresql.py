@@ -1,0 +1,34 @@
+"""A PostgreSQL that behaves as the code assumes, whatever the server's own settings are."""
+
+from typing import Any
+
+from sqlalchemy import URL, Connection, Engine, create_engine
+
+from glycast.storage.engine.prepared import execute
+
+# libpq's defaults wait for a vanished server for ever, or for the system's two hours.
+_CONNECTION_DEFAULTS = {
+    "connect_timeout": "5",
+    "keepalives_idle": "15",
+    "keepalives_interval": "5",
+    "keepalives_count": "3",
+    "tcp_user_timeout": "30000",
+    "client_encoding": "utf8",
+}
+
+
+def engine(url: URL, **options: Any) -> Engine:
+    query = {**_CONNECTION_DEFAULTS, **url.query}
+    return create_engine(url.set(drivername="postgresql+psycopg", query=query), **options)
+
+
+def begin(connection: Connection, durable: bool) -> None:
+    """One round trip, and nothing set beyond the transaction, which a pooler could not follow."""
+    execute(
+        connection,
+        # What is read after taking a patient's lock must include the last holder's commit.
+        "BEGIN ISOLATION LEVEL READ COMMITTED; "
+        f"SET LOCAL synchronous_commit = {'on' if durable else 'off'}; "
+        # A process that freezes or loses its network must not keep that lock.
+        "SET LOCAL idle_in_transaction_session_timeout = '30s'",
+    )

@@ -1,0 +1,139 @@
+"""Imports, and the summary that each builds up as it is stored."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Column,
+    Connection,
+    Index,
+    Table,
+    Text,
+    UniqueConstraint,
+    delete,
+    select,
+    update,
+)
+
+from glycast.domain.time import Instant
+from glycast.storage.engine.schema import Time, choice, metadata, select_fields, user_column
+from glycast.storage.engine.value_json import ValueJson
+
+
+class ImportStatus(StrEnum):
+    # Its file is still being stored, and nobody has its id.
+    RECEIVING = "receiving"
+    IMPORTING = "importing"
+    DONE = "done"
+    FAILED = "failed"
+    UNDOING = "undoing"
+    UNDONE = "undone"
+
+
+@dataclass(slots=True)
+class Counts:
+    accepted: int = 0
+    duplicates: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class RejectedRow:
+    file: str
+    row: int
+    reason: str
+
+
+@dataclass(slots=True, kw_only=True)
+class Summary(Counts):
+    """`accepted` and `duplicates` count CGM readings, or all entries of a file with none."""
+
+    format: str
+    readings: Counts = field(default_factory=Counts)
+    meals: Counts = field(default_factory=Counts)
+    doses: Counts = field(default_factory=Counts)
+    events: Counts = field(default_factory=Counts)
+    activity: Counts = field(default_factory=Counts)
+    sleep: Counts = field(default_factory=Counts)
+    rejected: list[RejectedRow]
+    rejected_count: int
+    left_out: dict[str, int]
+    notes: list[str]
+    first: str | None
+    last: str | None
+    unit: str | None
+    date_order: str | None
+    timezone: str | None
+    # Readings and entries that an undo took off the timeline.
+    removed: int = 0
+
+    def total_accepted(self) -> int:
+        kinds = (self.readings, self.meals, self.doses, self.events, self.activity, self.sleep)
+        return sum(counts.accepted for counts in kinds)
+
+
+@dataclass(frozen=True, slots=True)
+class Import:
+    id: str
+    # Of the import, and then of its undo.
+    job_id: str
+    status: ImportStatus
+    file_name: str
+    size_bytes: int
+    created_at: Instant
+    # Readings and entries dealt with, so that the next attempt goes on from there.
+    items_done: int
+    # Under which ingest knows its items: one for each format in the upload.
+    senders: list[str]
+    summary: Summary | None
+    error: str | None
+
+
+imports = Table(
+    "imports",
+    metadata,
+    Column("id", Text, primary_key=True),
+    user_column(),
+    Column("once_key", Text),
+    # Of the file and the options.
+    Column("digest", Text),
+    Column("job_id", Text, nullable=False, default=""),
+    Column("status", choice(ImportStatus), nullable=False),
+    Column("file_name", Text, nullable=False),
+    Column("size_bytes", BigInteger, nullable=False),
+    Column("created_at", Time, nullable=False),
+    Column("items_done", BigInteger, nullable=False, default=0),
+    Column("senders", JSON, nullable=False, default=list),
+    Column("summary", ValueJson(Summary)),
+    Column("error", Text),
+    UniqueConstraint("patient_key", "once_key"),
+    Index(None, "patient_key", "created_at"),
+)
+
+_is_received = imports.c.status != ImportStatus.RECEIVING
+
+
+def insert(connection: Connection, **values: Any) -> None:
+    connection.execute(imports.insert(), values)
+
+
+def find(connection: Connection, patient_key: int, limit: int = 1, **equal: Any) -> list[Import]:
+    """Newest first."""
+    query = select_fields(imports, Import).filter_by(patient_key=patient_key, **equal)
+    query = query.where(_is_received).order_by(imports.c.created_at.desc(), imports.c.id)
+    return [Import(*row) for row in connection.execute(query.limit(limit))]
+
+
+def change(connection: Connection, import_id: str, **values: Any) -> None:
+    connection.execute(update(imports).filter_by(id=import_id).values(values))
+
+
+def receiving_since(connection: Connection, before: Instant) -> list[str]:
+    query = select(imports.c.id).where(~_is_received, imports.c.created_at < before)
+    return list(connection.scalars(query))
+
+
+def remove(connection: Connection, import_id: str) -> None:
+    connection.execute(delete(imports).filter_by(id=import_id))

@@ -1,0 +1,1 @@
+"""Spoken and typed meal logs, and the foods that they name."""

@@ -1,0 +1,1 @@
+"""What the Nightscout routes store and serve."""

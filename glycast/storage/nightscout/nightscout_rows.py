@@ -1,0 +1,201 @@
+"""Readings, documents and shared treatments, read by time or by the order of their changes."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Any, NamedTuple
+
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Select,
+    Table,
+    Text,
+    bindparam,
+    case,
+    cast,
+    exists,
+    func,
+    or_,
+    select,
+    update,
+)
+
+from glycast.domain.entries import Dose, Meal
+from glycast.domain.ingest import Source
+from glycast.domain.nightscout import Collection
+from glycast.domain.time import MINUTE, Instant
+from glycast.storage.engine.prepared import Prepared
+from glycast.storage.nightscout.nightscout_documents import documents
+from glycast.storage.timeline import entries
+from glycast.storage.timeline.change_sequence import next_stamps
+from glycast.storage.timeline.entries import EntryTable
+from glycast.storage.timeline.readings import WITHDRAWN, readings
+
+SHARED_TABLES: tuple[EntryTable[Any], ...] = (entries.meals, entries.doses)
+
+_dose = entries.doses.table.c
+_dose_ids = Prepared(
+    select(_dose.id)
+    .where(_dose.patient_key == bindparam("patient_key"), _dose.id.like(bindparam("pattern")))
+    .where(_dose.time >= bindparam("start"), _dose.time < bindparam("end"))
+)
+
+
+class Window(NamedTuple):
+    patient_key: int
+    # Both inclusive: times, or for `by_change` stamps.
+    first_ms: int
+    last_ms: int
+    limit: int
+    newest_first: bool = False
+    # Deleted ones are then given too.
+    by_change: bool = False
+    # Texts of which a document must contain one.
+    names: tuple[str, ...] = ()
+    with_echoes: bool = False
+
+
+def of_readings(connection: Connection, window: Window) -> Sequence[tuple[Any, ...]]:
+    """Time, stamp and document; `by_change` adds whether it is deleted.
+
+    In place of a document that is missing or outdated stands "MG_DL [CHANGE IN FIVE MINUTES]".
+    """
+    query = _readings(window.newest_first, window.by_change, len(window.names))
+    return query.run(connection, **_parameters(window, 1000))
+
+
+def of_documents(
+    connection: Connection, collection: Collection, window: Window
+) -> Sequence[tuple[Any, ...]]:
+    """Time, stamp and document."""
+    shape = (window.newest_first, window.by_change, len(window.names), window.with_echoes)
+    return _documents(collection, *shape).run(connection, **_parameters(window, 1))
+
+
+def of_shared(
+    connection: Connection, table: EntryTable[Any], window: Window
+) -> list[tuple[int, str, bool, Meal | Dose]]:
+    """Stamp, id, whether it stands, and the meal or dose, for those that have no document."""
+    query = _shared(table, window.newest_first, window.by_change)
+    rows = query.run(connection, **_parameters(window, 1000))
+    return [
+        (stamp, id_, bool(stands), table.entry_type(*rest)) for stamp, id_, stands, *rest in rows
+    ]
+
+
+def dose_ids(
+    connection: Connection, patient_key: int, start: Instant, end: Instant, prefix: str
+) -> list[str]:
+    span = {"patient_key": patient_key, "start": start, "end": end}
+    return [id_ for (id_,) in _dose_ids.run(connection, pattern=f"{prefix}%", **span)]
+
+
+def last_change_ms(
+    connection: Connection, patient_key: int, collection: Collection, with_shared: bool
+) -> int | None:
+    tables = [readings] if collection is Collection.ENTRIES else []
+    if collection is Collection.TREATMENTS and with_shared:
+        tables = [shared.table for shared in SHARED_TABLES]
+    queries = [select(func.max(table.c.changed_ms)) for table in tables]
+    queries.append(select(func.max(documents.c.changed_ms)).filter_by(collection=collection))
+    found = (connection.scalar(query.filter_by(patient_key=patient_key)) for query in queries)
+    return max(filter(None, found), default=None)
+
+
+def withdraw_readings(connection: Connection, patient_key: int, times: Sequence[Instant]) -> int:
+    """Only those that came through the Nightscout routes."""
+    statement = update(readings).filter_by(
+        patient_key=patient_key, source=Source.NIGHTSCOUT, deleted=False, time=bindparam("at")
+    )
+    statement = statement.values(deleted=True, sender=WITHDRAWN, changed_ms=bindparam("stamp"))
+    stamps = next_stamps(connection, patient_key, len(times))
+    rows = [{"at": time, "stamp": stamp} for time, stamp in zip(times, stamps, strict=True)]
+    return connection.execute(statement, rows).rowcount
+
+
+def _parameters(window: Window, ms_per_tick: int) -> dict[str, Any]:
+    tick = 1 if window.by_change else ms_per_tick
+    return {
+        "patient_key": window.patient_key,
+        "first": -(-window.first_ms // tick),
+        "last": window.last_ms // tick,
+        "limit": window.limit,
+    } | {f"name_{n}": f"%{name}%" for n, name in enumerate(window.names)}
+
+
+@cache
+def _readings(newest_first: bool, by_change: bool, name_count: int) -> Prepared:
+    columns = readings.c
+    uploaded = case((columns.corrected_from_mg_dl.is_(None), columns.document))
+    values = cast(columns.mg_dl, Text) + " " + func.coalesce(cast(_change_mg_dl(), Text), "")
+    query = select(columns.time * 1000, columns.changed_ms, func.coalesce(uploaded, values))
+    if by_change:
+        query = query.add_columns(columns.deleted)
+    query = query.where(
+        *_containing(readings, name_count), *([] if by_change else [~columns.deleted])
+    )
+    return _within(
+        query, readings, [columns.changed_ms if by_change else columns.time], newest_first
+    )
+
+
+def _change_mg_dl() -> ColumnElement[float]:
+    own, earlier = readings.c, readings.alias().c
+    return (
+        select((own.mg_dl - earlier.mg_dl) * (5 * MINUTE) / (own.time - earlier.time))
+        .where(earlier.patient_key == own.patient_key, ~earlier.deleted)
+        .where(earlier.time.between(own.time - 16 * MINUTE, own.time - 4 * MINUTE - 30))
+        .order_by(earlier.time.desc())
+        .limit(1)
+        .correlate(readings)
+        .scalar_subquery()
+    )
+
+
+@cache
+def _documents(
+    collection: Collection, newest_first: bool, by_change: bool, name_count: int, with_echoes: bool
+) -> Prepared:
+    columns = documents.c
+    query = select(columns.time_ms, columns.changed_ms, columns.document)
+    query = query.where(columns.collection == collection, *_containing(documents, name_count))
+    if not with_echoes:
+        query = query.where(columns.echo_of.is_(None))
+    if by_change:
+        return _within(query, documents, [columns.changed_ms], newest_first)
+    order = [columns.time_ms, columns.changed_ms]
+    return _within(query.where(~columns.deleted), documents, order, newest_first)
+
+
+@cache
+def _shared(entry_table: EntryTable[Any], newest_first: bool, by_change: bool) -> Prepared:
+    table = entry_table.table
+    copy = table.alias()
+    has_document = exists().where(
+        copy.c.patient_key == table.c.patient_key,
+        copy.c.merged_into == table.c.id,
+        copy.c.source == Source.NIGHTSCOUT,
+    )
+    stands = ~table.c.deleted & table.c.merged_into.is_(None) & ~has_document
+    fields = (table.c[name] for name in entry_table.entry_type.__dataclass_fields__)
+    query = select(table.c.changed_ms, table.c.id, stands, *fields)
+    query = query.where(table.c.source != Source.NIGHTSCOUT, *([] if by_change else [stands]))
+    order = [table.c.changed_ms] if by_change else [table.c.time, table.c.id]
+    return _within(query, table, order, newest_first)
+
+
+def _containing(table: Table, name_count: int) -> list[ColumnElement[bool]]:
+    choices = [table.c.document.like(bindparam(f"name_{n}")) for n in range(name_count)]
+    return [or_(*choices)] if choices else []
+
+
+def _within(
+    query: Select[*tuple[Any, ...]],
+    table: Table,
+    order: Sequence[ColumnElement[Any]],
+    newest_first: bool,
+) -> Prepared:
+    own = table.c.patient_key == bindparam("patient_key")
+    query = query.where(own, order[0].between(bindparam("first"), bindparam("last")))
+    ordered = (column.desc() if newest_first else column for column in order)
+    return Prepared(query.order_by(*ordered).limit(bindparam("limit")))

@@ -1,0 +1,45 @@
+"""Long stretches of readings as arrays."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sqlalchemy import BigInteger, ColumnElement, Connection, Text, bindparam, cast, func, select
+
+from glycast.domain.time import Instant
+from glycast.storage.engine.prepared import Prepared
+from glycast.storage.timeline.readings import readings
+
+
+def rounded(number: ColumnElement[Any]) -> ColumnElement[int]:
+    return cast(func.round(number), BigInteger)
+
+
+def as_one_text(whole_numbers: ColumnElement[Any]) -> ColumnElement[str]:
+    """Making a Python row of each would take most of a report's time. Nulls are left out."""
+    return func.string_agg(cast(whole_numbers, Text), " ")
+
+
+def whole_numbers_in(text: str | None) -> NDArray[np.int64]:
+    return np.fromstring(text or "", np.int64, sep=" ")
+
+
+# Time and hundredths of a mg/dL travel as one number.
+_VALUE_BITS = 16
+_between = Prepared(
+    select(as_one_text(readings.c.time * 2**_VALUE_BITS + rounded(readings.c.mg_dl * 100))).where(
+        readings.c.patient_key == bindparam("patient_key"),
+        readings.c.time >= bindparam("start"),
+        readings.c.time < bindparam("end"),
+        ~readings.c.deleted,
+    )
+)
+
+
+def between(
+    connection: Connection, patient_key: int, start: Instant, end: Instant
+) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+    """Times and mg/dL, oldest first."""
+    [(text,)] = _between.run(connection, patient_key=patient_key, start=start, end=end)
+    packed = np.sort(whole_numbers_in(text), kind="stable")
+    return packed >> _VALUE_BITS, (packed & (2**_VALUE_BITS - 1)) / 100

@@ -1,0 +1,41 @@
+"""The whole service inside the test's process, with jobs run when the test says."""
+
+from itertools import count
+
+from fastapi.testclient import TestClient
+
+from glycast.api.app import create_app
+from glycast.domain.jobs import Queue
+from glycast.domain.users import Role
+from glycast.services.accounts import logins, users
+from glycast.services.jobs import job_runner
+
+ME = "/v1/patients/me"
+
+
+class Glycast:
+    def __init__(self, settings, db):
+        self.settings, self.db = settings, db
+        self.app = create_app(settings, db)
+        self._numbers = count(1)
+
+    def anonymous(self):
+        return TestClient(self.app)
+
+    def add_user(self, role="patient", timezone="UTC", email=None):
+        """A logged-in client, with `.user`, and the `.link` that sets its password."""
+        email = email or f"{role}{next(self._numbers)}@example.org"
+        user, link_secret = users.add(self.db, email, Role(role), timezone)
+        _, token = logins.issue_token(self.db, user, "test")
+        client = TestClient(self.app, headers={"Authorization": f"Bearer {token}"})
+        client.user, client.link_secret, client.link = user, link_secret, f"/password/{link_secret}"
+        return client
+
+    def run_jobs(self, queues=tuple(Queue)):
+        """Until none is due. Gives the jobs that were run."""
+        ran = []
+        while due := [id_ for queue in queues for id_ in job_runner.take_due(self.db, queue, 100)]:
+            for job_id in due:
+                ran.append(job_runner.claim(self.db, job_id))
+                job_runner.attempt(self.db, self.settings, ran[-1])
+        return ran
