@@ -12,16 +12,21 @@ from glycast.api.http.access_log import AccessLog
 from glycast.api.http.group_commit import GroupCommit
 from glycast.api.http.private_headers import PrivateHeaders
 from glycast.api.http.request_limits import RequestLimits
-from glycast.api.native import imports, privacy, risk, uploaders
-from glycast.api.native.accounts import patients, security, session, shares, teams, tokens, users
-from glycast.api.native.activity import activities, activity_effect, motion
-from glycast.api.native.alerts import alert_rules, alerts, channels, stream
-from glycast.api.native.clinic import notes, triage
-from glycast.api.native.forecasts import accuracy, forecasts, models
-from glycast.api.native.jobs import jobs, status
-from glycast.api.native.meal_logs import foods, logs
-from glycast.api.native.reports import meal_responses, report_charts, report_files, reports
-from glycast.api.native.timeline import coverage, entries, overview, readings
+from glycast.api.native import (
+    accounts,
+    activity,
+    alerts,
+    clinic,
+    forecasts,
+    imports,
+    jobs,
+    meal_logs,
+    privacy,
+    reports,
+    risk,
+    timeline,
+    uploaders,
+)
 from glycast.api.nightscout.app import NightscoutRoutes
 from glycast.api.web import pages
 from glycast.settings import Settings
@@ -32,49 +37,22 @@ _DESCRIPTION = (
     "Glycast informs. It is not a medical device and never recommends a dose."
 )
 
+# Routes are tried in order, so the busiest features come first.
 ROUTERS = (
-    readings.router,
-    forecasts.router,
-    entries.router,
-    accuracy.router,
-    models.router,
-    logs.router,
-    jobs.router,
-    foods.router,
-    foods.table_router,
-    triage.router,
-    overview.router,
-    reports.router,
-    report_charts.router,
-    report_files.router,
-    report_files.list_router,
-    meal_responses.router,
-    notes.router,
-    activity_effect.router,
-    activities.router,
-    motion.router,
-    risk.router,
-    patients.router,
-    alerts.router,
-    alert_rules.router,
-    stream.router,
-    channels.router,
-    shares.router,
-    shares.guardian_router,
-    teams.router,
-    session.open_router,
-    session.router,
-    tokens.open_router,
-    tokens.router,
-    users.router,
-    status.router,
-    uploaders.router,
-    coverage.router,
-    *fhir.ROUTERS,
+    *timeline.ROUTERS,
+    *forecasts.ROUTERS,
+    *meal_logs.ROUTERS,
+    *jobs.ROUTERS,
+    *clinic.ROUTERS,
+    *reports.ROUTERS,
+    *activity.ROUTERS,
+    *alerts.ROUTERS,
+    *accounts.ROUTERS,
     imports.router,
     privacy.router,
-    security.open_router,
-    security.router,
+    risk.router,
+    uploaders.router,
+    *fhir.ROUTERS,
     monitoring.open_router,
     monitoring.router,
 )

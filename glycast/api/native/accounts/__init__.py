@@ -1,1 +1,17 @@
 """Accounts, logins, shares and teams."""
+
+from glycast.api.native.accounts import patients, security, session, shares, teams, tokens, users
+
+ROUTERS = (
+    patients.router,
+    shares.router,
+    shares.guardian_router,
+    teams.router,
+    session.open_router,
+    session.router,
+    tokens.open_router,
+    tokens.router,
+    users.router,
+    security.open_router,
+    security.router,
+)

@@ -1,1 +1,5 @@
 """Glucose forecasts, and the models that make them."""
+
+from glycast.api.native.forecasts import accuracy, forecasts, models
+
+ROUTERS = (forecasts.router, accuracy.router, models.router)

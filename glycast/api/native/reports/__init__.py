@@ -1,1 +1,11 @@
 """Reports on a period of a patient's record."""
+
+from glycast.api.native.reports import meal_responses, report_charts, report_files, reports
+
+ROUTERS = (
+    reports.router,
+    report_charts.router,
+    report_files.router,
+    report_files.list_router,
+    meal_responses.router,
+)
