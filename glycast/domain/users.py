@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from glycast.domain.errors import InvalidInputError
 from glycast.domain.glucose import Unit
+from glycast.domain.locales import country_of_zone, language_of_country
 
 # In the address of a child whose account only a guardian opens. Nobody can own this domain.
 NO_LOGIN_DOMAIN = "dependant.invalid"
@@ -52,6 +53,22 @@ class User:
     # The personal model in service; None while the general one is.
     model_version: int | None
     model_sha256: str | None
+    # None until the user chooses, and meanwhile `country` and `language` are guesses.
+    chosen_country: str | None
+    chosen_language: str | None
+    # These tell namesakes apart in a clinic. The date is written YYYY-MM-DD.
+    birth_date: str | None
+    record_number: str | None
+
+    @property
+    def country(self) -> str | None:
+        """ISO 3166 alpha-2. None if it was never chosen, and the zone lies in no country."""
+        return self.chosen_country or country_of_zone(self.timezone)
+
+    @property
+    def language(self) -> str:
+        """ISO 639-1."""
+        return self.chosen_language or language_of_country(self.country)
 
     @property
     def has_login(self) -> bool:

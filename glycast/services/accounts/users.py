@@ -1,6 +1,7 @@
 """Creating accounts and changing their details."""
 
 import re
+from datetime import UTC, date, datetime
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection
@@ -9,7 +10,8 @@ from glycast.access import tokens
 from glycast.domain.errors import ConflictError, InvalidInputError, NotFoundError
 from glycast.domain.glucose import Unit
 from glycast.domain.ids import new_id
-from glycast.domain.time import END_OF_TIME, now
+from glycast.domain.locales import checked_country, checked_language
+from glycast.domain.time import DAY, END_OF_TIME, now
 from glycast.domain.users import Role, User, checked_timezone
 from glycast.storage.accounts import credentials, shares, teams, users
 from glycast.storage.accounts.credentials import CredentialKind
@@ -98,11 +100,22 @@ def page(db: Database, after_email: str, limit: int) -> list[User]:
 
 
 def change(db: Database, user: User, details: dict[str, Any]) -> User:
-    if "timezone" in details:
-        details = {**details, "timezone": checked_timezone(details["timezone"])}
+    columns = dict(details)
+    if "country" in details:
+        code = columns.pop("country")
+        columns["chosen_country"] = code if code is None else checked_country(code)
+    if "language" in details:
+        code = columns.pop("language")
+        columns["chosen_language"] = code if code is None else checked_language(code)
+    if born := details.get("birth_date"):
+        columns["birth_date"] = _checked_birth_date(born)
     with db.write() as connection:
-        if details:
-            users.change(connection, user.key, **details)
+        if "timezone" in details:
+            columns["timezone"] = checked_timezone(details["timezone"])
+            # A journey changes the clock, and not the foods or the words that someone knows.
+            columns.setdefault("chosen_country", users.lock(connection, user.key).country)
+        if columns:
+            users.change(connection, user.key, **columns)
         return users.get(connection, user.key)
 
 
@@ -151,3 +164,10 @@ def _checked_email(email: str) -> str:
     if not _EMAIL.fullmatch(normal_email(email)):
         raise InvalidInputError("email: is not an email address")
     return normal_email(email)
+
+
+def _checked_birth_date(born: date) -> str:
+    # It is already tomorrow somewhere.
+    if not date(1900, 1, 1) <= born <= datetime.fromtimestamp(now() + DAY, UTC).date():
+        raise InvalidInputError("birth_date: must lie between 1900 and today")
+    return born.isoformat()

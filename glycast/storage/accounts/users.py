@@ -25,6 +25,10 @@ users = Table(
     Column("targets", choice(TargetGroup)),
     Column("model_version", Integer),
     Column("model_sha256", Text),
+    Column("chosen_country", Text),
+    Column("chosen_language", Text),
+    Column("birth_date", Text),
+    Column("record_number", Text),
     Column("password_hash", Text),
     # The patient or clinician who made this account, and so has held its password link.
     Column("invited_by_key", Integer),

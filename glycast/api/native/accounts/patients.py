@@ -1,5 +1,7 @@
 """Patients and their settings."""
 
+from datetime import date
+
 from pydantic import Field
 
 from glycast.api.http.dependencies import (
@@ -24,6 +26,10 @@ class Profile(FromValue):
     unit: Unit = Field(description="For display; answers are in mg/dL unless a request says not")
     diabetes_type: DiabetesType | None
     targets: TargetGroup | None = Field(description="Whose consensus targets reports use")
+    country: str | None = Field(description="ISO 3166 alpha-2; guessed from the zone until set")
+    language: str = Field(description="ISO 639-1; guessed from the country until set")
+    birth_date: date | None
+    record_number: str | None = Field(description="The patient's number at their clinic")
 
 
 class ProfileChange(Change):
@@ -32,6 +38,10 @@ class ProfileChange(Change):
     unit: GlucoseUnit = Unit.MG_DL
     diabetes_type: DiabetesType | None = None
     targets: TargetGroup | None = None
+    country: Name | None = Field(None, examples=["GB"])
+    language: Name | None = Field(None, examples=["en"])
+    birth_date: date | None = None
+    record_number: Name | None = None
 
 
 @router.get("/{patient_id}")
