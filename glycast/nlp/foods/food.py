@@ -9,6 +9,7 @@ from importlib.resources import files
 from typing import NamedTuple
 
 from glycast.domain.draft import Item, Source
+from glycast.nlp.foods.locale import Locale
 
 # USDA's name for the amount that people take when they name none.
 USUAL_SERVING = "Quantity not specified"
@@ -76,7 +77,19 @@ class Food:
         carbs_g, protein_g, fat_g, kcal = self.per_100_g
         return self.group.role is Role.DRINK and kcal - 4 * (carbs_g + protein_g) - 9 * fat_g > 12
 
-    def as_item(self, said: str, grams: float) -> Item:
+    def title(self, locale: Locale) -> str:
+        """Its everyday name, by which `FoodTable.named` finds it again."""
+        return self.name
+
+    def share_of(self, content: "Food") -> float:
+        """How much of this dish's weight is that food, or one that it stands in for."""
+        return 0
+
+    def without(self, content: "Food", share: float = 1) -> "Food":
+        """The dish with that share of a content left out, and its portions lighter by as much."""
+        return self
+
+    def as_item(self, said: str, grams: float, locale: Locale = Locale()) -> Item:  # noqa: B008
         per_100_g = Item(
             said,
             self.name,

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import chain
+from typing import NamedTuple
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
@@ -10,6 +11,8 @@ from glycast.nlp.foods.everyday import everyday_names
 from glycast.nlp.foods.fixed import FixedNames
 from glycast.nlp.foods.food import Food
 from glycast.nlp.foods.index import Match, NameIndex, Query
+from glycast.nlp.foods.locale import Locale
+from glycast.nlp.foods.measures import Unit
 from glycast.nlp.foods.names import Name, names_of
 from glycast.nlp.foods.terms import plain_words, synonyms, terms, terms_of
 from glycast.nlp.foods.vocabulary import GRAMMAR, is_describing
@@ -18,6 +21,14 @@ from glycast.nlp.foods.vocabulary import GRAMMAR, is_describing
 _STAPLE_COST = 1.2
 _MOST_COMPLETIONS = 25
 _COMMON_TERM_NAMES = 10
+
+
+class Candidate(NamedTuple):
+    food: Food
+    # The chance that the food meant has about this one's carbs.
+    confidence: float
+    # The words, as they were given, that it does not explain and that could change the carbs.
+    unmatched: tuple[str, ...]
 
 
 def query_for(said: Sequence[str], denied: Sequence[str] = ()) -> Query:
@@ -42,6 +53,36 @@ class FoodTable:
         self._words = frozenset(self._index.frequency) | spellings
         by_frequency = sorted(self._words, key=lambda w: (-self._index.frequency.get(w, 1), w))
         self._spellings = [word for word in by_frequency if len(word) > 3 and word.isalpha()]
+
+    def candidates(
+        self, text: str, locale: Locale, *, unit: Unit | None = None, limit: int = 5
+    ) -> list[Candidate]:
+        """What the words of one food may mean, best first. None if no word names a food."""
+        words = {
+            word: terms_of([part for plain in plain_words(word) for part in self.respelled(plain)])
+            for word in text.split()
+        }
+        whole = terms_of([part for plain in plain_words(text) for part in self.respelled(plain)])
+        query = query_for([t for t in whole if self.knows(t) and t not in GRAMMAR])
+        found = []
+        for rank, match in enumerate(self.ranked(query._replace(measure=unit), limit)):
+            unmatched = tuple(
+                word
+                for word, own in words.items()
+                if any(t in whole and t not in GRAMMAR and not match.name.mentions(t) for t in own)
+            )
+            found.append(Candidate(match.food, (0.5 if unmatched else 0.9) / (1 + rank), unmatched))
+        return found
+
+    def name_spans(self, words: Sequence[str], locale: Locale) -> list[tuple[int, int]]:
+        """Each run of words that is a food's whole name, such as "fish and chips" or "7 up"."""
+        plain = ["".join(plain_words(word)) for word in words]
+        single = [(i, i + 1) for i, word in enumerate(words) if any(map(self.is_food, terms(word)))]
+        return sorted({*single, *self._fixed.spans(plain)})
+
+    def has_word(self, word: str, locale: Locale) -> bool:
+        """Whether it is in any food's name, or says something of a food."""
+        return any(map(self.knows, plain_words(word)))
 
     def knows(self, word: str) -> bool:
         return word in self._words
