@@ -1,13 +1,17 @@
 """What a meal log is understood to say, and what is known of the patient who said it."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from glycast.domain.entries import Dose, DoseKind
+from glycast.domain.entries import Dose, DoseKind, EventKind
+from glycast.domain.glucose import Unit
 from glycast.domain.time import Instant
 
 MAX_LOG_CHARACTERS = 2000
+# Whoever takes more of one food tends to take more of the next, so errors cancel only in part.
+_SHARED_ERROR = 0.3
 
 
 class Source(StrEnum):
@@ -19,6 +23,21 @@ class Source(StrEnum):
     SAVED = "saved"
     FOOD_GROUP = "food_group"
     LLM = "llm"
+    LABEL = "label"
+    OPEN_FOOD_FACTS = "open_food_facts"
+    # The book of dishes: a recipe over USDA's analyses, or a typical figure.
+    RECIPE = "recipe"
+    BOOK = "book"
+
+
+@dataclass(frozen=True, slots=True)
+class Alternative:
+    """Another food that an item's words could mean, in the amount that was said."""
+
+    food: str
+    name: str
+    grams: float
+    carbs_g: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +65,12 @@ class Item:
     glycemic_index_source: Source | None = None
     # The number said with it, of whatever measure: 2 for "two slices", 150 for "150 g".
     quantity: float | None = None
+    # What people call the food, and the amount in household terms, in the log's language.
+    name: str | None = None
+    portion: str | None = None
+    # The central 80% of what the carbs may be. None where they are the patient's own figure.
+    carbs_range_g: tuple[float, float] | None = None
+    alternatives: tuple[Alternative, ...] = ()
 
     def scaled(self, factor: float) -> "Item":
         """The same food, `factor` times as much."""
@@ -53,8 +78,19 @@ class Item:
             None if amount is None else round(amount * factor, 1)
             for amount in (self.grams, self.carbs_g, self.protein_g, self.fat_g, self.kcal)
         )
+        low, high = (round(bound * factor, 1) for bound in self.carbs_range_g or (0, 0))
         return replace(
-            self, grams=grams, carbs_g=carbs_g, protein_g=protein_g, fat_g=fat_g, kcal=kcal
+            self,
+            grams=grams,
+            carbs_g=carbs_g,
+            protein_g=protein_g,
+            fat_g=fat_g,
+            kcal=kcal,
+            carbs_range_g=self.carbs_range_g and (low, high),
+            alternatives=tuple(
+                replace(a, grams=round(a.grams * factor, 1), carbs_g=round(a.carbs_g * factor, 1))
+                for a in self.alternatives
+            ),
         )
 
 
@@ -70,6 +106,12 @@ def _total(stated: float | None, amounts: Iterable[float | None]) -> float | Non
         return stated
     known = [amount for amount in amounts if amount is not None]
     return round(sum(known), 1) if known else None
+
+
+def _joint_error(errors_g: Iterable[float]) -> float:
+    errors = [max(error, 0) for error in errors_g]
+    apart, together = sum(error**2 for error in errors), sum(errors) ** 2
+    return math.sqrt((1 - _SHARED_ERROR) * apart + _SHARED_ERROR * together)
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,6 +130,18 @@ class DraftMeal:
     @property
     def carbs_g(self) -> float | None:
         return _total(self.stated_carbs_g, (item.carbs_g for item in self.items))
+
+    @property
+    def carbs_range_g(self) -> tuple[float, float] | None:
+        """The central 80% of what the total may be."""
+        if (total := self.carbs_g) is None:
+            return None
+        if self.stated_carbs_g is not None:
+            return total, total
+        ranges = [(i.carbs_g or 0, *i.carbs_range_g) for i in self.items if i.carbs_range_g]
+        below = _joint_error(carbs_g - low for carbs_g, low, _ in ranges)
+        above = _joint_error(high - carbs_g for carbs_g, _, high in ranges)
+        return round(total - below, 1), round(total + above, 1)
 
     @property
     def protein_g(self) -> float | None:
@@ -110,17 +164,42 @@ class DraftDose:
     brand: str | None = None
 
 
+@dataclass(frozen=True, slots=True)
+class DraftEvent:
+    """A finger test in the unit that it was said in, ketones in mmol/L, a new sensor or a note."""
+
+    time: Instant
+    kind: EventKind
+    value: float | None = None
+    unit: Unit | None = None
+    text: str | None = None
+
+
 class Topic(StrEnum):
     DOSE = "dose"
     FOOD = "food"
 
 
 @dataclass(frozen=True, slots=True)
+class Choice:
+    """One answer to a question, as the correction that it makes."""
+
+    label: str
+    # Of the question's item, or of the whole meal if it has none.
+    carbs_g: float | None = None
+    food: str | None = None
+    grams: float | None = None
+    # All the doses to confirm, if this is the answer to a question about them.
+    doses: tuple[DraftDose, ...] | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Question:
     about: Topic
     text: str
-    # The index of the unknown item that it asks about; None for any other question.
+    # The index of the item that it asks about, if it is about one.
     item: int | None = None
+    choices: tuple[Choice, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -131,6 +210,10 @@ class Draft:
     food_table: str
     # The words by which the meal is known again, a line for each food.
     food_words: str = ""
+    # Finger tests, ketones and sensor changes.
+    events: tuple[DraftEvent, ...] = ()
+    # The language that the log was read in.
+    language: str = "en"
 
 
 @dataclass(frozen=True, slots=True)

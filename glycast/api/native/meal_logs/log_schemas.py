@@ -13,7 +13,7 @@ from glycast.domain.draft import (
     MealType,
     Topic,
 )
-from glycast.domain.entries import DoseKind
+from glycast.domain.entries import DoseKind, EventKind
 from glycast.domain.glucose import Unit
 from glycast.storage.meal_logs import logs
 from glycast.storage.meal_logs.logs import LogStatus
@@ -33,6 +33,9 @@ class LoggedMeal(FromValue):
     time: TimeOut
     type: MealType | None
     carbs_g: float | None
+    carbs_range_g: tuple[float, float] | None = Field(
+        description="Holds the true total four times in five"
+    )
     protein_g: float | None
     fat_g: float | None
     kcal: float | None
@@ -49,10 +52,31 @@ class LoggedDose(FromValue):
     brand: str | None
 
 
+class LoggedEvent(FromValue):
+    """`value` is a finger test's glucose in `unit`, or blood ketones in mmol/L."""
+
+    time: TimeOut
+    kind: EventKind
+    value: float | None
+    unit: Unit | None
+    text: str | None
+
+
+class Choice(FromValue):
+    """An answer. To give it, confirm with its values in the question's item, meal or doses."""
+
+    label: str
+    carbs_g: float | None
+    food: str | None
+    grams: float | None
+    doses: list[LoggedDose] | None
+
+
 class Question(FromValue):
     about: Topic
     text: str
-    item: int | None = Field(description="The index of the unknown item that it asks about")
+    item: int | None = Field(description="The index of the item that it asks about")
+    choices: list[Choice]
 
 
 class EarlierMeal(BaseModel):
@@ -85,7 +109,9 @@ class LogSummary(BaseModel):
     error: str | None
     meal: LoggedMeal | None = None
     doses: list[LoggedDose] = []
+    events: list[LoggedEvent] = []
     questions: list[Question] = []
+    language: str | None = Field(None, description="The language that it was read in")
     food_table: str | None = None
 
     @classmethod
