@@ -41,7 +41,9 @@ def recorded(
 
 
 def record_forecasts(db: Database, _settings: Settings, job: Job) -> None:
-    times = job.payload["times"]
+    if not (times := job.payload["times"]):
+        with db.write(durable=False) as connection:
+            return jobs.complete(connection, job)
     with db.read() as connection:
         patient = users.get(connection, job.patient_key)
         start = times[0] - READINGS_LOOKBACK_SECONDS
