@@ -45,6 +45,8 @@ class Settings(BaseSettings):
     retention_days: int | None = Field(None, ge=1, le=36_500)
 
     food_table: Path | None = None
+    # Where barcodes are looked up; "off" looks none up.
+    open_food_facts_url: str = "https://world.openfoodfacts.org"
     llm_url: str | None = None
     llm_model: str | None = None
     llm_api_key: SecretStr | None = None

@@ -23,6 +23,7 @@ def _no_settings_from_outside():
     """A developer's own database or LLM must never be reached by a test."""
     for name in Settings.model_fields:
         os.environ.pop(f"GLYCAST_{name.upper()}", None)
+    os.environ["GLYCAST_OPEN_FOOD_FACTS_URL"] = "off"
 
 
 @pytest.fixture(scope="session")

@@ -25,7 +25,7 @@ class Deployment:
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.log = folder / "service.log"
-        self.settings = {"data_dir": folder / "data", **settings}
+        self.settings = {"data_dir": folder / "data", "open_food_facts_url": "off", **settings}
         inherited = {k: v for k, v in os.environ.items() if not k.startswith("GLYCAST_")}
         self.env = inherited | {f"GLYCAST_{k.upper()}": str(v) for k, v in self.settings.items()}
         self.processes = []
