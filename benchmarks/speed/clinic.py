@@ -14,7 +14,7 @@ from benchmarks.speed.timing import check, cpu_seconds, until
 from glycast.analysis.periods import period_of
 from glycast.domain.entries import Reading
 from glycast.domain.ingest import Source
-from glycast.domain.jobs import JobKind, JobStatus
+from glycast.domain.jobs import JobKind, JobStatus, Priority
 from glycast.domain.time import DAY, MINUTE, format_time, now
 from glycast.domain.users import Role
 from glycast.models.forecast.forecaster import general_model
@@ -130,7 +130,7 @@ def load(run):
         for patient in patients:
             version, sha256 = model_versions.insert(connection, patient.key, general_model(), {})
             users.change(connection, patient.key, model_version=version, model_sha256=sha256)
-            jobs.enqueue(connection, JobKind.TRAIN, patient.key, priority=jobs.NIGHTLY)
+            jobs.enqueue(connection, JobKind.TRAIN, patient.key, priority=Priority.NIGHTLY)
     try:
         _seconds_a_training(site.db, 0)
         with notification_mock() as phone:

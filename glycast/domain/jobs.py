@@ -1,7 +1,7 @@
 """Work that is done off the request path."""
 
 from dataclasses import dataclass
-from enum import StrEnum
+from enum import IntEnum, StrEnum
 from typing import Any, NamedTuple
 
 from glycast.domain.time import MINUTE, Instant
@@ -20,6 +20,41 @@ class Queue(StrEnum):
     IMPORTS = "imports"
 
 
+class QueuePolicy(NamedTuple):
+    # Training and speech keep a core busy, so they scale by processes. Senders mostly wait.
+    threads: int = 1
+    # How many of one patient's jobs, and of those for one outside host, may be under way at once.
+    patient_share: int | None = 1
+    destination_share: int | None = None
+    # How many jobs a thread takes at once, to share their reads and their commit.
+    batch_size: int = 1
+    # An alert may depend on it, so its workers read the jobs table and never wait for a broker.
+    is_live: bool = False
+
+
+QUEUES = {
+    Queue.ALERTS: QueuePolicy(2, patient_share=None, batch_size=100, is_live=True),
+    Queue.NOTIFICATIONS: QueuePolicy(128, patient_share=10, destination_share=24, is_live=True),
+    Queue.FORECASTS: QueuePolicy(patient_share=None, batch_size=100, is_live=True),
+    Queue.MEALS: QueuePolicy(2),
+    Queue.LLM: QueuePolicy(16, patient_share=4),
+    Queue.SPEECH: QueuePolicy(),
+    Queue.TRAINING: QueuePolicy(),
+    Queue.IMPORTS: QueuePolicy(),
+}
+LIVE_QUEUES = tuple(queue for queue in Queue if QUEUES[queue].is_live)
+BROKERED_QUEUES = tuple(queue for queue in Queue if not QUEUES[queue].is_live)
+
+
+class Priority(IntEnum):
+    """Within a queue, the lowest goes first. The numbers are stored."""
+
+    CRITICAL = -2
+    HIGH = -1
+    NORMAL = 0
+    NIGHTLY = 1
+
+
 class JobKind(StrEnum):
     ALERT = "alert"
     NOTIFY = "notify"
@@ -34,6 +69,7 @@ class JobKind(StrEnum):
     MAIL_RESET = "mail_reset"
     RECOGNISE = "recognise"
     TEACH = "teach"
+    READ_PACKET = "read_packet"
 
 
 class JobPolicy(NamedTuple):
@@ -58,6 +94,8 @@ POLICIES = {
     JobKind.REFINE: JobPolicy(Queue.LLM, 2 * MINUTE, attempts=8),
     JobKind.EXPIRE: JobPolicy(Queue.TRAINING, 60 * MINUTE, keep_when_done=False),
     JobKind.MAIL_RESET: JobPolicy(Queue.NOTIFICATIONS, 5 * MINUTE, keep_when_done=False),
+    # Like speech, it is a large model that someone is waiting for.
+    JobKind.READ_PACKET: JobPolicy(Queue.SPEECH, 2 * MINUTE),
     # The first of each may have to download the speech model or the food table.
     JobKind.TRANSCRIBE: JobPolicy(Queue.SPEECH, 30 * MINUTE),
     JobKind.DRAFT: JobPolicy(Queue.MEALS, 10 * MINUTE),

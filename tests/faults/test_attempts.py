@@ -29,8 +29,7 @@ def test_a_full_disk_fails_a_job_only_after_a_day(
 
 def test_jobs_that_died_together_do_not_all_return_together(glycast, set_clock):
     set_clock(now())
-    for patient in [glycast.add_user() for _ in range(8)]:
-        for _ in range(10):
-            job_runner.claim(glycast.db, patient.post(f"{ME}/trainings").json()["job"])
-    set_clock(now() + LEASE_SECONDS - 1)
-    assert 0 < len(job_runner.take_due(glycast.db, Queue.TRAINING, 80)) < 80
+    for patient in [glycast.add_user() for _ in range(30)]:
+        job_runner.claim(glycast.db, patient.post(f"{ME}/trainings").json()["job"])
+    set_clock(now() + LEASE_SECONDS - 2)
+    assert 0 < len(job_runner.take_due(glycast.db, Queue.TRAINING, 30)) < 30

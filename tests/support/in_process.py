@@ -34,8 +34,7 @@ class Glycast:
     def run_jobs(self, queues=tuple(Queue)):
         """Until none is due. Gives the jobs that were run."""
         ran = []
-        while due := [id_ for queue in queues for id_ in job_runner.take_due(self.db, queue, 100)]:
-            for job_id in due:
-                ran.append(job_runner.claim(self.db, job_id))
-                job_runner.attempt(self.db, self.settings, ran[-1])
+        while due := [job for queue in queues for job in job_runner.claim_due(self.db, queue, 100)]:
+            job_runner.attempt_all(self.db, self.settings, due)
+            ran += due
         return ran

@@ -1,7 +1,7 @@
 """One attempt at a job: what every kind needs, written once."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -20,7 +20,7 @@ from glycast.services.meal_logs import log_drafting
 from glycast.services.privacy import retention
 from glycast.settings import Settings
 from glycast.storage.engine.database import UNAVAILABLE, Database
-from glycast.storage.jobs import jobs
+from glycast.storage.jobs import jobs, turns
 
 log = logging.getLogger(__name__)
 
@@ -35,7 +35,13 @@ class Handler(NamedTuple):
     on_failure: Callable[[Connection, Job, str], None] | None = None
 
 
-HANDLERS = {
+class BatchHandler(NamedTuple):
+    # Gets jobs in order of patient, the order to lock them in. Ends with `jobs.complete_all`.
+    run: Callable[[Database, Settings, Sequence[Job]], None]
+    on_failure: Callable[[Connection, Job, str], None] | None = None
+
+
+HANDLERS: dict[JobKind, Handler | BatchHandler] = {
     JobKind.IMPORT: Handler(import_jobs.run, import_jobs.record_failure),
     JobKind.EXPIRE: Handler(retention.expire),
     JobKind.MAIL_RESET: Handler(password_reset.mail_link),
@@ -61,13 +67,23 @@ def due_queues(db: Database) -> set[Queue]:
 
 
 def take_due(db: Database, queue: Queue, limit: int) -> list[str]:
+    """The ids to send to the broker now."""
     with db.write(durable=False) as connection:
-        return jobs.take_due(connection, queue, limit)
+        if ids := turns.next_due(connection, queue, limit):
+            jobs.mark_sent(connection, ids)
+        return ids
 
 
 def claim(db: Database, job_id: str) -> Job | None:
     with db.write(durable=False) as connection:
-        return jobs.claim(connection, job_id)
+        return next(iter(jobs.claim(connection, [job_id])), None)
+
+
+def claim_due(db: Database, queue: Queue, limit: int) -> list[Job]:
+    """The jobs to run now, for a worker that has no broker in between."""
+    with db.write(durable=False) as connection:
+        ids = turns.next_due(connection, queue, limit)
+        return jobs.claim(connection, ids) if ids else []
 
 
 def report_alive(db: Database, job_ids: list[str]) -> None:
@@ -82,13 +98,43 @@ def follow_a_clock_set_back(db: Database) -> None:
         jobs.bring_forward_those_due_after(connection, furthest)
 
 
+def attempt_all(db: Database, settings: Settings, claimed: Sequence[Job]) -> None:
+    """First attempts of one kind run together where they can. After any trouble, each is alone."""
+    together: dict[JobKind, list[Job]] = {}
+    alone = [job for job in claimed if job.attempts > 1]
+    for job in sorted(claimed, key=lambda job: job.patient_key):
+        if job.attempts == 1:
+            together.setdefault(job.kind, []).append(job)
+    for batch in together.values():
+        if not _ran_together(db, settings, batch):
+            alone[:0] = batch
+    for job in alone:
+        attempt(db, settings, job)
+
+
+def _ran_together(db: Database, settings: Settings, batch: Sequence[Job]) -> bool:
+    handler = HANDLERS[batch[0].kind]
+    if len(batch) == 1 or not isinstance(handler, BatchHandler):
+        return False
+    current_id.set(None)
+    try:
+        handler.run(db, settings, batch)
+    except Exception as error:
+        log.warning("A batch of jobs (%s) failed (%s)", batch[0].kind, type(error).__name__)
+        return False
+    return True
+
+
 def attempt(db: Database, settings: Settings, job: Job) -> None:
     current_id.set(job.id)
     with suppress(jobs.JobTakenOverError):
         if job.attempts > POLICIES[job.kind].attempts:
             return _fail(db, job, _GAVE_UP)
         try:
-            HANDLERS[job.kind].run(db, settings, job)
+            if isinstance(handler := HANDLERS[job.kind], BatchHandler):
+                handler.run(db, settings, [job])
+            else:
+                handler.run(db, settings, job)
         except TryAgainError as trouble:
             _retry_or_give_up(db, job, str(trouble))
         except RefusalError as refusal:

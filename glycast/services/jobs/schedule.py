@@ -1,6 +1,6 @@
 """What falls due by the clock. Running it late catches up, and running it twice adds nothing."""
 
-from glycast.domain.jobs import JobKind
+from glycast.domain.jobs import JobKind, Priority
 from glycast.domain.time import DAY, Instant, format_time, now, utc_midnight
 from glycast.services.alerts import raising
 from glycast.services.clinic import triage_cache
@@ -38,7 +38,7 @@ def _queue_some_trainings(db: Database, midnight: Instant) -> bool:
                 patient_key,
                 {"night": night},
                 once_key=f"night:{night}",
-                priority=jobs.NIGHTLY,
+                priority=Priority.NIGHTLY,
             )
             users.change(connection, patient_key, new_data_since=None)
     return bool(due)
@@ -49,6 +49,6 @@ def _queue_upkeep(db: Database, midnight: Instant, retention_days: int | None) -
         if nightly_runs.begin(connection, midnight):
             jobs.forget_finished_before(connection, midnight - FINISHED_JOBS_KEPT_SECONDS)
             for patient_key in forecasts.patients_with_any(connection):
-                jobs.enqueue(connection, JobKind.SCORE, patient_key, priority=jobs.NIGHTLY)
+                jobs.enqueue(connection, JobKind.SCORE, patient_key, priority=Priority.NIGHTLY)
             for patient_key in users.patient_keys(connection) if retention_days else ():
-                jobs.enqueue(connection, JobKind.EXPIRE, patient_key, priority=jobs.NIGHTLY)
+                jobs.enqueue(connection, JobKind.EXPIRE, patient_key, priority=Priority.NIGHTLY)

@@ -26,6 +26,11 @@ _ENGINE_OPTIONS: dict[str, Any] = {
 }
 
 
+def announce(connection: Connection, topic: str) -> None:
+    """Tells this process's listeners of it once the transaction has committed, and not before."""
+    connection.info.setdefault("announced", set()).add(topic)
+
+
 class Database:
     def __init__(self, address: str) -> None:
         try:
@@ -33,6 +38,8 @@ class Database:
         except (exc.ArgumentError, ValueError):
             raise InvalidInputError("GLYCAST_DATABASE_URL: is not a database address") from None
         self.is_sqlite = url.get_backend_name() == "sqlite"
+        # Each is called in the thread that committed, so it must return at once.
+        self.listeners: list[Callable[[set[str]], None]] = []
         self._at_hand: Connection | None = None
         self._glancer: int | None = None
         self._glance_turn = threading.Lock()
@@ -71,7 +78,10 @@ class Database:
         """
         with self._turn, self.engine.begin() as connection:
             (sqlite.begin if self.is_sqlite else postgresql.begin)(connection, durable)
+            announced = connection.info["announced"] = set()
             yield connection
+        for listener in self.listeners if announced else ():
+            listener(announced)
 
     def close(self) -> None:
         if self._at_hand is not None:

@@ -5,12 +5,13 @@ it is sent or its worker reports in. So a lost message and a dead worker are men
 """
 
 import random
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Sequence
 from itertools import compress
 from typing import Any
 
 from sqlalchemy import (
     JSON,
+    Boolean,
     Column,
     Connection,
     Double,
@@ -22,18 +23,23 @@ from sqlalchemy import (
     bindparam,
     delete,
     exists,
-    literal_column,
+    func,
     select,
+    text,
+    tuple_,
     update,
 )
 
 from glycast.domain.ids import new_id
-from glycast.domain.jobs import POLICIES, Job, JobKind, JobStatus, Queue
+from glycast.domain.jobs import POLICIES, QUEUES, Job, JobKind, JobStatus, Priority, Queue
 from glycast.domain.time import Instant, now
+from glycast.storage.engine.database import announce
 from glycast.storage.engine.prepared import Prepared
 from glycast.storage.engine.schema import Time, choice, metadata, select_fields, upsert, user_column
 
 LEASE_SECONDS = 15
+
+_UNFINISHED = text("due_at IS NOT NULL")
 
 jobs = Table(
     "jobs",
@@ -53,32 +59,41 @@ jobs = Table(
     Column("created_at", Time, nullable=False),
     Column("due_at", Time),
     Column("finished_at", Time, index=True),
-    # Someone is waiting for it, so it goes ahead of the night's work.
     Column("priority", Integer, nullable=False),
+    # Its place among the patient's own waiting jobs. Everyone's first goes before anyone's second.
+    Column("turn", Integer, nullable=False, server_default="0"),
+    # The outside host that it will call.
+    Column("destination", Text),
+    # It has been sent or claimed, and counts against its patient's share until `due_at`.
+    Column("leased", Boolean, nullable=False, server_default="0"),
     UniqueConstraint("patient_key", "kind", "once_key"),
-    Index(None, "queue", "priority", "due_at"),
+    Index(None, "queue", "due_at", sqlite_where=_UNFINISHED, postgresql_where=_UNFINISHED),
+    Index(
+        None,
+        *("queue", "priority", "turn", "created_at"),
+        sqlite_where=_UNFINISHED,
+        postgresql_where=_UNFINISHED,
+    ),
 )
-
-URGENT, NIGHTLY = 0, 1
 
 _select_jobs = select_fields(jobs, Job)
-# Naming every priority lets the index go straight to what is due.
-_due = jobs.c.priority.in_([literal_column(str(p)) for p in (URGENT, NIGHTLY)]) & (
-    jobs.c.due_at <= bindparam("now")
+_any_due_by_queue = Prepared(
+    select(*(exists().where(jobs.c.queue == q, jobs.c.due_at <= bindparam("now")) for q in Queue))
 )
-_any_due_by_queue = Prepared(select(*(exists().where(jobs.c.queue == q, _due) for q in Queue)))
-_next_due = (
-    select(jobs.c.id)
-    .where(jobs.c.queue == bindparam("of_queue"), _due)
-    .order_by(jobs.c.priority, jobs.c.due_at)
-    .limit(bindparam("limit"))
-    .with_for_update(skip_locked=True)
+_next_turn = select(func.coalesce(func.max(jobs.c.turn) + 1, 0)).where(
+    *(jobs.c[name] == bindparam(name) for name in ("patient_key", "kind", "priority")),
+    jobs.c.finished_at.is_(None),
 )
+_with_ids = jobs.c.id.in_(bindparam("ids", expanding=True))
+_lease = update(jobs).where(_with_ids).values(leased=True, due_at=bindparam("lease_end"))
+# A running job whose lease has run out has lost its worker.
 _claim = (
-    update(jobs)
-    .where(jobs.c.id == bindparam("job_id"), jobs.c.status == JobStatus.QUEUED)
-    .values(status=JobStatus.RUNNING, attempts=jobs.c.attempts + 1, due_at=bindparam("lease_end"))
+    _lease.where((jobs.c.status == JobStatus.QUEUED) | (jobs.c.due_at <= bindparam("now")))
+    .values(status=JobStatus.RUNNING, attempts=jobs.c.attempts + 1)
     .returning(*_select_jobs.selected_columns)
+)
+_delete_attempts = delete(jobs).where(
+    _with_ids, tuple_(jobs.c.id, jobs.c.attempts).in_(bindparam("attempts", expanding=True))
 )
 
 
@@ -93,26 +108,47 @@ def enqueue(
     payload: dict[str, Any] | None = None,
     *,
     once_key: str | None = None,
-    priority: int = URGENT,
+    priority: Priority = Priority.NORMAL,
+    destination: str | None = None,
 ) -> str:
     """Call it in the transaction that causes the work, so that neither exists without the other."""
-    job_id, created_at = new_id(), now()
+    row = _new_row(connection, kind, patient_key, payload or {}, priority)
+    row |= {"once_key": once_key, "destination": destination}
+    if once_key is None:
+        connection.execute(jobs.insert(), row)
+        return str(row["id"])
+    connection.execute(upsert(connection, jobs).on_conflict_do_nothing(), row)
     identity = {"patient_key": patient_key, "kind": kind, "once_key": once_key}
-    values = {
-        **identity,
-        "id": job_id,
-        "queue": POLICIES[kind].queue,
-        "payload": payload or {},
+    return str(connection.scalar(select(jobs.c.id).filter_by(**identity)))
+
+
+def enqueue_all(
+    connection: Connection, kind: JobKind, work: Iterable[tuple[int, dict[str, Any]]]
+) -> None:
+    """Queue a job for each patient's key and payload, in one statement."""
+    if rows := [_new_row(connection, kind, *one, Priority.NORMAL) for one in work]:
+        connection.execute(jobs.insert(), rows)
+
+
+def _new_row(
+    connection: Connection,
+    kind: JobKind,
+    patient_key: int,
+    payload: dict[str, Any],
+    priority: Priority,
+) -> dict[str, Any]:
+    queue, created_at = POLICIES[kind].queue, now()
+    announce(connection, queue)
+    line = {"patient_key": patient_key, "kind": kind, "priority": priority.value}
+    return line | {
+        "id": new_id(),
+        "queue": queue,
+        "payload": payload,
         "status": JobStatus.QUEUED,
         "created_at": created_at,
         "due_at": created_at,
-        "priority": priority,
+        "turn": connection.scalar(_next_turn, line) if QUEUES[queue].patient_share else 0,
     }
-    if once_key is None:
-        connection.execute(jobs.insert(), values)
-        return job_id
-    connection.execute(upsert(connection, jobs).on_conflict_do_nothing(), values)
-    return str(connection.scalar(select(jobs.c.id).filter_by(**identity)))
 
 
 def find(connection: Connection, limit: int = 1, **equal: Any) -> list[Job]:
@@ -125,20 +161,18 @@ def queues_with_any_due(connection: Connection) -> set[Queue]:
     return set(compress(Queue, _any_due_by_queue.run(connection, now=now())[0]))
 
 
-def take_due(connection: Connection, queue: Queue, limit: int) -> list[str]:
-    """The ids to send now. They fall due again if no worker claims them within the lease."""
-    ids = list(connection.scalars(_next_due, {"of_queue": queue, "now": now(), "limit": limit}))
-    statement = update(jobs).where(jobs.c.id.in_(ids))
-    connection.execute(statement.values(status=JobStatus.QUEUED, due_at=now() + LEASE_SECONDS))
-    return ids
+def mark_sent(connection: Connection, ids: Sequence[str]) -> None:
+    """They fall due again if no worker claims them within the lease."""
+    statement = _lease.values(status=JobStatus.QUEUED)
+    connection.execute(statement, {"ids": ids, "lease_end": now() + LEASE_SECONDS})
 
 
-def claim(connection: Connection, job_id: str) -> Job | None:
-    """None if the job is finished or running: the broker may deliver an id twice."""
+def claim(connection: Connection, ids: Sequence[str]) -> list[Job]:
+    """Those that are neither finished nor running: the broker may deliver an id twice."""
     # Jobs that died beside one that kills its worker must not all return when it does.
     lease_end = now() + LEASE_SECONDS - random.randrange(4)
-    row = connection.execute(_claim, {"job_id": job_id, "lease_end": lease_end}).first()
-    return None if row is None else Job(*row)
+    rows = connection.execute(_claim, {"ids": ids, "now": now(), "lease_end": lease_end})
+    return [Job(*row) for row in rows]
 
 
 def extend_leases(connection: Connection, job_ids: Collection[str]) -> None:
@@ -154,14 +188,22 @@ def complete(connection: Connection, job: Job, result: dict[str, Any] | None = N
     """Call it in the transaction that stores the job's work, so that the work is stored once."""
     if POLICIES[job.kind].keep_when_done:
         _finish(connection, job, status=JobStatus.DONE, progress=1.0, result=result)
-    elif not connection.execute(delete(jobs).filter_by(id=job.id, attempts=job.attempts)).rowcount:
+    else:
+        complete_all(connection, [job])
+
+
+def complete_all(connection: Connection, batch: Sequence[Job]) -> None:
+    """As `complete`, for jobs whose rows are not kept. If one was taken over, none is done."""
+    attempts = {"ids": [job.id for job in batch], "attempts": [(j.id, j.attempts) for j in batch]}
+    if connection.execute(_delete_attempts, attempts).rowcount < len(batch):
         raise JobTakenOverError
 
 
 def hand_over(connection: Connection, job: Job, kind: JobKind) -> None:
     """Queue the job's next step under the same id, which the client is watching."""
     step = {"kind": kind, "queue": POLICIES[kind].queue, "progress": 0.5}
-    _change(connection, job, status=JobStatus.QUEUED, due_at=now(), **step)
+    _requeue(connection, job, now(), **step)
+    announce(connection, POLICIES[kind].queue)
 
 
 def fail(connection: Connection, job: Job, error: str) -> None:
@@ -170,20 +212,24 @@ def fail(connection: Connection, job: Job, error: str) -> None:
 
 def put_back(connection: Connection, job: Job, time: Instant) -> None:
     """As if this attempt had not been made."""
-    _change(connection, job, status=JobStatus.QUEUED, due_at=time, attempts=job.attempts - 1)
+    _requeue(connection, job, time, attempts=job.attempts - 1)
 
 
 def retry_at(connection: Connection, job: Job, time: Instant) -> None:
-    _change(connection, job, status=JobStatus.QUEUED, due_at=time)
+    _requeue(connection, job, time)
 
 
 def bring_forward_those_due_after(connection: Connection, time: Instant) -> None:
-    waiting = jobs.c.queue.in_(list(Queue)) & jobs.c.priority.in_([URGENT, NIGHTLY])
+    waiting = jobs.c.queue.in_(list(Queue))
     connection.execute(update(jobs).where(waiting, jobs.c.due_at > time).values(due_at=now()))
 
 
 def forget_finished_before(connection: Connection, time: Instant) -> None:
     connection.execute(delete(jobs).where(jobs.c.finished_at < time))
+
+
+def _requeue(connection: Connection, job: Job, time: Instant, **values: Any) -> None:
+    _change(connection, job, status=JobStatus.QUEUED, due_at=time, leased=False, **values)
 
 
 def _finish(connection: Connection, job: Job, **values: Any) -> None:
