@@ -3,12 +3,14 @@
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
 from typing import Any, TypeVar, TypeVarTuple
 
 from sqlalchemy import Connection, exc, make_url
 
 from glycast.domain.errors import InvalidInputError
 from glycast.storage.engine import postgresql, sqlite
+from glycast.storage.engine.turnstile import Turnstile
 
 T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")
@@ -43,15 +45,12 @@ class Database:
         self._at_hand: Connection | None = None
         self._glancer: int | None = None
         self._glance_turn = threading.Lock()
-        self._turn: AbstractContextManager[Any]
         if self.is_sqlite:
             # The event loop itself reads SQLite, and must never wait for a connection.
             self.engine = sqlite.engine(url, **_ENGINE_OPTIONS | {"max_overflow": -1})
-            # Threads that queue here wake at once; inside SQLite they would sleep and retry.
-            self._turn = threading.Lock()
+            self._turnstile = Turnstile(Path(url.database or ""))
         elif url.get_backend_name() in ("postgresql", "postgres"):
             self.engine = postgresql.engine(url, **_ENGINE_OPTIONS)
-            self._turn = nullcontext()
         else:
             raise InvalidInputError("GLYCAST_DATABASE_URL: must be postgresql:// or sqlite://")
 
@@ -76,8 +75,13 @@ class Database:
 
         Unless `durable` it skips the wait for the disk: a power cut may undo it, but only whole.
         """
-        with self._turn, self.engine.begin() as connection:
-            (sqlite.begin if self.is_sqlite else postgresql.begin)(connection, durable)
+        turn = self._turnstile.among_threads() if self.is_sqlite else nullcontext()
+        with turn, self.engine.begin() as connection:
+            if self.is_sqlite:
+                with self._turnstile.among_processes():
+                    sqlite.begin(connection, durable)
+            else:
+                postgresql.begin(connection, durable)
             announced = connection.info["announced"] = set()
             yield connection
         for listener in self.listeners if announced else ():

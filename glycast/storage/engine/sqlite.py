@@ -11,8 +11,10 @@ from sqlalchemy import URL, Connection, Engine, create_engine, event
 from glycast.domain.errors import InvalidInputError
 from glycast.storage.engine.prepared import execute
 
+BUSY_SECONDS = 30
+
 _PRAGMAS = (
-    "busy_timeout = 30000",
+    f"busy_timeout = {BUSY_SECONDS * 1000}",
     "journal_mode = WAL",
     # NORMAL can lose the last commits when the power fails.
     "synchronous = FULL",
