@@ -1,4 +1,4 @@
-"""Writes the passwords of PostgreSQL and Redis into a folder, once, in each form that is read."""
+"""Writes the installation's passwords and key into a folder, once, in each form that is read."""
 
 import os
 import secrets
@@ -29,6 +29,7 @@ def main(folder: Path, postgres_address: str, redis_address: str) -> None:
     write(folder / "glycast_database_url", database_url)
     write(folder / "glycast_redis_url", f"redis://:{redis}@{redis_address}/0")
     write(folder / "redis.conf", f"requirepass {redis}\n")
+    password(folder / "glycast_vendor_key")
 
 
 if __name__ == "__main__":

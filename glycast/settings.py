@@ -39,6 +39,10 @@ class Settings(BaseSettings):
 
     # An Apprise mailtos:// address, for password resets.
     mail_url: SecretStr | None = None
+    # Encrypts the logins for Dexcom Share and LibreLinkUp. Unset, it is a file in the data folder.
+    vendor_key: SecretStr | None = None
+    # A server that stands in for both vendors, for tests.
+    vendor_url: str | None = None
     # A worker or scheduler touches it while it is well, for a container's health check.
     health_file: Path | None = None
     # None keeps data for ever.
