@@ -53,22 +53,26 @@ def api(**listening: Any) -> None:
 @click.argument(
     "queues", nargs=-1, required=True, type=click.Choice([queue.value for queue in Queue])
 )
-@click.option("--beat", "with_beat", is_flag=True, hidden=True)
+@click.option("--schedule", "with_schedule", is_flag=True, hidden=True)
 @click.option("--exit-when-idle", type=float, hidden=True)
 @click.option("--supervised", is_flag=True, hidden=True)
 def worker(
-    queues: list[str], with_beat: bool, exit_when_idle: float | None, supervised: bool
+    queues: list[str], with_schedule: bool, exit_when_idle: float | None, supervised: bool
 ) -> None:
-    """Run a Celery worker for the named queues."""
+    """Run the jobs of the named queues, through Celery if GLYCAST_REDIS_URL is set."""
     from glycast.log_format import configure_logging
+    from glycast.services.startup import connect
     from glycast.settings import Settings
-    from glycast.workers.supervisor import end_with_supervisor
+    from glycast.workers.supervisor import Supervisor, celery_children, end_with_supervisor
     from glycast.workers.worker import run_worker
 
     configure_logging()
     if supervised:
         end_with_supervisor()
-    run_worker(Settings(), [Queue(queue) for queue in queues], with_beat, exit_when_idle)
+    settings, named = Settings(), [Queue(queue) for queue in queues]
+    if settings.redis_url and len(children := celery_children(named)) > 1:
+        return Supervisor(connect(settings), children).run_until_stopped()
+    run_worker(settings, named, with_schedule, exit_when_idle)
 
 
 @click.command()
@@ -76,13 +80,10 @@ def beat() -> None:
     """Run the scheduler alone. It needs GLYCAST_REDIS_URL."""
     from glycast.log_format import configure_logging
     from glycast.settings import Settings
-    from glycast.workers.worker import run_beat
+    from glycast.workers.beat import run_beat
 
-    settings = Settings()
-    if not settings.redis_url:
-        raise click.ClickException("Set GLYCAST_REDIS_URL, or use `glycast serve`.")
     configure_logging()
-    run_beat(settings)
+    run_beat(Settings())
 
 
 @click.command()

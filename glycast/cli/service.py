@@ -10,11 +10,12 @@ from glycast.api.app import create_app
 from glycast.api.http import server, tls
 from glycast.cli import address
 from glycast.domain.errors import InvalidInputError
+from glycast.domain.jobs import Queue
 from glycast.log_format import configure_logging
 from glycast.services.startup import open_database
 from glycast.settings import Settings
 from glycast.storage.engine.database import Database
-from glycast.workers.supervisor import Supervisor
+from glycast.workers.supervisor import EMBEDDED_CHILDREN, Supervisor, celery_children
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,10 @@ def run_service(
     named = next(iter(listening.tls_names), certificate and address.name_in(certificate.chain))
     host = named or listening.host
     url = address.url_of(host, listener.getsockname()[1], secure=certificate is not None)
-    supervisor = Supervisor(db)
+    supervisor = Supervisor(db, EMBEDDED_CHILDREN)
+    if settings.redis_url:
+        _publish_jobs(settings, db)
+        supervisor = Supervisor(db, celery_children(list(Queue), with_schedule=True))
     if with_workers:
         address.remember(settings, url)
         supervisor.start()
@@ -54,6 +58,13 @@ def run_service(
         if with_workers:
             supervisor.stop()
         db.close()
+
+
+def _publish_jobs(settings: Settings, db: Database) -> None:
+    from glycast.workers.celery_app import celery_app
+    from glycast.workers.publisher import Publisher
+
+    Publisher(celery_app(settings), db)
 
 
 def _check_food_table(settings: Settings) -> None:

@@ -4,6 +4,8 @@ from contextlib import suppress
 
 from glycast.settings import Settings
 
+REPORT_SECONDS = 4
+
 
 def report_well(settings: Settings) -> None:
     # A file that cannot be touched grows old, which says all that is needed.

@@ -1,100 +1,87 @@
-"""A Celery worker for some of the queues."""
+"""One worker process: how it gets its jobs, and what it does by the clock."""
 
-import logging
-import os
-import socket
+import signal
 import threading
+import time
 from collections.abc import Sequence
+from functools import partial
 
-from celery import signals
-from celery.beat import EmbeddedService
-
-from glycast.domain.jobs import Queue
-from glycast.log_format import current_id
-from glycast.services.jobs import job_runner, schedule
+from glycast.domain.jobs import QUEUES, Queue
+from glycast.services.jobs import schedule
 from glycast.services.startup import connect
 from glycast.settings import Settings
 from glycast.storage.engine.database import Database
-from glycast.workers.celery_app import RUN_JOB, TICK, TICK_QUEUE, celery_app
-from glycast.workers.health import report_well
-from glycast.workers.relay import Relay
-
-log = logging.getLogger(__name__)
-
-# Threads, because forking after torch has started its own hangs. Training and speech keep a core
-# busy, so they scale by adding processes; LLM calls and notifications mostly wait for others.
-_THREADS = dict.fromkeys(Queue, 1) | {
-    Queue.ALERTS: 2,
-    Queue.NOTIFICATIONS: 16,
-    Queue.MEALS: 2,
-    Queue.LLM: 16,
-}
-# One to run a tick, and one to drop those that come meanwhile.
-_TICK_THREADS = 2
-
-_ticking = threading.Lock()
+from glycast.workers.health import REPORT_SECONDS, report_well
+from glycast.workers.poller import Poller
+from glycast.workers.runner import Runner
+from glycast.workers.timers import repeat
 
 
 def run_worker(
     settings: Settings,
     queues: Sequence[Queue],
-    with_beat: bool,
+    with_schedule: bool,
     exit_when_idle_seconds: float | None,
 ) -> None:
-    app, db = celery_app(settings), connect(settings)
-    # On a shared Celery queue a job could wait at a busy worker while the one that took it idled.
-    own_queue = f"{queues[0]}.{socket.gethostname()}.{os.getpid()}"
-    slots, takes_ticks = {queue: _THREADS[queue] for queue in queues}, TICK_QUEUE in queues
+    """With Redis, `queues` is either some live queues or one other."""
+    db = connect(settings)
+    runner = Runner(db, settings)
+    if Queue.ALERTS in queues:
+        for step, seconds in schedule.timers(db, settings):
+            repeat(step, seconds)
+    if settings.redis_url:
+        return _run_with_broker(db, settings, runner, queues, with_schedule)
+    if with_schedule:
+        tick = partial(schedule.queue_due_work, db, settings.retention_days)
+        repeat(tick, schedule.TICK_SECONDS)()
+    poller = Poller(db, runner, queues, exit_when_idle_seconds)
+    _report_health(settings, poller)
+    _wait_until_stopped(poller)
 
-    def send(job_id: str) -> None:
-        app.send_task(RUN_JOB, [job_id], queue=own_queue)
 
-    relay = Relay(db, settings, slots, send, exit_when_idle_seconds)
+def _run_with_broker(
+    db: Database, settings: Settings, runner: Runner, queues: Sequence[Queue], with_schedule: bool
+) -> None:
+    # Without Redis, a worker starts sooner and stays smaller for never importing Celery.
+    from celery import signals
 
-    def run_job(job_id: str) -> None:
-        relay.receive(job_id)
+    from glycast.workers.consumer import Consumer
+
+    consumer = Consumer(db, settings)
+    if not QUEUES[queues[0]].is_live:
+        # A dose that was logged must not wait for Redis to come back.
+        poller = Poller(db, runner, queues, is_needed=consumer.is_broker_away)
+        _report_health(settings, poller)
+        consumer.consume_jobs(queues[0], runner)
+        poller.stop()
+        return _wait_until_stopped(poller)
 
     def tick() -> None:
-        _queue_due_work(db, settings)
-
-    def on_shutdown(**_: object) -> None:
-        relay.stopping = True
-
-    app.task(name=RUN_JOB)(run_job)
-    app.task(name=TICK)(tick)
-    signals.worker_shutting_down.connect(on_shutdown, weak=False)
-    worker = app.Worker(
-        queues=[own_queue, TICK_QUEUE.value] if takes_ticks else [own_queue],
-        pool="threads",
-        concurrency=sum(slots.values()) + _TICK_THREADS * takes_ticks,
-        quiet=True,
-        redirect_stdouts=False,
-        without_gossip=True,
-        without_mingle=True,
-        without_heartbeat=True,
-    )
-    # Not once Celery is ready, which it is only when Redis answers.
-    relay.start()
-    if with_beat:
-        EmbeddedService(app, thread=True, scheduler_cls=app.conf.beat_scheduler).start()
-    worker.start()
-
-
-def run_beat(settings: Settings) -> None:
-    signals.after_task_publish.connect(lambda **_: report_well(settings), weak=False)
-    celery_app(settings).Beat(quiet=True, redirect_stdouts=False).run()
-
-
-def _queue_due_work(db: Database, settings: Settings) -> None:
-    """One at a time: ticks that piled up would take the threads that alerts need."""
-    if not _ticking.acquire(blocking=False):
-        return
-    current_id.set(None)
-    try:
-        job_runner.follow_a_clock_set_back(db)
+        consumer.sweep()
         schedule.queue_due_work(db, settings.retention_days)
-    except Exception:
-        # Celery would log the exception's message.
-        log.exception("The schedule failed; its work stays due")
-    finally:
-        _ticking.release()
+
+    poller = Poller(db, runner, queues)
+    _report_health(settings, poller)
+    if with_schedule:
+        repeat(tick, schedule.TICK_SECONDS)()
+    elif Queue.ALERTS in queues:
+        # A tick that is cut short loses nothing, so this does not wait for Celery to wind down.
+        signals.worker_shutting_down.connect(lambda **_: poller.stop(), weak=False)
+        consumer.consume_ticks(tick)
+        poller.stop()
+    _wait_until_stopped(poller)
+
+
+def _report_health(settings: Settings, poller: Poller) -> None:
+    def report() -> None:
+        if time.monotonic() - poller.last_polled < REPORT_SECONDS:
+            report_well(settings)
+
+    repeat(report, REPORT_SECONDS)
+
+
+def _wait_until_stopped(poller: Poller) -> None:
+    """The poller ends the process."""
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, lambda *_: poller.stop())
+    threading.Event().wait()

@@ -7,13 +7,13 @@ from pathlib import Path
 
 import psutil
 
-from glycast.domain.jobs import Queue
+from glycast.domain.jobs import BROKERED_QUEUES, LIVE_QUEUES
 from glycast.domain.users import Role
 from glycast.migrations.upgrade import upgrade
 from glycast.services.accounts import logins, users
 from glycast.storage.engine.database import UNAVAILABLE
 from tests.faults.surroundings import Clock, scratch_volume
-from tests.support.deployments import GLYCAST, LIGHT_QUEUES, Deployment
+from tests.support.deployments import GLYCAST, Deployment
 from tests.support.servers import Program, Redis, free_port, postgres_server, wait_for
 
 
@@ -98,9 +98,9 @@ class Site(ExitStack):
         if self.is_embedded:
             return {"api": ["serve", "--port", ports["api"]]}
         return {name: ["api", "--port", port] for name, port in ports.items()} | {
-            "alerts": ["worker", *LIGHT_QUEUES],
-            "second alerts": ["worker", *LIGHT_QUEUES],
-            "others": ["worker", *(queue for queue in Queue if queue not in LIGHT_QUEUES)],
+            "alerts": ["worker", *LIVE_QUEUES],
+            "second alerts": ["worker", *LIVE_QUEUES],
+            "others": ["worker", *BROKERED_QUEUES],
             "beat": ["beat"],
         }
 

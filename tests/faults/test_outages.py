@@ -4,10 +4,10 @@ import pytest
 from sqlalchemy import select
 
 from glycast.domain.jobs import JobKind
-from glycast.domain.time import DAY, HOUR, format_time, utc_midnight
+from glycast.domain.time import DAY, HOUR, MINUTE, format_time, utc_midnight
 from glycast.storage.jobs import jobs
 from glycast.storage.jobs.nightly_runs import nights
-from tests.faults.phones import Phone, wait_until_heard
+from tests.faults.phones import Phone
 from tests.support.in_process import ME
 from tests.support.notification_mock import notification_mock
 from tests.support.servers import wait_for
@@ -16,18 +16,26 @@ at_scale_only = pytest.mark.parametrize("site", ["at_scale"], indirect=True)
 
 
 @at_scale_only
-def test_an_alert_is_sent_while_redis_is_down(site):
-    site.keep_down("redis")
+def test_alerts_their_clock_and_drafts_go_on_while_redis_and_beat_are_down(site):
+    site.keep_down("redis"), site.keep_down("beat")
     phone = Phone(site, "patient")
+
+    def heard(words):
+        return sum(words in message["title"].lower() for message in channel.received)
+
     with notification_mock() as channel:
         phone.ask("POST", "/v1/channels", json={"url": channel.url})
         phone.send_low()
-        wait_until_heard(channel, "Urgent low")
+        wait_for(lambda: heard("urgent low") == 1)
+        site.clock.set(site.clock.now() + 6 * MINUTE)
+        wait_for(lambda: heard("urgent low") >= 2)
+    job_id = phone.start_job("logs", json={"text": "an apple"})
+    wait_for(lambda: phone.ask("GET", f"/v1/jobs/{job_id}").json()["status"] == "done")
 
 
 @pytest.mark.parametrize("site", ["embedded"], indirect=True)
 def test_a_clock_that_is_set_back_holds_no_job_up(site):
-    """Only a tick can bring the job forward, so this needs the scheduler to go on too."""
+    """Only a timer can bring the job forward, so this needs the timers to go on too."""
     phone = Phone(site, "patient")
     with notification_mock() as channel:
         added = phone.ask("POST", "/v1/channels", json={"url": channel.url}).json()

@@ -9,13 +9,12 @@ from contextlib import closing, suppress
 
 import httpx
 
-from glycast.domain.jobs import Queue
+from glycast.domain.jobs import BROKERED_QUEUES, LIVE_QUEUES
 from glycast.services.startup import connect
 from glycast.settings import Settings
 from tests.support.servers import free_port, is_listening, wait_for
 
 GLYCAST = [sys.executable, "-P", "-m", "glycast"]
-LIGHT_QUEUES = (Queue.ALERTS, Queue.NOTIFICATIONS, Queue.FORECASTS)
 
 
 class Deployment:
@@ -31,14 +30,20 @@ class Deployment:
         self.processes = []
 
     def start(self, *options):
-        at_scale = "redis_url" in self.settings
-        self.spawn("api" if at_scale else "serve", "--port", str(self.port), *options)
+        if "redis_url" not in self.settings:
+            return self._listen("serve", *options)
+        self.start_api(*options).spawn("beat")
+        self.spawn("worker", *LIVE_QUEUES)
+        self.spawn("worker", *BROKERED_QUEUES)
+        return self
+
+    def start_api(self, *options):
+        return self._listen("api", *options)
+
+    def _listen(self, command, *options):
+        self.spawn(command, "--port", str(self.port), *options)
         wait_for(lambda: is_listening(self.port) or self.processes[0].poll() is not None)
         assert self.processes[0].poll() is None, self.log.read_text()
-        if at_scale:
-            self.spawn("beat")
-            self.spawn("worker", *LIGHT_QUEUES)
-            self.spawn("worker", *(queue for queue in Queue if queue not in LIGHT_QUEUES))
         return self
 
     def spawn(self, *arguments):

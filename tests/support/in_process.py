@@ -8,7 +8,7 @@ from glycast.api.app import create_app
 from glycast.domain.jobs import Queue
 from glycast.domain.users import Role
 from glycast.services.accounts import logins, users
-from glycast.services.jobs import job_runner
+from glycast.services.jobs import job_runner, schedule
 
 ME = "/v1/patients/me"
 
@@ -30,6 +30,12 @@ class Glycast:
         client = TestClient(self.app, headers={"Authorization": f"Bearer {token}"})
         client.user, client.link_secret, client.link = user, link_secret, f"/password/{link_secret}"
         return client
+
+    def tick(self):
+        """Whatever a worker does by the clock, once."""
+        for step, _ in schedule.timers(self.db, self.settings):
+            step()
+        schedule.queue_due_work(self.db, self.settings.retention_days)
 
     def run_jobs(self, queues=tuple(Queue)):
         """Until none is due. Gives the jobs that were run."""

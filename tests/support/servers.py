@@ -1,4 +1,4 @@
-"""Throw-away PostgreSQL and Redis servers on loopback."""
+"""Throw-away PostgreSQL and Redis servers, on loopback unless a test host is named."""
 
 import os
 import shutil
@@ -16,6 +16,7 @@ import psycopg
 
 from tests.support.requirements import require_program
 
+LOOPBACK = "127.0.0.1"
 # PostgreSQL refuses to run as root.
 POSTGRES_USER = "postgres" if os.geteuid() == 0 else None
 
@@ -34,9 +35,9 @@ def wait_for(condition, seconds=120):
     return value
 
 
-def is_listening(port):
+def is_listening(port, host=LOOPBACK):
     with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
+        return probe.connect_ex((host, port)) == 0
 
 
 class Program:
@@ -90,11 +91,11 @@ def initdb(folder, *options):
 
 
 class Postgres(Program):
-    def __init__(self, folder, settings, log):
+    def __init__(self, folder, settings, log, host=LOOPBACK):
         self.port = free_port()
-        self._server = f"postgresql://postgres@127.0.0.1:{self.port}"
+        self._server = f"postgresql://postgres@{host}:{self.port}"
         command = [postgres_programs() / "postgres", "-D", folder / "data", "-p", self.port]
-        command += ["-h", "127.0.0.1", "-k", "", *(f"--{setting}" for setting in settings)]
+        command += ["-h", host, "-k", "", *(f"--{setting}" for setting in settings)]
         super().__init__(command, log, user=POSTGRES_USER, cwd=folder)
 
     def connect(self):
@@ -112,11 +113,12 @@ class Postgres(Program):
 
 
 @contextmanager
-def postgres_server(parent=None, settings=("fsync=off",), log=Path(os.devnull)):
+def postgres_server(parent=None, settings=("fsync=off",), log=Path(os.devnull), host=LOOPBACK):
     """fsync guards against a power cut, which no test here makes."""
     with postgres_folder(parent) as folder:
         initdb(folder, "--auth=trust", "--username=postgres")
-        server = Postgres(folder, settings, log).start()
+        (folder / "data/pg_hba.conf").write_text("host all all samenet trust\n")
+        server = Postgres(folder, settings, log, host).start()
         try:
             wait_for(server.answers)
             yield server
@@ -127,18 +129,18 @@ def postgres_server(parent=None, settings=("fsync=off",), log=Path(os.devnull)):
 
 
 class Redis(Program):
-    def __init__(self):
+    def __init__(self, host=LOOPBACK):
         self.port = free_port()
-        self.url = f"redis://127.0.0.1:{self.port}/0"
-        options = ["--bind", "127.0.0.1", "--port", self.port, "--save", ""]
+        self.url = f"redis://{host}:{self.port}/0"
+        options = ["--bind", host, "--port", self.port, "--save", "", "--protected-mode", "no"]
         super().__init__([require_program("redis-server"), *options])
 
 
 @contextmanager
-def redis_server():
-    server = Redis().start()
+def redis_server(host=LOOPBACK):
+    server = Redis(host).start()
     try:
-        wait_for(lambda: is_listening(server.port))
+        wait_for(lambda: is_listening(server.port, host))
         yield server.url
     finally:
         server.kill()

@@ -86,7 +86,7 @@ def claim_due(db: Database, queue: Queue, limit: int) -> list[Job]:
         return jobs.claim(connection, ids) if ids else []
 
 
-def report_alive(db: Database, job_ids: list[str]) -> None:
+def renew_leases(db: Database, job_ids: list[str]) -> None:
     with db.write(durable=False) as connection:
         jobs.extend_leases(connection, job_ids)
 
@@ -94,6 +94,9 @@ def report_alive(db: Database, job_ids: list[str]) -> None:
 def follow_a_clock_set_back(db: Database) -> None:
     """No lease or retry reaches this far ahead, so such a job was timed by the clock as it was."""
     furthest = now() + _LONGEST_WAIT_SECONDS + jobs.LEASE_SECONDS
+    with db.read() as connection:
+        if not jobs.any_due_after(connection, furthest):
+            return
     with db.write(durable=False) as connection:
         jobs.bring_forward_those_due_after(connection, furthest)
 

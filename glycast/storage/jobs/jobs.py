@@ -84,6 +84,8 @@ _next_turn = select(func.coalesce(func.max(jobs.c.turn) + 1, 0)).where(
     *(jobs.c[name] == bindparam(name) for name in ("patient_key", "kind", "priority")),
     jobs.c.finished_at.is_(None),
 )
+# Naming every queue lets the index go straight to the time.
+_due_after = jobs.c.queue.in_(list(Queue)) & (jobs.c.due_at > bindparam("time"))
 _with_ids = jobs.c.id.in_(bindparam("ids", expanding=True))
 _lease = update(jobs).where(_with_ids).values(leased=True, due_at=bindparam("lease_end"))
 # A running job whose lease has run out has lost its worker.
@@ -219,9 +221,12 @@ def retry_at(connection: Connection, job: Job, time: Instant) -> None:
     _requeue(connection, job, time)
 
 
+def any_due_after(connection: Connection, time: Instant) -> bool:
+    return bool(connection.scalar(select(exists().where(_due_after)), {"time": time}))
+
+
 def bring_forward_those_due_after(connection: Connection, time: Instant) -> None:
-    waiting = jobs.c.queue.in_(list(Queue))
-    connection.execute(update(jobs).where(waiting, jobs.c.due_at > time).values(due_at=now()))
+    connection.execute(update(jobs).where(_due_after).values(due_at=now()), {"time": time})
 
 
 def forget_finished_before(connection: Connection, time: Instant) -> None:

@@ -29,7 +29,7 @@ def test_a_long_job_is_left_alone_while_its_worker_reports_in(glycast, patient, 
     job_runner.claim(glycast.db, job_id)
     for _ in range(3):
         set_clock(now() + LEASE_SECONDS // 2)
-        job_runner.report_alive(glycast.db, [job_id])
+        job_runner.renew_leases(glycast.db, [job_id])
         assert glycast.run_jobs() == []
 
 
