@@ -44,9 +44,10 @@ def import_files(
     """Import vendors' exports, or ZIPs of them, for the patient with this EMAIL."""
     from glycast.domain.time import format_time
     from glycast.services.accounts import users
-    from glycast.services.imports import import_inline, imports
+    from glycast.services.imports import imports
     from glycast.services.startup import open_database
     from glycast.settings import Settings
+    from glycast.workers import inline
 
     if bool(files) + as_list + bool(undo) != 1:
         raise click.UsageError("Give FILES, --list or --undo.")
@@ -64,12 +65,12 @@ def import_files(
         click.echo(json.dumps(row) if as_json else "  ".join(row.values()))
     if undo:
         job_id = imports.undo(db, patient, undo).job_id
-        result = _result("Undoing", import_inline.follow(db, settings, patient, job_id))
+        result = _result("Undoing", inline.follow(db, settings, patient, job_id))
         click.echo(json.dumps(result) if as_json else f"Removed {result['removed']:,} items.")
     for path in files:
         with path.open("rb") as file:
             job_id = imports.submit(db, patient, file, path.name, options).job_id
-        result = _result(path.name, import_inline.follow(db, settings, patient, job_id))
+        result = _result(path.name, inline.follow(db, settings, patient, job_id))
         click.echo(json.dumps(result) if as_json else "\n".join(_described(path.name, result)))
 
 

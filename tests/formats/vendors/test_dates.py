@@ -36,7 +36,7 @@ def test_the_date_in_the_title_settles_the_order():
 
 def test_an_order_that_puts_the_readings_in_the_future_is_ruled_out():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("tests.vendor_files.NOW", at("2026-03-01"))
+        patch.setattr("tests.support.vendor_files.NOW", at("2026-03-01"))
         assert read(plain("12/02/2026 10:00,99")).times[0] == at("2026-02-12T10:00")
 
 
