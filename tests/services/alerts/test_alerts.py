@@ -3,7 +3,6 @@ import pytest
 from glycast.domain.jobs import Queue
 from glycast.domain.time import HOUR, MINUTE, now, parse_time
 from glycast.models.forecast.forecaster import Forecaster
-from glycast.services.jobs import schedule
 from tests.support.in_process import ME
 from tests.support.notification_mock import notification_mock
 from tests.support.uploads import ending_now, upload
@@ -29,7 +28,7 @@ def live(glycast, patient, set_clock):
             if value is not None:
                 upload(patient, [(now(), value)])
             glycast.run_jobs([Queue.ALERTS, Queue.NOTIFICATIONS])
-            schedule.queue_due_work(glycast.db)
+            glycast.tick()
             glycast.run_jobs([Queue.NOTIFICATIONS])
 
     return run
