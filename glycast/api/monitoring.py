@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import asdict
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, HTTPException, Response
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from prometheus_client.core import GaugeMetricFamily, Metric, SummaryMetricFamily
 from prometheus_client.registry import Collector
@@ -26,8 +26,9 @@ async def health() -> dict[str, str]:
 
 @open_router.get("/readyz")
 def readiness(db: Db) -> dict[str, str]:
-    """503 while the database cannot be reached."""
-    monitoring.check_storage(db)
+    """503 while uploads cannot be stored: the database is away, full or read-only."""
+    if not monitoring.can_store(db):
+        raise HTTPException(503, "Storage is unavailable.", {"Retry-After": "5"})
     return {"status": "ok"}
 
 

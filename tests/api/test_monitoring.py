@@ -1,3 +1,4 @@
+import pytest
 from prometheus_client.parser import text_string_to_metric_families
 from sqlalchemy.exc import OperationalError
 
@@ -30,3 +31,11 @@ def test_without_its_database_the_api_is_alive_but_not_ready(glycast, monkeypatc
     assert client.get("/readyz").status_code == 200
     monkeypatch.setattr(glycast.db.engine, "connect", refuse)
     assert [client.get(path).status_code for path in ("/healthz", "/readyz")] == [200, 503]
+
+
+@pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
+def test_a_database_that_can_be_read_but_has_no_room_is_not_ready(glycast):
+    with glycast.db.read() as connection:
+        connection.exec_driver_sql("VACUUM")
+        connection.exec_driver_sql("PRAGMA max_page_count = 1")
+    assert glycast.anonymous().get("/readyz").status_code == 503

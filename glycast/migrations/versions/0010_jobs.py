@@ -1,4 +1,4 @@
-"""Queues take patients in turn, and limit each patient's and each destination's share."""
+"""Queues take patients in turn and limit their shares, and readiness tries a write."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -16,3 +16,4 @@ def upgrade() -> None:
     for columns in (["queue", "due_at"], ["queue", "priority", "turn", "created_at"]):
         name = "_".join(["ix_jobs", *columns])
         op.create_index(name, "jobs", columns, sqlite_where=unfinished, postgresql_where=unfinished)
+    op.create_table("probes", sa.Column("filler", sa.LargeBinary(), nullable=False))

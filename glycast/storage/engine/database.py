@@ -1,6 +1,7 @@
 """Connections and transactions, the same on SQLite and PostgreSQL."""
 
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
@@ -42,6 +43,8 @@ class Database:
         self.is_sqlite = url.get_backend_name() == "sqlite"
         # Each is called in the thread that committed, so it must return at once.
         self.listeners: list[Callable[[set[str]], None]] = []
+        # On the monotonic clock.
+        self.last_durable_write = self.last_failed_write = float("-inf")
         self._at_hand: Connection | None = None
         self._glancer: int | None = None
         self._glance_turn = threading.Lock()
@@ -75,17 +78,30 @@ class Database:
 
         Unless `durable` it skips the wait for the disk: a power cut may undo it, but only whole.
         """
-        turn = self._turnstile.among_threads() if self.is_sqlite else nullcontext()
-        with turn, self.engine.begin() as connection:
-            if self.is_sqlite:
-                with self._turnstile.among_processes():
-                    sqlite.begin(connection, durable)
-            else:
-                postgresql.begin(connection, durable)
-            announced = connection.info["announced"] = set()
-            yield connection
+        announced: set[str] = set()
+        try:
+            with self._transaction(durable) as connection:
+                connection.info["announced"] = announced
+                yield connection
+        except UNAVAILABLE:
+            self.last_failed_write = time.monotonic()
+            raise
+        if durable:
+            self.last_durable_write = time.monotonic()
         for listener in self.listeners if announced else ():
             listener(announced)
+
+    @contextmanager
+    def _transaction(self, durable: bool) -> Iterator[Connection]:
+        if self.is_sqlite:
+            with self._turnstile.among_threads(), self.engine.begin() as connection:
+                with self._turnstile.among_processes():
+                    sqlite.begin(connection, durable)
+                yield connection
+        else:
+            with self.engine.begin() as connection:
+                postgresql.begin(connection, durable)
+                yield connection
 
     def close(self) -> None:
         if self._at_hand is not None:

@@ -1,11 +1,13 @@
 """Motion from a phone, and the recogniser that names it."""
 
-from typing import Annotated
+from typing import Annotated, Any, TypeAlias
 
 import numpy as np
 from fastapi import Header, Request, Response
 from fastapi.concurrency import run_in_threadpool
-from pydantic import BaseModel, Field
+from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError
+from pydantic_core import from_json
 
 from glycast.api.http.bodies import validated
 from glycast.api.http.dependencies import (
@@ -25,14 +27,16 @@ from glycast.services.activity import motion, motion_models
 router = patient_router("activity")
 
 _WIDTHS = (6, 8)
+_ROWS_PER_SLICE = 10_000
+_Row: TypeAlias = Annotated[list[Number], Field(fail_fast=True)]
+_ROWS: TypeAdapter[list[list[float]]] = TypeAdapter(Annotated[list[_Row], Field(fail_fast=True)])
 
 
 class MotionUpload(Change):
     start: Time
     hz: Number = Field(ge=1, le=1000, examples=[20])
-    samples: list[Annotated[list[Number], Field(fail_fast=True)]] = Field(
+    samples: list[_Row] = Field(
         min_length=1,
-        fail_fast=True,
         description="Evenly spaced rows of ax, ay, az in m/s² with gravity and gx, gy, gz in "
         "rad/s, which humidity in percent and temperature in °F may follow",
         examples=[[[0.1, 9.8, 0.2, 0, 0, 0]]],
@@ -41,16 +45,40 @@ class MotionUpload(Change):
         None, description="What the patient was doing throughout. The samples are then kept"
     )
 
-    def to_motion(self) -> Motion:
-        width = len(self.samples[0])
-        odd = (n for n, row in enumerate(self.samples) if len(row) != width or width not in _WIDTHS)
-        if (row := next(odd, None)) is not None:
+
+def _read_upload(body: bytes) -> tuple[MotionUpload, Motion]:
+    """The samples go a slice at a time, since checking all at once would double the memory."""
+    try:
+        fields = from_json(body)
+    except ValueError as error:
+        raise InvalidInputError(f"body: is not JSON: {error}") from None
+    rows = fields.get("samples") if isinstance(fields, dict) else None
+    if not isinstance(rows, list):
+        rows = []
+    upload = validated(MotionUpload, fields | {"samples": rows[:1]} if rows else fields)
+    width, slices = len(upload.samples[0]), []
+    for start in range(0, len(rows), _ROWS_PER_SLICE):
+        checked = _checked_rows(rows[start : start + _ROWS_PER_SLICE], start, width)
+        with np.errstate(over="ignore"):
+            slices.append(np.array(checked, np.float32))
+    return upload, Motion(upload.hz, np.concatenate(slices))
+
+
+def _checked_rows(rows: list[Any], start: int, width: int) -> list[list[float]]:
+    try:
+        checked = _ROWS.validate_python(rows)
+    except ValidationError as invalid:
+        error = invalid.errors()[0]
+        row, *column = error["loc"]
+        place = ("body", "samples", start + int(row), *column)
+        raise RequestValidationError([{**error, "loc": place}]) from None
+    for number, values in enumerate(checked, start):
+        if len(values) != width or width not in _WIDTHS:
             raise InvalidInputError(
-                f"samples[{row}]: every row needs ax, ay, az, gx, gy and gz, "
+                f"samples[{number}]: every row needs ax, ay, az, gx, gy and gz, "
                 "and either all or none have humidity and temperature too"
             )
-        with np.errstate(over="ignore"):
-            return Motion(self.hz, np.array(self.samples, np.float32))
+    return checked
 
 
 class LabelledRecording(FromValue):
@@ -77,8 +105,7 @@ async def add_motion(
 
     # Read here, since FastAPI would parse megabytes of numbers twice, and on the event loop.
     def submit(body: bytes) -> str:
-        upload = validated(MotionUpload, body)
-        recorded = upload.to_motion()
+        upload, recorded = _read_upload(body)
         return motion.submit(db, patient, upload.start, recorded, upload.label, idempotency_key)
 
     return Queued(job=await run_in_threadpool(submit, await request.body()))

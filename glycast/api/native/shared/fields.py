@@ -12,12 +12,14 @@ from pydantic import (
     PlainSerializer,
     PlainValidator,
     WithJsonSchema,
+    model_validator,
 )
 
 from glycast.domain.glucose import Unit
 from glycast.domain.time import format_time, parse_time
 
 _UNITS = {unit.lower(): unit for unit in Unit}
+_MOST_FIELDS = 100
 # An unescaped + in a query arrives as a space.
 _LOST_PLUS = re.compile(r"(?<=:\d\d) (?=\d\d:?\d\d$)|(?<=\.\d{3}) |(?<=\.\d{6}) ")
 
@@ -59,6 +61,14 @@ class Change(BaseModel):
     """A body in which a misspelt field must not pass for a change that was made."""
 
     model_config = ConfigDict(extra="forbid")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_a_flood_of_fields(cls, given: Any) -> Any:
+        """Each unknown field would become an error of its own, a thousand times its size."""
+        if isinstance(given, dict) and len(given) > _MOST_FIELDS:
+            raise ValueError(f"has over {_MOST_FIELDS} fields")
+        return given
 
     def given(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self.model_fields_set}
