@@ -1,6 +1,5 @@
 """A request from a Nightscout client: who makes it, what it asks, and what it brings."""
 
-import zlib
 from collections.abc import Awaitable, Callable, Mapping
 from functools import cached_property
 from typing import Any, TypeAlias
@@ -11,7 +10,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from glycast.api.http.group_commit import group_commit
-from glycast.api.http.request_limits import MIB, allow_body_of
+from glycast.api.http.request_limits import BULK, allow_body
 from glycast.api.http.threads import INLINE_ITEMS, glance, in_thread
 from glycast.domain.errors import (
     ForbiddenError,
@@ -26,14 +25,12 @@ from glycast.services.timeline.ingest.group_commit import Batch
 from glycast.storage.engine.database import Database
 
 JSON = "application/json; charset=utf-8"
-# Juggluco's largest batch is 10,440 readings in 3.7 MB.
-MAX_BODY_BYTES = 16 * MIB
+# Juggluco's largest batch is 10,440 readings.
 MAX_DOCUMENTS = 50_000
 # Parsed, a body of empty objects would be many times its size.
 _MOST_CONTAINERS = 500_000
 # Smaller work takes less than handing it to a thread.
 _INLINE_BYTES = 512 * 1024
-_GZIP_OR_ZLIB = 32 + zlib.MAX_WBITS
 _COLLECTIONS = {c.value: c for c in Collection} | {"profiles": Collection.PROFILE}
 
 
@@ -84,9 +81,9 @@ class Call(Request):
             raise ForbiddenError("This token may only read.")
 
     async def content(self) -> Any:
-        allow_body_of(self.scope, MAX_BODY_BYTES)
+        allow_body(self.scope, BULK)
         body = await self.body()
-        if len(body) > _INLINE_BYTES or "content-encoding" in self.headers:
+        if len(body) > _INLINE_BYTES:
             return await in_thread(_parsed, body, self.headers)
         return _parsed(body, self.headers)
 
@@ -117,8 +114,6 @@ def answer(body: Any, status: int = 200, headers: Mapping[str, str] | None = Non
 
 
 def _parsed(body: bytes, headers: Mapping[str, str]) -> Any:
-    if (encoding := headers.get("content-encoding", "identity").lower()) != "identity":
-        body = _inflated(body, encoding)
     if "x-www-form-urlencoded" in headers.get("content-type", "") and body[:1] not in b"[{":
         return dict(parse_qsl(body[:_INLINE_BYTES].decode(errors="replace")))
     if len(body) > _MOST_CONTAINERS and body.count(b"{") + body.count(b"[") > _MOST_CONTAINERS:
@@ -127,18 +122,3 @@ def _parsed(body: bytes, headers: Mapping[str, str]) -> Any:
         return orjson.loads(body.removeprefix(b"\xef\xbb\xbf"))
     except orjson.JSONDecodeError as error:
         raise InvalidInputError(f"body: is not JSON: {error.msg}, at {error.pos}") from None
-
-
-def _inflated(body: bytes, encoding: str) -> bytes:
-    if encoding not in ("gzip", "deflate"):
-        raise InvalidInputError("Content-Encoding: must be gzip or deflate")
-    inflater = zlib.decompressobj(_GZIP_OR_ZLIB)
-    try:
-        inflated = inflater.decompress(body, MAX_BODY_BYTES + 1)
-    except zlib.error:
-        raise InvalidInputError(f"body: is not {encoding}") from None
-    if len(inflated) > MAX_BODY_BYTES:
-        raise TooLargeError(f"body: inflates to over the limit of {MAX_BODY_BYTES:,} bytes")
-    if not inflater.eof or inflater.unused_data:
-        raise InvalidInputError(f"body: is not one whole {encoding} stream")
-    return inflated

@@ -105,7 +105,7 @@ def test_jugglucos_largest_batch_is_stored_and_read_back_whole(app):
         (gzip.compress(b" " * 17 * 2**20), "gzip", 413),
         (gzip.compress(b"[]")[:-3], "gzip", 400),
         (b"[]", "gzip", 400),
-        (b"[]", "br", 400),
+        (b"[]", "br", 415),
         (b"[" + b"{}," * 600_000 + b"{}]", "identity", 413),
         (b"[" * 5000, "identity", 400),
         (
