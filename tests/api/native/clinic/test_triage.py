@@ -3,7 +3,6 @@ import pytest
 from glycast.api.native.clinic.triage import TriagedPatient, WeekFigures
 from glycast.domain.time import DAY, HOUR
 from glycast.services.clinic import triage_cache
-from glycast.services.jobs import schedule
 from glycast.storage.clinic import triage_cache as stored_weeks
 from tests.support.in_process import ME
 from tests.support.traces import MARCH, day_with, share, spaced
@@ -101,7 +100,7 @@ def test_stored_figures_never_outlive_a_change(glycast, clinician, enrol, set_cl
     patient = enrol("one", [None] * 7 * 96 + [100])
 
     def mean_after(change):
-        schedule.queue_due_work(glycast.db)
+        glycast.tick()
         with glycast.db.read() as connection:
             assert stored_weeks.patients_without(connection, NOW, NOW, 1) == []
         change()
