@@ -1,21 +1,18 @@
 FROM python:3.11-slim-trixie AS build
 
-RUN pip install --no-cache-dir "uv==0.14.0"
-ENV VIRTUAL_ENV=/opt/glycast UV_NO_CACHE=1 UV_COMPILE_BYTECODE=1
+ENV PIP_NO_CACHE_DIR=1
 WORKDIR /source
 
 # The dependencies come first, so that a change to the code does not fetch them again.
-# PyPI's torch brings gigabytes of CUDA, and Whisper asks for triton, which only a GPU can use.
-COPY pyproject.toml ./
-RUN uv venv "$VIRTUAL_ENV" \
-    && echo triton > unwanted.txt \
-    && uv pip install --torch-backend cpu --excludes unwanted.txt --requirements pyproject.toml \
-    && rm -rf "$VIRTUAL_ENV"/lib/python3*/site-packages/torch/include \
-        "$VIRTUAL_ENV"/lib/python3*/site-packages/torch/test
+COPY requirements.lock ./
+COPY deploy/install deploy/
+RUN python -m venv /opt/glycast && sh deploy/install /opt/glycast service
 
-COPY README.md LICENSE ./
+COPY pyproject.toml README.md LICENSE ./
 COPY glycast glycast
-RUN uv pip install --no-deps .
+COPY deploy/make_secrets.py /opt/glycast/
+# COPY keeps a clone's modes, and one made under umask 077 is closed to the service's user.
+RUN /opt/glycast/bin/pip install --no-deps . && chmod -R a+rX /opt/glycast
 
 
 FROM python:3.11-slim-trixie
@@ -24,7 +21,6 @@ FROM python:3.11-slim-trixie
 RUN useradd --uid 10001 --user-group --home-dir /data glycast \
     && install -d -o glycast -g glycast -m 700 /data /secrets
 COPY --from=build /opt/glycast /opt/glycast
-COPY deploy/make_secrets.py /opt/glycast/
 
 ENV PATH=/opt/glycast/bin:$PATH GLYCAST_DATA_DIR=/data
 USER 10001:10001

@@ -84,7 +84,3 @@ class RequestLimits:
 def _check(amount: int, limit: int, unit: str) -> None:
     if amount > limit:
         raise HTTPException(413, f"body: is over the limit of {limit:,} {unit}")
-
-
-def allow_body_of(scope: Scope, limit_bytes: int) -> None:
-    allow_body(scope, BodyLimit(limit_bytes, None))
