@@ -20,6 +20,7 @@ _JITTER_SECONDS = 30
 _RATE_SPAN_SECONDS = 15 * MINUTE - _JITTER_SECONDS
 READINGS_NEEDED_SECONDS = LONGEST_WAIT_MINUTES * MINUTE + 3 * _LONGEST_GAP_SECONDS
 
+_RATE_KINDS = (AlertKind.FAST_FALL, AlertKind.FAST_RISE)
 _LOW_RECOVERY_MG_DL = 10
 _HIGH_RECOVERY_MG_DL = 20
 
@@ -32,6 +33,7 @@ class Condition(Enum):
 
 
 def rule_at(rule: Rule, time: Instant, zone: ZoneInfo) -> Rule:
+    """The rule as it stands at that local time of day."""
     clock = datetime.fromtimestamp(time, zone).time()
     for period in rule.periods:
         if period.covers(clock):
@@ -40,8 +42,13 @@ def rule_at(rule: Rule, time: Instant, zone: ZoneInfo) -> Rule:
     return rule
 
 
+def needs_history(kind: AlertKind, rule: Rule) -> bool:
+    """Whether the newest reading alone is too little to judge it by."""
+    return rule.enabled and (rule.for_minutes > 0 or kind in _RATE_KINDS)
+
+
 def of_readings(kind: AlertKind, rule: Rule, readings: Sequence[Reading]) -> Condition:
-    """For the newest of the readings, which are oldest first."""
+    """For the newest of one sensor's readings, which are oldest first."""
     if not rule.enabled or rule.threshold is None:
         return Condition.PASSED
     threshold = rule.threshold
@@ -73,7 +80,7 @@ def rate_mg_dl_per_minute(readings: Sequence[Reading], index: int) -> float | No
 
 
 def _is_met(kind: AlertKind, threshold: float, readings: Sequence[Reading], index: int) -> bool:
-    if kind in (AlertKind.FAST_FALL, AlertKind.FAST_RISE):
+    if kind in _RATE_KINDS:
         rate = rate_mg_dl_per_minute(readings, index) or 0
         return (rate if kind is AlertKind.FAST_RISE else -rate) >= threshold
     # In whole mg/dL, so that 3.9 mmol/L (70.3) and 70 mg/dL are the same limit.

@@ -20,10 +20,12 @@ _THRESHOLDS_MG_DL = {
     AlertKind.UNUSUAL_ACTIVITY: (5, 80),
 }
 _PROBABILITIES = (0.01, 0.99)
+# The other kinds cannot be made to wait.
 _WAIT_MINUTES = {
     AlertKind.LOW: (0, 60),
-    AlertKind.PREDICTED_LOW: (0, 0),
-    AlertKind.UNUSUAL_ACTIVITY: (0, 0),
+    AlertKind.HIGH: (0, LONGEST_WAIT_MINUTES),
+    AlertKind.FAST_FALL: (0, LONGEST_WAIT_MINUTES),
+    AlertKind.FAST_RISE: (0, LONGEST_WAIT_MINUTES),
     AlertKind.NO_DATA: (15, LONGEST_WAIT_MINUTES),
 }
 
@@ -51,7 +53,7 @@ def check_rule(kind: AlertKind, rule: Rule, unit: Unit) -> None:
 
 
 def _check_level(kind: AlertKind, where: str, setting: Rule | Period, unit: Unit) -> None:
-    waits = _WAIT_MINUTES.get(kind, (0, LONGEST_WAIT_MINUTES))
+    waits = _WAIT_MINUTES.get(kind, (0, 0))
     _check(f"{where}.for_minutes", setting.for_minutes, *waits)
     if kind in _THRESHOLDS_MG_DL:
         _check(f"{where}.threshold", setting.threshold, *_THRESHOLDS_MG_DL[kind], unit)

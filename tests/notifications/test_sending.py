@@ -5,7 +5,7 @@ import pytest
 from glycast.domain.errors import InvalidInputError
 from glycast.notifications.network_guard import is_allowed
 from glycast.notifications.sending import checked_label, send, service_for
-from glycast.notifications.wording import TEST_MESSAGE, Message
+from glycast.notifications.wording import GREETING, Message
 from tests.support.notification_mock import notification_mock
 
 
@@ -83,7 +83,7 @@ def test_the_priority_reaches_the_service():
 
 def test_a_name_that_resolves_to_the_server_is_refused_when_it_connects():
     with notification_mock() as mock, pytest.raises(InvalidInputError, match="own network"):
-        send(mock.url.replace("127.0.0.1", "localhost"), TEST_MESSAGE, [])
+        send(mock.url.replace("127.0.0.1", "localhost"), GREETING, [])
     assert mock.received == []
 
 
@@ -91,7 +91,7 @@ def test_a_redirect_cannot_leave_the_allowed_network():
     with notification_mock() as allowed, notification_mock("127.0.0.2") as private:
         allowed.status, allowed.redirect_to = 307, private.url.replace("json:", "http:")
         with pytest.raises(InvalidInputError, match="own network"):
-            send(allowed.url, TEST_MESSAGE, [ip_network("127.0.0.1/32")])
+            send(allowed.url, GREETING, [ip_network("127.0.0.1/32")])
         assert private.received == []
-        send(allowed.url, TEST_MESSAGE, [ip_network("127.0.0.0/8")])
+        send(allowed.url, GREETING, [ip_network("127.0.0.0/8")])
         assert len(private.received) == 1

@@ -18,9 +18,11 @@ _NO_CHANNEL = "Alerts reach you only while a Glycast page or app is open: add a 
 _NONE_WORKS = "No channel is known to work, so alerts reach you only while a page or app is open."
 
 
-def add(db: Database, settings: Settings, user: User, url: str, name: str | None) -> Channel:
+def add(
+    db: Database, settings: Settings, user: User, url: str, name: str | None, site: str
+) -> Channel:
     """A greeting is sent at once, which shows whether it works."""
-    from glycast.notifications.sending import checked_label
+    from glycast.notifications.sending import checked_label, destination
 
     service = checked_label(url, settings.notify_networks)
     with db.write() as connection:
@@ -32,7 +34,9 @@ def add(db: Database, settings: Settings, user: User, url: str, name: str | None
         if len(own) >= MOST_CHANNELS:
             raise ConflictError(f"You have {MOST_CHANNELS} channels already; remove one first.")
         check_queue_has_room(connection, user, JobKind.NOTIFY)
-        channel = Channel(new_id(), user.key, name or service, service, url, now())
+        channel = Channel(
+            new_id(), user.key, name or service, service, url, now(), destination(url), site
+        )
         channels.insert(connection, channel)
         delivery.queue_greeting(connection, channel)
     return channel

@@ -1,49 +1,48 @@
-"""Sending alerts to channels: one job for each, so that a dead channel holds no other back."""
+"""Sending one message to one channel. It is worded as it goes, from how things then stand."""
 
 from sqlalchemy import Connection
 
-from glycast.access import access
-from glycast.domain.alerts import Alert
+from glycast.analysis import alert_sensors
+from glycast.domain.alerts import Alert, AlertKind, SensorState
 from glycast.domain.errors import TryAgainError
 from glycast.domain.jobs import Job, JobKind
-from glycast.domain.time import END_OF_TIME, now
-from glycast.domain.users import Patient
+from glycast.domain.sharing import Scope
+from glycast.domain.time import now
+from glycast.domain.users import Patient, User
 from glycast.notifications import wording
 from glycast.notifications.wording import Message
+from glycast.services.alerts import telling
 from glycast.settings import Settings
 from glycast.storage.accounts import users
-from glycast.storage.alerts import alert_state, alerts, channels
+from glycast.storage.alerts import alert_state, alerts, channels, deliveries
 from glycast.storage.alerts.channels import Channel
+from glycast.storage.alerts.deliveries import Delivery
 from glycast.storage.engine.database import Database
 from glycast.storage.jobs import jobs
-from glycast.storage.timeline import readings
 
-
-def queue_for_patient(connection: Connection, patient: Patient, alert: Alert) -> None:
-    _queue(connection, patient, alert, patient.key)
-
-
-def queue_for_followers(connection: Connection, patient: Patient, alert: Alert) -> None:
-    for follower_key in access.follower_keys(connection, patient):
-        _queue(connection, patient, alert, follower_key)
+ACKNOWLEDGE_PATH = "/acknowledge"
 
 
 def queue_greeting(connection: Connection, channel: Channel) -> None:
-    jobs.enqueue(connection, JobKind.NOTIFY, channel.user_key, {"channel": channel.id})
+    payload = {"channel": channel.id}
+    jobs.enqueue(
+        connection, JobKind.NOTIFY, channel.user_key, payload, destination=channel.destination
+    )
 
 
 def deliver(db: Database, settings: Settings, job: Job) -> None:
-    # Apprise is large, and many sites never use it.
-    from glycast.notifications.sending import NotDeliveredError, send
+    # Apprise is large, and the API's process needs it only when a channel is added.
+    from glycast.notifications.exchange import NotDeliveredError
+    from glycast.services.alerts import carriers
 
     with db.read() as connection:
         found = channels.find(connection, id=job.payload["channel"])
-        message = _message(connection, job, found[0]) if found else None
+        message = _message(connection, settings, job, found[0]) if found else None
     try:
         if message:
-            send(found[0].url, message, settings.notify_networks)
+            carriers.send(db, settings, found[0], message)
     except NotDeliveredError as error:
-        with db.write() as connection:
+        with db.write(durable=False) as connection:
             record_failure(connection, job, str(error))
         raise TryAgainError(str(error)) from None
     with db.write() as connection:
@@ -57,37 +56,73 @@ def record_failure(connection: Connection, job: Job, error: str) -> None:
 
 
 def _record(connection: Connection, job: Job, **status: int | str | None) -> None:
-    channels.change(connection, job.payload["channel"], **status)
+    # The patient's lock comes first, as it does wherever deliveries are queued.
     alert_state.note_change(connection, job.patient_key)
+    channels.change(connection, job.payload["channel"], **status)
+    if alert_id := job.payload.get("alert"):
+        deliveries.change(connection, alert_id, job.payload["channel"], **status)
 
 
-def _queue(connection: Connection, patient: Patient, alert: Alert, user_key: int) -> None:
-    for channel in channels.find(connection, user_key=user_key):
-        payload = {
-            "channel": channel.id,
-            "alert": alert.id,
-            "sending": alert.times_sent,
-            "ended": alert.ended_at is not None,
-        }
-        jobs.enqueue(connection, JobKind.NOTIFY, patient.key, payload)
-
-
-def _message(connection: Connection, job: Job, channel: Channel) -> Message | None:
+def _message(
+    connection: Connection, settings: Settings, job: Job, channel: Channel
+) -> Message | None:
     """None if events have overtaken it while it waited, or its reader has lost access."""
-    if "alert" not in job.payload:
-        return wording.TEST_MESSAGE
-    alert = alerts.find(connection, job.patient_key, job.payload["alert"])
-    if alert is None or alert.acknowledged_at or alert.times_sent != job.payload["sending"]:
+    if not job.payload.keys() & {"alert", "title"}:
+        return wording.GREETING
+    patient = users.get(connection, job.patient_key)
+    followers = telling.followers(connection, patient)
+    scope = (followers | {patient.key: Scope.MANAGE}).get(channel.user_key)
+    if scope is None:
         return None
-    if alert.ended_at and not job.payload["ended"]:
+    site = (settings.public_url or channel.site or "").rstrip("/")
+    if "alert" in job.payload:
+        message = _alert_message(connection, job, channel, patient, scope, site)
+    else:
+        message = Message(job.payload["title"], job.payload["body"], quiet=True)
+    if message and site and (page := job.payload.get("page", "now")):
+        message = message._replace(page_url=f"{site}/#/patients/{patient.id}/{page}")
+    # A child's own channel is often on a parent's phone.
+    is_named = channel.user_key != patient.key or Scope.MANAGE in followers.values()
+    return wording.naming(message, patient) if message and is_named else message
+
+
+def _alert_message(
+    connection: Connection, job: Job, channel: Channel, patient: Patient, scope: Scope, site: str
+) -> Message | None:
+    alert = alerts.find(connection, patient.key, job.payload["alert"])
+    if alert is None:
         return None
-    patient, reader = (
-        users.get(connection, job.patient_key),
-        users.get(connection, channel.user_key),
-    )
-    newest = readings.newest(connection, patient.key, END_OF_TIME)
-    message = wording.message(alert, patient, reader.unit, now(), newest)
-    if reader.key == patient.key:
-        return message
-    is_follower = reader.key in access.follower_keys(connection, patient)
-    return wording.for_follower(message, patient) if is_follower else None
+    # A job that 0.1.0 queued has no delivery on record, and so no link.
+    [delivery] = deliveries.find(connection, alert_id=alert.id, channel_id=channel.id) or [
+        Delivery(alert.id, channel.id, patient.key, "", job.id, job.created_at)
+    ]
+    reader = users.get(connection, channel.user_key)
+    is_guardian = reader.key != patient.key and scope is Scope.MANAGE
+    if _is_overtaken(alert, delivery, reader, is_guardian):
+        return None
+    latest = _latest(alert, alert_state.get(connection, patient.key).sensors)
+    message = wording.message(alert, patient, reader.unit, now(), latest, scope.includes(Scope.ALL))
+    if alert.acknowledged_at:
+        message = message._replace(body=f"{message.body} Someone has acknowledged it.")
+    elif alert.escalated_at and scope is not Scope.MANAGE:
+        message = message._replace(body=f"{message.body} Not yet acknowledged.")
+    can_be_acknowledged = alert.is_active or alert.kind is AlertKind.TEST
+    has_link = site and delivery.token and can_be_acknowledged and not alert.acknowledged_at
+    link = f"{site}{ACKNOWLEDGE_PATH}/{delivery.token}" if has_link else None
+    return message._replace(tag=alert.id, acknowledge_url=link)
+
+
+def _is_overtaken(alert: Alert, delivery: Delivery, reader: User, is_guardian: bool) -> bool:
+    if alert.kind is AlertKind.TEST:
+        return False
+    if is_guardian and delivery.delivered_at is None:
+        # A guardian hears of every alert once, however soon their child deals with it.
+        return alert.acknowledged_by == reader.email
+    has_ended_since = alert.ended_at is not None and alert.ended_at >= delivery.queued_at
+    return alert.acknowledged_at is not None or has_ended_since
+
+
+def _latest(alert: Alert, sensors: dict[str, SensorState]) -> SensorState | None:
+    """While a sensor still shows the alert, another's better value must not reassure."""
+    holding = [sensors[sensor] for sensor in alert.sensors if sensor in sensors]
+    return alert_sensors.newest(holding or sensors.values())

@@ -2,18 +2,25 @@
 
 from collections.abc import Callable
 
+from sqlalchemy import Connection
+
 from glycast.analysis import alert_episodes
 from glycast.domain.alerts import URGENT_LOW_LONGEST_SNOOZE_MINUTES, Alert, AlertKind, Rules
 from glycast.domain.errors import InvalidInputError, NotFoundError, RateLimitedError
 from glycast.domain.ids import new_id
 from glycast.domain.time import END_OF_TIME, HOUR, Instant, now
 from glycast.domain.users import Patient, User
-from glycast.services.alerts import delivery
-from glycast.storage.accounts import users
+from glycast.services.alerts import telling
 from glycast.storage.alerts import alert_state, alerts
 from glycast.storage.engine.database import Database
 
 _TESTS_PER_HOUR = 20
+
+
+def lock(connection: Connection, patient: Patient) -> alert_state.AlertState:
+    for state in alert_state.lock(connection, [patient.key]).values():
+        return state
+    raise NotFoundError("The account has been erased.")
 
 
 def rules(db: Database, patient: Patient) -> Rules:
@@ -23,9 +30,12 @@ def rules(db: Database, patient: Patient) -> Rules:
 
 def change_rules(db: Database, patient: Patient, changed: Callable[[Rules], Rules]) -> Rules:
     with db.write() as connection:
-        users.lock(connection, patient.key)
-        new = changed(alert_state.rules(connection, patient.key))
+        state = lock(connection, patient)
+        new = changed(state.rules)
         alert_state.set_rules(connection, patient.key, new)
+        if state.silence_due_at:
+            # A silence that has already begun is judged by the new rule.
+            alert_state.note_change(connection, patient.key, silence_due_at=now())
     return new
 
 
@@ -40,13 +50,13 @@ def acknowledge(
     db: Database, patient: Patient, by: User, alert_id: str, snooze_minutes: int | None
 ) -> Alert:
     with db.write() as connection:
-        users.lock(connection, patient.key)
+        state = lock(connection, patient)
         alert = alerts.find(connection, patient.key, alert_id)
         if alert is None:
             raise NotFoundError("There is no such alert.")
         if snooze_minutes is None and alert.acknowledged_at:
             return alert
-        rule = alert_state.rules(connection, patient.key).get(alert.kind)
+        rule = state.rules.get(alert.kind)
         minutes = snooze_minutes or (rule.snooze_minutes if rule else 0)
         if alert.kind is AlertKind.URGENT_LOW and minutes > URGENT_LOW_LONGEST_SNOOZE_MINUTES:
             longest = URGENT_LOW_LONGEST_SNOOZE_MINUTES
@@ -61,15 +71,15 @@ def send_test(db: Database, patient: Patient, to_followers: bool) -> Alert:
     """It takes the same way as a real one: the streams, the queue and each channel."""
     alert = Alert(new_id(), AlertKind.TEST, now(), None, None, now(), ended_at=now())
     with db.write() as connection:
-        users.lock(connection, patient.key)
+        lock(connection, patient)
         recent = alerts.page(connection, patient.key, (now() - HOUR, ""), END_OF_TIME)
         tests = [earlier for earlier in recent if earlier.kind is AlertKind.TEST]
         if len(tests) >= _TESTS_PER_HOUR:
             wait = max(1, tests[0].raised_at + HOUR - now())
             raise RateLimitedError(f"At most {_TESTS_PER_HOUR} test alerts an hour.", wait)
         alerts.save(connection, patient.key, alert)
-        delivery.queue_for_patient(connection, patient, alert)
+        telling.tell_patient_and_guardians(connection, patient, alert)
         if to_followers:
-            delivery.queue_for_followers(connection, patient, alert)
+            telling.tell_followers(connection, patient, alert)
         alert_state.note_change(connection, patient.key)
     return alert

@@ -1,6 +1,6 @@
 """Alerts that have been raised."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import asdict
 
 from sqlalchemy import (
@@ -21,6 +21,7 @@ from sqlalchemy import (
 from glycast.domain.alerts import Alert, AlertKind
 from glycast.domain.time import Instant
 from glycast.storage.engine.schema import Time, choice, metadata, select_fields, upsert, user_column
+from glycast.storage.engine.value_json import ValueJson
 
 alerts = Table(
     "alerts",
@@ -41,17 +42,24 @@ alerts = Table(
     Column("repeat_at", Time, index=True),
     # Until it has ended and will not be sent again.
     Column("active", Boolean, nullable=False),
+    Column("sensors", ValueJson(tuple[str, ...]), nullable=False, server_default="[]"),
+    Column("clock_fast_seconds", Integer, nullable=False, server_default="0"),
+    Column("seen", Text),
+    Column("cause", Time),
     Index(None, "patient_key", "active"),
     Index(None, "patient_key", "raised_at", "id"),
 )
 
 _select_alerts = select_fields(alerts, Alert)
-_active = _select_alerts.filter_by(patient_key=bindparam("patient_key"), active=True)
+_active = (
+    _select_alerts.filter_by(active=True)
+    .add_columns(alerts.c.patient_key)
+    .where(alerts.c.patient_key.in_(bindparam("keys", expanding=True)))
+)
 
 
 def save(connection: Connection, patient_key: int, alert: Alert) -> None:
-    is_active = alert.ended_at is None or alert.repeat_at is not None
-    values = asdict(alert) | {"active": is_active}
+    values = asdict(alert) | {"active": alert.is_active}
     statement = upsert(connection, alerts).values(patient_key=patient_key, **values)
     connection.execute(statement.on_conflict_do_update(index_elements=["id"], set_=values))
 
@@ -63,9 +71,25 @@ def find(connection: Connection, patient_key: int, alert_id: str) -> Alert | Non
 
 def active(connection: Connection, patient_key: int) -> dict[AlertKind, Alert]:
     """At most one of each kind."""
-    return {
-        row.kind: Alert(*row) for row in connection.execute(_active, {"patient_key": patient_key})
-    }
+    return active_of(connection, [patient_key])[patient_key]
+
+
+def active_of(
+    connection: Connection, patient_keys: Collection[int]
+) -> dict[int, dict[AlertKind, Alert]]:
+    found: dict[int, dict[AlertKind, Alert]] = {key: {} for key in patient_keys}
+    for row in connection.execute(_active, {"keys": list(patient_keys)}):
+        found[row.patient_key][row.kind] = Alert(*row[:-1])
+    return found
+
+
+def last_of_kind(
+    connection: Connection, patient_key: int, kind: AlertKind, since: Instant
+) -> Alert | None:
+    query = _select_alerts.filter_by(patient_key=patient_key, kind=kind)
+    query = query.where(alerts.c.raised_at >= since).order_by(alerts.c.raised_at.desc())
+    row = connection.execute(query.limit(1)).first()
+    return None if row is None else Alert(*row)
 
 
 def page(

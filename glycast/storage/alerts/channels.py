@@ -18,6 +18,10 @@ class Channel:
     # It holds the service's secrets, and is never shown again.
     url: str
     created_at: Instant
+    # Who answers for the address, so that one slow service cannot hold every sender.
+    destination: str | None = None
+    # Where the user reached Glycast when they added it: its messages link there by default.
+    site: str | None = None
     delivered_at: Instant | None = None
     # Of the latest try.
     error: str | None = None
@@ -38,6 +42,8 @@ channels = Table(
     Column("created_at", Time, nullable=False),
     Column("delivered_at", Time),
     Column("error", Text),
+    Column("destination", Text),
+    Column("site", Text),
 )
 
 

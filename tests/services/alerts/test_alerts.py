@@ -57,12 +57,12 @@ def set_rule(client, kind, unit="mg/dL", **rule):
 def test_the_lows_and_no_data_are_on_by_default(patient):
     rules = patient.get(f"{ME}/alert-rules").json()["rules"]
     enabled = {kind for kind, rule in rules.items() if rule["enabled"]}
-    assert enabled == {"low", "urgent_low", "predicted_low", "no_data"}
+    assert enabled == {"low", "urgent_low", "predicted_low", "insulin", "no_data"}
 
 
 def test_a_low_that_hovers_is_one_alert_until_it_has_passed(patient, phone, live):
     live(70, 69)
-    assert phone.received[0]["message"] == "69 mg/dL at 12:10 UTC."
+    assert phone.received[0]["message"].startswith("69 mg/dL at 12:10 UTC. Acknowledge: ")
     live(71, 68, 72, 66)
     assert heard(phone) == ["Low glucose"]
     live(85, 67)
@@ -97,7 +97,7 @@ def test_an_unseen_urgent_low_is_told_as_past_once_glucose_recovers(patient, pho
     live(50, *[100] * 12)
     assert heard(phone) == ["Urgent low"]
     live(100)
-    assert phone.received[0]["message"].endswith("Latest: 100 mg/dL at 13:10 UTC.")
+    assert "Latest: 100 mg/dL at 13:10 UTC." in phone.received[0]["message"]
     assert heard(phone) == ["Urgent low earlier"]
     live(45, 45)
     assert heard(phone) == ["Urgent low"] * 2

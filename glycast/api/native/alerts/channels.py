@@ -6,7 +6,7 @@ from fastapi import Depends, Query
 from pydantic import BaseModel, Field
 
 from glycast.access import access
-from glycast.api.http.dependencies import AppSettings, Caller, Db, authenticated_router
+from glycast.api.http.dependencies import AppSettings, Caller, Db, PublicUrl, authenticated_router
 from glycast.api.native.shared.fields import FromValue, Name, Text, TimeOut
 from glycast.domain.sharing import Scope
 from glycast.domain.users import User
@@ -47,9 +47,11 @@ Owner = Annotated[User, Depends(_owner)]
 
 
 @router.post("", status_code=201)
-def add_channel(channel: NewChannel, owner: Owner, db: Db, settings: AppSettings) -> Channel:
+def add_channel(
+    channel: NewChannel, owner: Owner, db: Db, settings: AppSettings, site: PublicUrl
+) -> Channel:
     """A greeting is sent at once; the channel is `working` when that has arrived."""
-    added = channels.add(db, settings, owner, channel.url.strip(), channel.name)
+    added = channels.add(db, settings, owner, channel.url.strip(), channel.name, site)
     return Channel.model_validate(added)
 
 

@@ -21,6 +21,7 @@ const KINDS = {
   urgent_low: { title: "Urgent low", level: "Under", isFixed: true },
   low: { title: "Low", level: "Under", wait: "For at least, min" },
   predicted_low: { title: "Low predicted", isChance: true },
+  insulin: { title: "Insulin warning", when: "When logged insulin far outweighs logged food" },
   fast_fall: {
     title: "Falling fast",
     level: "Faster than",
@@ -36,6 +37,10 @@ const KINDS = {
     wait: "For at least, min",
   },
   no_data: { title: "No data", wait: "After a silence of, min" },
+  missed_long_acting: {
+    title: "Long-acting dose not logged",
+    when: "When your usual time for it has passed",
+  },
 };
 
 const unitOf = (kind, { unit }) => (kind.isRate ? `${unit} a minute` : unit);
@@ -43,6 +48,7 @@ const shownLevel = (kind, level, glucose) =>
   level && (kind.isRate ? number(level, 2) : glucose.number(level));
 
 function condition(kind, rule, glucose) {
+  if (kind.when) return kind.when;
   if (kind.isChance)
     return rule.threshold
       ? `At a chance of ${number(100 * rule.threshold)}% or more`
