@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from glycast.domain.time import HOUR, Instant
 
@@ -92,3 +92,12 @@ class Event:
 
 
 Entry: TypeAlias = Meal | Dose | ActivityEpoch | Sleep | Event
+
+# Each type of entry, by the name that its table, its routes and its counts share.
+ENTRY_TYPES: dict[str, type[Any]] = {
+    "meals": Meal,
+    "doses": Dose,
+    "activity": ActivityEpoch,
+    "sleep": Sleep,
+    "events": Event,
+}

@@ -1,8 +1,8 @@
 """What goes into the ingest service, and what it answers."""
 
 from dataclasses import dataclass, field
-from enum import StrEnum
-from typing import Generic, NamedTuple, TypeAlias, TypeVar
+from enum import Enum, StrEnum, auto
+from typing import Generic, NamedTuple, TypeVar
 
 from glycast.domain.entries import Entry
 from glycast.domain.time import Instant
@@ -26,6 +26,8 @@ class Origin(NamedTuple):
     source: Source
     # The import's id, or the app that uploads.
     sender: str = ""
+    # The sensor, pump or pen, where the sender names one.
+    device: str = ""
 
 
 class Upload(NamedTuple):
@@ -49,6 +51,26 @@ class Sent(Generic[E]):
     id: str | None = None
 
 
+class Outcome(Enum):
+    ACCEPTED = auto()
+    DUPLICATE = auto()
+    REJECTED = auto()
+
+
+class Verdict(NamedTuple):
+    """What became of one item. Only a rejection has a reason, which names the field and cause."""
+
+    outcome: Outcome
+    reason: str = ""
+
+
+ACCEPTED, DUPLICATE = Verdict(Outcome.ACCEPTED), Verdict(Outcome.DUPLICATE)
+
+
+def rejected(reason: str) -> Verdict:
+    return Verdict(Outcome.REJECTED, reason)
+
+
 @dataclass(frozen=True, slots=True)
 class Rejection:
     index: int
@@ -65,15 +87,8 @@ class IngestResult:
         self.rejected.append(Rejection(index, reason))
 
     @classmethod
-    def of(cls, verdicts: list["Verdict"]) -> "IngestResult":
+    def of(cls, verdicts: list[Verdict]) -> "IngestResult":
         result = cls(verdicts.count(ACCEPTED), verdicts.count(DUPLICATE))
         if result.accepted + result.duplicates < len(verdicts):
-            result.rejected = [
-                Rejection(i, v) for i, v in enumerate(verdicts) if isinstance(v, str)
-            ]
+            result.rejected = [Rejection(i, v.reason) for i, v in enumerate(verdicts) if v.reason]
         return result
-
-
-# What became of one item: accepted, a duplicate, or the reason for rejecting it.
-Verdict: TypeAlias = bool | str
-ACCEPTED, DUPLICATE = True, False

@@ -128,7 +128,7 @@ def _entry_ms(document: dict[str, Any]) -> int:
     return date_ms
 
 
-def bare_reading(time_ms: int, mg_dl: float, change_mg_dl: float | None) -> str:
+def bare_reading(time_ms: int, slot: int, mg_dl: float, change_mg_dl: float | None) -> str:
     """A reading that came by another route, with its change in five minutes if that is known."""
     stamp, direction = iso(time_ms), "NOT COMPUTABLE"
     if change_mg_dl is not None:
@@ -136,7 +136,7 @@ def bare_reading(time_ms: int, mg_dl: float, change_mg_dl: float | None) -> str:
         direction = arrows[bisect_right(_ARROW_STEPS_MG_DL, abs(change_mg_dl))]
     # Some clients fail without a delta, so an unknown one is 0, as xDrip+ sends it.
     return (
-        f'{{"_id":"{max(time_ms, 0):012x}000000000000","type":"sgv","sgv":{round(mg_dl)},'
+        f'{{"_id":"{max(time_ms, 0):012x}{slot:012x}","type":"sgv","sgv":{round(mg_dl)},'
         f'"date":{time_ms},"dateString":"{stamp}","sysTime":"{stamp}","utcOffset":0,'
         f'"delta":{change_mg_dl or 0:.1f},"direction":"{direction}","device":"Glycast"}}'
     )

@@ -7,6 +7,7 @@ import orjson
 from sqlalchemy import Connection
 
 from glycast.domain.errors import InvalidInputError, NotFoundError
+from glycast.domain.ingest import Source
 from glycast.domain.nightscout import Access, Collection, Row, Written
 from glycast.domain.users import Patient
 from glycast.formats.nightscout.queries import Search
@@ -14,11 +15,12 @@ from glycast.formats.nightscout.times import OTHER_TIME_FIELDS, TIME_FIELDS
 from glycast.services.nightscout import reading
 from glycast.services.nightscout.revision import Revision
 from glycast.services.nightscout.writing import is_reading, store
-from glycast.services.timeline.ingest.changes import readings_changed
+from glycast.services.timeline.ingest.readings import remove_readings
 from glycast.storage.accounts import users
 from glycast.storage.engine.database import Database
 from glycast.storage.nightscout import nightscout_documents as documents
-from glycast.storage.nightscout import nightscout_rows
+from glycast.storage.timeline import readings
+from glycast.storage.timeline.readings import WITHDRAWN
 
 _DELETED_AT_A_TIME = 5000
 
@@ -89,14 +91,21 @@ def _delete(
     for stored in standing:
         revision.delete(stored)
     revision.finish()
-    readings = [row for row, document in parsed if is_reading(collection, document)]
-    return len(standing) + _withdraw_readings(connection, patient, readings)
+    sensed = [row for row, document in parsed if is_reading(collection, document)]
+    return len(standing) + _withdraw_readings(connection, patient, sensed)
 
 
 def _withdraw_readings(connection: Connection, patient: Patient, rows: list[Row]) -> int:
-    if not rows:
-        return 0
-    readings_changed(connection, patient)
-    return nightscout_rows.withdraw_readings(
-        connection, patient.key, [row[0] // 1000 for row in rows]
-    )
+    """Only those that came through the Nightscout routes."""
+    ids = []
+    for time_ms, _, text in rows:
+        time = time_ms // 1000
+        ids += [
+            row.id
+            for row in readings.stored_between(connection, patient.key, time, time + 1)
+            if row.source is Source.NIGHTSCOUT and not row.deleted
+            if row.document == text or row.corrected_from_mg_dl
+        ]
+    if ids:
+        remove_readings(connection, patient, ids, sender=WITHDRAWN)
+    return len(ids)

@@ -7,7 +7,7 @@ clients stored, never from the timeline, unless the patient has opted this crede
 import heapq
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, groupby, islice
 from operator import itemgetter
 from typing import Any, TypeAlias
 
@@ -15,6 +15,7 @@ import orjson
 from sqlalchemy import Connection
 
 from glycast.domain.nightscout import Access, Collection, Row
+from glycast.domain.sensors import MOST_SENSORS_AT_ONCE
 from glycast.domain.time import DAY
 from glycast.domain.users import Patient
 from glycast.formats.nightscout.documents import for_v3
@@ -85,9 +86,21 @@ def found(
     sources = _sources(access, search.collection)
     if search.collection is Collection.ENTRIES and _ONLY_READINGS in search.filters:
         sources = [_readings]
-    streams = [chain.from_iterable(map(passing, _pages(db, one, window))) for one in sources]
+    streams = []
+    for source in sources:
+        pages = _pages(db, source, window)
+        if source is _readings and not window.with_echoes:
+            pages = map(_one_a_second, pages)
+        streams.append(chain.from_iterable(map(passing, pages)))
     rows = heapq.merge(*streams, reverse=search.newest_first)
     return islice(rows, search.skip, None if search.count is None else search.skip + search.count)
+
+
+def _one_a_second(page: Sequence[Row]) -> Sequence[Row]:
+    """Nightscout's clients expect one reading for an instant, the last that was uploaded."""
+    if len(set(map(itemgetter(0), page))) == len(page):
+        return page
+    return [max(tied) for _, tied in groupby(page, itemgetter(0))]
 
 
 def _reading_id(search: Search) -> str | None:
@@ -171,7 +184,7 @@ def named(
         return None
     windows = [Window(patient.key, -END_MS, END_MS, _FILTERED_PAGE_ROWS, True, names=(name,))]
     if (time_ms := time_in_id(name)) is not None:
-        windows.insert(0, Window(patient.key, time_ms - 999, time_ms, 1))
+        windows.insert(0, Window(patient.key, time_ms - 999, time_ms, MOST_SENSORS_AT_ONCE))
     for row in chain.from_iterable(_readings(connection, window) for window in windows):
         document = orjson.loads(row[2])
         if name in (document["_id"], document.get("identifier")):
@@ -196,13 +209,13 @@ def _readings(connection: Connection, window: Window) -> Sequence[Row]:
     rows = nightscout_rows.of_readings(connection, window)
     if window.by_change:
         return [_described(*row) for row in rows]
-    return [row if row[2][0] == "{" else _described(*row) for row in rows]
+    return [row[:3] if row[2][0] == "{" else _described(*row) for row in rows]
 
 
-def _described(time_ms: int, stamp: int, text: str, deleted: bool = False) -> Row:
+def _described(time_ms: int, stamp: int, text: str, slot: int, deleted: bool = False) -> Row:
     if not text.startswith("{"):
         mg_dl, _, change = text.partition(" ")
-        text = bare_reading(time_ms, float(mg_dl), float(change) if change else None)
+        text = bare_reading(time_ms, slot, float(mg_dl), float(change) if change else None)
     return time_ms, stamp, as_json(orjson.loads(text) | {"isValid": False}) if deleted else text
 
 

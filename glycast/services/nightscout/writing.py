@@ -46,10 +46,10 @@ def outcomes(
 ) -> tuple[list[Written], list[Refusal]]:
     written, refusals = [], []
     for item, upload, verdict in zip(items, uploads, verdicts, strict=True):
-        if isinstance(upload, Upload) and isinstance(verdict, bool):
+        if isinstance(upload, Upload) and not verdict.reason:
             written.append(Written(upload.document, verdict is ACCEPTED))
         else:
-            answer, refusal = refused(Collection.ENTRIES, item, str(verdict))
+            answer, refusal = refused(Collection.ENTRIES, item, verdict.reason)
             written.append(answer)
             refusals.append(refusal)
     return written, refusals

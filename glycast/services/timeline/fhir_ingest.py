@@ -31,9 +31,9 @@ def store(
     copies = [time for time, verdict in zip(times, verdicts, strict=True) if verdict is DUPLICATE]
     stored = _stored_times(db, patient, copies)
     return [
-        Unreadable(verdict)
-        if isinstance(verdict, str)
-        else Receipt(time if verdict is ACCEPTED else _nearest(stored, time), verdict)
+        Unreadable(verdict.reason)
+        if verdict.reason
+        else Receipt(time if verdict is ACCEPTED else _nearest(stored, time), verdict is ACCEPTED)
         for time, verdict in zip(times, verdicts, strict=True)
     ]
 

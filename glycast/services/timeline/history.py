@@ -4,11 +4,13 @@ from collections.abc import Iterator
 from heapq import merge
 from typing import Any
 
-from glycast.domain.entries import ActivityEpoch, Dose, Entry, Event, Meal, Reading, Sleep
+from glycast.domain.entries import ENTRY_TYPES, Entry, Reading
 from glycast.domain.ingest import E
+from glycast.domain.sensors import ListedReading, ReadingId
 from glycast.domain.time import Instant
 from glycast.domain.users import Patient
 from glycast.storage.engine.database import Database
+from glycast.storage.timeline import devices
 from glycast.storage.timeline import readings as stored_readings
 from glycast.storage.timeline.entries import Stored, table_of
 
@@ -26,6 +28,18 @@ def readings_page(
     read = stored_readings.newest_first if newest_first else stored_readings.between
     with db.read() as connection:
         return read(connection, patient.key, start, end, limit)
+
+
+def all_sensors_page(
+    db: Database, patient: Patient, first: ReadingId, end: Instant, limit: int
+) -> tuple[list[ListedReading], dict[int, str]]:
+    """The readings of every sensor, and the names of their devices."""
+    with db.read() as connection:
+        span = first.time, end, limit + first.slot
+        rows = stored_readings.of_all_sensors(connection, patient.key, *span)
+        skipped = sum(row[:2] < first for row in rows[: first.slot])
+        page = rows[skipped : skipped + limit]
+        return page, devices.names(connection, patient.key, {row.device for row in page})
 
 
 def entries_page(
@@ -54,8 +68,7 @@ def readings(db: Database, patient: Patient, start: Instant, end: Instant) -> It
 def everything(
     db: Database, patient: Patient, start: Instant, end: Instant
 ) -> Iterator[Reading | Entry]:
-    kinds = (Meal, Dose, ActivityEpoch, Sleep, Event)
-    entries = [_entries(db, patient, kind, start, end) for kind in kinds]
+    entries = [_entries(db, patient, kind, start, end) for kind in ENTRY_TYPES.values()]
     yield from merge(readings(db, patient, start, end), *entries, key=lambda item: item.time)
 
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import (
     ColumnElement,
     Connection,
+    Integer,
     Select,
     Table,
     Text,
@@ -14,10 +15,10 @@ from sqlalchemy import (
     case,
     cast,
     exists,
+    false,
     func,
     or_,
     select,
-    update,
 )
 
 from glycast.domain.entries import Dose, Meal
@@ -27,9 +28,8 @@ from glycast.domain.time import MINUTE, Instant
 from glycast.storage.engine.prepared import Prepared
 from glycast.storage.nightscout.nightscout_documents import documents
 from glycast.storage.timeline import entries
-from glycast.storage.timeline.change_sequence import next_stamps
 from glycast.storage.timeline.entries import EntryTable
-from glycast.storage.timeline.readings import WITHDRAWN, readings
+from glycast.storage.timeline.readings import readings
 
 SHARED_TABLES: tuple[EntryTable[Any], ...] = (entries.meals, entries.doses)
 
@@ -56,12 +56,18 @@ class Window(NamedTuple):
 
 
 def of_readings(connection: Connection, window: Window) -> Sequence[tuple[Any, ...]]:
-    """Time, stamp and document; `by_change` adds whether it is deleted.
+    """Time, stamp, document and slot; `by_change` adds whether it is deleted.
 
     In place of a document that is missing or outdated stands "MG_DL [CHANGE IN FIVE MINUTES]".
     """
     query = _readings(window.newest_first, window.by_change, len(window.names))
-    return query.run(connection, **_parameters(window, 1000))
+    rows = query.run(connection, **_parameters(window, 1000))
+    if not window.by_change:
+        return rows
+    # History is no news: it is given as if it had arrived at its own time.
+    last_ms = rows[-1][1] if len(rows) == window.limit else window.last_ms
+    by_time = window._replace(by_change=False, last_ms=last_ms)
+    return [*rows, *_history().run(connection, **_parameters(by_time, 1000))]
 
 
 def of_documents(
@@ -97,20 +103,12 @@ def last_change_ms(
     if collection is Collection.TREATMENTS and with_shared:
         tables = [shared.table for shared in SHARED_TABLES]
     queries = [select(func.max(table.c.changed_ms)) for table in tables]
+    if collection is Collection.ENTRIES:
+        newest = select(func.max(readings.c.time) * 1000)
+        queries = [queries[0].where(readings.c.is_history == false()), newest]
     queries.append(select(func.max(documents.c.changed_ms)).filter_by(collection=collection))
     found = (connection.scalar(query.filter_by(patient_key=patient_key)) for query in queries)
     return max(filter(None, found), default=None)
-
-
-def withdraw_readings(connection: Connection, patient_key: int, times: Sequence[Instant]) -> int:
-    """Only those that came through the Nightscout routes."""
-    statement = update(readings).filter_by(
-        patient_key=patient_key, source=Source.NIGHTSCOUT, deleted=False, time=bindparam("at")
-    )
-    statement = statement.values(deleted=True, sender=WITHDRAWN, changed_ms=bindparam("stamp"))
-    stamps = next_stamps(connection, patient_key, len(times))
-    rows = [{"at": time, "stamp": stamp} for time, stamp in zip(times, stamps, strict=True)]
-    return connection.execute(statement, rows).rowcount
 
 
 def _parameters(window: Window, ms_per_tick: int) -> dict[str, Any]:
@@ -126,17 +124,28 @@ def _parameters(window: Window, ms_per_tick: int) -> dict[str, Any]:
 @cache
 def _readings(newest_first: bool, by_change: bool, name_count: int) -> Prepared:
     columns = readings.c
-    uploaded = case((columns.corrected_from_mg_dl.is_(None), columns.document))
-    values = cast(columns.mg_dl, Text) + " " + func.coalesce(cast(_change_mg_dl(), Text), "")
-    query = select(columns.time * 1000, columns.changed_ms, func.coalesce(uploaded, values))
+    query = select(columns.time * 1000, columns.changed_ms, _served(), columns.slot)
     if by_change:
-        query = query.add_columns(columns.deleted)
-    query = query.where(
-        *_containing(readings, name_count), *([] if by_change else [~columns.deleted])
-    )
-    return _within(
-        query, readings, [columns.changed_ms if by_change else columns.time], newest_first
-    )
+        query = query.add_columns(columns.deleted).where(columns.is_history == false())
+        return _within(query, readings, [columns.changed_ms], newest_first)
+    query = query.where(*_containing(readings, name_count), ~columns.deleted)
+    return _within(query, readings, [columns.time], newest_first)
+
+
+@cache
+def _history() -> Prepared:
+    columns = readings.c
+    time_ms = columns.time * 1000
+    query = select(time_ms, time_ms.label("stamp"), _served(), columns.slot, columns.deleted)
+    # As a sum, so that the database goes by time and not through the index of all history.
+    is_history = cast(columns.is_history, Integer) + 0 == 1
+    return _within(query.where(is_history), readings, [columns.time], newest_first=False)
+
+
+def _served() -> ColumnElement[str]:
+    uploaded = case((readings.c.corrected_from_mg_dl.is_(None), readings.c.document))
+    values = cast(readings.c.mg_dl, Text) + " " + func.coalesce(cast(_change_mg_dl(), Text), "")
+    return func.coalesce(uploaded, values)
 
 
 def _change_mg_dl() -> ColumnElement[float]:
@@ -144,6 +153,7 @@ def _change_mg_dl() -> ColumnElement[float]:
     return (
         select((own.mg_dl - earlier.mg_dl) * (5 * MINUTE) / (own.time - earlier.time))
         .where(earlier.patient_key == own.patient_key, ~earlier.deleted)
+        .where(earlier.followed == own.followed)
         .where(earlier.time.between(own.time - 16 * MINUTE, own.time - 4 * MINUTE - 30))
         .order_by(earlier.time.desc())
         .limit(1)

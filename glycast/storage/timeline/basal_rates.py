@@ -12,7 +12,7 @@ _column = doses.table.c
 _last = Prepared(
     select_fields(doses.table, Dose)
     .where(_column.patient_key == bindparam("patient_key"), _column.kind == DoseKind.BASAL_RATE)
-    .where(~_column.deleted, _column.merged_into.is_(None))
+    .where(doses.counted)
     .where(_column.time >= bindparam("start"), _column.time < bindparam("end"))
     .order_by(_column.time.desc(), _column.id.desc())
     .limit(1)

@@ -88,11 +88,12 @@ class EntryTable(Generic[E]):
         )
         self._fields = list(entry_type.__dataclass_fields__)
         self._all = select(*(table.c[name] for name in [*self._fields, *_BOOKKEEPING]))
-        self._counted = ~table.c.deleted & table.c.merged_into.is_(None)
+        # Neither deleted, nor linked to another record of the same event that counts instead.
+        self.counted = ~table.c.deleted & table.c.merged_into.is_(None)
         self._one_row = (table.c.patient_key == bindparam("of")) & (table.c.id == bindparam("row"))
         self._between = Prepared(
             select(*(table.c[name] for name in self._fields))
-            .where(table.c.patient_key == bindparam("patient_key"), self._counted)
+            .where(table.c.patient_key == bindparam("patient_key"), self.counted)
             .where(table.c.time >= bindparam("start"), table.c.time < bindparam("end"))
             .order_by(table.c.time, table.c.id)
         )
@@ -129,7 +130,7 @@ class EntryTable(Generic[E]):
     ) -> list[Stored[E]]:
         """What counts, from the time and id in `first`."""
         time, entry_id = self.table.c.time, self.table.c.id
-        query = self._where(patient_key, self._counted, tuple_(time, entry_id) >= first, time < end)
+        query = self._where(patient_key, self.counted, tuple_(time, entry_id) >= first, time < end)
         return self._fetch(connection, query.order_by(time, entry_id).limit(limit))
 
     def stored_between(
@@ -151,7 +152,7 @@ class EntryTable(Generic[E]):
     def stored_from(
         self, connection: Connection, patient_key: int, origin: Origin, limit: int
     ) -> list[Stored[E]]:
-        query = self._where(patient_key).filter_by(**origin._asdict())
+        query = self._where(patient_key).filter_by(source=origin.source, sender=origin.sender)
         return self._fetch(connection, query.limit(limit))
 
     def _among(

@@ -1,6 +1,7 @@
-"""CGM readings."""
+"""CGM readings. Unless it says otherwise, a read gives the one sensor that is followed."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -11,7 +12,9 @@ from sqlalchemy import (
     Connection,
     Double,
     Index,
+    Integer,
     PrimaryKeyConstraint,
+    SmallInteger,
     Table,
     Text,
     bindparam,
@@ -22,11 +25,13 @@ from sqlalchemy import (
 )
 
 from glycast.domain.entries import Reading
-from glycast.domain.ingest import Origin, Source, Upload
+from glycast.domain.ingest import Origin, Source
+from glycast.domain.sensors import ListedReading, ReadingId, Series, device_and_lane, sensor_id
 from glycast.domain.time import END_OF_TIME, Instant
 from glycast.storage.engine.bulk import insert_columns
 from glycast.storage.engine.prepared import Prepared
 from glycast.storage.engine.schema import Time, choice, metadata, user_column
+from glycast.storage.timeline import devices, removals
 from glycast.storage.timeline.change_sequence import next_stamps
 
 # The sender of a reading that its uploader has deleted, and so may upload again.
@@ -37,7 +42,13 @@ readings = Table(
     metadata,
     user_column(),
     Column("time", Time, nullable=False),
+    Column("slot", SmallInteger, nullable=False, server_default="0"),
     Column("mg_dl", Double, nullable=False),
+    # False for a deleted reading too.
+    Column("followed", Boolean, nullable=False, server_default="1"),
+    # Together they are the sensor: a number in `reading_devices`, and a lane under that name.
+    Column("device", Integer, nullable=False, server_default="0"),
+    Column("lane", SmallInteger, nullable=False, server_default="0"),
     Column("source", choice(Source), nullable=False),
     # These two are kept so that a resent batch cannot undo a correction or a deletion.
     Column("corrected_from_mg_dl", Double),
@@ -46,65 +57,63 @@ readings = Table(
     Column("sender", Text, nullable=False, server_default=""),
     # As a Nightscout client sent it.
     Column("document", Text),
+    # Copied in from a file or another site, which is no news to a pump app.
+    Column("is_history", Boolean, nullable=False, server_default="0"),
     Column("changed_ms", BigInteger, nullable=False, server_default="0"),
     # Live readings of many patients interleave in PostgreSQL's heap; reports need only the index.
-    PrimaryKeyConstraint("patient_key", "time", postgresql_include=["mg_dl", "deleted"]),
-    Index(None, "patient_key", "changed_ms"),
-    sqlite_with_rowid=False,
-)
-
-# An import that also holds another import's reading, and inherits it if that one is undone.
-reading_claims = Table(
-    "reading_claims",
-    metadata,
-    user_column(primary_key=True),
-    Column("time", Time, primary_key=True),
-    Column("import_id", Text, primary_key=True),
+    PrimaryKeyConstraint("patient_key", "time", "slot", postgresql_include=["mg_dl", "followed"]),
+    Index(None, "patient_key", "is_history", "changed_ms"),
     sqlite_with_rowid=False,
 )
 
 
 class StoredReading(NamedTuple):
     time: Instant
+    slot: int
     mg_dl: float
+    followed: bool
+    device: int
+    lane: int
     source: Source
-    corrected_from_mg_dl: float | None = None
-    deleted: bool = False
-    sender: str = ""
-    document: str | None = None
+    corrected_from_mg_dl: float | None
+    deleted: bool
+    sender: str
+    document: str | None
+    changed_ms: int
+
+    @property
+    def id(self) -> ReadingId:
+        return ReadingId(self.time, self.slot)
 
 
-# `Reading._make`, without a Python call for each row.
+# `_make`, without a Python call for each row.
 _as_reading = partial(tuple.__new__, Reading)
-_of_patient = readings.c.patient_key == bindparam("patient_key")
-_in_span = (readings.c.time >= bindparam("start")) & (readings.c.time < bindparam("end"))
-_visible = select(readings.c.time, readings.c.mg_dl).where(
-    _of_patient, _in_span, ~readings.c.deleted
+_as_listed = partial(tuple.__new__, ListedReading)
+_as_stored = partial(tuple.__new__, StoredReading)
+_column = readings.c
+_in_span = (
+    (_column.patient_key == bindparam("patient_key"))
+    & (_column.time >= bindparam("start"))
+    & (_column.time < bindparam("end"))
 )
-_between = Prepared(_visible.order_by(readings.c.time))
-_page = Prepared(_visible.order_by(readings.c.time).limit(bindparam("limit")))
-_page_from_newest = Prepared(_visible.order_by(readings.c.time.desc()).limit(bindparam("limit")))
-_count = _visible.with_only_columns(func.count())
-_stored = Prepared(
-    select(*(readings.c[name] for name in StoredReading._fields))
-    .where(_of_patient, _in_span)
-    .order_by(readings.c.time)
+_followed = select(_column.time, _column.mg_dl).where(_in_span, _column.followed)
+_between = Prepared(_followed.order_by(_column.time))
+_page = Prepared(_followed.order_by(_column.time).limit(bindparam("limit")))
+_page_from_newest = Prepared(_followed.order_by(_column.time.desc()).limit(bindparam("limit")))
+_count = _followed.with_only_columns(func.count())
+_in_order = select(_column.time).where(_in_span).order_by(_column.time, _column.slot)
+_listed = Prepared(
+    _in_order.with_only_columns(*_column[ListedReading._fields])
+    .where(~_column.deleted)
+    .limit(bindparam("limit"))
 )
-
-
-def insert(
-    connection: Connection, patient_key: int, new: Sequence[Reading | Upload], origin: Origin
-) -> None:
-    stamps: Sequence[int] = next_stamps(connection, patient_key, 1 if origin.sender else len(new))
-    if origin.sender:
-        # History that is copied in is no news: a phone that follows changes must not get it all.
-        stamps = [min(reading.time * 1000, stamps[0]) for reading in new]
-    shared = {"patient_key": patient_key, "source": origin.source.value}
-    columns: dict[str, Sequence[Any]] = {"changed_ms": stamps}
-    columns |= zip(("time", "mg_dl", "sender", "document"), zip(*new, strict=True), strict=False)
-    if "sender" not in columns:
-        shared["sender"] = origin.sender
-    insert_columns(connection, readings, shared, columns)
+_stored = Prepared(_in_order.with_only_columns(*_column[StoredReading._fields]))
+_of_sensor = _in_order.add_columns(_column.mg_dl).where(~_column.deleted)
+_one_row = (
+    (_column.patient_key == bindparam("of"))
+    & (_column.time == bindparam("at"))
+    & (_column.slot == bindparam("in_slot"))
+)
 
 
 def between(
@@ -134,73 +143,98 @@ def count(connection: Connection, patient_key: int, start: Instant, end: Instant
     return connection.execute(_count, span).scalar_one()
 
 
+def of_all_sensors(
+    connection: Connection, patient_key: int, start: Instant, end: Instant, limit: int = 2**31
+) -> list[ListedReading]:
+    span = {"patient_key": patient_key, "start": start, "end": end, "limit": limit}
+    return list(map(_as_listed, _listed.run(connection, **span)))
+
+
+def by_sensor(
+    connection: Connection, patient_key: int, start: Instant, end: Instant
+) -> list[Series]:
+    """Every sensor's readings, beginning with the sensor that is followed most in the span."""
+    rows: defaultdict[tuple[int, int], list[ListedReading]] = defaultdict(list)
+    for row in of_all_sensors(connection, patient_key, start, end):
+        rows[row.device, row.lane].append(row)
+    names = devices.names(connection, patient_key, (device for device, _ in rows))
+    found = [
+        Series(
+            sensor_id(device, lane),
+            names.get(device, ""),
+            [Reading(row.time, row.mg_dl) for row in own],
+            [row.followed for row in own],
+        )
+        for (device, lane), own in rows.items()
+    ]
+    return sorted(found, key=lambda series: -sum(series.followed))
+
+
+def of_sensor(
+    connection: Connection, patient_key: int, sensor: str, start: Instant, end: Instant
+) -> list[Reading]:
+    device, lane = device_and_lane(sensor)
+    query = _of_sensor.where(_column.device == device, _column.lane == lane)
+    span = {"patient_key": patient_key, "start": start, "end": end}
+    return list(map(_as_reading, connection.execute(query, span)))
+
+
 def stored_between(
     connection: Connection, patient_key: int, start: Instant, end: Instant
 ) -> list[StoredReading]:
-    """Deleted ones too."""
+    """Of every sensor, with the deleted ones, and with all that ingest keeps about them."""
     span = {"patient_key": patient_key, "start": start, "end": end}
-    return list(map(StoredReading._make, _stored.run(connection, **span)))
+    return list(map(_as_stored, _stored.run(connection, **span)))
 
 
-def correct(connection: Connection, patient_key: int, reading: Reading) -> bool:
-    first_value = func.coalesce(readings.c.corrected_from_mg_dl, readings.c.mg_dl)
-    values = {"mg_dl": reading.mg_dl, "corrected_from_mg_dl": first_value}
-    return _change(connection, values, patient_key=patient_key, time=reading.time, deleted=False)
+def insert(
+    connection: Connection, patient_key: int, origin: Origin, columns: Mapping[str, Sequence[Any]]
+) -> None:
+    """`columns` holds at least time, mg_dl and device. A sender's are history."""
+    shared: dict[str, Any] = {"patient_key": patient_key, "source": origin.source.value}
+    if origin.sender:
+        [stamp] = next_stamps(connection, patient_key, 1)
+        shared |= {"is_history": True, "changed_ms": stamp}
+        if "sender" not in columns:
+            shared["sender"] = origin.sender
+    else:
+        # Nightscout's clients page by the stamp alone, so no two may share one.
+        stamps = next_stamps(connection, patient_key, len(columns["time"]))
+        columns = {**columns, "changed_ms": stamps}
+    # A value that all rows share is bound once on PostgreSQL.
+    for name in {"slot", "followed", "device", "lane"} & columns.keys():
+        if columns[name].count(columns[name][0]) == len(columns[name]):
+            shared[name] = columns[name][0]
+    varying = {name: values for name, values in columns.items() if name not in shared}
+    insert_columns(connection, readings, shared, varying)
 
 
-def mark_deleted(connection: Connection, patient_key: int, time: Instant) -> bool:
-    return _change(connection, {"deleted": True}, patient_key=patient_key, time=time)
+def change(
+    connection: Connection, patient_key: int, changes: Sequence[tuple[ReadingId, dict[str, Any]]]
+) -> None:
+    """Every change must set the same columns."""
+    if changes:
+        stamps = next_stamps(connection, patient_key, len(changes))
+        rows = [
+            values | _where(patient_key, reading_id) | {"changed_ms": stamp}
+            for (reading_id, values), stamp in zip(changes, stamps, strict=True)
+        ]
+        connection.execute(update(readings).where(_one_row), rows)
 
 
-def forget(connection: Connection, patient_key: int, times: Sequence[Instant]) -> None:
-    rows = [{"of": patient_key, "at": time} for time in times]
-    for table in (readings, reading_claims):
-        at_time = (table.c.patient_key == bindparam("of")) & (table.c.time == bindparam("at"))
-        connection.execute(delete(table).where(at_time), rows)
-
-
-def keep_through_undo(connection: Connection, patient_key: int, times: Sequence[Instant]) -> None:
-    """Detach readings from the import that brought them."""
-    at_time = (readings.c.patient_key == bindparam("of")) & (readings.c.time == bindparam("at"))
-    statement = update(readings).where(at_time).values(sender="")
-    connection.execute(statement, [{"of": patient_key, "at": time} for time in times])
-
-
-def claim(connection: Connection, patient_key: int, import_id: str, times: set[Instant]) -> None:
-    shared = {"patient_key": patient_key, "import_id": import_id}
-    columns = {"time": sorted(times)}
-    insert_columns(connection, reading_claims, shared, columns, "ON CONFLICT DO NOTHING")
+def forget(connection: Connection, patient_key: int, ids: Iterable[ReadingId]) -> None:
+    if listed := list(ids):
+        rows = [_where(patient_key, reading_id) for reading_id in listed]
+        connection.execute(delete(readings).where(_one_row), rows)
+        removals.note(connection, patient_key, "readings", map(str, listed))
 
 
 def end_of_slice(connection: Connection, patient_key: int, start: Instant, size: int) -> Instant:
-    """The time before which `size` readings lie, from `start`."""
-    query = select(readings.c.time).filter_by(patient_key=patient_key)
-    query = query.where(readings.c.time >= start).order_by(readings.c.time)
-    end: Instant | None = connection.scalar(query.offset(size).limit(1))
+    """The time before which about `size` readings lie, from `start`."""
+    span = {"patient_key": patient_key, "start": start, "end": END_OF_TIME}
+    end: Instant | None = connection.scalar(_in_order.offset(size).limit(1), span)
     return END_OF_TIME if end is None else end
 
 
-def remove_import(
-    connection: Connection, patient_key: int, import_id: str, start: Instant, end: Instant
-) -> int:
-    """Gives the number of readings that went; those that another import claims pass to it."""
-    claims = reading_claims.c
-    in_slice = (claims.patient_key == patient_key) & claims.time.between(start, end - 1)
-    imported = (readings.c.patient_key == patient_key) & readings.c.time.between(start, end - 1)
-    imported &= (readings.c.source == Source.IMPORT) & (readings.c.sender == import_id)
-    connection.execute(delete(reading_claims).where(in_slice, claims.import_id == import_id))
-    heir = select(func.min(claims.import_id)).where(
-        claims.patient_key == patient_key, claims.time == readings.c.time
-    )
-    claimed = readings.c.time.in_(select(claims.time).where(in_slice))
-    connection.execute(
-        update(readings).where(imported, claimed).values(sender=heir.scalar_subquery())
-    )
-    removed = connection.execute(delete(readings).where(imported, ~readings.c.deleted)).rowcount
-    connection.execute(delete(readings).where(imported))
-    return removed
-
-
-def _change(connection: Connection, values: dict[str, Any], **equal: Any) -> bool:
-    values["changed_ms"] = next_stamps(connection, equal["patient_key"], 1)[0]
-    return connection.execute(update(readings).filter_by(**equal).values(values)).rowcount > 0
+def _where(patient_key: int, reading_id: ReadingId) -> dict[str, Any]:
+    return {"of": patient_key, "at": reading_id.time, "in_slot": reading_id.slot}

@@ -36,12 +36,14 @@ def test_a_future_reading_is_answered_and_kept_aside(app, patient):
     ]
 
 
-def test_a_value_that_another_device_overwrites_is_not_lost(app, patient):
+def test_two_devices_in_one_second_are_two_sensors_and_one_device_is_an_edit(app, patient):
     post(app, "entries", sgv(T, 121))
-    post(app, "entries", sgv(T, 130, "B"))
-    assert on_timeline(patient, "readings", "value") == [130]
-    [displaced] = patient.get(f"{ME}/uploaders/refused").json()["refused"]
-    assert displaced["document"]["sgv"] == 121
+    [second] = post(app, "entries", sgv(T, 130, "B"))
+    post(app, "entries", sgv(T, 124))
+    assert on_timeline(patient, "readings", "value") == [124, 130]
+    assert on_timeline(patient, "readings", "sensor_name") == ["A", "B"]
+    assert app.delete(f"{V1}/entries/{second['_id']}").json()["deletedCount"] == 1
+    assert on_timeline(patient, "readings", "value") == [124]
 
 
 def test_followers_get_what_each_of_them_can_decode(app):

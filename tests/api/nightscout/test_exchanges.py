@@ -58,7 +58,7 @@ def test_every_recorded_exchange_is_answered_as_nightscout_did(
         elif name == "v3 create treatment":
             filled[expected["body"]["identifier"]] = answer.json()["identifier"]
     assert len(recorded["exchanges"]) > 50
-    assert on_timeline(patient, "readings", "value") == [88, 130, 107.6, 95, 142]
+    assert on_timeline(patient, "readings", "value") == [88, 121, 130, 107.6, 95, 142]
     assert on_timeline(patient, "meals", "carbs_g") == [30]
     assert on_timeline(patient, "doses", "units") == [4, 2.5]
 

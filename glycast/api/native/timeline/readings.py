@@ -1,8 +1,8 @@
 """CGM readings."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from operator import itemgetter
-from typing import Annotated
+from typing import Annotated, Any
 
 import orjson
 from fastapi import Path, Request, Response
@@ -11,43 +11,62 @@ from pydantic import BaseModel, Field
 from glycast.api.http.dependencies import Db, GlucoseReadablePatient, OwnPatient, patient_router
 from glycast.api.http.group_commit import group_commit
 from glycast.api.http.threads import INLINE_ITEMS, glance, in_thread
-from glycast.api.native.shared.fields import Change, GlucoseUnit, Number, QueryTime, Time, TimeOut
+from glycast.api.native.shared.fields import (
+    Change,
+    GlucoseUnit,
+    Name,
+    Number,
+    QueryTime,
+    Time,
+    TimeOut,
+)
 from glycast.api.native.shared.paging import MAX_PAGE_ITEMS, Page, PageQuery, UnitQuery
 from glycast.api.native.shared.series import json_answer, moments
 from glycast.api.native.shared.shortcuts import route_with
 from glycast.api.native.timeline.batches import Items, read_items
-from glycast.domain.entries import Reading
 from glycast.domain.errors import InvalidInputError
 from glycast.domain.glucose import Unit, checked_mg_dl, looks_mislabelled
 from glycast.domain.ingest import IngestResult, Origin, Source, Unreadable
 from glycast.domain.limits import CLOCK_SKEW_SECONDS
+from glycast.domain.sensors import (
+    READING_ID_PATTERN,
+    ListedReading,
+    NamedReading,
+    ReadingId,
+    sensor_id,
+)
 from glycast.domain.time import DAY, END_OF_TIME, now
 from glycast.domain.users import Patient
-from glycast.services.timeline import history
-from glycast.services.timeline.ingest import readings as ingest
+from glycast.services.timeline import corrections, history
 from glycast.services.timeline.ingest.group_commit import Batch
 from glycast.storage.engine.database import Database
 
 router = patient_router("readings")
 
-ReadingId = Annotated[int, Path(gt=-END_OF_TIME, lt=END_OF_TIME)]
+IdInPath = Annotated[str, Path(pattern=READING_ID_PATTERN)]
+SensorName = Annotated[
+    Name | None, Field(description="Any name that tells this sensor from another worn with it")
+]
 
 
 class NewReading(BaseModel):
     time: Time
     value: Number = Field(examples=[112])
+    sensor: SensorName = None
 
 
 class ReadingBatch(BaseModel):
     unit: GlucoseUnit
+    sensor: SensorName = None
     readings: Items[NewReading]
 
-    def to_readings(self) -> list[Reading | Unreadable]:
+    def to_readings(self) -> list[NamedReading | Unreadable]:
         values = []
 
-        def convert(item: NewReading) -> Reading:
+        def convert(item: NewReading) -> NamedReading:
             values.append(item.value)
-            return Reading(item.time, checked_mg_dl(item.value, self.unit))
+            mg_dl = checked_mg_dl(item.value, self.unit)
+            return NamedReading(item.time, mg_dl, item.sensor or self.sensor or "")
 
         items = read_items(self.readings, NewReading, convert)
         if not looks_mislabelled(values, self.unit):
@@ -65,6 +84,10 @@ class StoredReading(BaseModel):
     id: str
     time: TimeOut
     value: float
+    sensor: str = Field(description="The same for all readings of one sensor")
+    sensor_name: str | None
+    followed: bool = Field(description="False while reports and forecasts follow another sensor")
+    version: int
 
 
 class ReadingPage(BaseModel):
@@ -80,15 +103,27 @@ class _PlainQuery(BaseModel, extra="forbid"):
     unit: GlucoseUnit = Unit.MG_DL
 
 
-def _page_answer(readings: Sequence[Reading], unit: Unit, cursor: str | None) -> Response:
-    """In the shape of `ReadingPage`; a model for each reading would take most of the time."""
-    times, mg_dl = (list(map(itemgetter(field), readings)) for field in (0, 1))
-    in_unit = {value: unit.from_mg_dl(value) for value in set(mg_dl)}
-    listed = [
-        {"id": f"{time}", "time": moment, "value": in_unit[value]}
-        for time, moment, value in zip(times, moments(times), mg_dl, strict=True)
+def to_response(
+    readings: Sequence[ListedReading], device_names: Mapping[int, str], unit: Unit
+) -> list[dict[str, Any]]:
+    """In the shape of `StoredReading`; a model for each reading would take most of the time."""
+    in_unit = {mg_dl: unit.from_mg_dl(mg_dl) for mg_dl in set(map(itemgetter(2), readings))}
+    sensors = {key: sensor_id(*key) for key in set(map(itemgetter(3, 4), readings))}
+    times = moments(list(map(itemgetter(0), readings)))
+    return [
+        {
+            "id": str(ReadingId(time, slot)) if slot else f"{time}",
+            "time": moment,
+            "value": in_unit[mg_dl],
+            "sensor": sensors[device, lane],
+            "sensor_name": device_names.get(device) or None,
+            "followed": followed,
+            "version": stamp,
+        }
+        for (time, slot, mg_dl, device, lane, followed, stamp), moment in zip(
+            readings, times, strict=True
+        )
     ]
-    return json_answer({"unit": unit, "readings": listed, "next": cursor})
 
 
 async def add_readings(batch: ReadingBatch, patient: OwnPatient, request: Request) -> Response:
@@ -112,10 +147,13 @@ async def _add_quickly(request: Request, _db: Database, patient: Patient) -> Res
 def list_readings(
     page: PageQuery, patient: GlucoseReadablePatient, db: Db, unit: UnitQuery = Unit.MG_DL
 ) -> Response:
-    """Oldest first."""
-    fetched = history.readings_page(db, patient, page.first[0], page.end, page.fetch_limit)
-    readings, cursor = page.cut(fetched, lambda reading: (reading.time, ""))
-    return _page_answer(readings, unit, cursor)
+    """Oldest first, from every sensor."""
+    time, slot = page.first
+    first = ReadingId(time, int(slot) if slot in ("1", "2", "3") else 0)
+    fetched, names = history.all_sensors_page(db, patient, first, page.end, page.fetch_limit)
+    readings, cursor = page.cut(fetched, lambda reading: (reading.time, str(reading.slot)))
+    listed = to_response(readings, names, unit)
+    return json_answer({"unit": unit, "readings": listed, "next": cursor})
 
 
 async def _list_quickly(request: Request, db: Database, patient: Patient) -> Response | None:
@@ -144,20 +182,22 @@ router.add_api_route(
 )
 
 
-@router.patch("/readings/{reading_id}")
+@router.patch("/readings/{reading_id}", response_model=StoredReading)
 def correct_reading(
-    reading_id: ReadingId, change: ReadingChange, patient: OwnPatient, db: Db
-) -> StoredReading:
+    reading_id: IdInPath, change: ReadingChange, patient: OwnPatient, db: Db
+) -> Response:
     """Answers in the unit that was sent."""
     try:
         mg_dl = checked_mg_dl(change.value, change.unit)
     except ValueError as error:
         raise InvalidInputError(str(error)) from None
-    ingest.correct_reading(db, patient, Reading(reading_id, mg_dl))
-    return StoredReading(id=str(reading_id), time=reading_id, value=change.unit.from_mg_dl(mg_dl))
+    parsed = ReadingId.parse(reading_id)
+    corrections.correct_reading(db, patient, parsed, mg_dl)
+    found = history.all_sensors_page(db, patient, parsed, parsed.time + 1, 1)
+    return json_answer(to_response(*found, change.unit)[0])
 
 
 @router.delete("/readings/{reading_id}", status_code=204)
-def delete_reading(reading_id: ReadingId, patient: OwnPatient, db: Db) -> None:
+def delete_reading(reading_id: IdInPath, patient: OwnPatient, db: Db) -> None:
     """Sending the reading again does not bring it back."""
-    ingest.delete_reading(db, patient, reading_id)
+    corrections.delete_reading(db, patient, ReadingId.parse(reading_id))

@@ -1,14 +1,17 @@
 """What storing a batch of any kind begins with."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from bisect import bisect_right
+from collections.abc import Callable, Iterator, Sequence
+from itertools import compress, count
+from operator import sub
 from typing import TypeVar
 
-from glycast.domain.ingest import ACCEPTED, Unreadable, Verdict
-from glycast.domain.time import HOUR, Instant
+from glycast.domain.ingest import ACCEPTED, Unreadable, Verdict, rejected
+from glycast.domain.time import DAY, Instant
 
 T = TypeVar("T")
 
-_GAP_BETWEEN_SPANS_SECONDS = 12 * HOUR
+_LONGEST_SPAN_SECONDS = 7 * DAY
 
 
 def first_verdicts(items: Sequence[T | Unreadable], check: Callable[[T], None]) -> list[Verdict]:
@@ -16,22 +19,25 @@ def first_verdicts(items: Sequence[T | Unreadable], check: Callable[[T], None]) 
     verdicts: list[Verdict] = [ACCEPTED] * len(items)
     for index, item in enumerate(items):
         if isinstance(item, Unreadable):
-            verdicts[index] = item.reason
+            verdicts[index] = rejected(item.reason)
             continue
         try:
             check(item)
         except ValueError as error:
-            verdicts[index] = str(error)
+            verdicts[index] = rejected(str(error))
     return verdicts
 
 
-def spans_around(times: Iterable[Instant], margin: int) -> Iterator[tuple[Instant, Instant]]:
-    """Where to look for earlier copies, without reading the years between two stray items."""
-    ordered = sorted(times)
-    start = previous = ordered[0]
-    for time in ordered:
-        if time - previous > _GAP_BETWEEN_SPANS_SECONDS:
-            yield start - margin, previous + margin + 1
-            start = time
-        previous = time
-    yield start - margin, previous + margin + 1
+def spans(times: Sequence[Instant], margin: int) -> Iterator[slice]:
+    """Cuts ordered times into runs, each of which is compared with what is stored around it.
+
+    A run is short and has no long gap, so what is read stays in proportion to what was sent.
+    """
+    start = 0
+    while start < len(times):
+        end = bisect_right(times, times[start] + _LONGEST_SPAN_SECONDS, start)
+        run = times[start:end]
+        gaps = compress(count(start + 1), map((2 * margin).__lt__, map(sub, run[1:], run)))
+        for cut in (*gaps, end):
+            yield slice(start, cut)
+            start = cut

@@ -12,7 +12,8 @@ from glycast.domain.ingest import ACCEPTED, E, IngestResult, Origin, Sent, Sourc
 from glycast.domain.limits import check_entry
 from glycast.domain.time import DAY, Instant, now
 from glycast.domain.users import Patient
-from glycast.services.timeline.ingest.batches import first_verdicts, spans_around
+from glycast.services.forecasts.queueing import entries_changed
+from glycast.services.timeline.ingest.batches import first_verdicts, spans
 from glycast.services.timeline.ingest.fingerprints import digest, fingerprint_of, was_corrected
 from glycast.services.timeline.ingest.known_entries import KnownEntries
 from glycast.storage.accounts import users
@@ -38,6 +39,7 @@ def store_entries(
     items: Sequence[Sent[E] | Unreadable],
     source: Source,
     sender: str = "",
+    device: str = "",
 ) -> IngestResult:
     """`sender` is the import's id, or the name of the app that uploads."""
     table, origin, latest = table_of(kind), Origin(source, sender), latest_allowed(kind, source)
@@ -51,7 +53,9 @@ def store_entries(
         return IngestResult.of(verdicts)
     users.lock(connection, patient.key)
     stored = table.stored_with_ids(connection, patient.key, {new.id for _, _, new in arrivals})
-    for span in spans_around((new.entry.time for _, _, new in arrivals), 2 * FURTHEST_ECHO_SECONDS):
+    times, margin = sorted(new.entry.time for _, _, new in arrivals), 2 * FURTHEST_ECHO_SECONDS
+    for part in spans(times, margin):
+        span = times[part.start] - margin, times[part.stop - 1] + margin + 1
         stored += table.stored_between(connection, patient.key, *span)
     known = KnownEntries(stored, origin)
     for index, sent, new in arrivals:
@@ -61,7 +65,7 @@ def store_entries(
     if known.changed:
         table.replace(connection, patient.key, *known.changed.values())
     if ACCEPTED in verdicts or known.changed:
-        _note_change(connection, patient, kind)
+        _note_change(connection, patient, kind, [new.entry for new in known.admitted])
     return IngestResult.of(verdicts)
 
 
@@ -88,7 +92,7 @@ def withdraw_entries(
     table.remove(connection, patient.key, ids)
     if changed:
         table.replace(connection, patient.key, *changed)
-    _note_change(connection, patient, kind)
+    _note_change(connection, patient, kind, [old.entry for old in withdrawn])
     return sum(not (old.deleted or old.merged_into or old.id in copies) for old in withdrawn)
 
 
@@ -112,13 +116,14 @@ def correct_entry(
         stored = _locked(connection, patient, kind, entry_id)
         if stored.deleted:
             raise NotFoundError("That entry has been deleted.")
+        before = stored.entry
         try:
             stored.entry = corrected(stored.entry)
             check_entry(stored.entry, latest_allowed(kind, stored.source))
         except ValueError as error:
             raise InvalidInputError(str(error)) from None
         table_of(kind).replace(connection, patient.key, stored)
-        _note_change(connection, patient, kind)
+        _note_change(connection, patient, kind, [before, stored.entry])
     return stored
 
 
@@ -127,7 +132,7 @@ def delete_entry(db: Database, patient: Patient, kind: type[E], entry_id: str) -
         stored = _locked(connection, patient, kind, entry_id)
         stored.deleted = True
         table_of(kind).replace(connection, patient.key, stored)
-        _note_change(connection, patient, kind)
+        _note_change(connection, patient, kind, [stored.entry])
 
 
 def _locked(connection: Connection, patient: Patient, kind: type[E], entry_id: str) -> Stored[E]:
@@ -140,8 +145,9 @@ def _locked(connection: Connection, patient: Patient, kind: type[E], entry_id: s
     return _locked(connection, patient, kind, merged_into) if merged_into else found[0]
 
 
-def _note_change(connection: Connection, patient: Patient, kind: type) -> None:
+def _note_change(connection: Connection, patient: Patient, kind: type[E], changed: list[E]) -> None:
     if kind in (Meal, Dose):
+        entries_changed(connection, patient.key, changed)
         users.note_new_data(connection, patient.key, now())
 
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from glycast.domain.entries import Reading
-from glycast.domain.ingest import Origin, Unreadable, Upload, Verdict
+from glycast.domain.ingest import Origin, Unreadable, Verdict
 from glycast.domain.users import Patient
+from glycast.services.timeline.ingest.known_readings import SentReading
 from glycast.services.timeline.ingest.readings import judge_readings
 from glycast.storage.engine.database import Database
 
@@ -15,7 +15,7 @@ from glycast.storage.engine.database import Database
 class Batch(NamedTuple):
     patient: Patient
     origin: Origin
-    items: Sequence[Reading | Upload | Unreadable]
+    items: Sequence[SentReading | Unreadable]
 
 
 def add_together(db: Database, batches: Sequence[Batch]) -> list[list[Verdict]]:

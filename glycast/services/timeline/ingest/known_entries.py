@@ -7,12 +7,12 @@ from typing import Generic
 
 from glycast.analysis.duplicates import FURTHEST_ECHO_SECONDS, is_echo
 from glycast.domain.entries import Dose, DoseKind
-from glycast.domain.ingest import ACCEPTED, DUPLICATE, E, Origin, Source, Verdict
+from glycast.domain.ingest import ACCEPTED, DUPLICATE, E, Origin, Source, Verdict, rejected
 from glycast.services.timeline.ingest.fingerprints import was_corrected
 from glycast.storage.timeline.entries import Stored
 
-_ID_TAKEN = "id: belongs to an entry with other values; correct that one, or use a new id"
-_DELETED = "was deleted by the patient; to enter it again, give it a new id"
+_ID_TAKEN = rejected("id: belongs to an entry with other values; correct that one, or use a new id")
+_DELETED = rejected("was deleted by the patient; to enter it again, give it a new id")
 
 
 class KnownEntries(Generic[E]):

@@ -2,91 +2,106 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
+from typing import TypeAlias
 
 from glycast.analysis.duplicates import CUT_SECONDS, SAME_READING_SECONDS, same_glucose, same_moment
 from glycast.domain.entries import Reading
-from glycast.domain.ingest import ACCEPTED, DUPLICATE, Origin, Source, Upload, Verdict
-from glycast.domain.time import END_OF_TIME, Instant
+from glycast.domain.ingest import ACCEPTED, DUPLICATE, Origin, Source, Upload, Verdict, rejected
+from glycast.domain.sensors import MOST_SENSORS_AT_ONCE, NamedReading, ReadingId
+from glycast.domain.time import END_OF_TIME
 from glycast.storage.timeline.readings import WITHDRAWN, StoredReading
 
-_CONFLICT = "time: already has a reading with another value; correct that one instead"
-_DELETED = "was deleted by the patient"
+SentReading: TypeAlias = Reading | NamedReading | Upload
+
+CLASH = rejected(
+    "time: already has a reading with another value; correct that one instead, "
+    "or give each sensor's name in `sensor`"
+)
+_TOO_MANY = rejected(f"time: already has readings from {MOST_SENSORS_AT_ONCE} sensors")
+_DELETED = rejected("was deleted by the patient")
 
 
 class KnownReadings:
     """Takes a batch oldest first, against the stored readings near it."""
 
     def __init__(self, stored: Sequence[StoredReading], origin: Origin) -> None:
-        self._stored, self._origin = list(stored), origin
+        self._stored, self._origin = stored, origin
         self._times = [*(row.time for row in stored), END_OF_TIME]
-        self._admitted: dict[Instant, Reading | Upload] = {}
         self._latest = -END_OF_TIME
-        self._gone: set[Instant] = set()
+        self._shared_names = {row.device for row in stored if row.lane}
+        # What is to be stored, oldest first, with the slot and the device of each.
+        self.new: list[SentReading] = []
+        self.slots: list[int] = []
+        self.devices: list[int] = []
+        # Stored readings that give way to a new one.
+        self.replaced: set[ReadingId] = set()
         # Imported readings that a live route, or another import, has now sent too.
-        self.adopted: list[Instant] = []
-        self.claimed: set[Instant] = set()
-        # Uploads whose second another device has taken.
-        self.displaced: list[Upload] = []
+        self.adopted: set[ReadingId] = set()
+        self.claimed: set[ReadingId] = set()
+        # Live readings that another device has now sent too, with its copy and its number.
+        self.echoed: list[tuple[StoredReading, SentReading, int]] = []
 
-    @property
-    def new(self) -> list[Reading | Upload]:
-        return list(self._admitted.values())
-
-    @property
-    def replaced(self) -> list[Instant]:
-        """Stored readings that give way to a new one."""
-        return list(self._gone)
-
-    def admit(self, reading: Reading | Upload) -> Verdict:
+    def admit(self, reading: SentReading, device: int) -> Verdict:
         time = reading.time
         first = bisect_left(self._times, time - CUT_SECONDS)
         if self._times[first] > time + CUT_SECONDS and time - self._latest > SAME_READING_SECONDS:
-            self._admitted[time], self._latest = reading, time
+            self._add(reading, device, 0)
             return ACCEPTED
         last = bisect_left(self._times, time + CUT_SECONDS + 1, first)
-        near = [row for row in self._stored[first:last] if row.time not in self._gone]
-        return self._admit_among(reading, near)
+        near = [row for row in self._stored[first:last] if row.id not in self.replaced]
+        return self._admit_among(reading, device, near)
 
-    def _admit_among(self, reading: Reading | Upload, near: list[StoredReading]) -> Verdict:
-        same_second = next((row for row in near if row.time == reading.time), None)
-        if isinstance(reading, Upload) and self._overwrites(reading, same_second):
+    def _admit_among(self, reading: SentReading, device: int, near: list[StoredReading]) -> Verdict:
+        same_second = [row for row in near if row.time == reading.time]
+        if self._repeats_batch(reading, device):
             return DUPLICATE
-        if self._repeats_batch(reading):
+        if isinstance(reading, Upload) and (old := self._rewritten(reading, device, same_second)):
+            self._replace(old, reading, min(device, old.device), old.slot)
             return DUPLICATE
         if copies := [row for row in near if self._is_copy(reading, row)]:
-            return self._count_once(reading, copies)
-        if reading.time in self._admitted or (same_second and not same_second.deleted):
-            return _CONFLICT
-        self._add(reading, instead_of=same_second)
+            return self._count_once(reading, device, copies, same_second)
+        own = [row for row in same_second if row.device == device]
+        if deleted := next((row for row in own if row.deleted), None):
+            self._replace(deleted, reading, device, deleted.slot)
+            return ACCEPTED
+        # A client that sends another value later most likely means a correction. A file cannot.
+        if own and self._origin.source is not Source.IMPORT and device not in self._shared_names:
+            return CLASH
+        if (slot := self._free_slot(reading, same_second)) is None:
+            return _TOO_MANY
+        self._add(reading, device, slot)
         return ACCEPTED
 
-    def _overwrites(self, upload: Upload, row: StoredReading | None) -> bool:
-        """As in Nightscout, the last upload for a second stands, unless the patient changed it."""
-        earlier = self._admitted.get(upload.time)
-        if row and not row.deleted and row.corrected_from_mg_dl is None:
-            if row.document is not None:
-                earlier = Upload(row.time, row.mg_dl, row.sender, row.document)
-            elif row.mg_dl == upload.mg_dl:
-                self._add(upload, instead_of=row)
-                return True
-        if not isinstance(earlier, Upload) or earlier == upload:
-            return False
-        if earlier.device != upload.device:
-            if same_glucose(upload.mg_dl, earlier.mg_dl):
-                return False
-            self.displaced.append(earlier)
-        self._add(upload, instead_of=row)
-        return True
+    def _rewritten(
+        self, upload: Upload, device: int, same_second: list[StoredReading]
+    ) -> StoredReading | None:
+        """As in Nightscout, an app's last upload for a second stands, unless the patient's does."""
+        rows = [row for row in same_second if not row.deleted and row.corrected_from_mg_dl is None]
+        for row in sorted(rows, key=lambda row: abs(row.mg_dl - upload.mg_dl)):
+            if row.document is None:
+                if row.mg_dl == upload.mg_dl and row.source is not Source.IMPORT:
+                    return row
+            elif row.sender == upload.device:
+                is_one = device not in self._shared_names or same_glucose(row.mg_dl, upload.mg_dl)
+                return row if is_one and row.document != upload.document else None
+        return None
 
-    def _repeats_batch(self, reading: Reading | Upload) -> bool:
-        for other in reversed(self._admitted.values()):
+    def _repeats_batch(self, reading: SentReading, device: int) -> bool:
+        for n in reversed(range(len(self.new))):
+            other = self.new[n]
             if reading.time - other.time > SAME_READING_SECONDS:
                 break
             if same_glucose(reading.mg_dl, other.mg_dl):
+                if isinstance(reading, Upload) and (other.time, self.devices[n]) == (
+                    reading.time,
+                    device,
+                ):
+                    self.new[n] = reading
+                self.devices[n] = min(device, self.devices[n])
                 return True
         return False
 
-    def _is_copy(self, reading: Reading | Upload, row: StoredReading) -> bool:
+    def _is_copy(self, reading: SentReading, row: StoredReading) -> bool:
         if row.deleted and row.sender == WITHDRAWN and isinstance(reading, Upload):
             return False
         first_value = row.corrected_from_mg_dl or row.mg_dl
@@ -94,29 +109,46 @@ class KnownReadings:
             same_glucose(reading.mg_dl, row.mg_dl) or same_glucose(reading.mg_dl, first_value)
         )
 
-    def _count_once(self, reading: Reading | Upload, copies: list[StoredReading]) -> Verdict:
+    def _count_once(
+        self,
+        reading: SentReading,
+        device: int,
+        copies: list[StoredReading],
+        same_second: list[StoredReading],
+    ) -> Verdict:
         standing = [row for row in copies if not row.deleted]
         if not standing:
             return _DELETED
-        if any(row.source is not Source.IMPORT or not row.sender for row in standing):
+        is_import = self._origin.source is Source.IMPORT
+        if live := [row for row in standing if row.source is not Source.IMPORT or not row.sender]:
+            if not is_import and all(row.device != device for row in live):
+                self.echoed.append((live[0], reading, device))
             return DUPLICATE
         imported = standing[0]
-        if self._origin.source is Source.IMPORT:
+        slot = self._free_slot(reading, [row for row in same_second if row is not imported])
+        if is_import:
             if imported.sender != self._origin.sender:
-                self.claimed.add(imported.time)
-        elif imported.corrected_from_mg_dl is None and self._is_free(reading.time, imported):
+                self.claimed.add(imported.id)
+        elif imported.corrected_from_mg_dl is None and slot is not None:
             # The sensor's own time and value are better than an export's rounding of them.
-            self._add(reading, instead_of=imported)
+            self._replace(imported, reading, device, slot)
         else:
-            self.adopted.append(imported.time)
+            self.adopted.add(imported.id)
         return DUPLICATE
 
-    def _is_free(self, time: Instant, leaving: StoredReading) -> bool:
-        is_stored = self._times[bisect_left(self._times, time)] == time and time not in self._gone
-        return time not in self._admitted and (not is_stored or leaving.time == time)
+    def _free_slot(self, reading: SentReading, same_second: list[StoredReading]) -> int | None:
+        last = slice(-MOST_SENSORS_AT_ONCE, None)
+        admitted = zip(self.new[last], self.slots[last], strict=True)
+        taken = {slot for other, slot in admitted if other.time == reading.time}
+        taken.update(row.slot for row in same_second)
+        return next((slot for slot in range(MOST_SENSORS_AT_ONCE) if slot not in taken), None)
 
-    def _add(self, reading: Reading | Upload, instead_of: StoredReading | None = None) -> None:
-        self._admitted[reading.time] = reading
-        self._latest = max(self._latest, reading.time)
-        if instead_of:
-            self._gone.add(instead_of.time)
+    def _replace(self, old: StoredReading, reading: SentReading, device: int, slot: int) -> None:
+        self.replaced.add(old.id)
+        self._add(reading, device, slot)
+
+    def _add(self, reading: SentReading, device: int, slot: int) -> None:
+        self.new.append(reading)
+        self.devices.append(device)
+        self.slots.append(slot)
+        self._latest = reading.time

@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Callable, Sequence
+from functools import cache
 from operator import itemgetter
 from typing import Any, cast
 
 from sqlalchemy import Connection
 
-from glycast.analysis.duplicates import CUT_SECONDS
 from glycast.domain.entries import Reading
 from glycast.domain.errors import NotFoundError
 from glycast.domain.ingest import (
@@ -19,27 +19,23 @@ from glycast.domain.ingest import (
     Upload,
     Verdict,
 )
-from glycast.domain.jobs import JobKind
 from glycast.domain.limits import EARLIEST_TIME, check_range, check_time
-from glycast.domain.nightscout import Collection, Refusal
-from glycast.domain.time import MINUTE, Instant, now
+from glycast.domain.sensors import ReadingId
+from glycast.domain.time import Instant, now
 from glycast.domain.users import Patient
-from glycast.services.timeline.ingest.batches import first_verdicts, spans_around
+from glycast.services.timeline.ingest import sensors
+from glycast.services.timeline.ingest.batches import first_verdicts, spans
 from glycast.services.timeline.ingest.changes import readings_changed
-from glycast.services.timeline.ingest.known_readings import KnownReadings
+from glycast.services.timeline.ingest.known_readings import CLASH, KnownReadings, SentReading
+from glycast.services.timeline.ingest.live import LiveNews
 from glycast.storage.accounts import users
 from glycast.storage.engine.database import Database
-from glycast.storage.jobs import jobs
-from glycast.storage.nightscout import refused_uploads
-from glycast.storage.timeline import readings
-
-LIVE_SECONDS = 15 * MINUTE
-
-_DISPLACED = "date: another device later sent another value for this second"
+from glycast.storage.timeline import devices, reading_claims, readings
+from glycast.storage.timeline.readings import StoredReading
 
 
 def add_readings(
-    db: Database, patient: Patient, items: Sequence[Reading | Unreadable], source: Source
+    db: Database, patient: Patient, items: Sequence[SentReading | Unreadable], source: Source
 ) -> IngestResult:
     with db.write() as connection:
         return store_readings(connection, patient, items, source)
@@ -48,46 +44,68 @@ def add_readings(
 def store_readings(
     connection: Connection,
     patient: Patient,
-    items: Sequence[Reading | Unreadable],
+    items: Sequence[SentReading | Unreadable],
     source: Source,
     sender: str = "",
+    device: str = "",
 ) -> IngestResult:
-    """`sender` is the import's id."""
-    return IngestResult.of(judge_readings(connection, patient, items, Origin(source, sender)))
+    """`sender` is the import's id. `device` names the sensor of readings that name none."""
+    origin = Origin(source, sender, device)
+    return IngestResult.of(judge_readings(connection, patient, items, origin))
 
 
 def judge_readings(
     connection: Connection,
     patient: Patient,
-    items: Sequence[Reading | Upload | Unreadable],
+    items: Sequence[SentReading | Unreadable],
     origin: Origin,
 ) -> list[Verdict]:
-    """Store what is new, and say what became of each item."""
+    """Store what is new, and say what became of each item. All items must be of one type."""
     arrival = now()
 
-    def check(reading: Reading | Upload) -> None:
+    def check(reading: SentReading) -> None:
         # A file's reader has judged its early dates already.
         if reading.time > EARLIEST_TIME or origin.source is not Source.IMPORT:
             check_time(reading.time, arrival)
         check_range("mg_dl", reading.mg_dl)
 
-    verdicts: list[Verdict] = [ACCEPTED] * len(items)
+    @cache
+    def number_of(name: str) -> int:
+        return devices.number_of(connection, patient.key, origin.source, name)
+
+    def device_of(reading: SentReading) -> tuple[int, str]:
+        name = origin.device if isinstance(reading, Reading) else reading.device
+        return number_of(name), name
+
+    users.lock(connection, patient.key)
+    news = LiveNews(arrival, device_of)
+    verdicts, valid = [ACCEPTED] * len(items), cast(Sequence[SentReading], items)
+    indexes: Sequence[int] = range(len(items))
     if not _all_pass(items, check):
         verdicts = first_verdicts(items, check)
-    valid = cast(Sequence[Reading | Upload], items)
-    times = {i: valid[i].time for i, verdict in enumerate(verdicts) if verdict is ACCEPTED}
-    if not times:
-        return verdicts
-    users.lock(connection, patient.key)
-    stored = [
-        row
-        for span in spans_around(times.values(), CUT_SECONDS)
-        for row in readings.stored_between(connection, patient.key, *span)
-    ]
-    known = KnownReadings(stored, origin)
-    for index in sorted(times, key=times.__getitem__):
-        verdicts[index] = known.admit(valid[index])
-    _write(connection, patient, known, origin, arrival)
+        indexes = [index for index, verdict in enumerate(verdicts) if verdict is ACCEPTED]
+        news.refused(item for item, verdict in zip(items, verdicts, strict=True) if verdict.reason)
+    indexes = sorted(indexes, key=lambda index: valid[index][0])
+    ordered = [valid[index] for index in indexes]
+    times = list(map(itemgetter(0), ordered))
+    is_named = bool(ordered) and not isinstance(ordered[0], Reading)
+    names = map(itemgetter(2), ordered) if is_named else [origin.device] * len(ordered)
+    numbers = list(map(number_of, names))
+    has_changed = False
+    for part in spans(times, sensors.CONTEXT_SECONDS):
+        span = times[part.start], times[part.stop - 1]
+        stored = sensors.around(connection, patient.key, span)
+        known = KnownReadings(stored, origin)
+        judged = list(map(known.admit, ordered[part], numbers[part]))
+        if judged.count(ACCEPTED) < len(judged):
+            for index, verdict in zip(indexes[part], judged, strict=True):
+                verdicts[index] = verdict
+            news.refused(valid[index] for index in indexes[part] if verdicts[index] is CLASH)
+            news.repeated(ordered[part], stored)
+        has_changed |= _write(connection, patient.key, origin, span, stored, known, news)
+    if has_changed:
+        readings_changed(connection, patient)
+    news.send(connection, patient.key)
     return verdicts
 
 
@@ -106,36 +124,74 @@ def _all_pass(items: Sequence[Any], check: Callable[[Reading], None]) -> bool:
 
 
 def _write(
-    connection: Connection, patient: Patient, known: KnownReadings, origin: Origin, arrival: Instant
+    connection: Connection,
+    patient_key: int,
+    origin: Origin,
+    span: tuple[Instant, Instant],
+    stored: list[StoredReading],
+    known: KnownReadings,
+    news: LiveNews,
+) -> bool:
+    """Gives whether the trace may have changed."""
+    readings.forget(connection, patient_key, known.replaced)
+    reading_claims.forget(connection, patient_key, known.replaced)
+    reading_claims.add(connection, patient_key, origin.sender, known.claimed)
+    readings.change(connection, patient_key, [(id_, {"sender": ""}) for id_ in known.adopted])
+    # A reading that two apps send belongs to the better ranked, whose series is then whole.
+    moved = {row.id: device for row, _, device in known.echoed if device < row.device}
+    readings.change(connection, patient_key, [(i, {"device": to}) for i, to in moved.items()])
+    news.echoed(reading for _, reading, _ in known.echoed)
+    if not (known.new or moved):
+        return False
+    standing = [row for row in stored if not row.deleted]
+    if known.replaced or moved:
+        kept = (row for row in standing if row.id not in known.replaced)
+        standing = [row._replace(device=moved.get(row.id, row.device)) for row in kept]
+    times, mg_dl, *uploaded = zip(*known.new, strict=True) if known.new else ((), ())
+    new = sensors.NewReadings(times, mg_dl, known.devices, origin.source is Source.IMPORT)
+    lanes, followed = sensors.arrange(connection, patient_key, span, standing, new)
+    if known.new:
+        columns: dict[str, Sequence[Any]] = {"time": times, "slot": known.slots, "mg_dl": mg_dl}
+        columns |= {"device": known.devices, "lane": lanes, "followed": followed}
+        if isinstance(known.new[0], Upload):
+            columns["sender"], columns["document"] = uploaded
+        readings.insert(connection, patient_key, origin, columns)
+        news.stored(known.new, lanes)
+    return True
+
+
+def correct_reading(
+    connection: Connection, patient: Patient, reading_id: ReadingId, mg_dl: float
 ) -> None:
-    if known.replaced:
-        readings.forget(connection, patient.key, known.replaced)
-    if known.adopted:
-        readings.keep_through_undo(connection, patient.key, known.adopted)
-    if known.claimed:
-        readings.claim(connection, patient.key, origin.sender, known.claimed)
-    refusals = [Refusal(Collection.ENTRIES, _DISPLACED, old.document) for old in known.displaced]
-    refused_uploads.keep(connection, patient.key, refusals)
-    if not (new := known.new):
-        return
-    readings.insert(connection, patient.key, new, origin)
+    old = locked_reading(connection, patient, reading_id)
+    if old.deleted:
+        raise NotFoundError("That reading has been deleted.")
+    values = {"mg_dl": mg_dl, "corrected_from_mg_dl": old.corrected_from_mg_dl or old.mg_dl}
+    readings.change(connection, patient.key, [(reading_id, values | {"is_history": False})])
     readings_changed(connection, patient)
-    if arrival - new[-1].time < LIVE_SECONDS:
-        live = [reading.time for reading in new if arrival - reading.time < LIVE_SECONDS]
-        jobs.enqueue(connection, JobKind.ALERT, patient.key, {"times": live})
 
 
-def correct_reading(db: Database, patient: Patient, reading: Reading) -> None:
-    with db.write() as connection:
-        users.lock(connection, patient.key)
-        if not readings.correct(connection, patient.key, reading):
-            raise NotFoundError("There is no such reading.")
-        readings_changed(connection, patient)
+def delete_reading(connection: Connection, patient: Patient, reading_id: ReadingId) -> None:
+    locked_reading(connection, patient, reading_id)
+    remove_readings(connection, patient, [reading_id])
 
 
-def delete_reading(db: Database, patient: Patient, time: Instant) -> None:
-    with db.write() as connection:
-        users.lock(connection, patient.key)
-        if not readings.mark_deleted(connection, patient.key, time):
-            raise NotFoundError("There is no such reading.")
-        readings_changed(connection, patient)
+def remove_readings(
+    connection: Connection, patient: Patient, ids: Sequence[ReadingId], **more: str
+) -> None:
+    """Marks them as deleted, and lets any other sensor that was running stand in for them."""
+    values = {"deleted": True, "followed": False, "is_history": False, **more}
+    readings.change(connection, patient.key, [(reading_id, values) for reading_id in ids])
+    sensors.rearrange(connection, patient.key, (reading_id.time for reading_id in ids))
+    readings_changed(connection, patient)
+
+
+def locked_reading(
+    connection: Connection, patient: Patient, reading_id: ReadingId
+) -> StoredReading:
+    users.lock(connection, patient.key)
+    time = reading_id.time
+    for row in readings.stored_between(connection, patient.key, time, time + 1):
+        if row.id == reading_id:
+            return row
+    raise NotFoundError("There is no such reading.")

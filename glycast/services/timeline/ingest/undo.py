@@ -7,10 +7,11 @@ from sqlalchemy import Connection
 from glycast.domain.ingest import Origin, Source
 from glycast.domain.time import END_OF_TIME, Instant
 from glycast.domain.users import Patient
+from glycast.services.timeline.ingest import sensors
 from glycast.services.timeline.ingest.changes import readings_changed
 from glycast.services.timeline.ingest.entries import withdraw_entries
 from glycast.storage.accounts import users
-from glycast.storage.timeline import entries, readings
+from glycast.storage.timeline import entries, reading_claims, readings
 
 # Each slice holds the patient's lock for tens of milliseconds, since live uploads wait for it.
 READINGS_PER_SLICE = 5_000
@@ -31,8 +32,9 @@ def undo_import(
     """One slice of the work. Whatever another import or route was also acknowledged for stays."""
     users.lock(connection, patient.key)
     end = readings.end_of_slice(connection, patient.key, start, READINGS_PER_SLICE)
-    removed_readings = readings.remove_import(connection, patient.key, import_id, start, end)
-    if removed_readings:
+    gone = reading_claims.remove_import(connection, patient.key, import_id, start, end)
+    if removed_readings := len(gone):
+        sensors.rearrange(connection, patient.key, gone)
         readings_changed(connection, patient)
     removed_entries, is_last = 0, end == END_OF_TIME
     for kind, table in entries.TABLES.items():

@@ -5,7 +5,9 @@ import pytest
 
 from glycast.domain.entries import Dose, DoseKind, Meal, Reading
 from glycast.domain.ingest import Sent, Source
+from glycast.domain.sensors import ReadingId
 from glycast.domain.time import END_OF_TIME, parse_time
+from glycast.services.timeline import corrections
 from glycast.services.timeline.ingest import entries as ingest_entries
 from glycast.services.timeline.ingest import readings as ingest_readings
 from glycast.services.timeline.ingest.undo import undo_import
@@ -76,7 +78,7 @@ def test_a_reading_stays_until_the_last_import_that_holds_it_is_undone(timeline,
 
 def test_a_corrected_imported_reading_that_a_phone_sent_too_survives_the_undo(timeline):
     timeline.send(FILE_A, Reading(T, 100))
-    ingest_readings.correct_reading(timeline.db, timeline.user, Reading(T, 140))
+    corrections.correct_reading(timeline.db, timeline.user, ReadingId(T), 140)
     assert timeline.send(API, Reading(T + 40, 100)).duplicates == 1
     timeline.undo(FILE_A)
     assert timeline.of(readings) == [Reading(T, 140)]
