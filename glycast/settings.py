@@ -37,6 +37,18 @@ class Settings(BaseSettings):
     # Private networks that notifications may be sent into, such as 192.168.1.0/24.
     notify_networks: Annotated[tuple[IPvAnyNetwork, ...], NoDecode, _CommaSeparated] = ()
 
+    # For pushing alerts to an operator's own phone app: Firebase's service account, as its JSON.
+    fcm_credentials: SecretStr | None = None
+    fcm_url: str = "https://fcm.googleapis.com"
+    # And Apple's signing key as its .p8 text, with its id, the team's id and the app's bundle id.
+    apns_key: SecretStr | None = None
+    apns_key_id: str | None = None
+    apns_team_id: str | None = None
+    apns_topic: str | None = None
+    apns_url: str = "https://api.push.apple.com"
+    # Whether Apple lets the app send critical alerts, which sound on a silenced phone.
+    apns_critical: bool = False
+
     # An Apprise mailtos:// address, for password resets.
     mail_url: SecretStr | None = None
     # Encrypts the logins for Dexcom Share and LibreLinkUp. Unset, it is a file in the data folder.

@@ -39,8 +39,8 @@ def test_every_queue_has_one_worker_and_the_llm_is_optional():
 
 def test_every_setting_can_be_given_in_the_env_file():
     fixed = {"data_dir", "database_url", "redis_url", "public_url", "health_file"}
-    # The one is made with the passwords, and the other is for tests.
-    fixed |= {"vendor_key", "vendor_url"}
+    # The key is made with the passwords, and the addresses are changed only by tests.
+    fixed |= {"vendor_key", "vendor_url", "fcm_url"}
     given = {f"GLYCAST_{name.upper()}": "x" for name in Settings.model_fields.keys() - fixed}
     environment = compose_services(GLYCAST_HOST="cgm.example.org", **given)["api"]["environment"]
     assert given.items() <= environment.items()
