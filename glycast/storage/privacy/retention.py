@@ -25,6 +25,7 @@ AGED_BY = {
     "reading_claims": "time",
     "readings": "time",
     "refused_uploads": "received_at",
+    "removals": "changed_ms",
     "sleep": "time",
 }
 # Short transactions, so that uploads never wait for years of rows to go.
