@@ -27,7 +27,8 @@ def request(db: Database, settings: Settings, email: str) -> None:
 
 
 def mail_link(db: Database, settings: Settings, job: Job) -> None:
-    from glycast.notifications.sending import NotDeliveredError, send_mail
+    from glycast.notifications.exchange import NotDeliveredError
+    from glycast.notifications.sending import send_mail
 
     if not (settings.mail_url and settings.public_url):
         raise ConflictError("This worker lacks GLYCAST_MAIL_URL or GLYCAST_PUBLIC_URL.")

@@ -11,6 +11,8 @@ _SECRETS = {
     "users": {"password_hash"},
     "credentials": {"digest"},
     "channels": {"url"},
+    "alert_deliveries": {"token"},
+    "push_keys": {"private_key"},
     "uploaders": {"digest", "signing_secret"},
     "second_factors": {"secret"},
 }

@@ -9,6 +9,7 @@ from glycast.storage.accounts.users import users
 AGED_BY = {
     "activities": "end",
     "activity": "time",
+    "alert_deliveries": "queued_at",
     "alerts": "raised_at",
     "daily_errors": "day",
     "doses": "time",
