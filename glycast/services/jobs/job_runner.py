@@ -45,7 +45,7 @@ HANDLERS: dict[JobKind, Handler | BatchHandler] = {
     JobKind.IMPORT: Handler(import_jobs.run, import_jobs.record_failure),
     JobKind.EXPIRE: Handler(retention.expire),
     JobKind.MAIL_RESET: Handler(password_reset.mail_link),
-    JobKind.ALERT: Handler(raising.check_live_readings, raising.queue_forecasts),
+    JobKind.ALERT: BatchHandler(raising.check_readings, raising.queue_forecasts),
     JobKind.NOTIFY: Handler(delivery.deliver, delivery.record_failure),
     JobKind.FORECAST: Handler(forecasts.record_forecasts, forecasts.record_failure),
     JobKind.SCORE: Handler(accuracy.score_and_expire),
