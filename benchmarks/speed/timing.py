@@ -2,20 +2,19 @@
 
 import http.client
 import json
-import re
 import subprocess
 import sys
 import tempfile
 import time
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from itertools import count
-from pathlib import Path
 
 import httpx
 import psutil
 
 from benchmarks.speed.figures import SIZES, number
 from benchmarks.speed.targets import TARGETS
+from tests.faults.surroundings import forget_peak, peak_mb
 from tests.support.deployments import GLYCAST
 
 _HANG_SECONDS = 180
@@ -83,12 +82,6 @@ def until(condition):
     return value
 
 
-def peak_mb(pid):
-    with suppress(OSError, TypeError):
-        return int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) / 1024
-    return 0
-
-
 class Run:
     """One feature at one size on one database."""
 
@@ -134,7 +127,7 @@ class Run:
     def call(self, caller, route, expected=b"", **request):
         """`route` is also the figure's name; words after a comma tell one use from another."""
         encoded, api = caller.encode(route, **request), self.site.api_pid
-        _forget_peak(api)
+        forget_peak(api)
         seconds, answer = caller.send(encoded)
         check(answer, expected)
         self.record(route, seconds, peak_mb(api))
@@ -151,7 +144,7 @@ class Run:
         """Times a block that waits for a queue's worker. The memory is its and the API's."""
         api, before = self.site.api_pid, self.site.workers(queue)
         for pid in (api, *before):
-            _forget_peak(pid)
+            forget_peak(pid)
         spent, started = cpu_seconds(before), time.perf_counter()
         yield
         seconds, workers = time.perf_counter() - started, self.site.workers(queue)
@@ -195,11 +188,6 @@ class Run:
             self._given, both = (None, ""), json.loads(printed.splitlines()[-1])
             self.record(name, both["ours"])
             self.record(name, both["peer"], peer=peer)
-
-
-def _forget_peak(pid):
-    with suppress(OSError):
-        Path(f"/proc/{pid}/clear_refs").write_text("5")
 
 
 def cpu_seconds(pids):

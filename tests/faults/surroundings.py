@@ -1,6 +1,7 @@
 """A clock and a disk that belong to the service under test alone."""
 
 import os
+import re
 import subprocess
 import tempfile
 import time
@@ -73,3 +74,15 @@ def filled(volume):
 
         top_up()
         yield top_up
+
+
+def peak_mb(pid):
+    """The most resident memory that the process has held, or 0 once it has ended."""
+    with suppress(OSError, TypeError):
+        return int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) / 1024
+    return 0
+
+
+def forget_peak(pid):
+    with suppress(OSError):
+        Path(f"/proc/{pid}/clear_refs").write_text("5")
