@@ -2,7 +2,7 @@
 
 import { address, Problem, UNREACHABLE } from "./api.js";
 import { follow } from "./live/feed.js";
-import { homeOf, mayOpen, parseRoute } from "./routes.js";
+import { homeOf, mayOpen, parseRoute, sharedPatient } from "./routes.js";
 import { loadSession, openPatient, session } from "./session.js";
 import { Shell } from "./shell.js";
 import { fill, h } from "./ui/dom.js";
@@ -10,13 +10,15 @@ import { failure } from "./ui/parts.js";
 
 let shell = null;
 let patient = null;
+// The last patient whom an address named, even if their page never finished loading.
+let chosenId = null;
 let shown = { path: null, visit: new AbortController() };
 
 export function closePages() {
   shown.visit.abort();
   follow(null);
   for (const dialog of document.querySelectorAll("dialog")) dialog.close();
-  shell = patient = shown.path = null;
+  shell = patient = chosenId = shown.path = null;
 }
 
 export async function showPage(root) {
@@ -31,9 +33,14 @@ export async function showPage(root) {
   if (!isSamePage) for (const dialog of document.querySelectorAll("dialog")) dialog.close();
   // A page that has stopped updating, or is another patient's, must not linger while the next loads.
   shell.wait(isSamePage && !route.page?.isLive);
+  chosenId = route.patientId ?? chosenId;
+  // Until the next patient has loaded, no link may lead to the last one's pages.
+  if (route.patientId && route.patientId !== patient?.id)
+    shell.showNavigation(route, sharedPatient(session, route.patientId));
   const content = await build(root, route, signal).catch(failure);
   if (signal.aborted) return;
-  shell.showNavigation(route, patient, follow(patient));
+  shell.showNavigation(route, patient);
+  shell.showAlerts(patient, follow(patient));
   shell.showContent(content, route, isSamePage);
 }
 
@@ -71,11 +78,11 @@ function codeOf(name) {
 async function choosePatient(route, signal) {
   const keepsLast = session.role !== "clinician" || route.name === "more";
   const own = session.role === "patient" ? session.user.id : null;
-  const last = session.patients.some(({ id }) => id === patient?.id) ? patient.id : own;
+  const last = session.patients.some(({ id }) => id === chosenId) ? chosenId : own;
   const id = route.patientId ?? (keepsLast ? last : null);
   if (id === patient?.id && !patient.isOutdated) return;
   const opening = id ? openPatient(id) : Promise.resolve(null);
   const opened = await opening.catch(() => null);
-  if (!signal.aborted) patient = opened;
+  if (!signal.aborted) [patient, chosenId] = [opened, opened?.id];
   if (route.patientId) await opening;
 }

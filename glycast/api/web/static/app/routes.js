@@ -2,6 +2,8 @@
 
 // A phone's bar holds this many links, and "More".
 export const MOST_TABS = 4;
+// Each opens all that the one before it does.
+const SCOPES = ["glucose", "all", "manage"];
 
 const isClinician = ({ role }) => role === "clinician";
 const isAdmin = ({ role }) => role === "admin";
@@ -57,6 +59,19 @@ export function homeOf(session) {
   const only = session.patients.length === 1 && session.patients[0].id;
   const id = session.role === "patient" ? session.user.id : only;
   return id ? `#/patients/${id}/now` : "#/people";
+}
+
+/** What the session alone knows of a patient: enough for links. Null if they are not shared. */
+export function sharedPatient(session, id) {
+  const share = session.patients.find((one) => one.id === id);
+  if (!share) return null;
+  return {
+    id,
+    name: share.name,
+    isOwn: id === session.user.id,
+    may: (needed) => SCOPES.indexOf(share.scope) >= SCOPES.indexOf(needed),
+    link: (page) => `#/patients/${id}/${page}`,
+  };
 }
 
 export const mayOpen = (page, session, patient) =>

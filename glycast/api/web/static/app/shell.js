@@ -1,12 +1,15 @@
 // What surrounds every page: the navigation, whose data is open, and their alerts.
 
+import { identifiers } from "./format/people.js";
 import { alertBar } from "./live/alert-bar.js";
 import { linkGroups, MOST_TABS } from "./routes.js";
 import { session } from "./session.js";
+import { setDialogSubject } from "./ui/dialog.js";
 import { fill, h } from "./ui/dom.js";
 import { select } from "./ui/fields.js";
 import { icon } from "./ui/icons.js";
 import { brand } from "./ui/parts.js";
+import { keepTyping } from "./ui/typing.js";
 
 export class Shell {
   #who = h("div.who");
@@ -34,7 +37,8 @@ export class Shell {
     if (!keepsContent) fill(this.#main, h("p.loading", "Loading…"));
   }
 
-  showNavigation(route, patient, feed) {
+  /** Of `patient` it needs only what the session knows, so it need not wait for the network. */
+  showNavigation(route, patient) {
     const groups = linkGroups(session, patient);
     const links = groups.flat();
     const tabs = links.length > MOST_TABS + 1 ? links.slice(0, MOST_TABS) : links;
@@ -61,6 +65,11 @@ export class Shell {
       more,
     );
     fill(this.#who, who(route, patient));
+    const isPlain = !route.patientId || (patient?.isOwn && session.patients.length < 2);
+    setDialogSubject(isPlain ? null : patient?.name);
+  }
+
+  showAlerts(patient, feed) {
     if (feed !== this.#feed) fill(this.#alerts, feed && alertBar(patient, feed));
     this.#feed = feed;
   }
@@ -69,11 +78,12 @@ export class Shell {
     document.title = `${route.page?.title ?? "Not found"} · Glycast`;
     const scrolled = scrollY;
     fill(this.#main, content);
+    keepTyping(this.#main, `${session.user.id} ${location.hash}`);
     this.#main.removeAttribute("aria-busy");
     scrollTo(0, isSamePage ? scrolled : 0);
     if (document.querySelector("dialog[open]")) return;
     const controls = isSamePage
-      ? [...this.#main.querySelectorAll("a, button, input, select, [tabindex]")]
+      ? [...this.#main.querySelectorAll("a, button, input, select, textarea, [tabindex]")]
       : [];
     const again = controls.find((control) => identity(control) === this.#focused);
     (again ?? this.#main).focus({ preventScroll: true });
@@ -87,7 +97,11 @@ const identity = (control) =>
 function who(route, patient) {
   if (!patient || session.patients.length < 2 || session.role === "clinician") {
     const label = patient && !patient.isOwn ? "Viewing" : "Logged in as";
-    return [h("small", label), h("b", patient?.name ?? session.user.name ?? session.user.email)];
+    return [
+      h("small", label),
+      h("b", patient?.name ?? session.user.name ?? session.user.email),
+      session.role === "clinician" && patient?.profile && h("small", identifiers(patient.profile)),
+    ];
   }
   const names = session.patients.map(({ id, name }) => [
     id,

@@ -4,20 +4,25 @@ import { svg } from "../ui/dom.js";
 import { uniqueId } from "./chart.js";
 import { pathOf } from "./shapes.js";
 
+const TICK_PIXELS = 15;
+
 /** The axis only ever grows, so that an ordinary day does not look dramatic and nothing is cut. */
-export function glucoseDomain({ axis }, values) {
+export function glucoseDomain({ axis, highTicks }, values) {
   const margin = axis[0] / 5;
-  return values
+  const [lowest, highest] = values
     .filter((value) => value != null)
-    .reduce(
-      ([low, high], value) => [Math.min(low, value - margin), Math.max(high, value + margin)],
-      axis,
-    );
+    .reduce(([low, high], value) => [Math.min(low, value), Math.max(high, value)], [Infinity, 0]);
+  // It ends on a label, so that the highest value can be read against one.
+  const top = highTicks.find((level) => level >= highest) ?? highest;
+  return [Math.min(axis[0], lowest - margin), Math.max(axis[1], top + margin)];
 }
 
 export function glucoseLane({ glucose, range, values, height, draw, isShaded = true }) {
   const domain = glucoseDomain(glucose, values);
-  const levels = [...range, ...glucose.highTicks.filter((level) => level <= domain[1])];
+  const levels = [...range];
+  const room = (TICK_PIXELS * (domain[1] - domain[0])) / height;
+  for (const level of glucose.highTicks.filter((tick) => tick <= domain[1]).reverse())
+    if (levels.every((other) => Math.abs(other - level) >= room)) levels.push(level);
   return {
     title: glucose.unit,
     height,

@@ -9,7 +9,7 @@ const UNITS = {
     range: [70, 180],
     veryHigh: 250,
     axis: [40, 260],
-    highTicks: [250, 350, 450],
+    highTicks: [250, 300, 350, 400, 500, 600],
   },
   "mmol/L": {
     decimals: 1,
@@ -17,7 +17,7 @@ const UNITS = {
     range: [3.9, 10],
     veryHigh: 13.9,
     axis: [2.2, 14.4],
-    highTicks: [13.9, 20, 25],
+    highTicks: [13.9, 17, 20, 23, 28, 34],
   },
 };
 

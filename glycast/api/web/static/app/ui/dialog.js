@@ -4,6 +4,13 @@ import { h } from "./dom.js";
 import { form } from "./form.js";
 import { icon } from "./icons.js";
 
+let subject = null;
+
+/** Every dialog then names the person whom it acts for. Null where that can only be the user. */
+export function setDialogSubject(name) {
+  subject = name;
+}
+
 export function openDialog(title, ...content) {
   const close = h(
     "button.quiet.square",
@@ -15,6 +22,7 @@ export function openDialog(title, ...content) {
     "dialog",
     { "aria-label": title, onclose: () => dialog.remove() },
     h("h2", title),
+    subject && !title.includes(subject) && h("p.subject", "For ", h("b", subject)),
     content,
     close,
   );

@@ -5,6 +5,17 @@ import { sentence } from "../format/words.js";
 import { fill, h } from "./dom.js";
 import { valuesIn } from "./fields.js";
 import { notice, toast } from "./parts.js";
+import { sendTyping } from "./typing.js";
+
+// How the API's validator words a refusal, and how a person would.
+const PLAINLY = [
+  [/^Input should be less than or equal to/, "must be at most"],
+  [/^Input should be greater than or equal to/, "must be at least"],
+  [/^Input should be greater than/, "must be more than"],
+  [/^Input should be a valid (number|integer).*/, "must be a number"],
+  [/^(Input|String|List) should/, "must"],
+  [/^Field required/, "must be filled in"],
+];
 
 /** `action(values, key)` gets the same key until an input changes, so a retry adds nothing. */
 export function form({ submit, action, tone = "primary", extra }, ...content) {
@@ -28,7 +39,7 @@ export function form({ submit, action, tone = "primary", extra }, ...content) {
     fill(refusal);
     whileBusy(
       button,
-      () => action(valuesIn(element), key),
+      () => sendTyping(element, () => action(valuesIn(element), key)),
       (problem) => fill(refusal, notice("danger", explained(problem, element))),
     );
   }
@@ -64,5 +75,6 @@ function explained({ message }, element) {
     control.setAttribute("aria-invalid", "true");
     control.focus();
   }
-  return `${control?.closest("label")?.querySelector("span").textContent ?? sentence(name)}: ${cause}`;
+  const label = control?.closest("label")?.querySelector("span").textContent ?? sentence(name);
+  return `${label}: ${PLAINLY.reduce((text, [from, to]) => text.replace(from, to), cause)}`;
 }
