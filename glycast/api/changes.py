@@ -25,17 +25,19 @@ class Changes:
         return len(self._watchers.get(patient_key, ()))
 
     @contextmanager
-    def watching(self, patient_key: int) -> Iterator[asyncio.Event]:
+    def watching(self, *patient_keys: int) -> Iterator[asyncio.Event]:
         changed = asyncio.Event()
-        self._watchers[patient_key].add(changed)
+        for patient_key in patient_keys:
+            self._watchers[patient_key].add(changed)
         if self._polling is None or self._polling.done():
             self._polling = asyncio.create_task(self._poll())
         try:
             yield changed
         finally:
-            self._watchers[patient_key].remove(changed)
-            if not self._watchers[patient_key]:
-                del self._watchers[patient_key]
+            for patient_key in set(patient_keys):
+                self._watchers[patient_key].remove(changed)
+                if not self._watchers[patient_key]:
+                    del self._watchers[patient_key]
 
     async def _poll(self) -> None:
         seen: dict[int, int] = {}

@@ -21,6 +21,8 @@ LONGEST_WAIT_MINUTES = 4 * 60
 WINDOW_SECONDS = 65 * MINUTE
 # A clock that is this far ahead is named to the patient.
 FAST_CLOCK_SECONDS = 3 * MINUTE
+# A channel's error, once its push service has said that the device is gone for good.
+DEVICE_GONE = "This device no longer takes alerts. Turn them on again from the device itself."
 
 
 class AlertKind(StrEnum):

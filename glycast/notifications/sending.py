@@ -100,7 +100,7 @@ def _notify(service: NotifyBase | str, message: Message, who: str) -> None:
     body = message.body
     if message.acknowledge_url:
         body += f" Acknowledge: {message.acknowledge_url}"
-    elif message.page_url and message.quiet:
+    elif message.page_url and not message.tag:
         body += f" {message.page_url}"
     if not Apprise(service, asset=_ASSET).notify(
         title=message.title,

@@ -9,8 +9,8 @@ from schemathesis.specs.openapi.checks import response_schema_conformance
 from tests.support.in_process import ME
 from tests.support.uploads import ending_now, upload
 
-# The first never ends, the next two end the caller's login, and the last would look up any host.
-NOT_FUZZED = {"stream", "log_out", "revoke_token", "add_channel"}
+# Streams never end, the next two end the caller's login, and the last would look up any host.
+NOT_FUZZED = {"stream", "stream_followed", "log_out", "revoke_token", "add_channel"}
 
 
 def operations(glycast):

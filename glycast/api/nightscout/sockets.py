@@ -30,6 +30,9 @@ _REFUSED = {"success": False, "message": "Missing or bad accessToken"}
 
 
 class _Feed(Protocol):
+    @property
+    def seconds_to_wait(self) -> float | None: ...
+
     def news(self, access: Access) -> list[Event]: ...
 
 
@@ -87,8 +90,9 @@ class _Subscriptions:
                     while events := await in_thread(news):
                         for name, body in events:
                             await self._server.emit(name, body, sid, namespace=self._namespace)
+                    wait = _RECHECK_SECONDS if (own := feed.seconds_to_wait) is None else own
                     with suppress(TimeoutError):
-                        await asyncio.wait_for(changed.wait(), _RECHECK_SECONDS)
+                        await asyncio.wait_for(changed.wait(), wait)
         finally:
             self._counts[patient_key] -= 1
         # Closing the transport, not the namespace, makes a client reconnect and catch up.

@@ -8,12 +8,13 @@ def _headers(*directives: str) -> dict[str, str]:
     return {"Content-Security-Policy": policy, "Cross-Origin-Opener-Policy": "same-origin"}
 
 
-# With no trusted type allowed, the browser refuses to parse any string as HTML.
+# The one trusted type is the service worker's address, so no string is ever parsed as HTML.
 PAGE_HEADERS = _headers(
     "img-src 'self'",
     "manifest-src 'self'",
+    "worker-src 'self'",
     "require-trusted-types-for 'script'",
-    "trusted-types 'none'",
+    "trusted-types service-worker",
 )
 # Swagger UI draws its icons from data addresses, and renders descriptions as HTML.
 REFERENCE_HEADERS = _headers("img-src 'self' data:")

@@ -1,5 +1,8 @@
-"""A user's notification channels."""
+"""A user's notification channels: services that Apprise reaches, browsers, and phone apps."""
 
+from typing import TYPE_CHECKING
+
+from glycast.domain.alerts import DEVICE_GONE
 from glycast.domain.errors import ConflictError
 from glycast.domain.ids import new_id
 from glycast.domain.jobs import JobKind
@@ -7,35 +10,43 @@ from glycast.domain.time import now
 from glycast.domain.users import User
 from glycast.services.alerts import delivery
 from glycast.services.jobs.jobs import check_queue_has_room
-from glycast.settings import Settings
 from glycast.storage.accounts import users
-from glycast.storage.alerts import alert_state, channels
+from glycast.storage.alerts import alert_state, channels, push_keys
 from glycast.storage.alerts.channels import Channel
 from glycast.storage.engine.database import Database
 
+if TYPE_CHECKING:
+    from glycast.services.alerts.carriers import Address
+
 MOST_CHANNELS = 10
-_NO_CHANNEL = "Alerts reach you only while a Glycast page or app is open: add a channel."
-_NONE_WORKS = "No channel is known to work, so alerts reach you only while a page or app is open."
 
 
-def add(
-    db: Database, settings: Settings, user: User, url: str, name: str | None, site: str
-) -> Channel:
-    """A greeting is sent at once, which shows whether it works."""
-    from glycast.notifications.sending import checked_label, destination
-
-    service = checked_label(url, settings.notify_networks)
+def add(db: Database, user: User, address: "Address", name: str | None, site: str) -> Channel:
+    """A greeting is sent at once, which shows whether it works. Adding it again adds nothing."""
     with db.write() as connection:
         users.lock(connection, user.key)
+        alert_state.note_change(connection, user.key)
         own = channels.find(connection, user_key=user.key)
         for earlier in own:
-            if earlier.url == url:
+            if earlier.url == address.url:
+                channels.change(connection, earlier.id, site=site)
                 return earlier
-        if len(own) >= MOST_CHANNELS:
+        # A browser that subscribes anew leaves its old subscription behind.
+        gone = [one for one in own if one.error == DEVICE_GONE and one.name == name]
+        for earlier in gone:
+            channels.remove(connection, user.key, earlier.id)
+        if len(own) - len(gone) >= MOST_CHANNELS:
             raise ConflictError(f"You have {MOST_CHANNELS} channels already; remove one first.")
         check_queue_has_room(connection, user, JobKind.NOTIFY)
         channel = Channel(
-            new_id(), user.key, name or service, service, url, now(), destination(url), site
+            new_id(),
+            user.key,
+            name or address.service,
+            address.service,
+            address.url,
+            created_at=now(),
+            destination=address.destination,
+            site=site,
         )
         channels.insert(connection, channel)
         delivery.queue_greeting(connection, channel)
@@ -49,12 +60,14 @@ def of_user(db: Database, user: User) -> list[Channel]:
 
 def remove(db: Database, user: User, channel_id: str) -> None:
     with db.write() as connection:
-        channels.remove(connection, user.key, channel_id)
         alert_state.note_change(connection, user.key)
+        channels.remove(connection, user.key, channel_id)
 
 
-def delivery_warning(db: Database, user: User) -> str | None:
-    own = of_user(db, user)
-    if any(channel.working for channel in own):
-        return None
-    return _NONE_WORKS if own else _NO_CHANNEL
+def web_push_key(db: Database, user: User) -> str:
+    """The public key that the user's browsers subscribe with. It is made when first asked for."""
+    from glycast.notifications.push import web_push
+
+    with db.write() as connection:
+        private_key = push_keys.keep_first(connection, user.key, web_push.new_private_key())
+    return web_push.public_key(private_key)

@@ -31,7 +31,7 @@ def queue_greeting(connection: Connection, channel: Channel) -> None:
 
 
 def deliver(db: Database, settings: Settings, job: Job) -> None:
-    # Apprise is large, and the API's process needs it only when a channel is added.
+    # Many sites never send anything, and need not load the senders.
     from glycast.notifications.exchange import NotDeliveredError
     from glycast.services.alerts import carriers
 
@@ -74,11 +74,11 @@ def _message(
     scope = (followers | {patient.key: Scope.MANAGE}).get(channel.user_key)
     if scope is None:
         return None
-    site = (settings.public_url or channel.site or "").rstrip("/")
+    site = channel.site_under(settings.public_url)
     if "alert" in job.payload:
         message = _alert_message(connection, job, channel, patient, scope, site)
     else:
-        message = Message(job.payload["title"], job.payload["body"], quiet=True)
+        message = Message(job.payload["title"], job.payload["body"], quiet=job.payload["quiet"])
     if message and site and (page := job.payload.get("page", "now")):
         message = message._replace(page_url=f"{site}/#/patients/{patient.id}/{page}")
     # A child's own channel is often on a parent's phone.
@@ -104,7 +104,7 @@ def _alert_message(
     message = wording.message(alert, patient, reader.unit, now(), latest, scope.includes(Scope.ALL))
     if alert.acknowledged_at:
         message = message._replace(body=f"{message.body} Someone has acknowledged it.")
-    elif alert.escalated_at and scope is not Scope.MANAGE:
+    elif scope is not Scope.MANAGE and alert.kind is not AlertKind.TEST:
         message = message._replace(body=f"{message.body} Not yet acknowledged.")
     can_be_acknowledged = alert.is_active or alert.kind is AlertKind.TEST
     has_link = site and delivery.token and can_be_acknowledged and not alert.acknowledged_at

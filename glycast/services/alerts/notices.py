@@ -1,4 +1,4 @@
-"""Plain messages that are no alert: they are sent once, quietly, and after everything else."""
+"""Plain messages that are no alert: they are sent once, and after everything else."""
 
 from sqlalchemy import Connection
 
@@ -16,11 +16,12 @@ def queue(
     body: str,
     page: str | None = None,
     guardians: bool = False,
+    quiet: bool = True,
 ) -> int:
     """Sends it to each of the user's channels, and gives how many there are.
 
     `page` names the user's page that it links to, such as "report". With `guardians`, theirs get
-    it too, under the user's name.
+    it too, under the user's name. A `quiet` one makes no sound, where the service allows that.
     """
     readers = [user_key]
     if guardians:
@@ -31,7 +32,7 @@ def queue(
             connection,
             JobKind.NOTIFY,
             user_key,
-            {"channel": channel.id, "title": title, "body": body, "page": page},
+            {"channel": channel.id, "title": title, "body": body, "page": page, "quiet": quiet},
             priority=Priority.NIGHTLY,
             destination=channel.destination,
         )

@@ -100,7 +100,7 @@ class PatientAlerts:
         """The sensor's readings up to its newest, with those that the record refused."""
         end = sensor.reading.time
         start = end - alert_conditions.READINGS_NEEDED_SECONDS
-        stored = readings.between(self._connection, self._key, start, end)
+        stored = readings.of_sensor(self._connection, self._key, sensor_id, start, end)
         return [*sorted({*stored, *(r for r in sensor.refused if r.time < end)}), sensor.reading]
 
     def _on_forecast(self, forecast: Forecast) -> None:

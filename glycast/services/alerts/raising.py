@@ -20,10 +20,6 @@ from glycast.storage.jobs import jobs
 _PATIENTS_PER_TRANSACTION = 50
 
 
-def check_live_readings(db: Database, settings: Settings, job: Job) -> None:
-    check_readings(db, settings, [job])
-
-
 def check_readings(db: Database, _settings: Settings, batch: Sequence[Job]) -> None:
     """No model is involved until this is committed, so none can hold a threshold alert back."""
     with db.write(durable=False) as connection:

@@ -1,13 +1,16 @@
 """What patients and followers do about alerts: set rules, read, acknowledge, test."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from sqlalchemy import Connection
 
+from glycast.access import access
 from glycast.analysis import alert_episodes
 from glycast.domain.alerts import URGENT_LOW_LONGEST_SNOOZE_MINUTES, Alert, AlertKind, Rules
-from glycast.domain.errors import InvalidInputError, NotFoundError, RateLimitedError
+from glycast.domain.errors import ForbiddenError, InvalidInputError, NotFoundError, RateLimitedError
 from glycast.domain.ids import new_id
+from glycast.domain.sharing import Scope
 from glycast.domain.time import END_OF_TIME, HOUR, Instant, now
 from glycast.domain.users import Patient, User
 from glycast.services.alerts import telling
@@ -17,12 +20,6 @@ from glycast.storage.engine.database import Database
 _TESTS_PER_HOUR = 20
 
 
-def lock(connection: Connection, patient: Patient) -> alert_state.AlertState:
-    for state in alert_state.lock(connection, [patient.key]).values():
-        return state
-    raise NotFoundError("The account has been erased.")
-
-
 def rules(db: Database, patient: Patient) -> Rules:
     with db.read() as connection:
         return alert_state.rules(connection, patient.key)
@@ -30,7 +27,7 @@ def rules(db: Database, patient: Patient) -> Rules:
 
 def change_rules(db: Database, patient: Patient, changed: Callable[[Rules], Rules]) -> Rules:
     with db.write() as connection:
-        state = lock(connection, patient)
+        state = _lock(connection, patient)
         new = changed(state.rules)
         alert_state.set_rules(connection, patient.key, new)
         if state.silence_due_at:
@@ -46,11 +43,20 @@ def page(
         return alerts.page(connection, patient.key, first, end, limit)
 
 
+def sees_entries(db: Database, caller: User, patient: Patient) -> bool:
+    """Whether one who may read the alerts may also read what they say of meals and doses."""
+    try:
+        access.check(db, caller, patient.id, Scope.ALL)
+    except ForbiddenError:
+        return False
+    return True
+
+
 def acknowledge(
     db: Database, patient: Patient, by: User, alert_id: str, snooze_minutes: int | None
 ) -> Alert:
     with db.write() as connection:
-        state = lock(connection, patient)
+        state = _lock(connection, patient)
         alert = alerts.find(connection, patient.key, alert_id)
         if alert is None:
             raise NotFoundError("There is no such alert.")
@@ -68,10 +74,12 @@ def acknowledge(
 
 
 def send_test(db: Database, patient: Patient, to_followers: bool) -> Alert:
-    """It takes the same way as a real one: the streams, the queue and each channel."""
+    """It goes where a real one first goes: to the patient's and guardians' pages and channels."""
     alert = Alert(new_id(), AlertKind.TEST, now(), None, None, now(), ended_at=now())
+    if to_followers:
+        alert = replace(alert, escalated_at=now())
     with db.write() as connection:
-        lock(connection, patient)
+        _lock(connection, patient)
         recent = alerts.page(connection, patient.key, (now() - HOUR, ""), END_OF_TIME)
         tests = [earlier for earlier in recent if earlier.kind is AlertKind.TEST]
         if len(tests) >= _TESTS_PER_HOUR:
@@ -83,3 +91,9 @@ def send_test(db: Database, patient: Patient, to_followers: bool) -> Alert:
             telling.tell_followers(connection, patient, alert)
         alert_state.note_change(connection, patient.key)
     return alert
+
+
+def _lock(connection: Connection, patient: Patient) -> alert_state.AlertState:
+    for state in alert_state.lock(connection, [patient.key]).values():
+        return state
+    raise NotFoundError("The account has been erased.")

@@ -10,7 +10,7 @@ from glycast.domain.alerts import Alert, AlertKind
 from glycast.domain.jobs import JobKind, Priority
 from glycast.domain.sharing import Scope
 from glycast.domain.time import now
-from glycast.domain.users import Patient
+from glycast.domain.users import Patient, Role, User
 from glycast.storage.accounts import shares
 from glycast.storage.alerts import channels, deliveries
 from glycast.storage.alerts.channels import Channel
@@ -23,6 +23,15 @@ def followers(connection: Connection, patient: Patient) -> dict[int, Scope]:
     return {
         key: next(iter(shares.granted_to(connection, key, patient.id).values()))
         for key in access.follower_keys(connection, patient)
+    }
+
+
+def followed(connection: Connection, user: User) -> dict[Patient, Scope]:
+    """Those whose alerts the user gets, the user's own among them."""
+    own = {user: Scope.MANAGE} if user.role is Role.PATIENT else {}
+    granted = shares.granted_to(connection, user.key).items()
+    return own | {
+        p: scope for p, scope in granted if user.key in access.follower_keys(connection, p)
     }
 
 

@@ -1,5 +1,6 @@
 """What one socket has been told, and what is new to it."""
 
+import time
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
@@ -9,20 +10,26 @@ from glycast.domain.alerts import (
     Alert,
     AlertKind,
 )
+from glycast.domain.entries import Reading
 from glycast.domain.nightscout import Access, Collection
-from glycast.domain.time import MINUTE, now
+from glycast.domain.time import END_OF_TIME, MINUTE, now
 from glycast.formats.nightscout.documents import for_v3
 from glycast.notifications import wording
 from glycast.services.alerts import responding
 from glycast.services.nightscout import reading
 from glycast.storage.alerts import alerts
 from glycast.storage.engine.database import Database
+from glycast.storage.timeline import readings
 
 Event: TypeAlias = tuple[str, dict[str, Any]]
 
 _CHANGES_AT_A_TIME = 200
 # An app's backfill can hold years of readings, and a phone's queue is held in our memory.
 _OLDEST_PUSHED_MS = 7 * 24 * 60 * MINUTE * 1000
+# AAPS dismisses its alarms on receiving any reading that is this fresh.
+_FRESH_SECONDS = 15 * MINUTE
+# Readings go to it on another socket. By then it has had the one that an alarm must follow.
+_AFTER_READING_SECONDS = 2.0
 _CLEAR = {"clear": True, "title": "All Clear", "message": ""}
 _EVENT_NAMES = {
     AlertKind.URGENT_LOW: "low",
@@ -34,6 +41,8 @@ _EVENT_NAMES = {
 
 
 class StorageFeed:
+    seconds_to_wait: float | None = None
+
     def __init__(self, db: Database, access: Access, collections: Sequence[Collection]) -> None:
         key = access.patient.key
         self._db = db
@@ -71,10 +80,20 @@ class AlarmFeed:
     def __init__(self, db: Database) -> None:
         self._db = db
         self._sounding: dict[AlertKind, Alert] = {}
+        self._fresh: set[Reading] = set()
+        self._again_at: float | None = None
+
+    @property
+    def seconds_to_wait(self) -> float | None:
+        """Until it has news even if nothing changes."""
+        return self._again_at and max(0, self._again_at - time.monotonic())
 
     def news(self, access: Access) -> list[Event]:
+        key = access.patient.key
         with self._db.read() as connection:
-            active = alerts.active(connection, access.patient.key).values()
+            active = alerts.active(connection, key).values()
+            series = readings.by_sensor(connection, key, now() - _FRESH_SECONDS, END_OF_TIME)
+        is_due_again = self._follows_a_reading({r for one in series for r in one.readings})
         before = self._sounding
         self._sounding = {a.kind: a for a in active if not (a.ended_at or a.acknowledged_at)}
         cleared = before.keys() - self._sounding.keys()
@@ -84,8 +103,18 @@ class AlarmFeed:
         return events + [
             _alarm(access, alert)
             for alert in self._sounding.values()
-            if cleared or (alert.id, alert.times_sent) not in told
+            if cleared or is_due_again or (alert.id, alert.times_sent) not in told
         ]
+
+    def _follows_a_reading(self, fresh: set[Reading]) -> bool:
+        """True once, a moment after each new reading, which has dismissed the alarms."""
+        is_due = self.seconds_to_wait == 0
+        if is_due:
+            self._again_at = None
+        if fresh - self._fresh:
+            self._again_at = time.monotonic() + _AFTER_READING_SECONDS
+        self._fresh = fresh
+        return is_due
 
     def acknowledge(self, access: Access, group: Any, snooze_ms: Any) -> None:
         alert = next((alert for alert in self._sounding.values() if alert.kind == group), None)

@@ -83,6 +83,17 @@ def active_of(
     return found
 
 
+def tests_of(
+    connection: Connection, patient_keys: Collection[int], since: Instant
+) -> dict[int, list[Alert]]:
+    query = _select_alerts.filter_by(kind=AlertKind.TEST).add_columns(alerts.c.patient_key)
+    query = query.where(alerts.c.patient_key.in_(patient_keys), alerts.c.raised_at >= since)
+    found: dict[int, list[Alert]] = {key: [] for key in patient_keys}
+    for row in connection.execute(query.order_by(alerts.c.raised_at, alerts.c.id)):
+        found[row.patient_key].append(Alert(*row[:-1]))
+    return found
+
+
 def last_of_kind(
     connection: Connection, patient_key: int, kind: AlertKind, since: Instant
 ) -> Alert | None:

@@ -30,6 +30,10 @@ class Channel:
     def working(self) -> bool:
         return self.delivered_at is not None and self.error is None
 
+    def site_under(self, public_url: str | None) -> str:
+        """Where its messages link to. It is empty if that is not known."""
+        return (public_url or self.site or "").rstrip("/")
+
 
 channels = Table(
     "channels",

@@ -22,6 +22,8 @@ def find(connection: Connection, user_key: int) -> str | None:
     return private_key
 
 
-def add_unless_there(connection: Connection, user_key: int, private_key: str) -> None:
+def keep_first(connection: Connection, user_key: int, private_key: str) -> str:
+    """Stores the key unless the user has one, and gives the one that they have now."""
     statement = upsert(connection, push_keys).values(user_key=user_key, private_key=private_key)
     connection.execute(statement.on_conflict_do_nothing())
+    return str(find(connection, user_key))

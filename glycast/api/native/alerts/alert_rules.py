@@ -7,7 +7,13 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field
 
-from glycast.api.http.dependencies import Db, GlucoseReadablePatient, OwnPatient, patient_router
+from glycast.api.http.dependencies import (
+    Caller,
+    Db,
+    GlucoseReadablePatient,
+    OwnPatient,
+    patient_router,
+)
 from glycast.api.native.shared.fields import Change, GlucoseUnit, Number
 from glycast.api.native.shared.paging import UnitQuery
 from glycast.domain import alerts
@@ -15,8 +21,8 @@ from glycast.domain.alert_limits import check_rule
 from glycast.domain.alerts import AlertKind
 from glycast.domain.errors import InvalidInputError
 from glycast.domain.glucose import Unit
-from glycast.domain.users import Patient
-from glycast.services.alerts import channels, responding
+from glycast.domain.users import Patient, User
+from glycast.services.alerts import reach, responding
 from glycast.storage.engine.database import Database
 
 router = patient_router("alerts")
@@ -45,7 +51,9 @@ class Rule(Change):
     )
     for_minutes: int = Field(0, description="How long it must last; for `no_data`, the silence")
     snooze_minutes: int = 30
-    escalate_after_minutes: int | None = Field(None, description="Null never tells followers")
+    escalate_after_minutes: int | None = Field(
+        None, description="Null never tells followers. Guardians are told at once"
+    )
     periods: list[Period] = Field([], max_length=24)
 
 
@@ -87,7 +95,7 @@ def _changed(kind: AlertKind, rule: alerts.Rule, change: Rule, unit: Unit) -> al
     return replace(rule, **given)
 
 
-def _shown(kind: AlertKind, rule: alerts.Rule, unit: Unit) -> Rule:
+def _to_response(kind: AlertKind, rule: alerts.Rule, unit: Unit) -> Rule:
     periods = [
         Period(
             start=f"{period.start:%H:%M}",
@@ -103,20 +111,22 @@ def _shown(kind: AlertKind, rule: alerts.Rule, unit: Unit) -> Rule:
     return Rule(**fields | {"threshold": threshold, "periods": periods})
 
 
-def _answer(db: Database, patient: Patient, rules: alerts.Rules, unit: Unit) -> AlertRules:
-    shown = {kind: _shown(kind, rule, unit) for kind, rule in rules.items()}
-    return AlertRules(unit=unit, rules=shown, warning=channels.delivery_warning(db, patient))
+def _answer(
+    db: Database, patient: Patient, caller: User, rules: alerts.Rules, unit: Unit
+) -> AlertRules:
+    shown = {kind: _to_response(kind, rule, unit) for kind, rule in rules.items()}
+    return AlertRules(unit=unit, rules=shown, warning=reach.warning(db, patient, caller))
 
 
 @router.get("/alert-rules")
 def get_alert_rules(
-    patient: GlucoseReadablePatient, db: Db, unit: UnitQuery = Unit.MG_DL
+    patient: GlucoseReadablePatient, caller: Caller, db: Db, unit: UnitQuery = Unit.MG_DL
 ) -> AlertRules:
-    return _answer(db, patient, responding.rules(db, patient), unit)
+    return _answer(db, patient, caller, responding.rules(db, patient), unit)
 
 
 @router.put("/alert-rules")
-def set_alert_rules(change: RulesChange, patient: OwnPatient, db: Db) -> AlertRules:
+def set_alert_rules(change: RulesChange, patient: OwnPatient, caller: Caller, db: Db) -> AlertRules:
     """Rules that are left out stay as they are, so none is switched off by omission."""
 
     def changed(rules: alerts.Rules) -> alerts.Rules:
@@ -128,4 +138,5 @@ def set_alert_rules(change: RulesChange, patient: OwnPatient, db: Db) -> AlertRu
             check_rule(kind, rules[kind], change.unit)
         return rules
 
-    return _answer(db, patient, responding.change_rules(db, patient, changed), change.unit)
+    rules = responding.change_rules(db, patient, changed)
+    return _answer(db, patient, caller, rules, change.unit)

@@ -1,6 +1,6 @@
 """Where the caller's notifications go: their own alerts, and those that they follow."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from fastapi import Depends, Query
 from pydantic import BaseModel, Field
@@ -18,6 +18,27 @@ router = authenticated_router("/v1/channels", "alerts")
 class NewChannel(BaseModel):
     url: Text = Field(description="An Apprise address", examples=["ntfys://ntfy.sh/a-long-topic"])
     name: Name | None = None
+
+
+class SubscriptionKeys(BaseModel):
+    p256dh: Name
+    auth: Name
+
+
+class NewBrowser(BaseModel):
+    endpoint: Text
+    keys: SubscriptionKeys
+    name: Name | None = None
+
+
+class NewDevice(BaseModel):
+    service: Literal["fcm", "apns"]
+    token: Text
+    name: Name | None = None
+
+
+class WebPushKey(BaseModel):
+    public_key: str = Field(description="The `applicationServerKey`, in URL-safe base64")
 
 
 class Channel(FromValue):
@@ -51,8 +72,39 @@ def add_channel(
     channel: NewChannel, owner: Owner, db: Db, settings: AppSettings, site: PublicUrl
 ) -> Channel:
     """A greeting is sent at once; the channel is `working` when that has arrived."""
-    added = channels.add(db, settings, owner, channel.url.strip(), channel.name, site)
-    return Channel.model_validate(added)
+    from glycast.services.alerts import carriers
+
+    address = carriers.of_url(settings, channel.url.strip())
+    return Channel.model_validate(channels.add(db, owner, address, channel.name, site))
+
+
+@router.post("/web-push/key")
+def get_web_push_key(caller: Caller, db: Db) -> WebPushKey:
+    """What the caller's browsers subscribe with. It never changes."""
+    return WebPushKey(public_key=channels.web_push_key(db, caller))
+
+
+@router.post("/web-push", status_code=201)
+def add_browser(
+    browser: NewBrowser, caller: Caller, db: Db, settings: AppSettings, site: PublicUrl
+) -> Channel:
+    """A browser's push subscription, as its `toJSON` gives it, becomes a channel."""
+    from glycast.services.alerts import carriers
+
+    keys = browser.keys
+    address = carriers.of_browser(db, settings, caller, browser.endpoint, keys.p256dh, keys.auth)
+    return Channel.model_validate(channels.add(db, caller, address, browser.name, site))
+
+
+@router.post("/devices", status_code=201)
+def add_device(
+    device: NewDevice, caller: Caller, db: Db, settings: AppSettings, site: PublicUrl
+) -> Channel:
+    """A phone with the operator's own app becomes a channel. 409 if the server has no such app."""
+    from glycast.services.alerts import carriers
+
+    address = carriers.of_device(settings, device.service, device.token)
+    return Channel.model_validate(channels.add(db, caller, address, device.name, site))
 
 
 @router.get("")
