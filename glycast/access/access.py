@@ -63,19 +63,32 @@ def readable_patients(db: Database, caller: User) -> list[Patient]:
     return patients
 
 
-def colleague_keys(connection: Connection, caller: User) -> list[int]:
-    """The caller and their teammates."""
-    return sorted({caller.key, *teams.teammate_keys(connection, caller.key)})
+def audiences(connection: Connection, caller: User) -> list[str]:
+    """Whose notes and reviews the caller reads: their teams', and those for themselves alone."""
+    return [caller.id, *teams.ids_of_member(connection, caller.key)]
+
+
+colleague_keys = audiences
+
+
+def followers(connection: Connection, patient: Patient) -> dict[int, Scope]:
+    """Who is told of the patient's alerts, by user key."""
+    return shares.followers(connection, patient.key)
+
+
+def followed(connection: Connection, user: User) -> dict[Patient, Scope]:
+    """Whose alerts the user is told of."""
+    return shares.followed(connection, user.key)
 
 
 def follower_keys(connection: Connection, patient: Patient) -> list[int]:
-    return shares.follower_keys(connection, patient.key)
+    return list(followers(connection, patient))
 
 
 def require_may_acknowledge(db: Database, caller: User, patient: Patient) -> None:
     """Those who are told of an alert may silence it; a mere reader may not."""
     with db.read() as connection:
-        is_follower = caller.key in follower_keys(connection, patient)
+        is_follower = caller.key in followers(connection, patient)
     if not is_follower:
         check(db, caller, patient.id, Scope.MANAGE)
 

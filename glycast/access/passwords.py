@@ -44,14 +44,21 @@ def matches(password: str, password_hash: str | None) -> bool:
         return False
 
 
-def count_attempt(connection: Connection, email: str) -> None:
+def count_attempt(
+    connection: Connection, email: str, too_many: str = "wrong passwords or codes"
+) -> None:
     """Counted before the check, so that guesses made at the same moment count too."""
     password_attempts.forget_until(connection, now() - ATTEMPT_WINDOW_SECONDS)
     recent = password_attempts.times(connection, digest(email))
     if len(recent) >= ATTEMPTS_ALLOWED:
         wait = max(1, recent[0] + ATTEMPT_WINDOW_SECONDS - now())
-        raise RateLimitedError("Too many wrong passwords; try again later.", wait)
+        raise RateLimitedError(f"Too many {too_many}; try again later.", wait)
     password_attempts.add(connection, digest(email), now())
+
+
+def count_mail(connection: Connection, email: str) -> None:
+    """The same brake keeps anyone from filling someone's mailbox."""
+    count_attempt(connection, f"mail {email}", "emails to that address")
 
 
 def forgive_attempts(connection: Connection, email: str) -> None:

@@ -1,13 +1,15 @@
 """Issuing and checking the secrets that stand for a user."""
 
+import base64
 import hashlib
 import secrets
+import textwrap
 
 from sqlalchemy import Connection
 
 from glycast.domain.errors import UnauthenticatedError
 from glycast.domain.ids import new_id
-from glycast.domain.time import DAY, HOUR, now
+from glycast.domain.time import DAY, HOUR, Instant, now
 from glycast.domain.users import Role, User
 from glycast.storage.accounts import credentials
 from glycast.storage.accounts.credentials import Credential, CredentialKind
@@ -48,8 +50,31 @@ def _lifetime_seconds(user: User, kind: CredentialKind) -> int | None:
     return 7 * DAY if kind is CredentialKind.PASSWORD_LINK else None
 
 
-def holder(connection: Connection, kind: CredentialKind, secret: str) -> User:
-    user = credentials.holder(connection, kind, digest(secret), now())
-    if user is None:
+def holder(connection: Connection, kind: CredentialKind, secret: str) -> tuple[User, Instant]:
+    """With the time of the secret's last use on record."""
+    found = credentials.holder(connection, kind, digest(secret), now())
+    if found is None:
         raise UnauthenticatedError(_REFUSALS[kind])
-    return user
+    return found
+
+
+def typable_code() -> str:
+    """80 random bits, as four groups of four letters and digits."""
+    return "-".join(textwrap.wrap(base64.b32encode(secrets.token_bytes(10)).decode().lower(), 4))
+
+
+def code_digest(code: str) -> str:
+    """The same however it was typed: in any case, with or without its hyphens."""
+    return digest("".join(filter(str.isalnum, code.lower())))
+
+
+def issue_email_code(connection: Connection, user: User, email: str) -> str:
+    code = typable_code()
+    credential = Credential(new_id(), CredentialKind.EMAIL_CODE, email, now(), now() + HOUR)
+    credentials.insert(connection, user.key, credential, code_digest(code))
+    return code
+
+
+def email_with_code(connection: Connection, user: User, code: str) -> str | None:
+    found = credentials.find(connection, user.key, code_digest(code), now())
+    return found.name if found and found.kind is CredentialKind.EMAIL_CODE else None

@@ -1,14 +1,16 @@
-"""Six-digit codes from an authenticator app (RFC 6238)."""
+"""Six-digit codes from an authenticator app (RFC 6238), and codes for when it is lost."""
 
 from secrets import compare_digest
 
 import pyotp
 from sqlalchemy import Connection
 
+from glycast.access import tokens
 from glycast.domain.time import now
 from glycast.domain.users import User
 from glycast.storage.accounts import second_factors, users
 
+RECOVERY_CODES = 10
 _STEP_SECONDS = 30
 
 
@@ -36,4 +38,11 @@ def use_code(connection: Connection, user: User, code: str) -> bool:
         if compare_digest(pyotp.TOTP(factor.secret).generate_otp(step).encode(), typed):
             second_factors.change(connection, user.key, last_step=step)
             return True
-    return False
+    return second_factors.use_recovery_code(connection, user.key, tokens.code_digest(code))
+
+
+def new_recovery_codes(connection: Connection, user: User) -> list[str]:
+    """Each stands once for the app's code. Earlier ones stop working."""
+    codes = [tokens.typable_code() for _ in range(RECOVERY_CODES)]
+    second_factors.set_recovery_codes(connection, user.key, list(map(tokens.code_digest, codes)))
+    return codes

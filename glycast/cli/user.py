@@ -1,8 +1,9 @@
 """Managing accounts from the server. These work while it runs."""
 
 import json
+import time
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -55,22 +56,37 @@ def link(email: str, forget_totp: bool, as_json: bool) -> None:
 @click.argument("new_email")
 def rename(email: str, new_email: str) -> None:
     """Change an account's email. With `link`, this gives a grown child their own login."""
-    from glycast.services.accounts import users
+    _edit(email, {"email": new_email})
 
-    db = _database()
-    users.rename(db, users.with_email(db, email), new_email)
+
+@user.command()
+@click.argument("email")
+def disable(email: str) -> None:
+    """Log an account out everywhere, and refuse its logins. Its data is kept."""
+    _edit(email, {"disabled": True})
+
+
+@user.command()
+@click.argument("email")
+def enable(email: str) -> None:
+    """Let a disabled account log in again."""
+    _edit(email, {"disabled": False})
 
 
 @user.command()
 @click.argument("email")
 @click.confirmation_option(prompt="Erase this account and all its data, for good?")
-def erase(email: str) -> None:
+@click.option("--close-teams", is_flag=True, help="Even if it is a team's last member.")
+def erase(email: str, close_teams: bool) -> None:
     """Erase an account and all its data. Returns when that is done."""
     from glycast.services.accounts import users
     from glycast.services.privacy import erasure
 
     db = _database()
-    erasure.erase(db, users.with_email(db, email))
+    erasure.erase(db, users.with_email(db, email), close_teams)
+    while not erasure.clear_files(db):
+        click.echo("Waiting for a long read, such as a backup, to end.", err=True)
+        time.sleep(2)
     click.echo("Erased. Backups made before now still hold the account.")
 
 
@@ -91,6 +107,13 @@ def _database() -> "Database":
     from glycast.settings import Settings
 
     return open_database(Settings())
+
+
+def _edit(email: str, changes: dict[str, Any]) -> None:
+    from glycast.services.accounts import administration, users
+
+    db = _database()
+    administration.edit(db, None, users.with_email(db, email).id, changes)
 
 
 def _welcome(db: "Database", account: User, as_json: bool) -> None:

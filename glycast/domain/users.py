@@ -22,6 +22,17 @@ class Role(StrEnum):
     FOLLOWER = "follower"
 
 
+class EmailProof(StrEnum):
+    """Why an account is believed to be held by the owner of its email."""
+
+    # An admin or the operator made it, or its owner answered an email.
+    TRUSTED = "trusted"
+    # Whoever invited them was handed the password link.
+    UNPROVEN = "unproven"
+    # An admin changed the email of an account in use, and its holder has not confirmed that.
+    CHANGED = "changed"
+
+
 class DiabetesType(StrEnum):
     TYPE_1 = "type_1"
     TYPE_2 = "type_2"
@@ -35,6 +46,8 @@ class TargetGroup(StrEnum):
     STANDARD = "standard"
     OLDER = "older"
     PREGNANCY = "pregnancy"
+    # The patient's own range and goals, which are stored apart.
+    OWN = "own"
 
 
 @dataclass(frozen=True, slots=True)

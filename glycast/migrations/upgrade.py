@@ -4,10 +4,13 @@ from pathlib import Path
 
 from alembic import command
 from alembic.config import Config
+from alembic.migration import MigrationContext
+from alembic.script import ScriptDirectory
 from alembic.util import CommandError
 from sqlalchemy import Connection, Engine
 
 from glycast.domain.errors import ConflictError
+from glycast.storage.privacy.scrub_postgresql import DISCARD_COPY
 
 _POSTGRESQL_LOCK = int.from_bytes(b"glycast")
 
@@ -30,7 +33,14 @@ def upgrade(engine: Engine, revision: str = "head") -> None:
         else:
             connection.exec_driver_sql("BEGIN")
             connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_POSTGRESQL_LOCK})")
+            if _is_behind(connection):
+                connection.exec_driver_sql(DISCARD_COPY)
         _run_revisions(connection, revision)
+
+
+def _is_behind(connection: Connection) -> bool:
+    head = ScriptDirectory.from_config(alembic_config(connection)).get_current_head()
+    return MigrationContext.configure(connection).get_current_revision() != head
 
 
 def _run_revisions(connection: Connection, revision: str) -> None:

@@ -1,6 +1,8 @@
 """Every route as every kind of caller. A new route fails here until it is given a level."""
 
 import re
+import tomllib
+from pathlib import Path
 
 import pytest
 from fastapi.routing import iter_route_contexts
@@ -9,34 +11,14 @@ from glycast.api.nightscout.app import _ROUTES as NIGHTSCOUT_ROUTES
 from glycast.domain.time import HOUR, format_time, now
 from tests.support.in_process import ME
 
-LEVELS = {
-    "open": """health readiness log_in log_in_browser request_password_reset get_fhir_capabilities
-        app_page api_reference openapi""",
-    "link": "password_form set_password",
-    "any account": """get_job search_foods list_patients get_patients_csv add_channel list_channels
-        remove_channel add_dependant list_teams get_session exchange_token change_own_profile
-        list_tokens get_token revoke_token change_password get_two_step confirm_two_step
-        begin_two_step end_two_step log_out search_fhir_patients make_qr_code""",
-    # It answers that there is no such thing, and opens nothing.
-    "refusal": "refuse_other_fhir_requests",
-    "admin": "add_user list_users renew_invitation get_service_status metrics",
-    "clinician": """create_team add_team_member remove_team_member invite_patient
-        list_team_invitations get_cohort_effect""",
-    "glucose": """list_readings get_forecast list_forecasts get_accuracy get_report compare_reports
-        list_episodes get_glucose_profile list_days get_report_pdf get_report_csv get_readings_csv
-        get_patient list_alerts get_alert_rules stream get_coverage read_fhir_patient
-        search_fhir_observations search_fhir_reports make_cgm_bundle""",
-    "all": """list_meals list_doses list_activity list_sleep list_events list_trainings get_manifest
-        download_model list_models list_logs get_log list_saved_foods get_timeline get_timeline_csv
-        list_meal_responses get_activity_effect list_activities get_activity_profile list_recordings
-        get_recogniser_manifest download_recogniser""",
-    "care": "mark_reviewed mark_unreviewed add_note list_notes delete_note",
-    "manage": """list_shares list_accesses list_invitations list_uploaders list_refused_uploads
-        list_imports get_import export_everything""",
-    # These name the patient inside an id or a body, and have tests of their own.
-    "by content": "read_fhir_observation read_fhir_report submit_cgm_bundle",
+# Each file there lists routes by who may call them. A change under a patient needs `manage`, unless
+# it is listed.
+LEVEL_OF = {
+    name: level
+    for file in Path(__file__).with_name("route_levels").glob("*.toml")
+    for level, names in tomllib.loads(file.read_text()).items()
+    for name in names.split()
 }
-LEVEL_OF = {name: level for level, names in LEVELS.items() for name in names.split()}
 
 STRANGERS = {"admin", "clinician", "follower", "other patient", "withdrawn", "ended"}
 ALLOWED = {
@@ -82,7 +64,7 @@ def routes_of(glycast):
 def call(client, method, route, patient_id, **options):
     path = re.sub(r"\{\w+(:path)?\}", "1", route.path.replace("{patient_id}", patient_id))
     # A bad unit ends a stream that would otherwise stay open, after access has been checked.
-    query = {"unit": "none"} if route.name == "stream" else {}
+    query = {"unit": "none"} if route.name.startswith("stream") else {}
     query |= {"patient": patient_id} if route.name in SEARCHES_BY_PATIENT else {}
     return client.request(method, path, params=query, **options)
 

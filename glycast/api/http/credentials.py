@@ -31,5 +31,5 @@ async def presented_credential(request: Request) -> tuple[CredentialKind, str]:
         raise UnauthenticatedError("Send a token as 'Authorization: Bearer TOKEN'.")
     sent, expected = request.headers.get(CSRF_HEADER, ""), csrf_token(secret)
     if request.method != "GET" and not compare_digest(sent.encode(), expected.encode()):
-        raise ForbiddenError(f"A change made with the cookie needs the {CSRF_HEADER} header.")
+        raise ForbiddenError("This page was opened under another login. Reload it, and try again.")
     return CredentialKind.SESSION, secret

@@ -8,6 +8,7 @@ from typing import Annotated, Any, TypeAlias
 
 from fastapi import APIRouter, Depends, Header, Path, Request, Response
 from fastapi.routing import APIRoute
+from starlette.background import BackgroundTask
 
 from glycast.access import access
 from glycast.api.http.credentials import bearer, presented_credential
@@ -34,10 +35,13 @@ class AuthenticatedRoute(APIRoute):
         async def authenticate_and_handle(request: Request) -> Response:
             kind, secret = await presented_credential(request)
             db = request.app.state.db
-            request.state.caller = await glance(db, logins.caller_with, db, kind, secret)
+            request.state.caller, is_due = await glance(db, logins.caller_and_use, db, kind, secret)
             request.app.state.account_rate.count(request.state.caller.key)
             allow_body_for_caller(request.scope)
-            return await handle(request)
+            response = await handle(request)
+            if is_due and response.background is None:
+                response.background = BackgroundTask(in_thread, logins.note_use, db, secret)
+            return response
 
         return authenticate_and_handle
 

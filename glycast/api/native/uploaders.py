@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 from glycast.api.http.credentials import presented_credential
 from glycast.api.http.dependencies import (
     AppSettings,
+    Caller,
     Db,
     IdempotencyKey,
     OwnPatient,
@@ -75,6 +76,7 @@ class RefusedUploadPage(BaseModel):
 async def add_uploader(
     new: NewUploader,
     patient: OwnPatient,
+    caller: Caller,
     db: Db,
     settings: AppSettings,
     request: Request,
@@ -84,7 +86,7 @@ async def add_uploader(
     _, credential = await presented_credential(request)
     seed = idempotency_key and f"{credential} {idempotency_key} {new.model_dump_json()}"
     asked = (new.name, new.read_only, new.share_treatments)
-    uploader, secret = await in_thread(uploaders.add, db, patient, *asked, seed)
+    uploader, secret = await in_thread(uploaders.add, db, caller, patient, *asked, seed)
     url = str(settings.public_url or request.base_url).rstrip("/")
     return IssuedUploader(
         **dict(Uploader.model_validate(uploader, from_attributes=True)),

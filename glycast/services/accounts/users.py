@@ -11,15 +11,16 @@ from glycast.domain.errors import ConflictError, InvalidInputError, NotFoundErro
 from glycast.domain.glucose import Unit
 from glycast.domain.ids import new_id
 from glycast.domain.locales import checked_country, checked_language
-from glycast.domain.time import DAY, END_OF_TIME, now
-from glycast.domain.users import Role, User, checked_timezone
-from glycast.storage.accounts import credentials, shares, teams, users
+from glycast.domain.time import DAY, now
+from glycast.domain.users import EmailProof, Role, User, checked_timezone
+from glycast.storage.accounts import credentials, users
 from glycast.storage.accounts.credentials import CredentialKind
 from glycast.storage.engine.database import Database
-from glycast.storage.timeline import readings
+from glycast.storage.privacy import erasure, patient_rows
 
 PASSWORD_LINK_PATH = "/password"
 _TAKEN = "email: already has an account"
+_RECORD_TABLES = ("readings", "meals", "doses", "events", "activity", "sleep", "logs")
 _EMAIL = re.compile(r"[^@\s]{1,64}@[^@\s]{1,255}")
 
 
@@ -46,6 +47,11 @@ def add(
 ) -> NewUser:
     """The account has no password until its link is used."""
     with db.write() as connection:
+        holder = users.find(connection, email=normal_email(email))
+        # One that is in use in the same role may well be theirs, and a new link gives it to them.
+        may_give_way = holder and (holder.role is not role or is_unused(connection, holder))
+        if holder and may_give_way and _is_unproven(connection, holder):
+            release_email(connection, holder)
         user = create(connection, email, role, timezone, name, unit)
         return NewUser(user, new_password_link(connection, user))
 
@@ -58,32 +64,31 @@ def create(
     name: str | None,
     unit: Unit,
 ) -> User:
-    details = {"email": _checked_email(email), "timezone": checked_timezone(timezone), "name": name}
+    details = {"email": checked_email(email), "timezone": checked_timezone(timezone), "name": name}
     user = users.insert(connection, id=new_id(), role=role, unit=unit, created_at=now(), **details)
     if user is None:
         raise ConflictError(_TAKEN)
     return user
 
 
-def invite(
-    connection: Connection, inviter: User, email: str, role: Role, timezone: str, name: str | None
-) -> tuple[User, str | None]:
-    """The email's account, made if there is none, with a link's secret if it is the inviter's to
-    pass on: they made the account, and it has not been used."""
-    user = users.find(connection, email=normal_email(email))
-    if user is None:
-        user = create(connection, email, role, timezone, name, inviter.unit)
-        users.change(connection, user.key, invited_by_key=inviter.key)
-    is_theirs = users.inviter_key(connection, user.key) == inviter.key
-    may_pass_on = is_theirs and is_unused(connection, user)
-    return user, new_password_link(connection, user) if may_pass_on else None
-
-
-def rename(db: Database, user: User, email: str) -> None:
-    with db.write() as connection:
-        if users.find(connection, email=_checked_email(email)):
+def set_email(connection: Connection, user: User, email: str, proof: EmailProof) -> None:
+    holder = users.find(connection, email=email)
+    if holder and holder.key != user.key:
+        if not _is_unproven(connection, holder):
             raise ConflictError(_TAKEN)
-        users.change(connection, user.key, email=_checked_email(email))
+        release_email(connection, holder)
+    # A link that went to the old address must not open the account.
+    credentials.remove(connection, user.key, CredentialKind.PASSWORD_LINK)
+    users.change(connection, user.key, email=email, email_proof=proof)
+    erasure.rename(connection, user.email, email)
+
+
+def release_email(connection: Connection, user: User) -> None:
+    """An account that never proved its email gives it up. If it is in use it loses nothing else."""
+    if is_unused(connection, user):
+        return erasure.remove_unused(connection, user)
+    stand_in = f"{user.email}.unconfirmed-{user.id[:4]}.invalid"
+    set_email(connection, user, stand_in, EmailProof.UNPROVEN)
 
 
 def with_email(db: Database, email: str) -> User:
@@ -92,11 +97,6 @@ def with_email(db: Database, email: str) -> User:
     if user is None:
         raise NotFoundError("email: has no account on this server")
     return user
-
-
-def page(db: Database, after_email: str, limit: int) -> list[User]:
-    with db.read() as connection:
-        return users.page(connection, after_email, limit)
 
 
 def change(db: Database, user: User, details: dict[str, Any]) -> User:
@@ -119,9 +119,8 @@ def change(db: Database, user: User, details: dict[str, Any]) -> User:
         return users.get(connection, user.key)
 
 
-def keys_with_password(db: Database, among: list[User]) -> set[int]:
-    with db.read() as connection:
-        return users.keys_with_password(connection, [user.key for user in among])
+def has_record(connection: Connection, user: User) -> bool:
+    return patient_rows.has_any(connection, user.key, _RECORD_TABLES)
 
 
 def is_unused(connection: Connection, user: User) -> bool:
@@ -129,21 +128,14 @@ def is_unused(connection: Connection, user: User) -> bool:
     return user.has_login and not (
         users.password_hash(connection, user.key)
         or credentials.holds_any_but_a_link(connection, user.key)
-        or readings.newest(connection, user.key, END_OF_TIME)
+        or has_record(connection, user)
     )
 
 
-def renew_invitation(db: Database, user_id: str) -> str:
-    """For admins, who must never get into an account that holds data or a share."""
-    with db.write() as connection:
-        user = users.find(connection, id=user_id)
-        if user is None:
-            raise NotFoundError("There is no such account.")
-        if not is_unused(connection, user) or shares.granted_to(connection, user.key):
-            raise ConflictError("The account is in use; only `glycast user link` can reset it.")
-        if teams.teammate_keys(connection, user.key):
-            raise ConflictError("The account is in a team; only `glycast user link` can reset it.")
-        return new_password_link(connection, user)
+def is_open_invitation(connection: Connection, user: User) -> bool:
+    """Whether another user made the account, and nobody has been in it yet."""
+    is_invited = users.standing(connection, user.key).invited_by_key is not None
+    return is_invited and is_unused(connection, user)
 
 
 def reset_password_link(db: Database, user: User) -> str:
@@ -152,18 +144,30 @@ def reset_password_link(db: Database, user: User) -> str:
 
 
 def new_password_link(
-    connection: Connection, user: User, lifetime_seconds: int | None = None
+    connection: Connection,
+    user: User,
+    lifetime_seconds: int | None = None,
+    for_inviter: bool = False,
 ) -> str:
+    """It replaces any earlier one."""
     credentials.remove(connection, user.key, CredentialKind.PASSWORD_LINK)
+    if not for_inviter and is_open_invitation(connection, user):
+        # The link that the inviter held was never used, and now it never can be.
+        users.change(connection, user.key, email_proof=EmailProof.TRUSTED)
     return tokens.issue(
         connection, user, CredentialKind.PASSWORD_LINK, "password link", lifetime_seconds
     )[1]
 
 
-def _checked_email(email: str) -> str:
+def checked_email(email: str) -> str:
     if not _EMAIL.fullmatch(normal_email(email)):
         raise InvalidInputError("email: is not an email address")
     return normal_email(email)
+
+
+def _is_unproven(connection: Connection, user: User) -> bool:
+    proof = users.standing(connection, user.key).email_proof
+    return proof is EmailProof.UNPROVEN or is_open_invitation(connection, user)
 
 
 def _checked_birth_date(born: date) -> str:

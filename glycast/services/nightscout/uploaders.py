@@ -11,12 +11,13 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from glycast.access import grants
 from glycast.access.tokens import digest
 from glycast.domain.errors import ConflictError, NotFoundError, UnauthenticatedError
 from glycast.domain.ids import new_id
 from glycast.domain.nightscout import Access, Refusal, Uploader
 from glycast.domain.time import HOUR, MINUTE, Instant, now
-from glycast.domain.users import Patient
+from glycast.domain.users import Patient, User
 from glycast.storage.accounts import users
 from glycast.storage.engine.database import UNAVAILABLE, Database
 from glycast.storage.nightscout import refused_uploads, uploaders
@@ -37,6 +38,7 @@ class Jwt(NamedTuple):
 
 def add(
     db: Database,
+    actor: User,
     patient: Patient,
     name: str,
     read_only: bool,
@@ -46,7 +48,7 @@ def add(
     """The secret is never stored. A retry that brings the same unguessable `seed` gets it again."""
     seed = seed or secrets.token_hex(32)
     with db.write() as connection:
-        users.lock(connection, patient.key)
+        maker = grants.maker(connection, actor, patient)
         held = uploaders.of_patient(connection, patient.key)
         for earlier in held:
             if uploaders.holder(connection, digest(_ticket(secret := _secret(earlier, seed)))):
@@ -55,7 +57,7 @@ def add(
             raise ConflictError(f"A patient may have {MOST_UPLOADERS} uploaders; revoke one first.")
         uploader = Uploader(new_id(), name, read_only, share_treatments, now())
         stored = digest(_ticket(secret := _secret(uploader, seed)))
-        uploaders.insert(connection, patient.key, uploader, stored, secrets.token_hex(32))
+        uploaders.insert(connection, patient.key, uploader, stored, secrets.token_hex(32), maker)
     return uploader, secret
 
 
@@ -101,7 +103,8 @@ def was_seen_lately(uploader: Uploader) -> bool:
 
 def note_seen(db: Database, uploader: Uploader) -> None:
     with suppress(*UNAVAILABLE), db.write(durable=False) as connection:
-        uploaders.note_seen(connection, uploader.id, now())
+        for patient_key, made_by_key in uploaders.note_seen(connection, uploader.id, now()):
+            grants.note_use(connection, patient_key, made_by_key, "use_uploader")
 
 
 def issue_jwt(db: Database, secret: str) -> Jwt:

@@ -1,4 +1,4 @@
-"""Everything about one patient as a ZIP, and the way from it into another Glycast."""
+"""Everything about one account as a ZIP, and the way from it into another Glycast."""
 
 import zlib
 from base64 import b64decode, b64encode
@@ -14,7 +14,7 @@ from sqlalchemy import Connection, LargeBinary, Table, exc
 from glycast.domain.errors import ConflictError, InvalidInputError
 from glycast.domain.time import format_time, now
 from glycast.domain.users import Patient
-from glycast.storage.accounts import users
+from glycast.storage.accounts import shares, users
 from glycast.storage.engine.database import Database
 from glycast.storage.privacy import copying, patient_rows
 from glycast.storage.privacy.copying import Row
@@ -32,8 +32,13 @@ def write(db: Database, patient: Patient, file: IO[bytes]) -> None:
         copying.snapshot(db.engine) as connection,
         ZipFile(file, "w", ZIP_DEFLATED, compresslevel=3) as archive,
     ):
-        about = {"about": _ABOUT, "patient": patient.id, "exported_at": format_time(now())}
+        about: dict[str, Any] = {"about": _ABOUT, "patient": patient.id}
+        about["exported_at"] = format_time(now())
         about["revision"] = copying.revision_of(connection)
+        about["reads"] = [
+            {"patient": other.name or other.email, "scope": scope}
+            for other, scope in shares.granted_to(connection, patient.key).items()
+        ]
         archive.writestr(MANIFEST, orjson.dumps(about, option=orjson.OPT_INDENT_2))
         for table in copying.tables_in(connection).values():
             if patient_rows.is_exported(table):

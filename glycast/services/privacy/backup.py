@@ -14,7 +14,7 @@ from glycast.domain.errors import ConflictError, InvalidInputError
 from glycast.migrations.upgrade import upgrade
 from glycast.storage.accounts import users
 from glycast.storage.engine.database import Database
-from glycast.storage.privacy import copying
+from glycast.storage.privacy import copying, scrub_postgresql
 
 
 def back_up(db: Database, file: Path) -> None:
@@ -23,20 +23,32 @@ def back_up(db: Database, file: Path) -> None:
         raise InvalidInputError(f"{file} is the database itself.")
     if not file.parent.is_dir():
         raise InvalidInputError(f"There is no folder {file.parent}.")
-    with TemporaryDirectory(dir=file.parent, prefix=".glycast-") as folder:
-        partial = Path(folder) / "backup"
-        partial.touch(mode=0o600)
-        if db.is_sqlite:
-            with db.read() as connection:
-                connection.exec_driver_sql("VACUUM INTO ?", (str(partial),))
-        else:
-            with copying.snapshot(db.engine) as source:
-                upgrade(copy := file_engine(partial), copying.revision_of(source))
-                with copy.begin() as target:
-                    copying.replace_everything(source, target)
-        with partial.open("rb") as written:
-            os.fsync(written.fileno())
-        partial.replace(file)
+    try:
+        with TemporaryDirectory(dir=file.parent, prefix=".glycast-") as folder:
+            _write_copy(db, partial := Path(folder) / "backup")
+            partial.replace(file)
+    except OSError as error:
+        raise ConflictError(f"{file} could not be written: {error.strerror}.") from None
+    except exc.OperationalError as error:
+        cause = str(error.orig).splitlines()[0]
+        raise ConflictError(
+            f"{file} could not be written: {cause}. Check that its disk has room for a copy of "
+            "the database. An earlier backup of that name is unchanged."
+        ) from None
+
+
+def _write_copy(db: Database, file: Path) -> None:
+    file.touch(mode=0o600)
+    if db.is_sqlite:
+        with db.read() as connection:
+            connection.exec_driver_sql("VACUUM INTO ?", (str(file),))
+    else:
+        with copying.snapshot(db.engine) as source:
+            upgrade(copy := file_engine(file), copying.revision_of(source))
+            with copy.begin() as target:
+                copying.replace_everything(source, target)
+    with file.open("rb") as written:
+        os.fsync(written.fileno())
 
 
 def restore(db: Database, file: IO[bytes], replace: bool, scratch: Path) -> int:
@@ -50,6 +62,7 @@ def restore(db: Database, file: IO[bytes], replace: bool, scratch: Path) -> int:
                 copying.replace_pages(source, target)
         else:
             with db.write() as target:
+                target.exec_driver_sql(scrub_postgresql.DISCARD_COPY)
                 copying.replace_everything(source, target)
         return users.count(source)
 

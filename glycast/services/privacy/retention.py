@@ -17,7 +17,7 @@ def expire(db: Database, settings: Settings, job: Job) -> None:
     # The limit may have been lifted since the job was queued.
     if settings.retention_days:
         tables, before = all_metadata().tables, now() - settings.retention_days * DAY
-        for name in retention.AGED_BY:
+        for name in retention.aged_by():
             while _delete_some(db, tables[name], job.patient_key, before):
                 pass
     with db.write() as connection:
@@ -27,6 +27,6 @@ def expire(db: Database, settings: Settings, job: Job) -> None:
 def _delete_some(db: Database, table: Table, patient_key: int, before: Instant) -> bool:
     with db.write() as connection:
         users.lock(connection, patient_key)
-        if deleted := retention.delete_oldest(connection, table, patient_key, before):
+        if deleted := retention.delete_some(connection, table, patient_key, before):
             triage_cache.forget(connection, patient_key)
     return deleted

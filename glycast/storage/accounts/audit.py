@@ -3,7 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import Column, Connection, Integer, Table, Text, bindparam, text, tuple_
+from sqlalchemy import (
+    Column,
+    Connection,
+    Integer,
+    Table,
+    Text,
+    bindparam,
+    exists,
+    text,
+    tuple_,
+    update,
+)
 
 from glycast.domain.time import MINUTE, Instant, now
 from glycast.domain.users import Role, User
@@ -69,3 +80,15 @@ def page(
     query = query.where(tuple_(*order) >= (time - time % _SLOT_SECONDS, email, action))
     query = query.where(audit.c.last_at >= time, audit.c.first_at < end).limit(limit)
     return [Access(*row) for row in connection.execute(query)]
+
+
+def rename(connection: Connection, email: str, new_email: str) -> None:
+    """So that the log goes on naming the same person, and their erasure finds every entry."""
+    same = audit.alias()
+    is_taken = exists().where(
+        *(same.c[name] == audit.c[name] for name in ("patient_key", "slot", "action")),
+        same.c.email == new_email,
+    )
+    connection.execute(
+        update(audit).filter_by(email=email).where(~is_taken).values(email=new_email)
+    )

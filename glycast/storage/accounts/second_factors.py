@@ -1,8 +1,8 @@
-"""Authenticator apps' secrets."""
+"""Authenticator apps' secrets, and the codes that stand in for a lost app."""
 
 from typing import Any, NamedTuple
 
-from sqlalchemy import BigInteger, Column, Connection, Table, Text, delete, select, update
+from sqlalchemy import BigInteger, Column, Connection, Table, Text, delete, func, select, update
 
 from glycast.storage.engine.schema import metadata, user_column
 
@@ -13,6 +13,12 @@ second_factors = Table(
     Column("secret", Text, nullable=False),
     # The time step of the last code accepted; null until a first one shows that the app has it.
     Column("last_step", BigInteger),
+)
+recovery_codes = Table(
+    "recovery_codes",
+    metadata,
+    user_column("user_key", primary_key=True),
+    Column("digest", Text, primary_key=True),
 )
 
 
@@ -37,3 +43,20 @@ def change(connection: Connection, user_key: int, **values: Any) -> None:
 
 def remove(connection: Connection, user_key: int) -> None:
     connection.execute(delete(second_factors).filter_by(user_key=user_key))
+    set_recovery_codes(connection, user_key, [])
+
+
+def set_recovery_codes(connection: Connection, user_key: int, digests: list[str]) -> None:
+    connection.execute(delete(recovery_codes).filter_by(user_key=user_key))
+    for digest in digests:
+        connection.execute(recovery_codes.insert().values(user_key=user_key, digest=digest))
+
+
+def use_recovery_code(connection: Connection, user_key: int, digest: str) -> bool:
+    statement = delete(recovery_codes).filter_by(user_key=user_key, digest=digest)
+    return connection.execute(statement).rowcount > 0
+
+
+def count_recovery_codes(connection: Connection, user_key: int) -> int:
+    query = select(func.count()).where(recovery_codes.c.user_key == user_key)
+    return connection.execute(query).scalar_one()

@@ -1,4 +1,4 @@
-"""Clinics' teams, and the patients whom they have invited."""
+"""Clinics' teams, and the colleagues and patients whom they have invited."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -21,21 +21,23 @@ def team_column(**options: Any) -> Column[str]:
     return Column("team_id", ForeignKey("teams.id", ondelete="CASCADE"), **options)
 
 
+def _people_of_teams(name: str, person: str) -> Table:
+    return Table(
+        name,
+        metadata,
+        user_column(person, primary_key=True),
+        team_column(primary_key=True, index=True),
+    )
+
+
 teams = Table(
     "teams", metadata, Column("id", Text, primary_key=True), Column("name", Text, nullable=False)
 )
-team_members = Table(
-    "team_members",
-    metadata,
-    user_column("user_key", primary_key=True),
-    team_column(primary_key=True, index=True),
-)
-invitations = Table(
-    "invitations",
-    metadata,
-    user_column(primary_key=True),
-    team_column(primary_key=True, index=True),
-)
+team_members = _people_of_teams("team_members", "user_key")
+# Colleagues who were asked to join. They are apart from the members, so no query can admit them.
+team_offers = _people_of_teams("team_offers", "user_key")
+# Patients who were asked to share.
+invitations = _people_of_teams("invitations", "patient_key")
 
 
 def insert(connection: Connection, name: str) -> str:
@@ -48,6 +50,11 @@ def remove(connection: Connection, team_id: str) -> None:
     connection.execute(delete(teams).filter_by(id=team_id))
 
 
+def lock(connection: Connection, team_id: str) -> None:
+    """So that two members who leave at once cannot each count on the other to stay."""
+    connection.execute(select(teams.c.id).filter_by(id=team_id).with_for_update(key_share=True))
+
+
 def find(connection: Connection, team_id: str) -> Team | None:
     found = _teams(connection, select(teams.c.id).filter_by(id=team_id))
     return found[0] if found else None
@@ -57,37 +64,29 @@ def every(connection: Connection) -> list[Team]:
     return _teams(connection, select(teams.c.id))
 
 
-def add_member(connection: Connection, team_id: str, user_key: int) -> None:
-    statement = upsert(connection, team_members).values(team_id=team_id, user_key=user_key)
+def add_to(connection: Connection, people: Table, team_id: str, user_key: int) -> None:
+    """`people` is `team_members`, `team_offers` or `invitations`, here and below."""
+    statement = upsert(connection, people).values({people.c[0]: user_key, "team_id": team_id})
     connection.execute(statement.on_conflict_do_nothing())
 
 
-def remove_member(connection: Connection, team_id: str, user_key: int) -> None:
-    connection.execute(delete(team_members).filter_by(team_id=team_id, user_key=user_key))
+def remove_from(connection: Connection, people: Table, team_id: str, user_key: int) -> bool:
+    statement = delete(people).where(people.c[0] == user_key, people.c.team_id == team_id)
+    return connection.execute(statement).rowcount > 0
 
 
-def teammate_keys(connection: Connection, user_key: int) -> list[int]:
-    own_teams = select(team_members.c.team_id).filter_by(user_key=user_key).correlate(None)
-    query = select(team_members.c.user_key).where(team_members.c.team_id.in_(own_teams))
+def emails_in(connection: Connection, people: Table, team_id: str) -> list[str]:
+    query = select(users.c.email).join(people).filter_by(team_id=team_id).order_by("email")
     return list(connection.scalars(query))
 
 
-def invite(connection: Connection, team_id: str, patient_key: int) -> None:
-    statement = upsert(connection, invitations).values(team_id=team_id, patient_key=patient_key)
-    connection.execute(statement.on_conflict_do_nothing())
+def listing(connection: Connection, people: Table, user_key: int) -> list[Team]:
+    """The teams that have this user among those people."""
+    return _teams(connection, select(people.c.team_id).where(people.c[0] == user_key))
 
 
-def remove_invitation(connection: Connection, team_id: str, patient_key: int) -> None:
-    connection.execute(delete(invitations).filter_by(team_id=team_id, patient_key=patient_key))
-
-
-def inviting(connection: Connection, patient_key: int) -> list[Team]:
-    return _teams(connection, select(invitations.c.team_id).filter_by(patient_key=patient_key))
-
-
-def invited_emails(connection: Connection, team_id: str) -> list[str]:
-    query = select(users.c.email).join(invitations).filter_by(team_id=team_id).order_by("email")
-    return list(connection.scalars(query))
+def ids_of_member(connection: Connection, user_key: int) -> list[str]:
+    return list(connection.scalars(select(team_members.c.team_id).filter_by(user_key=user_key)))
 
 
 def _teams(connection: Connection, ids: Select[str]) -> list[Team]:

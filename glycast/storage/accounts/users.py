@@ -1,13 +1,13 @@
 """Accounts."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import Column, Connection, Integer, Table, Text, bindparam, func, select, update
 
 from glycast.domain.errors import NotFoundError
 from glycast.domain.glucose import Unit
 from glycast.domain.time import Instant
-from glycast.domain.users import DiabetesType, Role, TargetGroup, User
+from glycast.domain.users import DiabetesType, EmailProof, Role, TargetGroup, User
 from glycast.storage.engine.prepared import Prepared
 from glycast.storage.engine.schema import Time, choice, metadata, select_fields, upsert
 
@@ -30,8 +30,11 @@ users = Table(
     Column("birth_date", Text),
     Column("record_number", Text),
     Column("password_hash", Text),
-    # The patient or clinician who made this account, and so has held its password link.
+    Column("email_proof", choice(EmailProof), nullable=False, server_default="trusted"),
+    Column("disabled_at", Time),
+    # The patient, guardian or clinician who made this account, and whom it was made to follow.
     Column("invited_by_key", Integer),
+    Column("invited_for_key", Integer),
     Column("created_at", Time, nullable=False),
     # When the first data arrived that no training has been queued for.
     Column("new_data_since", Time, index=True),
@@ -39,7 +42,24 @@ users = Table(
     sqlite_autoincrement=True,
 )
 
+# In the address of an account whose rows are still being deleted.
+ERASED_DOMAIN = "erased.invalid"
+
+
+class Standing(NamedTuple):
+    """What decides who may get into an account."""
+
+    email_proof: EmailProof
+    disabled_at: Instant | None
+    invited_by_key: int | None
+    has_password: bool
+
+
 select_users = select_fields(users, User)
+_standing = (
+    *users.c["email_proof", "disabled_at", "invited_by_key"],
+    users.c.password_hash.is_not(None),
+)
 _by_key = select_users.where(users.c.key == bindparam("key"))
 # NO KEY UPDATE lets rows that refer to the user be inserted meanwhile.
 _locked = Prepared(_by_key.with_for_update(key_share=True))
@@ -68,14 +88,20 @@ def lock(connection: Connection, key: int) -> User:
     raise NotFoundError("The account has been erased.")
 
 
-def find(connection: Connection, **equal: str) -> User | None:
+def find(connection: Connection, **equal: str | int) -> User | None:
     row = connection.execute(select_users.filter_by(**equal)).first()
     return None if row is None else User(*row)
 
 
-def page(connection: Connection, after_email: str, limit: int) -> list[User]:
-    query = select_users.where(users.c.email > after_email).order_by(users.c.email).limit(limit)
-    return [User(*row) for row in connection.execute(query)]
+def page(connection: Connection, after_email: str, limit: int) -> list[tuple[User, Standing]]:
+    query = select_users.add_columns(*_standing).where(users.c.email > after_email)
+    query = query.where(~users.c.email.endswith(f"@{ERASED_DOMAIN}"))
+    rows = connection.execute(query.order_by(users.c.email).limit(limit))
+    return [(User(*row[: -len(_standing)]), Standing(*row[-len(_standing) :])) for row in rows]
+
+
+def is_being_erased(user: User) -> bool:
+    return user.email.endswith(f"@{ERASED_DOMAIN}")
 
 
 def count(connection: Connection) -> int:
@@ -90,20 +116,13 @@ def change(connection: Connection, key: int, **values: Any) -> None:
     connection.execute(update(users).where(users.c.key == key).values(values))
 
 
-def inviter_key(connection: Connection, key: int) -> int | None:
-    found: int | None = connection.scalar(select(users.c.invited_by_key).filter_by(key=key))
-    return found
+def standing(connection: Connection, key: int) -> Standing:
+    return Standing(*connection.execute(select(*_standing).where(users.c.key == key)).one())
 
 
-def count_invited_by(connection: Connection, key: int) -> int:
-    return connection.execute(
-        select(func.count()).where(users.c.invited_by_key == key)
-    ).scalar_one()
-
-
-def keys_with_password(connection: Connection, keys: list[int]) -> set[int]:
-    query = select(users.c.key).where(users.c.key.in_(keys), users.c.password_hash.is_not(None))
-    return set(connection.scalars(query))
+def keys_invited(connection: Connection, **inviter: int) -> list[int]:
+    """`inviter` is an `invited_by_key` or an `invited_for_key`."""
+    return list(connection.scalars(select(users.c.key).filter_by(**inviter)))
 
 
 def password_hash(connection: Connection, key: int) -> str | None:

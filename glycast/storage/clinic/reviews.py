@@ -3,17 +3,19 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from sqlalchemy import Column, Connection, Table, Text, delete, func, select
+from sqlalchemy import Column, Connection, Table, Text, delete, select
 
 from glycast.domain.time import Instant
 from glycast.storage.accounts.users import users
+from glycast.storage.clinic.audiences import AUTHOR_NAME, audience_column, author_column, of_work_on
 from glycast.storage.engine.schema import Time, metadata, upsert, user_column
 
 reviews = Table(
     "reviews",
     metadata,
     user_column(primary_key=True),
-    user_column("clinician_key", primary_key=True, index=True),
+    audience_column(primary_key=True, index=True),
+    author_column(),
     Column("time", Time, nullable=False),
     # What the clinician saw: something new undoes the review.
     Column("flags", Text, nullable=False),
@@ -29,26 +31,28 @@ class Review(NamedTuple):
 
 
 def store(connection: Connection, patient_key: int, clinician_key: int, review: Review) -> None:
-    keys = {"patient_key": patient_key, "clinician_key": clinician_key}
-    seen = {"time": review.time, "flags": " ".join(review.flags)}
+    seen = {"clinician_key": clinician_key, "time": review.time, "flags": " ".join(review.flags)}
     seen["last_very_low"] = review.last_very_low
-    statement = upsert(connection, reviews).values(keys | seen)
-    connection.execute(statement.on_conflict_do_update(index_elements=list(keys), set_=seen))
+    for audience in of_work_on(connection, patient_key, clinician_key):
+        keys = {"patient_key": patient_key, "audience": audience}
+        statement = upsert(connection, reviews).values(keys | seen)
+        connection.execute(statement.on_conflict_do_update(index_elements=list(keys), set_=seen))
 
 
-def remove(connection: Connection, patient_key: int, clinician_keys: Collection[int]) -> None:
+def remove(connection: Connection, patient_key: int, audiences: Collection[str]) -> None:
     statement = delete(reviews).filter_by(patient_key=patient_key)
-    connection.execute(statement.where(reviews.c.clinician_key.in_(clinician_keys)))
+    connection.execute(statement.where(reviews.c.audience.in_(audiences)))
 
 
 def newest_by_patient(
-    connection: Connection, clinician_keys: Collection[int], since: Instant
+    connection: Connection, audiences: Collection[str], since: Instant
 ) -> dict[int, Review]:
-    by = func.coalesce(users.c.name, users.c.email)
     query = (
-        select(reviews.c.patient_key, reviews.c.time, by, reviews.c.flags, reviews.c.last_very_low)
-        .join(users, users.c.key == reviews.c.clinician_key)
-        .where(reviews.c.clinician_key.in_(clinician_keys), reviews.c.time > since)
+        select(
+            reviews.c.patient_key, reviews.c.time, AUTHOR_NAME, *reviews.c["flags", "last_very_low"]
+        )
+        .outerjoin(users, users.c.key == reviews.c.clinician_key)
+        .where(reviews.c.audience.in_(audiences), reviews.c.time > since)
         .order_by(reviews.c.time)
     )
     return {

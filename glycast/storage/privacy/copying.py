@@ -57,14 +57,14 @@ def rows_of(
 ) -> Iterator[Row]:
     """Streamed, so that memory does not grow with the table."""
     query = select(table) if query is None else query
-    result = connection.execute(query.execution_options(yield_per=_rows_at_once(table)))
+    result = connection.execute(query.execution_options(yield_per=rows_at_once(table)))
     names = list(map(str, result.keys()))
     return (dict(zip(names, row, strict=True)) for row in result)
 
 
 def insert_rows(connection: Connection, table: Table, rows: Iterable[Row]) -> None:
     remaining = iter(rows)
-    while some := list(islice(remaining, _rows_at_once(table))):
+    while some := list(islice(remaining, rows_at_once(table))):
         connection.execute(table.insert(), some)
 
 
@@ -110,6 +110,6 @@ def _resume_numbering(connection: Connection, table: Table) -> None:
         connection.exec_driver_sql(f"SELECT setval({sequence}, max(key)) FROM {table.name}")
 
 
-def _rows_at_once(table: Table) -> int:
+def rows_at_once(table: Table) -> int:
     holds_files = any(isinstance(c.type, LargeBinary) and c.name != "points" for c in table.c)
     return _ROWS_WITH_FILES_AT_ONCE if holds_files else _ROWS_AT_ONCE

@@ -1,71 +1,80 @@
-"""Removing an account and every trace of it."""
+"""Removing an account and every mention of it."""
 
-from sqlalchemy import Column, Connection, Table, Text, delete, select, update
+from sqlalchemy import Column, Connection, Integer, Table, Text, delete, select, update
 
 from glycast.domain.ids import new_id
 from glycast.domain.time import Instant, now
 from glycast.domain.users import User
-from glycast.storage.accounts.audit import audit
-from glycast.storage.accounts.teams import team_members, teams
-from glycast.storage.accounts.users import users
+from glycast.storage.accounts import audit, users
 from glycast.storage.alerts.alerts import alerts
-from glycast.storage.engine.database import Database
+from glycast.storage.engine.catalogue import all_metadata
 from glycast.storage.engine.schema import Time, metadata
+from glycast.storage.privacy import patient_rows
 
-# SQLite rewrites its file in memory, while uploads and alerts wait: a few seconds at this size.
-LARGEST_REWRITE_BYTES = 250_000_000
-_WAIT_FOR_READERS_MS = 1000
+# In place of the email, where other patients keep the fact that this person did something.
+ERASED_PREFIX = "erased-"
+# With these gone, nobody reaches the account and nothing more is added to it or sent from it.
+_WAYS_IN = ("credentials", "uploaders", "vendor_links", "channels", "shares", "invitations")
+_WAYS_IN += ("team_members", "team_offers", "jobs")
 
+# Erasures that are not finished. Each stands until the database's files are clear of it.
 scrubs = Table(
     "scrubs",
     metadata,
     Column("id", Text, primary_key=True),
     Column("requested_at", Time, nullable=False),
+    # The account, for as long as it has rows left to delete.
+    Column("erased_key", Integer),
 )
 
 
-def remove_user(connection: Connection, user: User) -> None:
-    """Their own rows go by cascade. Other patients keep the fact of an access, without the name."""
-    nobody = f"erased-{user.key}"
-    connection.execute(update(audit).filter_by(email=user.email).values(email=nobody))
-    acknowledged = update(alerts).filter_by(acknowledged_by=user.email)
-    connection.execute(acknowledged.values(acknowledged_by=nobody))
-    connection.execute(delete(users).filter_by(key=user.key))
-    connection.execute(delete(teams).where(teams.c.id.not_in(select(team_members.c.team_id))))
-    connection.execute(scrubs.insert().values(id=new_id(), requested_at=now()))
+def rename(connection: Connection, email: str, new_email: str) -> None:
+    """In other patients' records, which name people by email."""
+    audit.rename(connection, email, new_email)
+    acknowledged = update(alerts).filter_by(acknowledged_by=email)
+    connection.execute(acknowledged.values(acknowledged_by=new_email))
 
 
-def scrub_files(db: Database, requested_before: Instant) -> None:
-    """If an erasure asked for it. The request stands until the old pages are gone."""
-    with db.read() as connection:
-        due = select(scrubs.c.id).where(scrubs.c.requested_at < requested_before)
-        if not (request_ids := connection.scalars(due).all()):
-            return
-        if not db.is_sqlite:
-            connection.exec_driver_sql("VACUUM")
-        elif not _scrub_sqlite(connection):
-            return
-    with db.write() as connection:
-        connection.execute(delete(scrubs).where(scrubs.c.id.in_(request_ids)))
+def close_account(connection: Connection, user: User) -> None:
+    """From this commit on the account is out of everyone's reach, and its email is free."""
+    rename(connection, user.email, f"{ERASED_PREFIX}{user.key}")
+    forget_audience(connection, user.id)
+    tables = all_metadata().tables
+    for table in (tables[name] for name in _WAYS_IN):
+        connection.execute(delete(table).where(patient_rows.belongs_to(table, user.key)))
+    nameless = {"email": f"{user.id}@{users.ERASED_DOMAIN}", "name": None, "password_hash": None}
+    users.change(connection, user.key, **nameless, disabled_at=now(), new_data_since=None)
+    request = {"id": new_id(), "requested_at": now(), "erased_key": user.key}
+    connection.execute(scrubs.insert(), request)
 
 
-def _scrub_sqlite(connection: Connection) -> bool:
-    """False while a long read, such as a backup, still holds the old pages."""
-    if not _empty_wal(connection):
-        return False
-    size = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
-    if connection.exec_driver_sql(size).scalar_one() > LARGEST_REWRITE_BYTES:
-        return True
-    # secure_delete misses the stale copies that SQLite leaves when it rebalances a page.
-    connection.exec_driver_sql("VACUUM")
-    return _empty_wal(connection)
+def remove_closed(connection: Connection, user_key: int) -> None:
+    """Whatever rows it still has go by cascade."""
+    connection.execute(delete(users.users).filter_by(key=user_key))
+    connection.execute(update(scrubs).filter_by(erased_key=user_key).values(erased_key=None))
 
 
-def _empty_wal(connection: Connection) -> bool:
-    """Writers are held up for as long as this waits."""
-    usual = connection.exec_driver_sql("PRAGMA busy_timeout").scalar_one()
-    connection.exec_driver_sql(f"PRAGMA busy_timeout = {_WAIT_FOR_READERS_MS}")
-    try:
-        return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
-    finally:
-        connection.exec_driver_sql(f"PRAGMA busy_timeout = {usual}")
+def remove_unused(connection: Connection, user: User) -> None:
+    """An invitation that nobody took up."""
+    connection.execute(delete(users.users).filter_by(key=user.key))
+
+
+def forget_audience(connection: Connection, audience: str) -> None:
+    """What clinicians wrote for a team, or for themselves alone."""
+    for table in all_metadata().tables.values():
+        if "audience" in table.c:
+            connection.execute(delete(table).filter_by(audience=audience))
+
+
+def closed_keys(connection: Connection, before: Instant) -> list[int]:
+    query = select(scrubs.c.erased_key).where(scrubs.c.requested_at < before)
+    return list(connection.scalars(query.where(scrubs.c.erased_key.is_not(None))))
+
+
+def awaiting_scrub(connection: Connection, before: Instant) -> list[str]:
+    query = select(scrubs.c.id).where(scrubs.c.requested_at < before)
+    return list(connection.scalars(query.where(scrubs.c.erased_key.is_(None))))
+
+
+def mark_scrubbed(connection: Connection, request_ids: list[str]) -> None:
+    connection.execute(delete(scrubs).where(scrubs.c.id.in_(request_ids)))

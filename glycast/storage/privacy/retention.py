@@ -1,12 +1,13 @@
 """Which rows age, and by which column."""
 
-from sqlalchemy import Connection, Table, delete, func, select
+from sqlalchemy import Connection, Table, select
 
 from glycast.domain.nightscout import Collection
-from glycast.domain.time import DAY, Instant
+from glycast.domain.time import Instant
 from glycast.storage.accounts.users import users
+from glycast.storage.privacy import patient_rows, rules
 
-AGED_BY = {
+_AGED_BY = {
     "activities": "end",
     "activity": "time",
     "alert_deliveries": "queued_at",
@@ -29,15 +30,18 @@ AGED_BY = {
     "removals": "changed_ms",
     "sleep": "time",
 }
-# Short transactions, so that uploads never wait for years of rows to go.
-_SLICE_SECONDS = 10 * DAY
 # An app's profile and food list are in force however long ago they were written.
 _TIMELESS_COLLECTIONS = (Collection.PROFILE, Collection.FOOD, Collection.SETTINGS)
 
 
-def delete_oldest(connection: Connection, table: Table, patient_key: int, before: Instant) -> bool:
-    """One slice of what is older than that. False when there is none."""
-    time = table.c[AGED_BY[table.name]]
+def aged_by() -> dict[str, str]:
+    """The column that gives the age of each table's rows, by the table's name."""
+    return _AGED_BY | {name: one.aged_by for name, one in rules.declared().items() if one.aged_by}
+
+
+def delete_some(connection: Connection, table: Table, patient_key: int, before: Instant) -> bool:
+    """One slice of what is older than that. False if there was none."""
+    time = table.c[aged_by()[table.name]]
     per_second = 1000 if time.name.endswith("_ms") else 1
     expired = [table.c.patient_key == patient_key, time < before * per_second]
     if table.name == "nightscout_documents":
@@ -45,9 +49,4 @@ def delete_oldest(connection: Connection, table: Table, patient_key: int, before
     if table.name == "model_versions":
         in_service = select(users.c.model_version).where(users.c.key == patient_key)
         expired.append(table.c.version.is_distinct_from(in_service.scalar_subquery()))
-    oldest = connection.scalar(select(func.min(time)).where(*expired))
-    if oldest is not None:
-        connection.execute(
-            delete(table).where(*expired, time < oldest + _SLICE_SECONDS * per_second)
-        )
-    return oldest is not None
+    return patient_rows.delete_some(connection, table, *expired)

@@ -15,6 +15,7 @@ from tests.support.uploads import ending_now, upload
 
 # Credentials, and what ties the patient to people who have no account over there.
 STAYS_BEHIND = {"credentials", "channels", "uploaders", "second_factors"}
+STAYS_BEHIND |= {"recovery_codes", "vendor_links"}
 STAYS_BEHIND |= {"shares", "invitations", "notes", "reviews"}
 
 

@@ -1,20 +1,41 @@
 import random
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from sqlalchemy import event
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
 
 from glycast.domain.time import DAY, format_time, now
 from glycast.services.privacy import erasure
-from glycast.storage.privacy import copying
+from glycast.storage.engine.catalogue import all_metadata
+from glycast.storage.privacy import copying, scrub_postgresql, scrub_sqlite
 from tests.support.contents import contents
 from tests.support.filled import MARKER, PASSWORD
 from tests.support.in_process import ME
+from tests.support.servers import wait_for
+from tests.support.uploads import ending_now, upload
 
 
 def add_notes(client, text, shuffler):
     times = (now() - shuffler.randrange(300 * DAY) for _ in range(60))
     notes = [{"time": format_time(t), "kind": "note", "text": text * 9} for t in times]
     client.post(f"{ME}/events", json={"events": notes})
+
+
+def files_with_marker(db, settings):
+    """Read by another process, since closing a SQLite file here would drop this one's locks."""
+    folder = settings.data_dir
+    if not db.is_sqlite:
+        with db.read() as connection:
+            connection.exec_driver_sql("CHECKPOINT")
+            folder = connection.exec_driver_sql(
+                "SELECT current_setting('data_directory') || '/base/' || oid FROM pg_database "
+                "WHERE datname = current_database()"
+            ).scalar()
+    found = subprocess.run(["grep", "-rl", MARKER, folder], capture_output=True, text=True)
+    assert found.returncode in (0, 1), found.stderr
+    return found.stdout.split()
 
 
 def test_erasure_leaves_no_trace_and_touches_no_one_else(glycast, filled, settings):
@@ -35,8 +56,8 @@ def test_erasure_leaves_no_trace_and_touches_no_one_else(glycast, filled, settin
     assert MARKER not in repr(held)
     key = filled.user.key
     assert not [n for n, rows in held.items() for row in rows if row.get("patient_key") == key]
-    for file in settings.data_dir.rglob("*"):
-        assert file.is_dir() or MARKER.encode() not in file.read_bytes(), file.name
+    assert wait_for(lambda: erasure.clear_files(glycast.db))
+    assert files_with_marker(glycast.db, settings) == []
     assert other.get(f"{ME}/events").json() == others_events
     assert len(other.get(f"{ME}/audit").json()["accesses"]) == 1
 
@@ -54,29 +75,78 @@ def test_a_childs_only_guardian_cannot_be_erased_first(glycast, patient):
     assert patient.request("DELETE", ME, json=proof).status_code == 204
 
 
-def test_a_scrub_that_a_crash_cut_short_is_done_later(glycast, patient, monkeypatch, set_clock):
+def test_an_erasure_that_a_crash_cut_short_is_finished_later(
+    glycast, patient, monkeypatch, set_clock
+):
+    add_notes(patient, MARKER, random.Random(1))
     with monkeypatch.context() as patch:
-        patch.setattr(erasure.erasure, "scrub_files", lambda *_: None)
+        patch.setattr(erasure, "_delete_rows", lambda *_: None)
         erasure.erase(glycast.db, patient.user)
-    assert contents(glycast.db)["scrubs"]
+    assert patient.get(ME).status_code == 401 and contents(glycast.db)["events"]
+    glycast.add_user(email=patient.user.email)
     set_clock(now() + DAY)
     erasure.finish_interrupted(glycast.db)
-    assert not contents(glycast.db)["scrubs"]
+    held = contents(glycast.db)
+    assert (held["events"], held["scrubs"], len(held["users"])) == ([], [], 1)
 
 
-@pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
-def test_a_large_file_is_overwritten_in_place_so_that_uploads_need_not_wait(
-    glycast, patient, settings, monkeypatch
-):
-    monkeypatch.setattr(erasure.erasure, "LARGEST_REWRITE_BYTES", 0)
-    times = (format_time(now() - day * DAY) for day in range(1, 4))
-    notes = [{"time": time, "kind": "note", "text": MARKER * 190} for time in times]
-    assert patient.post(f"{ME}/events", json={"events": notes}).json()["accepted"] == 3
-    statements = []
-    event.listen(glycast.db.engine, "before_cursor_execute", lambda *a: statements.append(a[2]))
+def test_no_transaction_of_an_erasure_deletes_more_than_a_slice(glycast, patient, monkeypatch):
+    upload(patient, ending_now([100] * 250))
+    monkeypatch.setattr(copying, "_ROWS_AT_ONCE", 100)
+    write, counts = glycast.db.write, []
+
+    def counting_write(*arguments, **options):
+        with glycast.db.read() as connection:
+            counts.append(connection.exec_driver_sql("SELECT count(*) FROM readings").scalar())
+        return write(*arguments, **options)
+
+    monkeypatch.setattr(glycast.db, "write", counting_write)
     erasure.erase(glycast.db, patient.user)
-    assert statements and "VACUUM" not in statements
-    assert not [f for f in settings.data_dir.iterdir() if MARKER.encode() in f.read_bytes()]
+    assert sorted(set(counts)) == [0, 50, 150, 250]
+
+
+@pytest.mark.slow
+def test_a_large_database_is_cleared_afterwards_while_others_write(
+    glycast, settings, monkeypatch, set_clock
+):
+    monkeypatch.setattr(erasure, "LARGEST_CLEARED_AT_ONCE_BYTES", 0)
+    monkeypatch.setattr(scrub_sqlite, "_SLICE_BYTES", 2**16)
+    monkeypatch.setattr(scrub_postgresql, "LARGEST_LOCKED_BYTES", 100_000)
+    monkeypatch.setattr(copying, "_ROWS_AT_ONCE", 100)
+    erased, other = glycast.add_user(email=f"{MARKER}@example.org"), glycast.add_user()
+    shuffler = random.Random(1)
+    for _ in range(15):
+        add_notes(erased, MARKER, shuffler)
+        add_notes(other, "unrelated ", shuffler)
+    with glycast.db.read() as connection:
+        connection.exec_driver_sql("ANALYZE")
+    erasure.erase(glycast.db, erased.user)
+    assert files_with_marker(glycast.db, settings)
+
+    def listed():
+        return {one["id"]: one["text"] for one in other.get(f"{ME}/events").json()["events"]}
+
+    expected = listed()
+    set_clock(now() + DAY)
+    with ThreadPoolExecutor() as pool:
+        clearing = pool.submit(wait_for, lambda: erasure.clear_files(glycast.db))
+        for changed, deleted in zip(list(expected)[::2], list(expected)[1::2], strict=False):
+            other.patch(f"{ME}/events/{changed}", json={"text": "changed"}).raise_for_status()
+            other.delete(f"{ME}/events/{deleted}").raise_for_status()
+            expected[changed] = "changed"
+            del expected[deleted]
+            if clearing.done():
+                break
+        clearing.result()
+
+    assert files_with_marker(glycast.db, settings) == []
+    assert listed() == expected
+    add_notes(other, "afterwards", shuffler)
+    assert len(listed()) == len(expected) + 60
+    with glycast.db.read() as connection:
+        assert compare_metadata(MigrationContext.configure(connection), all_metadata()) == []
+        if glycast.db.is_sqlite:
+            assert connection.exec_driver_sql("PRAGMA integrity_check").scalar() == "ok"
 
 
 @pytest.mark.parametrize("settings", ["sqlite"], indirect=True)

@@ -1,11 +1,21 @@
 """Accounts, logins, shares and teams."""
 
-from glycast.api.native.accounts import patients, security, session, shares, teams, tokens, users
+from glycast.api.native.accounts import (
+    holdings,
+    patients,
+    security,
+    session,
+    shares,
+    teams,
+    tokens,
+    users,
+)
 
 ROUTERS = (
     patients.router,
     shares.router,
     shares.guardian_router,
+    holdings.router,
     teams.router,
     session.open_router,
     session.router,

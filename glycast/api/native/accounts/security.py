@@ -1,4 +1,4 @@
-"""Passwords and two-step login."""
+"""Passwords, emails and two-step login."""
 
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field
 from glycast.api.http.dependencies import AppSettings, Caller, Db, authenticated_router
 from glycast.api.http.rate_limits import LoginRate
 from glycast.api.native.shared.fields import Email, Name, Password
-from glycast.services.accounts import logins, password_reset, second_factors
+from glycast.services.accounts import emails, logins, second_factors
 
 open_router = APIRouter(prefix="/v1", tags=["accounts"], dependencies=[LoginRate])
 router = authenticated_router("/v1", "accounts")
@@ -16,7 +16,9 @@ class Proof(BaseModel):
     """For what a stolen token must not be enough to do."""
 
     password: Password
-    code: Name | None = Field(None, description="From the authenticator app, if that is on")
+    code: Name | None = Field(
+        None, description="With two-step login: the app's, or a recovery code"
+    )
 
 
 class PasswordChange(BaseModel):
@@ -31,6 +33,19 @@ class ResetRequest(BaseModel):
 
 class TwoStep(BaseModel):
     enabled: bool
+    recovery_codes_left: int
+
+
+class TwoStepConfirmed(TwoStep):
+    recovery_codes: list[str] | None = Field(description="Shown only this once")
+
+
+class RecoveryCodes(BaseModel):
+    recovery_codes: list[str] = Field(description="Each stands once for the app's code")
+
+
+class NewEmail(Proof):
+    email: Email = Field(description="The account's own, to confirm it, or a new one")
 
 
 class TwoStepSecret(BaseModel):
@@ -38,7 +53,7 @@ class TwoStepSecret(BaseModel):
     uri: str = Field(description="To show as a QR code")
 
 
-class FirstCode(BaseModel):
+class Code(BaseModel):
     code: Name
 
 
@@ -52,12 +67,13 @@ def change_password(change: PasswordChange, caller: Caller, db: Db) -> None:
 @open_router.post("/password-resets", status_code=204)
 def request_password_reset(reset: ResetRequest, db: Db, settings: AppSettings) -> None:
     """Emails a link, if the address has an account. 409 on a server that sends no email."""
-    password_reset.request(db, settings, reset.email)
+    emails.request_reset(db, settings, reset.email)
 
 
 @router.get("/totp")
 def get_two_step(caller: Caller, db: Db) -> TwoStep:
-    return TwoStep(enabled=second_factors.is_on(db, caller))
+    left = second_factors.recovery_codes_left(db, caller)
+    return TwoStep(enabled=second_factors.is_on(db, caller), recovery_codes_left=left)
 
 
 @router.post("/totp", status_code=201)
@@ -69,12 +85,33 @@ def begin_two_step(proof: Proof, caller: Caller, db: Db) -> TwoStepSecret:
 
 
 @router.put("/totp")
-def confirm_two_step(first: FirstCode, caller: Caller, db: Db) -> TwoStep:
-    second_factors.confirm(db, caller, first.code)
-    return TwoStep(enabled=True)
+def confirm_two_step(first: Code, caller: Caller, db: Db) -> TwoStepConfirmed:
+    codes = second_factors.confirm(db, caller, first.code)
+    left = second_factors.recovery_codes_left(db, caller)
+    return TwoStepConfirmed(enabled=True, recovery_codes_left=left, recovery_codes=codes)
 
 
 @router.delete("/totp", status_code=204)
 def end_two_step(proof: Proof, caller: Caller, db: Db) -> None:
     logins.confirm_identity(db, caller, proof.password, proof.code)
     second_factors.turn_off(db, caller)
+
+
+@router.post("/recovery-codes", status_code=201)
+def renew_recovery_codes(proof: Proof, caller: Caller, db: Db) -> RecoveryCodes:
+    """The earlier ones stop working."""
+    logins.confirm_identity(db, caller, proof.password, proof.code)
+    return RecoveryCodes(recovery_codes=second_factors.renew_recovery_codes(db, caller))
+
+
+@router.post("/email", status_code=204)
+def request_email_code(new: NewEmail, caller: Caller, db: Db, settings: AppSettings) -> None:
+    """Emails a code to that address. 409 on a server that sends no email."""
+    logins.confirm_identity(db, caller, new.password, new.code)
+    emails.request_code(db, settings, caller, new.email)
+
+
+@router.put("/email", status_code=204)
+def confirm_email(emailed: Code, caller: Caller, db: Db) -> None:
+    """The address that the code went to becomes the account's."""
+    emails.confirm(db, caller, emailed.code)

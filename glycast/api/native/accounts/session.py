@@ -12,8 +12,8 @@ from glycast.api.http.rate_limits import LoginRate
 from glycast.api.native.accounts.patients import Profile, ProfileChange
 from glycast.api.native.accounts.tokens import Login
 from glycast.domain.sharing import Scope
-from glycast.domain.users import Role, User
-from glycast.services.accounts import logins, shares, users
+from glycast.domain.users import EmailProof, Role, User
+from glycast.services.accounts import emails, holdings, logins, mailing, shares, users
 from glycast.storage.accounts.credentials import CredentialKind
 from glycast.storage.engine.database import Database
 
@@ -25,12 +25,15 @@ class Grant(BaseModel):
     id: str
     name: str
     scope: Scope
+    needs_attention: bool = Field(description="A share or an app has stopped, or is to be reviewed")
 
 
 class Session(BaseModel):
     user: Profile
     role: Role
     account_code: str = Field(description="To tell a patient who wants to share with this account")
+    email_confirmed: bool
+    sends_email: bool = Field(description="Whether this server can")
     csrf_token: str = Field(description=f"Send it as {CSRF_HEADER} with every change")
     patients: list[Grant] = Field(description="Whose data the user may open, their own included")
 
@@ -46,15 +49,23 @@ def begin_session(
     return secret
 
 
-def _session(db: Database, user: User, secret: str) -> Session:
+def _session(request: Request, user: User, secret: str) -> Session:
+    db = request.app.state.db
     grants = [
-        Grant(id=patient.id, name=patient.name or patient.email, scope=scope)
+        Grant(
+            id=patient.id,
+            name=patient.name or patient.email,
+            scope=scope,
+            needs_attention=scope is Scope.MANAGE and holdings.need_attention(db, user, patient),
+        )
         for patient, scope in access.scopes(db, user).items()
     ]
     return Session(
         user=Profile.model_validate(user),
         role=user.role,
         account_code=shares.account_code(user),
+        email_confirmed=emails.proof_of(db, user) is EmailProof.TRUSTED,
+        sends_email=mailing.is_set_up(request.app.state.settings),
         csrf_token=csrf_token(secret),
         patients=grants,
     )
@@ -63,7 +74,7 @@ def _session(db: Database, user: User, secret: str) -> Session:
 @open_router.post("/session", status_code=201)
 def log_in_browser(login: Login, request: Request, response: Response, db: Db) -> Session:
     user = logins.user_with_password(db, login.email, login.password, login.code)
-    return _session(db, user, begin_session(db, user, login.device, request, response))
+    return _session(request, user, begin_session(db, user, login.device, request, response))
 
 
 @router.put("/session")
@@ -73,14 +84,14 @@ async def exchange_token(caller: Caller, request: Request, response: Response, d
     # A session cannot renew itself, or it would never expire.
     if kind is CredentialKind.DEVICE:
         secret = await run_in_threadpool(begin_session, db, caller, "browser", request, response)
-    return await run_in_threadpool(_session, db, caller, secret)
+    return await run_in_threadpool(_session, request, caller, secret)
 
 
 @router.get("/session")
-async def get_session(caller: Caller, request: Request, db: Db) -> Session:
+async def get_session(caller: Caller, request: Request) -> Session:
     """Who is calling, by cookie or by token."""
     _, secret = await presented_credential(request)
-    return await run_in_threadpool(_session, db, caller, secret)
+    return await run_in_threadpool(_session, request, caller, secret)
 
 
 @router.patch("/session/user")

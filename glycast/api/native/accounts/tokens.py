@@ -1,8 +1,12 @@
 """Logging in, and the token that each device holds."""
 
-from fastapi import APIRouter
+from dataclasses import asdict
+
+from fastapi import APIRouter, Request
+from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
 
+from glycast.api.http.credentials import presented_credential
 from glycast.api.http.dependencies import Caller, Db, authenticated_router
 from glycast.api.http.rate_limits import LoginRate
 from glycast.api.native.shared.fields import Email, FromValue, Name, Password, TimeOut
@@ -18,7 +22,9 @@ class Login(BaseModel):
     email: Email
     password: Password
     device: Name = Field(examples=["my phone"])
-    code: Name | None = Field(None, description="From the authenticator app, if that is on")
+    code: Name | None = Field(
+        None, description="With two-step login: the app's, or a recovery code"
+    )
 
 
 class NewToken(BaseModel):
@@ -33,6 +39,10 @@ class Token(FromValue):
     device: str = Field(validation_alias="name")
     created_at: TimeOut
     expires_at: TimeOut | None = Field(description="Only a browser's session expires")
+    last_used_at: TimeOut | None = Field(
+        description="To within ten minutes; null if not used since"
+    )
+    current: bool = Field(description="Whether this request came with it")
 
 
 class TokenList(BaseModel):
@@ -47,15 +57,19 @@ def log_in(login: Login, db: Db) -> NewToken:
 
 
 @router.get("/tokens")
-def list_tokens(caller: Caller, db: Db) -> TokenList:
-    return TokenList.model_validate({"tokens": logins.devices(db, caller)})
+async def list_tokens(caller: Caller, request: Request, db: Db) -> TokenList:
+    _, secret = await presented_credential(request)
+    found = await run_in_threadpool(logins.devices, db, caller, secret)
+    return TokenList(
+        tokens=[Token.model_validate(asdict(one) | {"current": is_it}) for one, is_it in found]
+    )
 
 
 @router.get("/tokens/{token_id}")
-def get_token(token_id: str, caller: Caller, db: Db) -> Token:
-    for device in logins.devices(db, caller):
-        if device.id == token_id:
-            return Token.model_validate(device)
+async def get_token(token_id: str, caller: Caller, request: Request, db: Db) -> Token:
+    for token in (await list_tokens(caller, request, db)).tokens:
+        if token.id == token_id:
+            return token
     raise NotFoundError("You have no such token.")
 
 

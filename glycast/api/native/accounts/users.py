@@ -3,12 +3,13 @@
 from typing import Annotated
 
 from fastapi import Query
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from glycast.api.http.dependencies import Admin, Db, PublicUrl, authenticated_router
-from glycast.api.native.shared.fields import Email, Name
-from glycast.domain.users import Role
-from glycast.services.accounts import users
+from glycast.api.native.shared.fields import Change, Email, Name
+from glycast.domain.users import EmailProof, Role, User
+from glycast.services.accounts import administration, users
+from glycast.storage.accounts.users import Standing
 
 router = authenticated_router("/v1", "accounts")
 
@@ -25,7 +26,19 @@ class Account(BaseModel):
     email: str
     role: Role
     name: str | None
+    has_login: bool = Field(description="False for a child whose guardian opens the account")
     has_password: bool
+    email_confirmed: bool
+    disabled: bool
+
+
+class AccountChange(Change):
+    name: Name | None = None
+    email: Email = ""
+    role: Role = Role.FOLLOWER
+    disabled: bool = Field(
+        False, strict=True, description="Ends their logins, and keeps their data"
+    )
 
 
 class Invitation(BaseModel):
@@ -50,18 +63,38 @@ def add_user(account: NewAccount, _: Admin, db: Db, public_url: PublicUrl) -> In
 def list_users(
     _: Admin, db: Db, limit: Annotated[int, Query(ge=1, le=1000)] = 1000, cursor: str = ""
 ) -> AccountPage:
-    found = users.page(db, cursor, limit + 1)
+    found = [_to_response(*one) for one in administration.page(db, cursor, limit + 1)]
     next_cursor = found[limit - 1].email if len(found) > limit else None
-    keyed = users.keys_with_password(db, found)
-    accounts = [
-        Account(id=u.id, email=u.email, role=u.role, name=u.name, has_password=u.key in keyed)
-        for u in found[:limit]
-    ]
-    return AccountPage(users=accounts, next=next_cursor)
+    return AccountPage(users=found[:limit], next=next_cursor)
+
+
+@router.patch("/users/{user_id}")
+def change_user(user_id: str, change: AccountChange, admin: Admin, db: Db) -> Account:
+    """The new email of an account in use gets no password link until its holder confirms it."""
+    return _to_response(*administration.edit(db, admin, user_id, change.given()))
 
 
 @router.post("/users/{user_id}/password-link", status_code=201)
 def renew_invitation(user_id: str, _: Admin, db: Db, public_url: PublicUrl) -> Invitation:
     """Only for an account that has never been used."""
-    secret = users.renew_invitation(db, user_id)
+    secret = administration.renew_invitation(db, user_id)
     return Invitation(id=user_id, password_link=users.password_link(public_url, secret))
+
+
+@router.delete("/users/{user_id}", status_code=204)
+def withdraw_invitation(user_id: str, _: Admin, db: Db) -> None:
+    """Only for an account that has never been used."""
+    administration.withdraw_invitation(db, user_id)
+
+
+def _to_response(user: User, standing: Standing) -> Account:
+    return Account(
+        id=user.id,
+        email=user.email,
+        role=user.role,
+        name=user.name,
+        has_login=user.has_login,
+        has_password=standing.has_password,
+        email_confirmed=standing.email_proof is EmailProof.TRUSTED,
+        disabled=standing.disabled_at is not None,
+    )

@@ -55,7 +55,7 @@ def test_a_team_reads_once_its_invitation_is_accepted_and_only_members_add_membe
     founder, colleague, admin = (glycast.add_user(r) for r in ("clinician", "clinician", "admin"))
     team_id = founder.post("/v1/teams", json={"name": "Diabetes clinic"}).json()["id"]
     invited = founder.post(f"/v1/teams/{team_id}/invitations", json={"email": patient.user.email})
-    assert invited.json() == {"password_link": None}
+    assert invited.json() == {"password_link": None, "emailed": False}
     assert founder.get(f"{of(patient)}/readings").status_code == 404
 
     [team] = patient.get(f"{ME}/invitations").json()["teams"]
@@ -68,6 +68,7 @@ def test_a_team_reads_once_its_invitation_is_accepted_and_only_members_add_membe
     assert admin.post(members, json=joining).status_code == 403
     assert colleague.post(members, json=joining).status_code == 404
     founder.post(members, json=joining)
+    colleague.put(f"/v1/teams/{team_id}/membership")
     assert colleague.get(f"{of(patient)}/readings").status_code == 200
     founder.delete(f"{members}/{colleague.user.email}")
     assert colleague.get(f"{of(patient)}/readings").status_code == 404
@@ -79,7 +80,7 @@ def test_inviting_a_newcomer_gives_a_link_but_no_access(glycast):
     invitations = f"/v1/teams/{team_id}/invitations"
     link = clinician.post(invitations, json={"email": "new@example.org"}).json()["password_link"]
     assert glycast.anonymous().post(link, json={"password": "a long password"}).status_code == 204
-    assert clinician.get(invitations).json() == {"emails": ["new@example.org"]}
+    assert clinician.get(invitations).json()["emails"] == ["new@example.org"]
     assert clinician.get("/v1/patients").json()["patients"] == []
 
 
