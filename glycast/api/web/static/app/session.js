@@ -3,8 +3,7 @@
 import { api, useLogin } from "./api.js";
 import { Glucose } from "./format/glucose.js";
 import { Zone } from "./format/time.js";
-
-const SCOPES = ["glucose", "all", "manage"];
+import { sharedPatient } from "./routes.js";
 
 /** The answer of /v1/session; null while nobody is logged in. */
 export let session = null;
@@ -53,17 +52,11 @@ export function leave() {
 export async function openPatient(id) {
   const path = `/v1/patients/${encodeURIComponent(id)}`;
   const profile = await api.get(path);
-  const grant = () => session.patients.find((one) => one.id === profile.id);
-  if (!grant()) await loadSession();
-  const { name, scope } = grant();
+  if (!sharedPatient(session, profile.id)) await loadSession();
   return {
-    id: profile.id,
-    name,
+    ...sharedPatient(session, profile.id),
     path,
     profile,
-    isOwn: profile.id === session.user.id,
-    may: (needed) => SCOPES.indexOf(scope) >= SCOPES.indexOf(needed),
-    link: (page) => `#/patients/${profile.id}/${page}`,
     zone: new Zone(profile.timezone),
     glucose: new Glucose(session.user.unit),
   };
