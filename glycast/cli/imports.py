@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from glycast.domain.entries import ENTRY_TYPES
 from glycast.domain.errors import InvalidInputError
 from glycast.domain.glucose import Unit
 from glycast.domain.users import Role
@@ -30,6 +31,7 @@ def _one_of(values: type[Unit | DateOrder]) -> click.Choice[str]:
 @click.option("--timezone", help="Of the device's clock.  [default: the patient's]")
 @click.option("--list", "as_list", is_flag=True, help="List the patient's imports instead.")
 @click.option("--undo", metavar="ID", help="Undo this import instead.")
+@click.option("--move", metavar="ID", help="Move this import to --timezone instead.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
 def import_files(
     email: str,
@@ -39,6 +41,7 @@ def import_files(
     timezone: str | None,
     as_list: bool,
     undo: str | None,
+    move: str | None,
     as_json: bool,
 ) -> None:
     """Import vendors' exports, or ZIPs of them, for the patient with this EMAIL."""
@@ -49,8 +52,10 @@ def import_files(
     from glycast.settings import Settings
     from glycast.workers import inline
 
-    if bool(files) + as_list + bool(undo) != 1:
-        raise click.UsageError("Give FILES, --list or --undo.")
+    if bool(files) + as_list + bool(undo) + bool(move) != 1:
+        raise click.UsageError("Give FILES, --list, --undo or --move.")
+    if move and not timezone:
+        raise click.UsageError("--move needs --timezone.")
     settings = Settings()
     db = open_database(settings)
     patient = users.with_email(db, email)
@@ -67,11 +72,19 @@ def import_files(
         job_id = imports.undo(db, patient, undo).job_id
         result = _result("Undoing", inline.follow(db, settings, patient, job_id))
         click.echo(json.dumps(result) if as_json else f"Removed {result['removed']:,} items.")
+    if move and timezone:
+        moving = imports.move(db, patient, move, timezone)
+        result = _result("Moving", inline.follow(db, settings, patient, moving.job_id))
+        _print(moving.file_name, result, as_json)
     for path in files:
         with path.open("rb") as file:
             job_id = imports.submit(db, patient, file, path.name, options).job_id
         result = _result(path.name, inline.follow(db, settings, patient, job_id))
-        click.echo(json.dumps(result) if as_json else "\n".join(_described(path.name, result)))
+        _print(path.name, result, as_json)
+
+
+def _print(name: str, result: dict[str, Any], as_json: bool) -> None:
+    click.echo(json.dumps(result) if as_json else "\n".join(_described(name, result)))
 
 
 def _result(label: str, states: "Iterator[Job]") -> dict[str, Any]:
@@ -91,7 +104,7 @@ def _described(name: str, result: dict[str, Any]) -> Iterator[str]:
     read_as = [result[key] for key in ("unit", "date_order", "timezone") if result[key]]
     if read_as:
         yield f"  read as   {', '.join(read_as)}"
-    for kind in ("readings", "meals", "doses", "events", "activity", "sleep"):
+    for kind in ("readings", *ENTRY_TYPES):
         added, duplicates = result[kind]["accepted"], result[kind]["duplicates"]
         if added or duplicates:
             yield f"  {kind:<10}{added:,} added, {duplicates:,} duplicates"

@@ -2,12 +2,17 @@
 
 import io
 import zipfile
+from dataclasses import replace
 from datetime import UTC, datetime
-from zoneinfo import ZoneInfo
+from types import SimpleNamespace
 
+import numpy as np
+
+from glycast.domain.glucose import Unit
 from glycast.domain.time import format_time, parse_time
 from glycast.formats.vendors.exports import read_export
 from glycast.formats.vendors.options import ImportOptions
+from glycast.formats.vendors.placing import placed
 
 NOW = parse_time("2026-12-20T12:00:00Z")
 
@@ -26,9 +31,25 @@ CLARITY = (
 )
 
 
-def read_all(content, zone="UTC", **options):
+def read_all(content, zone="UTC", own_unit=Unit.MG_DL, **options):
     data = content.encode() if isinstance(content, str) else content
-    return read_export(io.BytesIO(data), "file", ImportOptions(**options), ZoneInfo(zone), NOW)
+    export = read_export(io.BytesIO(data), "file", ImportOptions(**options), own_unit, NOW)
+    return replace(export, files=[_in_zone(file, zone) for file in export.files])
+
+
+def _in_zone(file, zone):
+    """With all its devices' readings together, oldest first."""
+    devices, notes = placed(file.devices, zone)
+    columns = {
+        name: np.concatenate([np.zeros(0, int), *(getattr(device, name) for device in devices)])
+        for name in ("times", "mg_dl", "rows")
+    }
+    order = np.argsort(columns["times"], kind="stable")
+    return SimpleNamespace(
+        **{name: getattr(file, name) for name in file.__slots__} | {"notes": file.notes + notes},
+        **{name: column[order] for name, column in columns.items()},
+        entries=[found for device in devices for found in device.entries],
+    )
 
 
 def read(content, zone="UTC", **options):

@@ -1,4 +1,4 @@
-"""Importing a vendor's file, and undoing it."""
+"""Importing a vendor's file, moving it to another zone, and undoing it."""
 
 from typing import Annotated
 
@@ -29,6 +29,10 @@ class ImportForm(Change):
     timezone: Annotated[Name | None, _Optional] = Field(
         None, description="Of the device's clock; the patient's by default"
     )
+
+
+class ImportMove(Change):
+    timezone: Name = Field(description="The zone that the device's clock really kept")
 
 
 class ImportReceipt(BaseModel):
@@ -76,6 +80,17 @@ def list_imports(patient: OwnPatient, db: Db) -> Imports:
 @router.get("/imports/{import_id}")
 def get_import(import_id: str, patient: OwnPatient, db: Db) -> Import:
     return Import.model_validate(imports.get(db, patient, import_id))
+
+
+@router.patch("/imports/{import_id}", status_code=202)
+def move_import(import_id: str, change: ImportMove, patient: OwnPatient, db: Db) -> ImportReceipt:
+    """Read the import's local times in another zone. The job's `result` is its new summary.
+
+    Corrections and deletions stay with their entries. Another import's copies of the same rows
+    move too.
+    """
+    moving = imports.move(db, patient, import_id, change.timezone)
+    return ImportReceipt(id=moving.id, job=moving.job_id)
 
 
 @router.delete("/imports/{import_id}", status_code=202)

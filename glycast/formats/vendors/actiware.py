@@ -10,8 +10,9 @@ from glycast.domain.errors import InvalidInputError
 from glycast.formats.vendors import cells
 from glycast.formats.vendors.dates import read_date
 from glycast.formats.vendors.findings import Findings
+from glycast.formats.vendors.headers import ABSENT, Header, Row
 from glycast.formats.vendors.options import DateOrder
-from glycast.formats.vendors.tables import ABSENT, Header, Row, Table, TableFormat
+from glycast.formats.vendors.tables import Table, TableFormat
 
 _DEVICE = ("actiwatchtype", "typeactiwatch", "typedactiwatch", "actiwatchtyp")
 _EPOCH_LENGTH = ("epochlength", "periodelengte", "longueurdelaperiode", "epochenlange")

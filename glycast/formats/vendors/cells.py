@@ -15,17 +15,23 @@ _UNITS = {
     Unit.MMOL_L: re.compile(r"mmol(?:[\W_]*l)?|ммоль(?:\W*л)?|毫摩"),
 }
 _GRAMS = re.compile(r"\bg\b|gram|грам|γραμ|克|グラム|그램|גרם|[جغ]رام")
+_EXCHANGES = re.compile(r"exchang|austausch|\b(be|ke|khe)\b|portion|racion|serving|broteinh")
 _MEASURES = {
     "carbs": re.compile(r"(?<=\d)\s?(g|grams?)$", re.IGNORECASE),
     "insulin": re.compile(r"(?<=\d)\s?(u|iu|ie|e|units?)$", re.IGNORECASE),
 }
 _BRACKETED = re.compile(r"[(\[][^()\[\]]*[)\]]")
 _GROUPED = re.compile(r"(\d{1,3}([,.' ])\d{3}(?:\2\d{3})*)(?:(?!\2)[.,](\d+))?")
-_LIMITS = dict.fromkeys(
-    ["low", "lo", "niedrig", "bajo", "bas", "basse", "basso", "baixo", "laag", "lag", "lav"], LOW
-) | dict.fromkeys(
-    ["high", "hi", "hoch", "alto", "haut", "eleve", "elevee", "hoog", "hog", "høj", "høy"], HIGH
+# Low and High in the vendors' languages, without their accents.
+_LOW_WORDS = (
+    "low lo niedrig tief bajo baja bas basse faible basso bassa baixo baixa laag lag lagt lav lavt "
+    "matala niski niska nizka nizke alacsony dusuk scazut scazuta низкии низкая 低 低值"
 )
+_HIGH_WORDS = (
+    "high hi hoch alto alta haut haute eleve elevee hoog hog hogt høj højt høy høyt korkea wysoki "
+    "wysoka vysoka vysoke magas yuksek ridicat ridicata высокии высокая 高 高值"
+)
+_LIMITS = dict.fromkeys(_LOW_WORDS.split(), LOW) | dict.fromkeys(_HIGH_WORDS.split(), HIGH)
 
 
 def _folded(text: str) -> str:
@@ -58,6 +64,11 @@ def unit_in(text: str) -> Unit | None:
 
 def is_in_grams(heading: str) -> bool:
     return bool(_GRAMS.search(heading.casefold()))
+
+
+def is_in_exchanges(heading: str) -> bool:
+    """Carbs in portions, whose size differs by country and by clinic."""
+    return bool(_EXCHANGES.search(_folded(heading))) and not is_in_grams(heading)
 
 
 def quoted(text: str) -> str:

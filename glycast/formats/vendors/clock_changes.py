@@ -30,24 +30,25 @@ def instants_of(walls: Ints, zone: ZoneInfo, fold: int = 0) -> Ints:
     instants = walls.copy()
     # In parts, so that years of readings need no more than their own memory.
     for part in np.array_split(instants, len(walls) // _PART + 1):
-        quarters, places = np.unique(part // _QUARTER, return_inverse=True)
-        faces = (face(quarter * _QUARTER) for quarter in quarters.tolist())
-        offsets = (zone.utcoffset(each.replace(fold=1) if fold else each) for each in faces)
-        part -= np.array([each.total_seconds() if each else 0 for each in offsets], np.int64)[
-            places
-        ]
+        # Asking the zone is slow, so it is asked for each quarter hour only where it changes.
+        days, day_of = np.unique(part // DAY, return_inverse=True)
+        before, after = (_offsets(days * DAY + edge, zone, fold) for edge in (-DAY, 2 * DAY))
+        offsets, is_near_change = before[day_of], (before != after)[day_of]
+        quarters, quarter_of = np.unique(part[is_near_change] // _QUARTER, return_inverse=True)
+        offsets[is_near_change] = _offsets(quarters * _QUARTER, zone, fold)[quarter_of]
+        part -= offsets
     return instants
 
 
-def place_readings(
-    times: Ints, values: Floats, counters: Floats | None, zone: ZoneInfo
-) -> list[datetime]:
-    """Turn faces into instants, in place. Gives the faces at which the clock left the zone's.
+def _offsets(walls: Ints, zone: ZoneInfo, fold: int) -> Ints:
+    found = [zone.utcoffset(face(wall).replace(fold=fold)) for wall in walls.tolist()]
+    return np.array(found, "timedelta64[s]").astype(np.int64)
 
-    `counters` are the transmitter's own seconds, which no clock change touches.
+
+def place_readings(walls: Ints, values: Floats, zone: ZoneInfo) -> tuple[Ints, list[datetime]]:
+    """The instants of faces that are in the order taken, and those at which the clock left the
+    zone's time.
     """
-    order = _order_taken(times, counters)
-    walls, values = times[order], values[order]
     interval, instants = _usual_interval(walls), instants_of(walls, zone)
     is_repeated = instants_of(walls, zone, fold=1) > instants
     repeated = np.flatnonzero(is_repeated)
@@ -58,12 +59,11 @@ def place_readings(
     steps = _unexplained_steps(instants, is_repeated)
     for step in steps:
         _keep_apart(instants, step)
-    disagreements = [face(int(walls[step])) for step in steps]
-    times[order] = instants
-    return disagreements
+    return instants, [face(int(walls[step])) for step in steps]
 
 
-def _order_taken(walls: Ints, counters: Floats | None) -> Ints | slice:
+def order_taken(walls: Ints, counters: Floats | None) -> Ints | slice:
+    """`counters` are the transmitter's own seconds, which no clock change touches."""
     is_newest_first = np.sum(walls[1:] < walls[:-1]) > np.sum(walls[1:] > walls[:-1])
     rows = slice(None, None, -1 if is_newest_first else 1)
     if counters is None:

@@ -4,15 +4,18 @@ import re
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from datetime import date
+from functools import cache
 from typing import NamedTuple
 
+from babel.dates import get_month_names
+
 from glycast.domain.errors import InvalidInputError
-from glycast.formats.vendors.cells import quoted
+from glycast.formats.vendors.cells import quoted, word
 from glycast.formats.vendors.options import DateOrder
 
 _UNIX_EPOCH = date(1970, 1, 1).toordinal()
-_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
-_FIELD = r"(\d{1,4}|[a-z]{3,9})"
+_LANGUAGES = ("en", "de", "es", "fr", "it", "nl", "pt", "ro", "sv")
+_FIELD = r"(\d{1,4}|[^\W\d_]{3,10})"
 _DATE = re.compile(rf"{_FIELD}[-/., 年]+{_FIELD}[-/., 月]+(\d{{1,4}})[-t.,_ 日]*")
 _NAMES = {
     DateOrder.DMY: "day first (DMY)",
@@ -58,8 +61,19 @@ def _day_number(year: str, month: str, day: str) -> int:
     full_year = int(year) + (2000 if len(year) == 2 else 0)
     if not 1900 <= full_year < 2200:
         raise ValueError
-    month_number = _MONTHS.index(month[:3]) + 1 if month.isalpha() else int(month)
+    month_number = _months().get(word(month), 0) if month.isalpha() else int(month)
     return date(full_year, month_number, int(day)).toordinal() - _UNIX_EPOCH
+
+
+@cache
+def _months() -> dict[str, int]:
+    names = (
+        (word(name), number)
+        for language in _LANGUAGES
+        for width in ("abbreviated", "wide")
+        for number, name in get_month_names(width, locale=language).items()
+    )
+    return dict(names) | {"sept": 9, "mrz": 3}
 
 
 def settle_order(

@@ -5,12 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
 from typing import IO, TextIO
-from zoneinfo import ZoneInfo
 
 from charset_normalizer import from_bytes
 
-from glycast.domain.entries import Dose, DoseKind, Meal
 from glycast.domain.errors import InvalidInputError, TooLargeError
+from glycast.domain.glucose import Unit
 from glycast.domain.time import Instant
 from glycast.formats.vendors import (
     actiware,
@@ -23,20 +22,29 @@ from glycast.formats.vendors import (
     juggluco,
     libre_desktop,
     libreview,
+    mysugr,
     nightscout,
+    own_csv,
     own_export,
     plain,
+    tandem,
     tidepool,
     xdrip,
 )
 from glycast.formats.vendors.clock import Clock
-from glycast.formats.vendors.findings import FileContents, Findings, Room, storable
+from glycast.formats.vendors.contents import DeviceRows, FileContents
+from glycast.formats.vendors.findings import Findings, Room, storable
+from glycast.formats.vendors.headers import Row, has_moment
 from glycast.formats.vendors.options import MAX_RECORD_CHARACTERS, ImportOptions
-from glycast.formats.vendors.tables import find_table
+from glycast.formats.vendors.repeats import drop_repeats
+from glycast.formats.vendors.tables import UNKNOWN_TABLE, Table, TableFormat, find_table
 
 # The most particular first: several have columns that the plain table would take.
 TABLE_FORMATS = (
     actiware.FORMAT,
+    own_csv.FORMAT,
+    tandem.FORMAT,
+    mysugr.FORMAT,
     libreview.FORMAT,
     libre_desktop.FORMAT,
     clarity.FORMAT,
@@ -54,11 +62,12 @@ JSON_FORMATS = (tidepool.JSON, nightscout.JSON)
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252"]
 _SAMPLE_BYTES = 2**18
+_MOST_TABLES = 2 * archives.MAX_MEMBERS
 _DOCUMENTS_TO_RECOGNISE = 20
 _UNKNOWN = (
     "The file is in no format that Glycast knows. It reads exports of LibreView, Libre desktop, "
-    "Clarity, CareLink, iPro2, Glooko, Tidepool, xDrip+, Juggluco, Nightscout and Actiware, "
-    "and a table with a column named time and one named glucose."
+    "Clarity, CareLink, iPro2, Tandem Source, Glooko, Tidepool, mySugr, xDrip+, Juggluco, "
+    "Nightscout, Actiware and Glycast, and a table with a column named time and one named glucose."
 )
 
 
@@ -68,33 +77,35 @@ class Export:
     # Members of a ZIP that are in no known format.
     unread: list[str]
 
+    @property
+    def devices(self) -> list[DeviceRows]:
+        return [device for file in self.files for device in file.devices]
+
 
 def read_export(
-    file: IO[bytes], name: str, options: ImportOptions, zone: ZoneInfo, now: Instant
+    file: IO[bytes], name: str, options: ImportOptions, own_unit: Unit, now: Instant
 ) -> Export:
-    """`zone` is that of local times. Raises a RefusalError rather than guess."""
+    """`own_unit` is the one that the patient reads. Raises a RefusalError rather than guess."""
     if not file.read(1):
         raise InvalidInputError("The file is empty.")
     file.seek(0)
     in_zip = archives.is_zip(file)
-    upload = _Upload(options, now, in_zip)
+    upload = _Upload(options, own_unit, now, in_zip)
     unpacking = archives.Unpacking(own_export.is_other_table)
     try:
         for member, content in unpacking.files(file) if in_zip else [(name, file)]:
             upload.read(storable(member[-200:]), content)
     except archives.DAMAGE:
         raise InvalidInputError("The ZIP is damaged or cut short. Download it again.") from None
-    files = upload.settled(zone)
-    _check_not_empty(files)
-    _drop_repeated_meals(files)
-    for contents in files:
-        _drop_passing_rates(contents)
-    return Export(files, upload.unread)
+    export = Export(upload.settled(), upload.unread)
+    _check_not_empty(export.files)
+    drop_repeats(export.devices)
+    return export
 
 
 class _Upload:
-    def __init__(self, options: ImportOptions, now: Instant, in_zip: bool) -> None:
-        self._options, self._now, self._room = options, now, Room()
+    def __init__(self, options: ImportOptions, own_unit: Unit, now: Instant, in_zip: bool) -> None:
+        self._options, self._own_unit, self._now, self._room = options, own_unit, now, Room()
         self._found: list[Findings] = []
         # Glooko's small files have too few dates to settle their order alone.
         self._glooko_clock = Clock(options.date_order, now)
@@ -113,12 +124,12 @@ class _Upload:
         finally:
             text.detach()
 
-    def settled(self, zone: ZoneInfo) -> list[FileContents]:
+    def settled(self) -> list[FileContents]:
         files = []
         while self._found:
             found = self._found.pop(0)
             try:
-                files.append(found.settled(zone))
+                files.append(found.settled())
             except InvalidInputError as refusal:
                 raise self._naming(found.name, refusal) from None
         return files
@@ -126,11 +137,19 @@ class _Upload:
     def _read_table(self, name: str, start: str, rest: TextIO) -> bool:
         start += rest.readline(MAX_RECORD_CHARACTERS)
         is_text = "\n" in start or len(start) < _SAMPLE_BYTES
-        lines = chain(io.StringIO(start), _lines(rest))
+        lines = chain(io.StringIO(start), chain.from_iterable(_blocks_of_lines(rest)))
         if not is_text or not (recognised := find_table(lines, TABLE_FORMATS)):
             return False
         table_format, table = recognised
-        table_format.read(table, self._begin(name, table_format.name))
+        found = self._begin(name, table_format.name)
+        table_format.read(table, found)
+        while following := table.following():
+            table = following
+            known = (each for each in TABLE_FORMATS if each.recognises(table.header))
+            table_format = next(known, TableFormat(found.format, bool, _leave_out))
+            # The tables of one file write their dates alike.
+            found = self._begin(name, table_format.name, found.clock)
+            table_format.read(table, found)
         return True
 
     def _read_json(self, name: str, start: str, rest: TextIO) -> bool:
@@ -144,10 +163,15 @@ class _Upload:
                 return True
         return False
 
-    def _begin(self, name: str, format_name: str) -> Findings:
-        is_glooko = format_name == glooko.FORMAT.name
-        clock = self._glooko_clock if is_glooko else Clock(self._options.date_order, self._now)
-        self._found.append(Findings(name, format_name, clock, self._options.unit, self._room))
+    def _begin(self, name: str, format_name: str, clock: Clock | None = None) -> Findings:
+        if len(self._found) == _MOST_TABLES:
+            raise TooLargeError(f"An import takes at most {_MOST_TABLES:,} tables.")
+        if format_name == glooko.FORMAT.name:
+            clock = self._glooko_clock
+        clock = clock or Clock(self._options.date_order, self._now)
+        clock.unstated_offset = None
+        units = (self._options.unit, self._own_unit)
+        self._found.append(Findings(name, format_name, clock, *units, self._room))
         return self._found[-1]
 
     def _naming(self, name: str, refusal: InvalidInputError) -> InvalidInputError:
@@ -162,38 +186,29 @@ def _as_text(file: IO[bytes]) -> io.TextIOWrapper:
     return io.TextIOWrapper(file, best.encoding if best else "utf-8", errors="replace")
 
 
-def _lines(text: TextIO) -> Iterator[str]:
-    while line := text.readline(MAX_RECORD_CHARACTERS):
-        if len(line) == MAX_RECORD_CHARACTERS:
+def _blocks_of_lines(text: TextIO) -> Iterator[list[str]]:
+    while block := text.read(_SAMPLE_BYTES):
+        rest_of_line = text.readline(MAX_RECORD_CHARACTERS)
+        if len(rest_of_line) == MAX_RECORD_CHARACTERS:
             raise TooLargeError("A line may be at most 1 MiB long.")
-        yield line
+        yield io.StringIO(block + rest_of_line).readlines()
+
+
+def _leave_out(table: Table, found: Findings) -> None:
+    def read_row(row: Row) -> None:
+        if not has_moment(row):
+            raise ValueError("time: is missing")
+        found.leave_out(UNKNOWN_TABLE)
+
+    table.read(read_row, found, any_width=True)
 
 
 def _check_not_empty(files: list[FileContents]) -> None:
     if not files:
         raise InvalidInputError(_UNKNOWN)
-    if any(len(file.times) or file.entries for file in files):
+    if any(file.devices for file in files):
         return
     message = f"The file ({files[0].format}) holds no readings, meals or doses that can be read."
     if first := next((file.rejected[0] for file in files if file.rejected), None):
         message += f" Row {first.row}: {first.reason}"
     raise InvalidInputError(message)
-
-
-def _drop_repeated_meals(files: list[FileContents]) -> None:
-    """A meal can be in a food diary and, as bare carbs, in the bolus calculator's record too."""
-    entries = (found.entry for file in files for found in file.entries)
-    meals = (entry for entry in entries if isinstance(entry, Meal))
-    bare = {bare for meal in meals if (bare := Meal(meal.time, meal.carbs_g)) != meal}
-    for file in files:
-        file.entries = [each for each in file.entries if each.own_id or each.entry not in bare]
-
-
-def _drop_passing_rates(file: FileContents) -> None:
-    """Where times are whole minutes, a rate that ran for moments shares one with the next."""
-    entries = (found.entry for found in file.entries)
-    rates = [e for e in entries if isinstance(e, Dose) and e.kind is DoseKind.BASAL_RATE]
-    brief = {rate for rate in rates if rate.duration_minutes in (0, 1)}
-    lasting_from = {rate.time for rate in rates if rate not in brief}
-    passing = {rate for rate in brief if rate.time in lasting_from}
-    file.entries = [found for found in file.entries if found.entry not in passing]

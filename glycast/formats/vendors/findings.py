@@ -4,61 +4,29 @@ import re
 import unicodedata
 from array import array
 from collections import Counter
-from dataclasses import dataclass, field, replace
-from typing import NamedTuple
-from zoneinfo import ZoneInfo
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
 
 import numpy as np
-from numpy.typing import NDArray
 
 from glycast.domain.entries import Dose, DoseKind, Entry, Event, EventKind, Meal
 from glycast.domain.errors import InvalidInputError, TooLargeError
 from glycast.domain.glucose import Unit, checked_mg_dl
 from glycast.domain.time import DAY, MINUTE
 from glycast.formats.vendors import cells
-from glycast.formats.vendors.clock import Clock, Ints, Stamp
-from glycast.formats.vendors.clock_changes import Floats, instants_of, place_readings
-from glycast.formats.vendors.options import (
-    MAX_ENTRIES,
-    MAX_READINGS,
-    MOST_REJECTIONS_LISTED,
-    DateOrder,
-)
+from glycast.formats.vendors.clock import Clock, Stamp
+from glycast.formats.vendors.clock_changes import Floats, order_taken
+from glycast.formats.vendors.contents import DeviceRows, FileContents, FoundEntry, RejectedRow
+from glycast.formats.vendors.options import MAX_ENTRIES, MAX_READINGS, MOST_REJECTIONS_LISTED
+from glycast.formats.vendors.placing import at_time
 from glycast.formats.vendors.units import only_highs_of_mmol_l, settle_unit
 
+_LONGEST_DEVICE = 100
+# Five years of ten-day sensors are under 200. A column with more names holds something else.
+_MOST_DEVICES = 1000
 _LONGEST_NOTE = 2000
 _CONTROLS = re.compile(r"[\0-\x08\x0b-\x1f\x7f-\x9f]")
-
-
-class RejectedRow(NamedTuple):
-    # The line of a table, or the place in a JSON list, from 1.
-    row: int
-    reason: str
-
-
-class FoundEntry(NamedTuple):
-    row: int
-    entry: Entry
-    # The app's own id, which tells two equal entries apart.
-    own_id: str | None
-
-
-@dataclass(slots=True)
-class FileContents:
-    name: str
-    format: str
-    # The readings, oldest first, with the row of each.
-    times: Ints
-    mg_dl: Floats
-    rows: NDArray[np.int32]
-    entries: list[FoundEntry]
-    unit: Unit | None
-    date_order: DateOrder | None
-    has_local_times: bool
-    rejected: list[RejectedRow]
-    rejected_count: int
-    left_out: Counter[str]
-    notes: list[str]
 
 
 @dataclass(slots=True)
@@ -67,6 +35,7 @@ class Room:
 
     readings: int = MAX_READINGS
     entries: int = MAX_ENTRIES
+    devices: int = _MOST_DEVICES
 
 
 @dataclass
@@ -77,8 +46,12 @@ class Findings:
     format: str
     clock: Clock
     given_unit: Unit | None
+    # The unit that the patient reads.
+    own_unit: Unit
     room: Room
+    # The row being read, and the device that it names.
     row: int = 0
+    device: str = ""
     sensor_range_mg_dl: tuple[float, float] = (40, 400)
     counters: "array[float]" = field(default_factory=lambda: array("d"))
     notes: list[str] = field(default_factory=list)
@@ -86,7 +59,8 @@ class Findings:
     def __post_init__(self) -> None:
         self.stated_unit: Unit | None = None
         self._stamps, self._values, self._rows = array("q"), array("d"), array("i")
-        self._entries: list[FoundEntry] = []
+        self._device_numbers, self._device_of = {"": 0}, array("H")
+        self._entries: list[tuple[int, FoundEntry]] = []
         self._rejected: list[RejectedRow] = []
         self._rejected_count = 0
         self._left_out: Counter[str] = Counter()
@@ -97,24 +71,41 @@ class Findings:
         self.stated_unit = unit or self.stated_unit
 
     def reading(self, stamp: Stamp, value: float) -> None:
-        self.room.readings -= 1
+        self.readings([self.row], [stamp], [value], [self.device])
+
+    def readings(
+        self, rows: Sequence[int], stamps: list[Stamp], values: list[float], devices: list[str]
+    ) -> None:
+        self.room.readings -= len(stamps)
         if self.room.readings < 0:
             raise TooLargeError(f"An import takes at most {MAX_READINGS:,} readings.")
-        self._stamps.append(stamp)
-        self._values.append(value)
-        self._rows.append(self.row)
+        self._stamps.fromlist(stamps)
+        self._values.fromlist(values)
+        self._rows.extend(rows)
+        for device, run in groupby(devices):
+            self._device_of.fromlist([self._number_of(device)] * len(list(run)))
+
+    def _number_of(self, device: str) -> int:
+        if device not in self._device_numbers and self.room.devices:
+            self.room.devices -= 1
+            self._device_numbers[device] = len(self._device_numbers)
+        return self._device_numbers.get(device, 0)
 
     def add(self, entry: Entry, own_id: str | None = None) -> None:
         self.room.entries -= 1
         if self.room.entries < 0:
             raise TooLargeError(f"An import takes at most {MAX_ENTRIES:,} other entries.")
-        self._entries.append(FoundEntry(self.row, entry, own_id))
+        self._entries.append((self._number_of(self.device), FoundEntry(self.row, entry, own_id)))
 
     # One bad cell does not lose the others of its row, so these reject it themselves.
 
-    def meal(self, stamp: Stamp, carbs_g: str) -> None:
-        if grams := self._amount(carbs_g, "carbs"):
-            self.add(Meal(stamp, grams))
+    def meal(self, stamp: Stamp, carbs: str, heading: str = "") -> None:
+        if not (amount := self._amount(carbs, "carbs")):
+            return
+        if cells.is_in_exchanges(heading):
+            self.leave_out("meals in exchanges, whose grams the file does not give")
+        else:
+            self.add(Meal(stamp, amount))
 
     def dose(self, stamp: Stamp, kind: DoseKind, units: str) -> None:
         if amount := self._amount(units, "insulin"):
@@ -149,27 +140,22 @@ class Findings:
         if text := storable(text):
             self.add(Event(stamp, EventKind.NOTE, text=text))
 
-    def leave_out(self, what: str) -> None:
-        self._left_out[what] += 1
+    def leave_out(self, what: str, count: int = 1) -> None:
+        self._left_out[what] += count
 
     def reject(self, reason: str) -> None:
         self._rejected_count += 1
         if len(self._rejected) < MOST_REJECTIONS_LISTED:
             self._rejected.append(RejectedRow(self.row, reason))
 
-    def settled(self, zone: ZoneInfo) -> FileContents:
+    def settled(self) -> FileContents:
         """Raises if the date order or the unit is in doubt."""
         self.clock.settle()
         unit, mg_dl = self._in_mg_dl()
-        times, has_local_readings = self._reading_times(mg_dl, zone)
-        has_local_entries = self._settle_entries(zone)
-        order = np.argsort(times, kind="stable")
-        rows = np.asarray(self._rows, np.int32)
         return FileContents(
-            *(self.name, self.format, times[order], mg_dl[order], rows[order], self._entries),
+            *(self.name, self.format, list(self._devices(mg_dl))),
             unit=unit,
             date_order=self.clock.date_order,
-            has_local_times=has_local_readings or has_local_entries,
             rejected=self._rejected,
             rejected_count=self._rejected_count,
             left_out=self._left_out,
@@ -194,34 +180,35 @@ class Findings:
         values[is_low], values[is_high] = lowest, highest
         return unit, values.round(2, out=values)
 
-    def _reading_times(self, mg_dl: Floats, zone: ZoneInfo) -> tuple[Ints, bool]:
+    def _devices(self, mg_dl: Floats) -> Iterator[DeviceRows]:
         times, is_local = self.clock.walls(np.asarray(self._stamps, np.int64))
         del self._stamps
-        if not is_local.any():
-            return times, False
-        # A slice spares two copies of every array in the usual case.
-        local = slice(None) if is_local.all() else is_local
-        counters = np.asarray(self.counters, np.float64)[local] if self.counters else None
-        faces = times[local]
-        disagreements = place_readings(faces, mg_dl[local], counters, zone)
-        times[local] = faces
-        if disagreements:
-            self.notes.append(
-                f"The device's clock does not follow {zone.key} time at "
-                f"{disagreements[0]:%Y-%m-%d %H:%M} ({len(disagreements)} such in all), so two "
-                "runs of readings overlap there. If the device was in another zone, undo this "
-                "import and repeat it with timezone set."
+        # A device's local times and its instants are kept apart, each under a key of its own.
+        keys = np.asarray(self._device_of, np.uint16) * 2 + is_local
+        rows, counters = np.asarray(self._rows, np.int32), np.asarray(self.counters, np.float64)
+        entries = self._entries_by_key()
+        names = [" ".join(storable(name).split()) for name in self._device_numbers]
+        for key in sorted({*np.flatnonzero(np.bincount(keys)).tolist(), *entries}):
+            # A slice spares a copy of every array in the usual case.
+            own = slice(None) if (is_own := keys == key).all() else np.flatnonzero(is_own)
+            device = DeviceRows(
+                *(self.name, self.format, names[key // 2][:_LONGEST_DEVICE], bool(key % 2)),
+                *(times[own], mg_dl[own], rows[own], entries.get(key, [])),
             )
-        return times, True
+            has_counters = len(counters) and len(device.times)
+            order = order_taken(device.times, counters[own] if has_counters else None)
+            yield device.only(order, device.entries)
 
-    def _settle_entries(self, zone: ZoneInfo) -> bool:
-        stamps = np.array([found.entry.time for found in self._entries], np.int64)
+    def _entries_by_key(self) -> dict[int, list[FoundEntry]]:
+        stamps = np.array([found.entry.time for _, found in self._entries], np.int64)
         times, is_local = self.clock.walls(stamps)
-        times[is_local] = instants_of(times[is_local], zone)
-        for index, time in enumerate(times.tolist()):
-            row, entry, own_id = self._entries[index]
-            self._entries[index] = FoundEntry(row, replace(entry, time=time), own_id)
-        return bool(is_local.any())
+        by_key: dict[int, list[FoundEntry]] = {}
+        for (device, found), time, local in zip(
+            self._entries, times.tolist(), is_local.tolist(), strict=True
+        ):
+            settled = found._replace(entry=at_time(found.entry, time))
+            by_key.setdefault(device * 2 + local, []).append(settled)
+        return by_key
 
 
 def storable(text: str) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
 from typing import TypeAlias
 
 from glycast.domain.entries import Dose, DoseKind, Meal
@@ -10,7 +11,8 @@ from glycast.formats.insulin_kinds import kind_named
 from glycast.formats.vendors import cells
 from glycast.formats.vendors.clock import Stamp
 from glycast.formats.vendors.findings import Findings, storable
-from glycast.formats.vendors.tables import ABSENT, Header, Row, Table, TableFormat
+from glycast.formats.vendors.headers import ABSENT, Header, Row
+from glycast.formats.vendors.tables import Table, TableFormat
 
 _RowReader: TypeAlias = Callable[[Stamp, Row, Findings], None]
 
@@ -54,8 +56,10 @@ def _read(table: Table, found: Findings) -> None:
     found.clock.take_hints(cell for row in header.above for cell in row if _TITLE.search(cell))
     order = _order_as_exported(header)
     read_cells = _reader_for(Header([header[column] for column in order]), found)
+    serial = header.find_like("seri[ae]")
 
     def read_row(row: Row) -> None:
+        found.device = row[serial]
         row = [row[column] for column in order]
         read_cells(found.clock.stamp(row[0]), row, found)
 
@@ -77,15 +81,15 @@ def _reader_for(header: Header, found: Findings) -> _RowReader:
     if header.unit(1) and width <= 5:
         return lambda stamp, row, found: found.meter(stamp, row[1], header.unit(1))
     if header.find("carbsinput", "bloodglucoseinput") != ABSENT or (header.unit(2) and width >= 9):
-        return _bolus
+        return partial(_bolus, header[3])
     if header.has("rate") or ("%" in header[3] and width >= 7):
         return _basal
     if width >= 8 and cells.is_in_grams(header[2]):
         return _food
     if width == 4 and "insul" in header.names[3] and "(" not in header[3]:
         return _injection
-    if width == 2 and cells.is_in_grams(header[1]):
-        return lambda stamp, row, found: found.meal(stamp, row[1])
+    if width == 2 and (cells.is_in_grams(header[1]) or cells.is_in_exchanges(header[1])):
+        return lambda stamp, row, found: found.meal(stamp, row[1], header[1])
     if width == 2:
         return lambda stamp, row, found: found.note(stamp, row[1])
     return lambda stamp, row, found: found.leave_out("daily totals, alarms, exercise and medicines")
@@ -102,10 +106,10 @@ def _sensor_reader(header: Header, found: Findings) -> _RowReader:
     return read_cells
 
 
-def _bolus(stamp: Stamp, row: Row, found: Findings) -> None:
+def _bolus(carbs_heading: str, stamp: Stamp, row: Row, found: Findings) -> None:
     # The delivered amount includes the initial and extended ones that follow it.
     found.dose(stamp, DoseKind.BOLUS, row[5])
-    found.meal(stamp, row[3])
+    found.meal(stamp, row[3], carbs_heading)
 
 
 def _basal(stamp: Stamp, row: Row, found: Findings) -> None:

@@ -2,7 +2,8 @@
 
 from glycast.formats.vendors import cells
 from glycast.formats.vendors.findings import Findings
-from glycast.formats.vendors.tables import Header, Row, Table, TableFormat
+from glycast.formats.vendors.headers import Header, Row
+from glycast.formats.vendors.tables import Table, TableFormat
 
 
 def _recognises(header: Header) -> bool:

@@ -4,7 +4,8 @@ from glycast.domain.entries import DoseKind
 from glycast.formats.insulin_kinds import kind_named, kinds_mentioned
 from glycast.formats.vendors import cells
 from glycast.formats.vendors.findings import Findings
-from glycast.formats.vendors.tables import ABSENT, Header, Row, Table, TableFormat
+from glycast.formats.vendors.headers import ABSENT, Header, Row
+from glycast.formats.vendors.tables import SensorColumns, Table, TableFormat
 
 # Labels are the user's own, cut to 11 bytes. These begin the defaults of several languages.
 _CARBS = ("carb", "kohlenhydra", "koolhydra", "kolhydra", "glucides", "weglowodan")
@@ -29,7 +30,7 @@ def _read(table: Table, found: Findings) -> None:
     def read_row(row: Row) -> None:
         stamp = found.clock.stamp(row[time])
         if glucose != ABSENT:
-            return found.reading(stamp, cells.glucose(row[glucose]))
+            raise ValueError("glucose: is missing")
         said = cells.word(row[label])
         if said.startswith(_CARBS):
             found.meal(stamp, row[value])
@@ -38,7 +39,8 @@ def _read(table: Table, found: Findings) -> None:
         else:
             found.leave_out("amounts whose label names neither carbs nor insulin")
 
-    table.read(read_row, found)
+    sensor = SensorColumns(time, glucose, (table.header.find("sensorid"),))
+    table.read(read_row, found, sensor=None if glucose == ABSENT else sensor)
 
 
 def _names_insulin(label: str) -> bool:

@@ -2,8 +2,9 @@
 
 from glycast.formats.vendors import libre_records
 from glycast.formats.vendors.findings import Findings
+from glycast.formats.vendors.headers import ABSENT, Header
 from glycast.formats.vendors.libre_records import Columns
-from glycast.formats.vendors.tables import Header, Table, TableFormat
+from glycast.formats.vendors.tables import Table, TableFormat
 
 _LAYOUT = Columns(
     time=1,
@@ -19,21 +20,18 @@ _LAYOUT = Columns(
 )
 
 
-def _is_english(header: Header) -> bool:
-    return header.has("time", "historicglucose") or header.has("time", "recordtype", "scanglucose")
-
-
 def _recognises(header: Header) -> bool:
-    is_translation = header.names[0] == "id" and libre_records.is_translation(header, _LAYOUT)
-    return _is_english(header) or is_translation
+    named = libre_records.named_columns(header)
+    is_named = ABSENT not in (named.time, named.history, named.scan)
+    is_english = header.has("time", "historicglucose") or header.has(
+        "time", "recordtype", "scanglucose"
+    )
+    is_in_order = header.names[0] == "id" and libre_records.is_in_order(header, _LAYOUT)
+    return is_named or is_english or is_in_order
 
 
 def _read(table: Table, found: Findings) -> None:
-    if _is_english(table.header):
-        columns = libre_records.english_columns(table.header, table.header.find("time"))
-    else:
-        columns = libre_records.translated_columns(table.header, _LAYOUT, found)
-    libre_records.read_records(table, columns, found)
+    libre_records.read_records(table, libre_records.columns_of(table.header, _LAYOUT), found)
 
 
 FORMAT = TableFormat("FreeStyle Libre desktop text", _recognises, _read)

@@ -2,10 +2,12 @@
 
 from glycast.formats.vendors import libre_records
 from glycast.formats.vendors.findings import Findings
+from glycast.formats.vendors.headers import ABSENT, TIME_NAMES, Header
 from glycast.formats.vendors.libre_records import Columns
-from glycast.formats.vendors.tables import ABSENT, Header, Table, TableFormat
+from glycast.formats.vendors.tables import Table, TableFormat
 
-_TIME = ("devicetimestamp", "metertimestamp")
+_DEVICE = ("device", "meter", "gerat", "appareil", "dispositivo", "apparaat", "设备", "裝置")
+_SERIAL = "seri[ae]|序列|序號"
 _LAYOUT = Columns(
     time=2,
     history=4,
@@ -21,23 +23,23 @@ _LAYOUT = Columns(
 )
 
 
-def _is_english(header: Header) -> bool:
-    is_libre = header.has("historicglucose") or header.has("recordtype")
-    return is_libre and header.find(*_TIME, "serialnumber") != ABSENT
-
-
 def _recognises(header: Header) -> bool:
-    return _is_english(header) or libre_records.is_translation(header, _LAYOUT)
+    named = libre_records.named_columns(header)
+    has_serial = header.find_like(_SERIAL) != ABSENT
+    has_stamp = named.time not in (ABSENT, header.find(*TIME_NAMES))
+    is_libre = header.has("historicglucose") or header.has("recordtype")
+    is_libre |= ABSENT not in (named.history, named.scan)
+    return (is_libre and (has_serial or has_stamp)) or libre_records.is_in_order(header, _LAYOUT)
 
 
 def _read(table: Table, found: Findings) -> None:
     header = table.header
     # "Generated on" follows the account's date order.
     found.clock.take_hints(cell for row in header.above for cell in row if "UTC" in cell)
-    if _is_english(header):
-        columns = libre_records.english_columns(header, header.find(*_TIME))
-    else:
-        columns = libre_records.translated_columns(header, _LAYOUT, found)
+    device = (header.find(*_DEVICE), header.find_like(_SERIAL))
+    if libre_records.is_in_order(header, _LAYOUT):
+        device = (0, 1)
+    columns = libre_records.columns_of(header, _LAYOUT)._replace(device=device)
     libre_records.read_records(table, columns, found)
 
 

@@ -11,8 +11,9 @@ from glycast.formats.nightscout.fields import OWN_ID_FIELDS, own_id
 from glycast.formats.nightscout.treatments import read_treatment
 from glycast.formats.vendors import cells
 from glycast.formats.vendors.findings import Findings
+from glycast.formats.vendors.headers import Header, Row
 from glycast.formats.vendors.json_lists import Document, JsonFormat
-from glycast.formats.vendors.tables import Header, Row, Table, TableFormat
+from glycast.formats.vendors.tables import Table, TableFormat
 
 # What /api/v1/entries.csv answers, without a header.
 _HEADERLESS = ("dateString", "date", "sgv", "direction", "device")

@@ -1,26 +1,19 @@
 """The timeline in Glycast's own export: a ZIP with a file of JSON Lines for each table."""
 
 import re
-from dataclasses import replace
 from functools import cache, partial
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from glycast.domain.entries import ActivityEpoch, Dose, Event, Meal, Reading, Sleep
+from glycast.domain.entries import ENTRY_TYPES, Reading
 from glycast.domain.glucose import Unit
 from glycast.formats.vendors.findings import Findings, storable
 from glycast.formats.vendors.json_lists import Document, JsonFormat
+from glycast.formats.vendors.placing import at_time
 
 _MEMBER = re.compile(r"(?:^|/)(?:tables/(\w+)\.jsonl|glycast-export\.json)$")
-_KINDS: dict[str, type] = {
-    "readings": Reading,
-    "meals": Meal,
-    "doses": Dose,
-    "activity": ActivityEpoch,
-    "sleep": Sleep,
-    "events": Event,
-}
+_KINDS: dict[str, type] = {"readings": Reading, **ENTRY_TYPES}
 
 
 def is_other_table(member: str) -> bool:
@@ -50,7 +43,7 @@ def _read_row(kind: type, row: Document, found: Findings) -> None:
         return found.reading(found.clock.at_instant(time), mg_dl)
     entry = _validated(kind, {k: storable(v) if type(v) is str else v for k, v in row.items()})
     own_id = str(row["id"]) if "id" in row else None
-    found.add(replace(entry, time=found.clock.at_instant(entry.time)), own_id)
+    found.add(at_time(entry, found.clock.at_instant(entry.time)), own_id)
 
 
 def _validated(kind: type, values: object) -> Any:

@@ -5,17 +5,18 @@ from typing import NamedTuple
 
 from glycast.domain.entries import DoseKind
 from glycast.domain.errors import InvalidInputError
+from glycast.formats.insulin_kinds import kind_named
 from glycast.formats.vendors import cells
+from glycast.formats.vendors.clock import Stamp
 from glycast.formats.vendors.findings import Findings
-from glycast.formats.vendors.tables import ABSENT, Header, Row, Table, TableFormat
+from glycast.formats.vendors.headers import ABSENT, DATE_NAMES, TIME_NAMES, Header, Row
+from glycast.formats.vendors.tables import Table, TableFormat
 
 _MOMENT = (
     *("timeutc", "timestamputc", "datetimeutc", "utc", "utctime", "timestamp", "datetime"),
     *("dateandtime", "localtime", "timelocal", "displaytime", "devicetimestamp", "zeitstempel"),
     *("eventdatetime", "unixtime", "epoch", "ts"),
 )
-_DATE = ("date", "day", "datum", "fecha", "data")
-_TIME = ("time", "zeit", "uhrzeit", "hora", "heure", "tijd", "ora")
 _GLUCOSE = (
     *("sensorglucose", "cgm", "cgmglucose", "sgv", "glucose", "glucosevalue", "glucoselevel"),
     *("glucosereading", "gl", "bg", "bloodglucose", "bloodsugar", "glukose", "glukosewert"),
@@ -24,7 +25,7 @@ _GLUCOSE = (
 # Names that could be of any measurement, unless a type column says which.
 _ANY_VALUE = ("reading", "value")
 _SENSOR_TYPES = ("", "glucose", "cgm", "sgv", "egv", "cbg", "sensor", "sensorglucose", "bg")
-_METER_TYPES = re.compile("calib|meter|finger|smbg|mbg|scan")
+_METER_TYPES = re.compile("calib|meter|finger|smbg|mbg|bgcheck")
 _CARBS = ("carbs", "carbsg", "carbohydrates", "carbohydratesg", "cho")
 _DOSES = {
     DoseKind.BOLUS: ("bolus", "bolusu", "bolusunits", "bolusinsulin", "rapidactinginsulin"),
@@ -44,13 +45,15 @@ class _Columns(NamedTuple):
     person: int = ABSENT
     type: int = ABSENT
     carbs: int = ABSENT
+    notes: int = ABSENT
+    device: int = ABSENT
     doses: tuple[tuple[DoseKind, int], ...] = ()
 
 
 def _time_columns(header: Header) -> tuple[int, ...]:
     if (moment := header.find(*_MOMENT)) != ABSENT:
         return (moment,)
-    return tuple(at for at in (header.find(*_DATE), header.find(*_TIME)) if at != ABSENT)
+    return tuple(at for at in (header.find(*DATE_NAMES), header.find(*TIME_NAMES)) if at != ABSENT)
 
 
 def _glucose_column(header: Header) -> int:
@@ -74,6 +77,8 @@ def _named_columns(header: Header) -> _Columns:
         type=header.find("type", "eventtype", "event", "kind", "metric", "measurement"),
         person=header.find(*_PERSON),
         carbs=header.find(*_CARBS, where=lambda name: "(" not in name or cells.is_in_grams(name)),
+        notes=header.find("notes", "note", "notiz", "notizen", "comment", "remark"),
+        device=header.find("sensorid", "transmitterid", "serialnumber", "deviceid", "device"),
         doses=tuple(doses.items()),
     )
 
@@ -86,8 +91,9 @@ def _is_headerless(header: Header) -> bool:
 
 
 def _recognises(header: Header) -> bool:
-    is_named = bool(_time_columns(header)) and _glucose_column(header) != ABSENT
-    return is_named or _is_headerless(header)
+    at = _named_columns(header)
+    has_amounts = bool(at.doses) or max(at.glucose, at.carbs) != ABSENT
+    return (bool(at.time) and has_amounts) or _is_headerless(header)
 
 
 class _Rows:
@@ -103,25 +109,31 @@ class _Rows:
         stamp = found.clock.stamp(when)
         if at.person != ABSENT:
             self._check_one_person(row[at.person].strip())
+        found.device = row[at.device]
         for kind, column in at.doses:
             if row[column]:
-                found.dose(stamp, kind, row[column])
+                is_untold = kind is DoseKind.UNKNOWN
+                found.dose(stamp, _kind_of(row[at.type]) if is_untold else kind, row[column])
         if row[at.carbs]:
             found.meal(stamp, row[at.carbs])
-        if value and row[at.type] and not self._is_sensor(cells.word(row[at.type])):
-            found.leave_out("rows whose type is not a sensor's glucose")
-        elif value:
-            if unit := cells.unit_in(value) or cells.unit_in(row[at.unit]):
-                found.state_unit(unit)
-                value = cells.without_unit(value)
-            found.reading(stamp, cells.glucose(value))
-        else:
-            found.leave_out("rows without glucose")
+        if row[at.notes]:
+            found.note(stamp, row[at.notes])
+        if value:
+            self._read_glucose(stamp, value, row)
+        elif not any(row[column] for column in (at.carbs, at.notes, *dict(at.doses).values())):
+            found.leave_out("rows without glucose, carbs or insulin")
 
-    def _is_sensor(self, row_type: str) -> bool:
-        if self._is_any_value:
-            return row_type in _SENSOR_TYPES
-        return not _METER_TYPES.search(row_type)
+    def _read_glucose(self, stamp: Stamp, value: str, row: Row) -> None:
+        found, row_type = self._found, cells.word(row[self._at.type])
+        if unit := cells.unit_in(value) or cells.unit_in(row[self._at.unit]):
+            value = cells.without_unit(value)
+        if row_type and _METER_TYPES.search(row_type):
+            found.meter(stamp, value, unit or found.stated_unit)
+        elif "scan" in row_type or (self._is_any_value and row_type not in _SENSOR_TYPES):
+            found.leave_out("rows whose type is not a sensor's glucose")
+        else:
+            found.state_unit(unit)
+            found.reading(stamp, cells.glucose(value))
 
     def _check_one_person(self, person: str) -> None:
         """An id that the first two rows share is a person's, and not a row's."""
@@ -134,6 +146,14 @@ class _Rows:
             )
 
 
+def _kind_of(row_type: str) -> DoseKind:
+    """A pump's basal insulin is no injection of long-acting, though both are called basal."""
+    said = cells.word(row_type)
+    if "basal" in said:
+        return DoseKind.UNKNOWN
+    return DoseKind.BOLUS if said == "smb" else kind_named(said)
+
+
 def _read(table: Table, found: Findings) -> None:
     header, is_headerless = table.header, _is_headerless(table.header)
     at = _Columns((0,), 1) if is_headerless else _named_columns(header)
@@ -144,10 +164,10 @@ def _read(table: Table, found: Findings) -> None:
         found.clock.unstated_offset = 0
     used = {at.carbs, *(column for _, column in at.doses)}
     for column, name in enumerate(header.names):
-        if column not in used and re.search("insul|bolus|basal|carb", name):
+        if column not in used and re.search("insul|bolus|basal|carb|keton", name):
             found.notes.append(f"The column {cells.quoted(header[column])} was not read.")
     table.read(
-        _Rows(at, header.names[at.glucose] in _ANY_VALUE, found).read,
+        _Rows(at, cells.column_name(header[at.glucose]) in _ANY_VALUE, found).read,
         found,
         with_header=is_headerless,
     )

@@ -11,14 +11,16 @@ from glycast.formats.insulin_kinds import kind_named
 from glycast.formats.vendors import cells
 from glycast.formats.vendors.clock import Stamp
 from glycast.formats.vendors.findings import Findings, storable
+from glycast.formats.vendors.headers import Header, Row
 from glycast.formats.vendors.json_lists import Document, JsonFormat
-from glycast.formats.vendors.tables import Header, Row, Table, TableFormat
+from glycast.formats.vendors.tables import Table, TableFormat
 
 _OWN_FIELDS = ("uploadId", "deviceId", "deviceTime", "timezoneOffset")
 _FIELDS = (
     *("type", "subType", "time", "localTime", "units", "value", "normal", "extended", "bolus"),
     *("deliveryType", "rate", "duration", "carbInput", "carbUnits", "name", "nutrition", "dose"),
     *("formulation", "nutrition.carbohydrate", "nutrition.carbohydrate.net", "dose.total"),
+    "deviceId",
 )
 _LONGEST_NESTED_TEXT = 2000
 
@@ -89,10 +91,7 @@ def _wizard(stamp: Stamp, datum: Document, found: Findings) -> None:
     # Some exports embed the bolus in place of listing it.
     if bolus_time := _text(datum, "bolus.time"):
         _bolus(found.clock.stamp(bolus_time), datum, found, within="bolus.")
-    if cells.word(_text(datum, "carbUnits")) == "exchanges":
-        found.leave_out("meals in exchanges, whose grams the file does not give")
-    else:
-        found.meal(stamp, _text(datum, "carbInput"))
+    found.meal(stamp, _text(datum, "carbInput"), _text(datum, "carbUnits"))
 
 
 def _food(stamp: Stamp, datum: Document, found: Findings) -> None:
@@ -127,6 +126,7 @@ _READERS = {
 def _read_datum(datum: Document, found: Findings) -> None:
     found.clock.unstated_offset = 0
     kind = cells.word(_text(datum, "type"))
+    found.device = _text(datum, "deviceId")
     if read := _READERS.get(kind):
         read(found.clock.stamp(_text(datum, "time")), datum, found)
     elif "exportError" in datum:

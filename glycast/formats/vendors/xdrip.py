@@ -5,7 +5,8 @@ from glycast.domain.glucose import Unit
 from glycast.formats.nightscout.entries import XDRIP_ERROR_MG_DL
 from glycast.formats.vendors import cells
 from glycast.formats.vendors.findings import Findings
-from glycast.formats.vendors.tables import Header, Row, Table, TableFormat
+from glycast.formats.vendors.headers import Header, Row
+from glycast.formats.vendors.tables import Table, TableFormat
 
 _UNTOLD_KINDS = (
     "xDrip+ exports long-acting insulin in its BOLUS column too, so these doses are of unknown "

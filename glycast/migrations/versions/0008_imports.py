@@ -1,8 +1,31 @@
-"""Imports and photos."""
+"""Imports remember their rows and zones."""
+
+import sqlalchemy as sa
+from alembic import op
 
 revision = "0008"
 down_revision = "0007"
 
 
 def upgrade() -> None:
-    pass
+    op.add_column("imports", sa.Column("timezone", sa.Text()))
+    op.add_column("imports", sa.Column("stretches", sa.JSON(), nullable=False, server_default="[]"))
+    op.add_column("imports", sa.Column("as_read", sa.JSON()))
+    op.create_table(
+        "import_rows",
+        sa.Column(
+            "import_id",
+            sa.Text(),
+            sa.ForeignKey("imports.id", ondelete="CASCADE"),
+            primary_key=True,
+        ),
+        sa.Column("number", sa.Integer(), primary_key=True),
+        _patient_key(),
+        sa.Column("time", sa.BigInteger(), nullable=False),
+        sa.Column("deflated", sa.LargeBinary(), nullable=False),
+    )
+
+
+def _patient_key() -> sa.Column[int]:
+    owner = sa.ForeignKey("users.key", ondelete="CASCADE")
+    return sa.Column("patient_key", sa.Integer(), owner, nullable=False, index=True)

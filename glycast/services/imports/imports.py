@@ -1,10 +1,7 @@
-"""Taking in a vendor's file, and asking for an import to be undone. `import_jobs` does the work."""
+"""Taking in a vendor's file, and asking for a move or an undo. `import_jobs` does the work."""
 
 import hashlib
 import io
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import asdict, replace
 from typing import IO, Any
 
@@ -13,18 +10,20 @@ from sqlalchemy import Connection
 from glycast.domain.errors import ConflictError, InvalidInputError, NotFoundError, TooLargeError
 from glycast.domain.ids import new_id
 from glycast.domain.jobs import JobKind
-from glycast.domain.time import HOUR, now
+from glycast.domain.time import MINUTE, now
 from glycast.domain.users import Patient, checked_timezone
 from glycast.formats.vendors.options import MAX_FILE_BYTES, ImportOptions
 from glycast.services.jobs.jobs import check_queue_has_room
 from glycast.storage.accounts import users
 from glycast.storage.engine.database import Database
-from glycast.storage.imports import import_files, imports
+from glycast.storage.imports import disk_room, import_files, import_rows, imports
 from glycast.storage.imports.imports import Import, ImportStatus
 from glycast.storage.jobs import jobs
 
 _MOST_LISTED = 500
-_PAUSE_SHARE = 0.5
+# Storing the largest file takes about a minute.
+_ABANDONED_AFTER_SECONDS = 15 * MINUTE
+_RUNNING = (ImportStatus.IMPORTING, ImportStatus.MOVING)
 
 
 def submit(
@@ -45,9 +44,10 @@ def submit(
     discard_abandoned(db)
     import_id = _begin(db, patient, file_name, size_bytes)
     try:
-        digest = _store_file(db, patient, import_id, file, options)
-        queued = _queue(db, patient, import_id, options, idempotency_key, digest)
-    except (OSError, KeyboardInterrupt):
+        with disk_room.refusing_if_full():
+            digest = _store_file(db, patient, import_id, file, options)
+            queued = _queue(db, patient, import_id, options, idempotency_key, digest)
+    except BaseException:
         _discard(db, import_id)
         raise
     if queued.id != import_id:
@@ -75,7 +75,7 @@ def undo(db: Database, patient: Patient, import_id: str) -> Import:
     with db.write() as connection:
         users.lock(connection, patient.key)
         found = existing(connection, patient.key, import_id)
-        if found.status is ImportStatus.IMPORTING:
+        if found.status in _RUNNING:
             raise ConflictError("The import is still running. Undo it once it has ended.")
         if found.status is not ImportStatus.UNDOING:
             payload = {"import": import_id, "undo": True}
@@ -84,23 +84,36 @@ def undo(db: Database, patient: Patient, import_id: str) -> Import:
         return existing(connection, patient.key, import_id)
 
 
-@contextmanager
-def taking_turns(db: Database) -> Iterator[Connection]:
-    """One of many transactions in a row. SQLite has no queue, so others need gaps to get in.
+def move(db: Database, patient: Patient, import_id: str, timezone: str) -> Import:
+    """Read the import's local times in another zone. Asking again while it runs is one move."""
+    timezone = checked_timezone(timezone)
+    with db.write() as connection:
+        users.lock(connection, patient.key)
+        found = existing(connection, patient.key, import_id)
+        if found.status is ImportStatus.MOVING and found.timezone == timezone:
+            return found
+        if any(imports.find(connection, patient.key, status=status) for status in _RUNNING):
+            raise ConflictError("An import is still running. Move this one once that has ended.")
+        if found.status is ImportStatus.UNDOING or not import_rows.weeks_of(connection, import_id):
+            raise ConflictError(_why_it_cannot_move(found))
+        payload = {"import": import_id, "move_to": timezone}
+        job_id = jobs.enqueue(connection, JobKind.IMPORT, patient.key, payload)
+        state = {"status": ImportStatus.MOVING, "job_id": job_id, "timezone": timezone}
+        imports.change(connection, import_id, **state, stretches=[])
+        return existing(connection, patient.key, import_id)
 
-    A power cut may undo the last few, with their cursor; completing the job makes all durable.
-    """
-    with db.write(durable=False) as connection:
-        began = time.monotonic()
-        yield connection
-        held_seconds = time.monotonic() - began
-    if db.is_sqlite:
-        time.sleep(_PAUSE_SHARE * held_seconds)
+
+def _why_it_cannot_move(found: Import) -> str:
+    if found.status is not ImportStatus.DONE or not found.summary:
+        return "Nothing of this import is on the timeline, so there is nothing to move."
+    if not found.summary.timezone:
+        return "Every time in this file says its own zone, so there is nothing to move."
+    return "This import's rows are no longer kept. Undo it, and import the file in the right zone."
 
 
 def delete_file(db: Database, import_id: str) -> None:
     while True:
-        with taking_turns(db) as connection:
+        with db.write(durable=False) as connection:
             if not import_files.remove_a_piece(connection, import_id):
                 return
 
@@ -108,7 +121,7 @@ def delete_file(db: Database, import_id: str) -> None:
 def discard_abandoned(db: Database) -> None:
     """Files that a process was still storing when it was killed."""
     with db.read() as connection:
-        abandoned = imports.receiving_since(connection, now() - HOUR)
+        abandoned = imports.receiving_since(connection, now() - _ABANDONED_AFTER_SECONDS)
     for import_id in abandoned:
         _discard(db, import_id)
 
@@ -150,6 +163,7 @@ def _store_file(
     digest = hashlib.sha256(repr(options).encode())
     for number, piece in enumerate(iter(lambda: file.read(import_files.PIECE_BYTES), b"")):
         digest.update(piece)
+        disk_room.check_room(db, len(piece))
         import_files.add_piece(db, patient.key, import_id, number, piece)
     return digest.hexdigest()
 

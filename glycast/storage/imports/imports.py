@@ -18,9 +18,13 @@ from sqlalchemy import (
     update,
 )
 
+from glycast.domain.entries import ENTRY_TYPES
+from glycast.domain.imports import Stretch
+from glycast.domain.jobs import Job
 from glycast.domain.time import Instant
 from glycast.storage.engine.schema import Time, choice, metadata, select_fields, user_column
 from glycast.storage.engine.value_json import ValueJson
+from glycast.storage.imports.import_rows import import_rows
 
 
 class ImportStatus(StrEnum):
@@ -29,6 +33,7 @@ class ImportStatus(StrEnum):
     IMPORTING = "importing"
     DONE = "done"
     FAILED = "failed"
+    MOVING = "moving"
     UNDOING = "undoing"
     UNDONE = "undone"
 
@@ -51,6 +56,7 @@ class Summary(Counts):
     """`accepted` and `duplicates` count CGM readings, or all entries of a file with none."""
 
     format: str
+    devices: list[str] = field(default_factory=list)
     readings: Counts = field(default_factory=Counts)
     meals: Counts = field(default_factory=Counts)
     doses: Counts = field(default_factory=Counts)
@@ -61,23 +67,22 @@ class Summary(Counts):
     rejected_count: int
     left_out: dict[str, int]
     notes: list[str]
-    first: str | None
-    last: str | None
+    first: str | None = None
+    last: str | None = None
     unit: str | None
     date_order: str | None
-    timezone: str | None
+    timezone: str | None = None
     # Readings and entries that an undo took off the timeline.
     removed: int = 0
 
     def total_accepted(self) -> int:
-        kinds = (self.readings, self.meals, self.doses, self.events, self.activity, self.sleep)
-        return sum(counts.accepted for counts in kinds)
+        return sum(getattr(self, name).accepted for name in ("readings", *ENTRY_TYPES))
 
 
 @dataclass(frozen=True, slots=True)
 class Import:
     id: str
-    # Of the import, and then of its undo.
+    # Of the import, and then of its latest move or undo.
     job_id: str
     status: ImportStatus
     file_name: str
@@ -89,6 +94,11 @@ class Import:
     senders: list[str]
     summary: Summary | None
     error: str | None
+    # Of its local times outside the stretches. None until the file has been read.
+    timezone: str | None
+    stretches: list[Stretch]
+    # The summary before anything was stored, from which a move starts again.
+    as_read: Summary | None
 
 
 imports = Table(
@@ -108,6 +118,9 @@ imports = Table(
     Column("senders", JSON, nullable=False, default=list),
     Column("summary", ValueJson(Summary)),
     Column("error", Text),
+    Column("timezone", Text),
+    Column("stretches", ValueJson(list[Stretch]), nullable=False, server_default="[]"),
+    Column("as_read", ValueJson(Summary)),
     UniqueConstraint("patient_key", "once_key"),
     Index(None, "patient_key", "created_at"),
 )
@@ -124,6 +137,25 @@ def find(connection: Connection, patient_key: int, limit: int = 1, **equal: Any)
     query = select_fields(imports, Import).filter_by(patient_key=patient_key, **equal)
     query = query.where(_is_received).order_by(imports.c.created_at.desc(), imports.c.id)
     return [Import(*row) for row in connection.execute(query.limit(limit))]
+
+
+def with_rows(connection: Connection, patient_key: int) -> list[Import]:
+    """Those whose rows are kept, oldest first."""
+    has_rows = select(import_rows.c.number).where(import_rows.c.import_id == imports.c.id).exists()
+    query = select_fields(imports, Import).filter_by(patient_key=patient_key)
+    query = query.where(has_rows, imports.c.timezone.is_not(None))
+    return [Import(*row) for row in connection.execute(query.order_by(imports.c.created_at))]
+
+
+def of_job(connection: Connection, job: Job) -> list[Import]:
+    """Oldest first."""
+    query = select_fields(imports, Import).filter_by(patient_key=job.patient_key, job_id=job.id)
+    return [Import(*row) for row in connection.execute(query.order_by(imports.c.created_at))]
+
+
+def change_those_of_job(connection: Connection, job: Job, **values: Any) -> None:
+    statement = update(imports).filter_by(patient_key=job.patient_key, job_id=job.id)
+    connection.execute(statement.values(values))
 
 
 def change(connection: Connection, import_id: str, **values: Any) -> None:

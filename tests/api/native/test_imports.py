@@ -223,8 +223,10 @@ def test_a_file_that_was_half_stored_when_the_server_died_is_cleared(
         raise SystemError
 
     monkeypatch.setattr(imports, "_queue", die)
+    monkeypatch.setattr(imports, "_discard", die)
     with pytest.raises(SystemError):
         upload(patient, EXPORT)
+    monkeypatch.undo()
     imports.discard_abandoned(glycast.db)
     assert (pieces_kept(glycast), patient.get(f"{ME}/imports").json()["imports"]) == (1, [])
     set_clock(now() + 2 * HOUR)

@@ -1,0 +1,1 @@
+"""Packaged food: barcodes, Open Food Facts, nutrition labels, and the photos that show them."""
