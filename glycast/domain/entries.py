@@ -78,6 +78,12 @@ class EventKind(StrEnum):
     KETONES = "ketones"
     NOTE = "note"
     SENSOR_CHANGE = "sensor_change"
+    SITE_CHANGE = "site_change"
+    INSULIN_CHANGE = "insulin_change"
+    PUMP_BATTERY_CHANGE = "pump_battery_change"
+    TEMPORARY_TARGET = "temporary_target"
+    OVERRIDE = "override"
+    EXERCISE = "exercise"
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,6 +95,11 @@ class Event:
     mg_dl: float | None = None
     ketones_mmol_l: float | None = None
     text: str | None = None
+    # For a target, an override or exercise. None holds until the next of its kind, and 0 only
+    # ends the one that was running.
+    duration_minutes: float | None = None
+    target_low_mg_dl: float | None = None
+    target_high_mg_dl: float | None = None
 
 
 Entry: TypeAlias = Meal | Dose | ActivityEpoch | Sleep | Event

@@ -17,7 +17,9 @@ MAX_BATCH_ITEMS = 10_000
 # No CGM was on sale before this; an earlier date is a device whose clock was never set.
 EARLIEST_TIME = parse_time("1999-01-01T00:00:00Z")
 CLOCK_SKEW_SECONDS = 5 * MINUTE
+LONGEST_EVENT_MINUTES = 30 * DAY // MINUTE
 
+_GLUCOSE = (VALID_MG_DL[0] - 0.5, VALID_MG_DL[1] + 0.5)
 # Set above what anyone really takes in, to stop slips of the finger and of the unit.
 _RANGES: dict[str, tuple[float, float]] = {
     "carbs_g": (0, 1000),
@@ -25,13 +27,15 @@ _RANGES: dict[str, tuple[float, float]] = {
     "fat_g": (0, 1000),
     "units": (0, 300),
     "units_per_hour": (0, 50),
-    "duration_minutes": (0, DAY / MINUTE),
+    "duration_minutes": (0, LONGEST_EVENT_MINUTES),
     "seconds": (1, DAY),
     "steps": (0, 200_000),
     "counts": (0, 1e9),
     "heart_rate": (20, 300),
-    "mg_dl": (VALID_MG_DL[0] - 0.5, VALID_MG_DL[1] + 0.5),
+    "mg_dl": _GLUCOSE,
     "ketones_mmol_l": (0, 20),
+    "target_low_mg_dl": _GLUCOSE,
+    "target_high_mg_dl": _GLUCOSE,
 }
 _MAX_BOLUS_UNITS = 150
 _EVENT_NEEDS = {
@@ -80,6 +84,8 @@ def _check_dose(dose: Dose) -> None:
     if dose.kind is DoseKind.BASAL_RATE:
         if dose.units_per_hour is None or dose.units is not None:
             raise ValueError("units_per_hour: a basal_rate takes this, and not units")
+        if (dose.duration_minutes or 0) * MINUTE > DAY:
+            raise ValueError(f"duration_minutes: must be between 0 and {DAY // MINUTE}")
     elif dose.units_per_hour is not None or dose.duration_minutes is not None:
         raise ValueError("kind: only a basal_rate takes units_per_hour or duration_minutes")
     elif dose.units is None:

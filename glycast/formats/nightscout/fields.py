@@ -40,6 +40,12 @@ def make_number(document: dict[str, Any], field: str, is_whole: bool) -> None:
         document[field] = round(value) if is_whole or value % 1 == 0 else value
 
 
+def minutes_of(document: Document) -> float | None:
+    """AAPS cuts `duration` to whole minutes."""
+    span_ms = number(document, "durationInMilliseconds")
+    return number(document, "duration") if span_ms is None else span_ms / 60_000
+
+
 def text_of(document: Document, field: str) -> str | None:
     value = document.get(field)
     return (value.replace("\0", "").strip()[:_LONGEST_TEXT] or None) if type(value) is str else None

@@ -4,25 +4,26 @@ import json
 import math
 from collections.abc import Iterator
 
-from glycast.domain.entries import Dose, DoseKind, Event, EventKind, Meal
-from glycast.domain.glucose import Unit, checked_mg_dl
+from glycast.domain.entries import Dose, DoseKind, Event, Meal
+from glycast.domain.glucose import Unit
 from glycast.domain.time import DAY, MINUTE, Instant
 from glycast.formats.insulin_kinds import kind_named, kinds_mentioned
-from glycast.formats.nightscout.fields import Document, app_of, number, text_of
+from glycast.formats.nightscout.events import events_in
+from glycast.formats.nightscout.fields import Document, app_of, minutes_of, number, text_of
 from glycast.formats.nightscout.times import TREATMENT_TIME_FIELDS, instant
 
-_SENSOR_EVENTS = ("Sensor Start", "Sensor Change")
-_NOTES = ("Note", "Announcement", "<none>", None)
 
+def read_treatment(document: Document, unit: Unit = Unit.MG_DL) -> list[Meal | Dose | Event]:
+    """Empty for a deleted treatment, and for profile switches and the like.
 
-def read_treatment(document: Document) -> list[Meal | Dose | Event]:
-    """Empty for a deleted treatment, and for targets, overrides and the like."""
+    `unit` is the patient's own, for a meter value that names none.
+    """
     if document.get("isValid") is False or _is_carb_equivalent(document):
         return []
     time = instant(document, TREATMENT_TIME_FIELDS)
     amounts: list[Meal | Dose] = [*_meals(document, time), *_doses(document, time)]
     amounts += _basal_rates(document, time)
-    return [*amounts, *_events(document, time, has_amounts=bool(amounts))]
+    return [*amounts, *events_in(document, time, unit, has_amounts=bool(amounts))]
 
 
 def slow_units(document: Document) -> float:
@@ -42,12 +43,6 @@ def _is_carb_equivalent(document: Document) -> bool:
     return bool(
         is_trios and is_bare and is_of_carbs and document.get("fat") == document.get("protein") == 0
     )
-
-
-def _minutes(document: Document) -> float | None:
-    """AAPS cuts `duration` to whole minutes."""
-    span_ms = number(document, "durationInMilliseconds")
-    return number(document, "duration") if span_ms is None else span_ms / 1000 / MINUTE
 
 
 def _meals(document: Document, time: Instant) -> Iterator[Meal]:
@@ -112,7 +107,7 @@ def _basal_rates(document: Document, time: Instant) -> Iterator[Dose]:
     # Loop's `rate` is a percentage when it says so; AAPS's is always in units an hour.
     if rate is None and document.get("temp") not in ("percent", "percentage"):
         rate = number(document, "rate")
-    minutes = _minutes(document)
+    minutes = minutes_of(document)
     if rate is None and (event_type == "Suspend Pump" and minutes):
         rate = 0.0
     elif rate is None and event_type == "Temp Basal" and minutes == 0:
@@ -121,26 +116,3 @@ def _basal_rates(document: Document, time: Instant) -> Iterator[Dose]:
     if rate is not None:
         minutes = minutes and min(minutes, DAY / MINUTE)
         yield Dose(time, DoseKind.BASAL_RATE, units_per_hour=rate, duration_minutes=minutes)
-
-
-def _events(document: Document, time: Instant, has_amounts: bool) -> Iterator[Event]:
-    event_type, notes = document.get("eventType"), text_of(document, "notes")
-    if event_type in _SENSOR_EVENTS:
-        yield Event(time, EventKind.SENSOR_CHANGE, text=notes)
-    # AAPS records each change of its profile as a note.
-    elif notes and event_type in _NOTES and not (has_amounts or "originalProfileName" in document):
-        yield Event(time, EventKind.NOTE, text=notes)
-    if (mg_dl := _meter_mg_dl(document)) is not None:
-        yield Event(time, EventKind.METER_GLUCOSE, mg_dl)
-
-
-def _meter_mg_dl(document: Document) -> float | None:
-    """None if it is in doubt: the meal or dose beside it must not be lost over it."""
-    source = document.get("glucoseType")
-    if source != "Finger" and (document.get("eventType") != "BG Check" or source == "Sensor"):
-        return None
-    unit = Unit.MMOL_L if str(document.get("units")).lower().startswith("mmol") else Unit.MG_DL
-    try:
-        return checked_mg_dl(number(document, "glucose") or 0, unit)
-    except ValueError:
-        return None

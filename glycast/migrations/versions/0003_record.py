@@ -12,6 +12,8 @@ down_revision = "0002"
 def upgrade() -> None:
     _add_devices()
     _give_readings_sensors()
+    for name in ("duration_minutes", "target_low_mg_dl", "target_high_mg_dl"):
+        op.add_column("events", sa.Column(name, sa.Double()))
     op.create_table(
         "removals",
         *_of_patient("removals"),

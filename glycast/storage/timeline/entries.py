@@ -218,6 +218,9 @@ events = EntryTable(
     Column("mg_dl", Double),
     Column("ketones_mmol_l", Double),
     Column("text", Text),
+    Column("duration_minutes", Double),
+    Column("target_low_mg_dl", Double),
+    Column("target_high_mg_dl", Double),
 )
 
 TABLES: dict[type, EntryTable[Any]] = {

@@ -69,7 +69,8 @@ _TRIO = {"enteredBy": "Trio", "eventType": "Carb Correction", "carbs": 12, "fat"
             {"eventType": "BG Check", "glucose": "5.5", "units": "mmol"},
             [Event(T, EventKind.METER_GLUCOSE, 99.09)],
         ),
-        ({"glucoseType": "Finger", "glucose": 5.5, "carbs": 15}, [Meal(T, 15)]),
+        ({"glucoseType": "Finger", "glucose": 5555, "carbs": 15}, [Meal(T, 15)]),
+        ({"eventType": "BG Check", "glucose": 5.5}, [Event(T, EventKind.METER_GLUCOSE, 99.09)]),
         (_TRIO | {"id": "shared by the equivalents"}, []),
         (_TRIO | {"id": "eaten", "foodType": ""}, [Meal(T, 12)]),
         (_TRIO | {"id": "eaten", "fat": 20}, [Meal(T, 12, None, 20)]),
@@ -110,7 +111,33 @@ _TRIO = {"enteredBy": "Trio", "eventType": "Carb Correction", "carbs": 12, "fat"
             [Dose(T, RATE, None, 2, 4.5)],
         ),
         ({"eventType": "Sensor Start"}, [Event(T, EventKind.SENSOR_CHANGE)]),
-        ({"eventType": "Temporary Target", "duration": 60, "notes": "run"}, []),
+        ({"eventType": "Site Change"}, [Event(T, EventKind.SITE_CHANGE)]),
+        (
+            {"eventType": "Temporary Target", "duration": 60, "notes": "run", "targetTop": 8},
+            [Event(T, EventKind.TEMPORARY_TARGET, None, None, "run", 60, 144.13, 144.13)],
+        ),
+        (
+            {"eventType": "Temporary Target Cancel"},
+            [Event(T, EventKind.TEMPORARY_TARGET, duration_minutes=0)],
+        ),
+        (
+            {
+                "eventType": "Temporary Override",
+                "reason": "Ill",
+                "durationType": "indefinite",
+                "correctionRange": [100, 120],
+                "insulinNeedsScaleFactor": 1.2,
+            },
+            [Event(T, EventKind.OVERRIDE, None, None, "Ill, insulin needs 120%", None, 100, 120)],
+        ),
+        (
+            {"eventType": "Exercise", "enteredBy": "Trio", "duration": 43200},
+            [Event(T, EventKind.OVERRIDE)],
+        ),
+        (
+            {"eventType": "Exercise", "duration": 45},
+            [Event(T, EventKind.EXERCISE, duration_minutes=45)],
+        ),
     ],
 )
 def test_what_each_apps_treatment_means(said, meant):

@@ -15,6 +15,13 @@ Count = Annotated[
     StrictInt, BeforeValidator(lambda n: int(n) if type(n) is float and n.is_integer() else n)
 ]
 
+_PLAIN_EVENT_FIELDS = ("time", "kind", "text", "duration_minutes")
+_GLUCOSE_EVENT_FIELDS = {
+    "value": "mg_dl",
+    "target_low": "target_low_mg_dl",
+    "target_high": "target_high_mg_dl",
+}
+
 
 class EntryShape(BaseModel):
     """Fields map to those of `entry_type` by name, unless a shape says otherwise."""
@@ -89,26 +96,42 @@ class Event(EntryShape):
     value: Number | None = None
     unit: GlucoseUnit | None = None
     text: Text | None = None
+    duration_minutes: Number | None = Field(
+        None, description="Of a target, override or exercise. 0 ends the one that was running"
+    )
+    target_low: Number | None = Field(None, description="Of a target or override, in `unit`")
+    target_high: Number | None = None
 
     def to_entry(self) -> entries.Event:
-        if self.value is None:
-            return entries.Event(self.time, self.kind, text=self.text)
-        if self.kind is EventKind.KETONES:
-            if self.unit is Unit.MG_DL:
-                raise ValueError("unit: ketones are in mmol/L")
-            return entries.Event(self.time, self.kind, ketones_mmol_l=self.value, text=self.text)
-        if self.kind is not EventKind.METER_GLUCOSE:
+        is_ketones = self.kind is EventKind.KETONES
+        if is_ketones and self.value is not None and self.unit is Unit.MG_DL:
+            raise ValueError("unit: ketones are in mmol/L")
+        if self.value is not None and not (is_ketones or self.kind is EventKind.METER_GLUCOSE):
             raise ValueError(f"value: a {self.kind} has none")
+        return entries.Event(
+            self.time,
+            self.kind,
+            None if is_ketones else self._mg_dl(self.value),
+            self.value if is_ketones else None,
+            self.text,
+            self.duration_minutes,
+            self._mg_dl(self.target_low),
+            self._mg_dl(self.target_high),
+        )
+
+    def _mg_dl(self, glucose: float | None) -> float | None:
+        if glucose is None:
+            return None
         if self.unit is None:
             raise ValueError("unit: is required with a glucose value")
-        mg_dl = checked_mg_dl(self.value, self.unit)
-        return entries.Event(self.time, self.kind, mg_dl=mg_dl, text=self.text)
+        return checked_mg_dl(glucose, self.unit)
 
     @classmethod
     def fields_of(cls, entry: entries.Event, unit: Unit) -> dict[str, Any]:
-        fields = {"time": entry.time, "kind": entry.kind, "text": entry.text}
-        if entry.mg_dl is not None:
-            return fields | {"value": unit.from_mg_dl(entry.mg_dl), "unit": unit}
+        fields = {name: getattr(entry, name) for name in _PLAIN_EVENT_FIELDS}
         if entry.ketones_mmol_l is not None:
             return fields | {"value": entry.ketones_mmol_l, "unit": Unit.MMOL_L}
+        for name, attribute in _GLUCOSE_EVENT_FIELDS.items():
+            if (mg_dl := getattr(entry, attribute)) is not None:
+                fields |= {name: unit.from_mg_dl(mg_dl), "unit": unit}
         return fields
