@@ -30,10 +30,10 @@ EPISODES = {
 }
 RANGES = {
     "below_54": bands.VERY_LOW,
-    "below_70": bands.BELOW_RANGE,
+    "below_70": bands.Band(None, 70),
     "in_range_70_180": bands.IN_RANGE,
     "in_range_70_140": bands.TIGHT_RANGE,
-    "above_180": bands.ABOVE_RANGE,
+    "above_180": bands.Band(181, None),
     "above_250": bands.VERY_HIGH,
 }
 

@@ -6,9 +6,8 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from glycast.analysis.bands import CUTS_MG_DL
+from glycast.analysis.bands import IN_RANGE, VERY_HIGH, VERY_LOW, Band, cut_below
 from glycast.analysis.trace import Trace
-from glycast.domain.glucose import LOW_MG_DL, URGENT_LOW_MG_DL
 from glycast.domain.time import MINUTE, Instant
 
 Mask: TypeAlias = NDArray[np.bool_]
@@ -45,9 +44,9 @@ class Episode(NamedTuple):
         return (self.end - self.start) / MINUTE
 
 
-def low_episodes(trace: Trace) -> dict[EpisodeKind, list[Episode]]:
-    low = _Runs(trace, trace.mg_dl < CUTS_MG_DL[LOW_MG_DL], np.minimum)
-    very_low = _Runs(trace, trace.mg_dl < CUTS_MG_DL[URGENT_LOW_MG_DL], np.minimum)
+def low_episodes(trace: Trace, target: Band = IN_RANGE) -> dict[EpisodeKind, list[Episode]]:
+    low = _Runs(trace, is_under(trace, target.start), np.minimum)
+    very_low = _Runs(trace, is_under(trace, VERY_LOW.stop), np.minimum)
     return {
         EpisodeKind.LOW: low.lasting(_SUSTAINED_SECONDS),
         EpisodeKind.VERY_LOW: very_low.lasting(_SUSTAINED_SECONDS),
@@ -55,14 +54,19 @@ def low_episodes(trace: Trace) -> dict[EpisodeKind, list[Episode]]:
     }
 
 
-def high_episodes(trace: Trace) -> dict[EpisodeKind, list[Episode]]:
-    is_very_high = trace.mg_dl >= CUTS_MG_DL[251]
-    high = _Runs(trace, trace.mg_dl >= CUTS_MG_DL[181], np.maximum)
+def high_episodes(trace: Trace, target: Band = IN_RANGE) -> dict[EpisodeKind, list[Episode]]:
+    is_very_high = ~is_under(trace, VERY_HIGH.start)
+    high = _Runs(trace, ~is_under(trace, target.stop), np.maximum)
     return {
         EpisodeKind.HIGH: high.lasting(_SUSTAINED_SECONDS),
         EpisodeKind.VERY_HIGH: _Runs(trace, is_very_high, np.maximum).lasting(_SUSTAINED_SECONDS),
         EpisodeKind.EXTENDED_HIGH: high.starting_at(_extended_high_onsets(trace, is_very_high)),
     }
+
+
+def is_under(trace: Trace, whole_mg_dl: int | None) -> Mask:
+    assert whole_mg_dl
+    return trace.mg_dl < cut_below(whole_mg_dl)
 
 
 def _extended_high_onsets(trace: Trace, is_very_high: Mask) -> Indices:

@@ -85,7 +85,7 @@ def responses_to(
         yield MealResponse(
             sitting[0][0],
             time,
-            _slot(datetime.fromtimestamp(time, zone).hour),
+            slot_of(datetime.fromtimestamp(time, zone).hour),
             round(sum(meal.carbs_g for _, meal in sitting), 1),
             "; ".join(meal.description for _, meal in sitting if meal.description) or None,
             _bolus_units(boluses, time),
@@ -120,7 +120,7 @@ def _sittings(meals: Sequence[tuple[str, Meal]]) -> list[list[tuple[str, Meal]]]
     return sittings
 
 
-def _slot(hour: int) -> Slot:
+def slot_of(hour: int) -> Slot:
     return next((slot for slot, hours in _SLOT_HOURS.items() if hour in hours), Slot.NIGHT)
 
 

@@ -7,10 +7,12 @@ from functools import cached_property
 import numpy as np
 
 from glycast.analysis.episodes import Episode, EpisodeKind, high_episodes, low_episodes
+from glycast.analysis.figures import Figures
 from glycast.analysis.metrics import Metrics, metrics_of, wear_percent
 from glycast.analysis.periods import USUAL_DAYS, Period
-from glycast.analysis.targets import ENOUGH_WEAR_PERCENT
+from glycast.analysis.targets import ENOUGH_WEAR_PERCENT, STANDARD, Targets
 from glycast.analysis.trace import GAP_SECONDS, Trace, Values
+from glycast.domain.glucose import Unit
 from glycast.domain.local_clock import clock_seconds
 from glycast.domain.time import DAY, MINUTE, Instant
 
@@ -21,14 +23,19 @@ class Report:
     # Time that has not yet come is not time without a sensor.
     now: Instant
     trace: Trace
+    targets: Targets = STANDARD
 
     @cached_property
     def metrics(self) -> Metrics | None:
-        return metrics_of(self.trace)
+        return metrics_of(self.trace, self.targets.range)
 
     @cached_property
     def episodes(self) -> dict[EpisodeKind, list[Episode]]:
-        return low_episodes(self.trace) | high_episodes(self.trace)
+        target = self.targets.range
+        return low_episodes(self.trace, target) | high_episodes(self.trace, target)
+
+    def figures(self, unit: Unit) -> Figures:
+        return Figures(self.metrics, self.targets, self.period.elapsed_seconds(self.now), unit)
 
     @property
     def wear(self) -> float:
@@ -51,7 +58,7 @@ class Report:
         return round(count * 7 * DAY / self.metrics.measured_seconds, 2) if self.metrics else None
 
     def within(self, period: Period) -> "Report":
-        return Report(period, self.now, self.trace.between(period.start, period.end))
+        return Report(period, self.now, self.trace.between(period.start, period.end), self.targets)
 
     def days(self) -> list["Report"]:
         return [self.within(day) for day in self.period.days()]

@@ -1,14 +1,17 @@
-"""The consensus goals for each group of patients."""
+"""The range and goals that a patient's glucose is held to: a consensus group's, or their own."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from glycast.analysis import bands
 from glycast.analysis.bands import Band
+from glycast.domain.targets import TargetChoice, TargetValues
 from glycast.domain.users import DiabetesType, Patient, TargetGroup
 
 CV_GOAL_PERCENT = 36
 ENOUGH_WEAR_PERCENT = 70
+_VERY_LOW_GOAL_PERCENT = 1
 
 
 class Goal(NamedTuple):
@@ -23,63 +26,57 @@ class Goal(NamedTuple):
         return f"{'>' if self.is_minimum else '<'}{self.limit_percent}%"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Targets:
     group: TargetGroup
-    # Both run from low to high. The bands share out the scale; a goal may span two of them.
-    bands: dict[str, Band]
-    goals: dict[str, Goal]
+    values: TargetValues
 
-    @property
+    @cached_property
     def range(self) -> Band:
-        return self.bands["in_range"]
+        return Band(self.values.low_mg_dl, self.values.high_mg_dl + 1)
+
+    @cached_property
+    def bands(self) -> dict[str, Band]:
+        """The five ranges, which share out the scale from low to high."""
+        return bands.five_ranges(self.range)
+
+    @cached_property
+    def spans(self) -> dict[str, Band]:
+        """The five ranges, and all that lies below and above the target."""
+        below, above = Band(None, self.range.start), Band(self.range.stop, None)
+        return self.bands | {"below_range": below, "above_range": above}
+
+    @cached_property
+    def goals(self) -> dict[str, Goal]:
+        """From low to high."""
+        limits = {
+            "very_low": _VERY_LOW_GOAL_PERCENT,
+            "below_range": self.values.below_range,
+            "in_range": self.values.in_range,
+            "above_range": self.values.above_range,
+            "very_high": self.values.very_high,
+        }
+        return {
+            name: Goal(self.spans[name], limit, is_minimum=name == "in_range")
+            for name, limit in limits.items()
+            if limit is not None
+        }
 
 
-_PREGNANCY_RANGE = Band(63, 141)
-_RARELY_VERY_LOW = Goal(bands.VERY_LOW, 1)
-
-_TARGETS = {
-    TargetGroup.STANDARD: Targets(
-        TargetGroup.STANDARD,
-        bands.FIVE_RANGES,
-        {
-            "very_low": _RARELY_VERY_LOW,
-            "below_range": Goal(bands.BELOW_RANGE, 4),
-            "in_range": Goal(bands.IN_RANGE, 70, is_minimum=True),
-            "above_range": Goal(bands.ABOVE_RANGE, 25),
-            "very_high": Goal(bands.VERY_HIGH, 5),
-        },
-    ),
-    TargetGroup.OLDER: Targets(
-        TargetGroup.OLDER,
-        bands.FIVE_RANGES,
-        {
-            # Implied by the next, and kept so that triage tells severe lows from mild ones.
-            "very_low": _RARELY_VERY_LOW,
-            "below_range": Goal(bands.BELOW_RANGE, 1),
-            "in_range": Goal(bands.IN_RANGE, 50, is_minimum=True),
-            "very_high": Goal(bands.VERY_HIGH, 10),
-        },
-    ),
-    TargetGroup.PREGNANCY: Targets(
-        TargetGroup.PREGNANCY,
-        {
-            "very_low": bands.VERY_LOW,
-            "low": Band(54, 63),
-            "in_range": _PREGNANCY_RANGE,
-            "high": Band(141, None),
-        },
-        {
-            "very_low": _RARELY_VERY_LOW,
-            "below_range": Goal(Band(None, 63), 4),
-            "in_range": Goal(_PREGNANCY_RANGE, 70, is_minimum=True),
-            "above_range": Goal(Band(141, None), 25),
-        },
-    ),
+CONSENSUS = {
+    group: Targets(group, values)
+    for group, values in {
+        TargetGroup.STANDARD: TargetValues(70, 180, 70, 4, 25, 5),
+        TargetGroup.OLDER: TargetValues(70, 180, 50, 1, None, 10),
+        TargetGroup.PREGNANCY: TargetValues(63, 140, 70, 4, 25, None),
+    }.items()
 }
+STANDARD = CONSENSUS[TargetGroup.STANDARD]
 
 
-def targets_for(patient: Patient, group: TargetGroup | None = None) -> Targets:
+def targets_for(patient: Patient, choice: TargetChoice) -> Targets:
+    if choice.own:
+        return Targets(TargetGroup.OWN, choice.own)
     is_pregnant = patient.diabetes_type is DiabetesType.GESTATIONAL
     usual = TargetGroup.PREGNANCY if is_pregnant else TargetGroup.STANDARD
-    return _TARGETS[group or patient.targets or usual]
+    return CONSENSUS.get(choice.group or usual, CONSENSUS[usual])

@@ -3,11 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from glycast.analysis.trace import Times, Values
-from glycast.domain.time import MINUTE, Instant
-
-# Time, units an hour and minutes.
-RateRow = tuple[Instant, float, float | None]
+from glycast.analysis.basal import BasalRates
+from glycast.analysis.trace import Values
+from glycast.domain.entries import Dose, DoseKind
+from glycast.domain.time import HOUR, MINUTE
 
 
 def extremes(mg_dl: Values, most: int) -> NDArray[np.intp]:
@@ -29,25 +28,21 @@ def step_seconds(span_seconds: int, most: int) -> int:
     return (span_seconds // ((most - 1) * 5 * MINUTE) + 1) * 5 * MINUTE
 
 
-def mean_rates(
-    times: Times, per_hour: Values, longest_seconds: Times, end: Instant, most: int
-) -> list[RateRow]:
+def mean_rates(rates: BasalRates, most: int) -> list[Dose]:
     """A pump's rates as longer steps that deliver the same insulin."""
-    held = np.minimum(longest_seconds, np.diff(times, append=max(end, times[-1])))
-    step = step_seconds(int(times[-1] + held[-1] - times[0]), most)
-    edges = np.arange(times[0], times[-1] + held[-1] + step, step)
-    running = _within_steps(edges, times, held, np.ones(len(times)))
-    delivered = _within_steps(edges, times, held, per_hour)
-    runs = running >= 1
-    means = edges[:-1][runs], (delivered[runs] / running[runs]).round(3)
-    columns = (column.tolist() for column in (*means, (running[runs] / MINUTE).round(2)))
-    return list(zip(*columns, strict=True))
-
-
-def _within_steps(edges: Times, times: Times, held: Times, rates: Values) -> Values:
-    """The integral of the rates between each edge and the next."""
-    before = np.append(0, (rates * held).cumsum())
-    current = np.searchsorted(times, edges, "right") - 1
-    total = before[current] + rates[current] * np.minimum(edges - times[current], held[current])
-    within: Values = np.diff(total)
-    return within
+    if not len(rates.starts):
+        return []
+    first, last = int(rates.starts[0]), int(rates.ends[-1])
+    step = step_seconds(last - first, most)
+    edges = np.arange(first, last + step, step)
+    steps = (edges[:-1], rates.units_between(edges), rates.seconds_between(edges))
+    return [
+        Dose(
+            time,
+            DoseKind.BASAL_RATE,
+            units_per_hour=round(units * HOUR / seconds, 3),
+            duration_minutes=round(seconds / MINUTE, 2),
+        )
+        for time, units, seconds in zip(*(column.tolist() for column in steps), strict=True)
+        if seconds >= 1
+    ]

@@ -2,13 +2,17 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import date
 from enum import StrEnum
 from typing import NamedTuple
+from zoneinfo import ZoneInfo
 
-from glycast.analysis.bands import glucose_text
-from glycast.analysis.episodes import Episode, EpisodeKind, low_episodes
-from glycast.analysis.metrics import Metrics, wear_percent
+from glycast.analysis.episodes import EpisodeKind
+from glycast.analysis.figures import Figures
+from glycast.analysis.metrics import Metrics
+from glycast.analysis.periods import local_day
 from glycast.analysis.report import Report
+from glycast.analysis.serious_events import SeriousEvent, SeriousKind, serious_events
 from glycast.analysis.targets import ENOUGH_WEAR_PERCENT, Targets
 from glycast.domain.glucose import Unit
 from glycast.domain.time import DAY, Instant
@@ -65,17 +69,20 @@ class Week:
     metrics: Metrics | None
     low_episodes: int
     very_low_episodes: int
-    extended_lows: list[Episode]
-    last_very_low: Instant | None
 
-    def wear(self, now: Instant) -> float:
-        return wear_percent(self.metrics, min(self.end, now) - self.start)
+    def figures(self, targets: Targets, unit: Unit, now: Instant) -> Figures:
+        return Figures(self.metrics, targets, min(self.end, now) - self.start, unit)
 
 
 @dataclass(frozen=True, slots=True)
 class Weeks:
+    # The target range that they were worked out for, as the edges of its `Band`.
+    target: tuple[int | None, int | None]
     latest: Week
     previous: Week
+    # Of the latest week.
+    serious_events: list[SeriousEvent]
+    last_low: Instant | None
     last_reading: Instant | None
 
 
@@ -84,10 +91,14 @@ class Reason(NamedTuple):
     text: str
     # Orders the patients who share this flag: the larger, the worse.
     size: float
+    # The patient's day to look at: that of the event, or of the latest such one.
+    day: date | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Assessment:
+    latest: Figures
+    previous: Figures
     reasons: list[Reason]
     in_target_change: float | None
     order: tuple[float, ...]
@@ -101,62 +112,73 @@ class Assessment:
         return _URGENCIES[self.reasons[0].flag] if self.reasons else Urgency.NONE
 
 
-def week_of(report: Report) -> Week:
-    lows = low_episodes(report.trace)
-    very_low = lows[EpisodeKind.VERY_LOW]
-    return Week(
-        report.period.start,
-        report.period.end,
-        report.metrics,
-        len(lows[EpisodeKind.LOW]),
-        len(very_low),
-        lows[EpisodeKind.EXTENDED_LOW],
-        very_low[-1].start if very_low else None,
+def weeks_of(latest: Report, previous: Report, last_reading: Instant | None) -> Weeks:
+    lows = latest.episodes[EpisodeKind.LOW]
+    return Weeks(
+        (latest.targets.range.start, latest.targets.range.stop),
+        _week_of(latest),
+        _week_of(previous),
+        serious_events(latest),
+        lows[-1].start if lows else None,
+        last_reading,
     )
 
 
-def assess(weeks: Weeks, targets: Targets, unit: Unit, now: Instant) -> Assessment:
-    change = _in_target_change(weeks, targets, now)
-    reasons = [*_glucose_reasons(weeks.latest, targets, unit), *_data_reasons(weeks, now)]
+def _week_of(report: Report) -> Week:
+    counts = (len(report.episodes[kind]) for kind in (EpisodeKind.LOW, EpisodeKind.VERY_LOW))
+    return Week(report.period.start, report.period.end, report.metrics, *counts)
+
+
+def assess(weeks: Weeks, targets: Targets, zone: ZoneInfo, unit: Unit, now: Instant) -> Assessment:
+    latest, previous = (week.figures(targets, unit, now) for week in (weeks.latest, weeks.previous))
+    change = _in_target_change(latest, previous)
+    reasons = [*_glucose_reasons(weeks, latest, zone), *_data_reasons(weeks, latest, now)]
     if change is not None and -change >= _FALL_POINTS:
         text = f"Time in range fell {-change:.1f} points from the week before"
         reasons.append(Reason(Flag.FALLING_TIME_IN_RANGE, text, -change))
     reasons.sort(key=lambda reason: _RANKS[reason.flag])
-    in_target = weeks.latest.metrics.percent(targets.range) if weeks.latest.metrics else 0
     rank, size = (_RANKS[reasons[0].flag], reasons[0].size) if reasons else (len(Flag), 0)
-    return Assessment(reasons, change, (rank, -size, -len(reasons), in_target))
+    order = (rank, -size, -len(reasons), latest.exact("in_range") or 0)
+    return Assessment(latest, previous, reasons, change, order)
 
 
-def _in_target_change(weeks: Weeks, targets: Targets, now: Instant) -> float | None:
-    latest, previous = weeks.latest.metrics, weeks.previous.metrics
-    least_wear = min(weeks.latest.wear(now), weeks.previous.wear(now))
-    if latest is None or previous is None or least_wear < _COMPARABLE_WEAR_PERCENT:
+def _in_target_change(latest: Figures, previous: Figures) -> float | None:
+    new, old = latest.number("in_range"), previous.number("in_range")
+    least_wear = min(latest.exact("wear") or 0, previous.exact("wear") or 0)
+    if new is None or old is None or least_wear < _COMPARABLE_WEAR_PERCENT:
         return None
-    return round(latest.percent(targets.range) - previous.percent(targets.range), 2)
+    return round(new - old, 2)
 
 
-def _glucose_reasons(week: Week, targets: Targets, unit: Unit) -> Iterator[Reason]:
+def _glucose_reasons(weeks: Weeks, week: Figures, zone: ZoneInfo) -> Iterator[Reason]:
     """However little the sensor was worn: a low that was seen is a low."""
     if week.metrics is None:
         return
-    for name, goal in targets.goals.items():
+    starts = {event.kind: event.start for event in weeks.serious_events}
+    latest = {
+        "very_low": starts.get(SeriousKind.VERY_LOW),
+        "below_range": weeks.last_low,
+        "very_high": starts.get(SeriousKind.LONG_HIGH),
+    }
+    for name, goal in week.targets.goals.items():
         if not goal.is_met(percent := week.metrics.percent(goal.band)):
-            text = f"{percent:.1f}% of time {goal.band.label(unit)} {unit} (goal {goal})"
-            yield Reason(_FLAGS_OF_GOALS[name], text, abs(percent - goal.limit_percent))
-    # In pregnancy, hours between 63 and 70 are on target.
-    if lows := [low for low in week.extended_lows if not targets.range.holds(low.extreme_mg_dl)]:
-        longest = max(lows, key=lambda low: low.minutes)
-        lowest = glucose_text(longest.extreme_mg_dl, unit)
-        text = f"A low of {longest.minutes:.0f} minutes, down to {lowest} {unit}"
-        yield Reason(Flag.EXTENDED_LOW, text, longest.minutes)
+            span = f"{goal.band.label(week.unit)} {week.unit}"
+            text = f"{week.text(name)} of time {span} (goal {goal})"
+            day = local_day(start, zone) if (start := latest.get(name)) else None
+            yield Reason(_FLAGS_OF_GOALS[name], text, abs(percent - goal.limit_percent), day)
+    if SeriousKind.EXTENDED_LOW in starts:
+        lows = (event for event in weeks.serious_events if event.kind is SeriousKind.EXTENDED_LOW)
+        longest = max(lows, key=lambda low: low.end - low.start)
+        text, day = longest.text(week.unit), local_day(longest.start, zone)
+        yield Reason(Flag.EXTENDED_LOW, text, longest.end - longest.start, day)
 
 
-def _data_reasons(weeks: Weeks, now: Instant) -> Iterator[Reason]:
+def _data_reasons(weeks: Weeks, week: Figures, now: Instant) -> Iterator[Reason]:
     if weeks.last_reading is None:
         yield Reason(Flag.NO_RECENT_DATA, "No readings yet", -now)
     elif (silent := now - weeks.last_reading) >= _SILENT_SECONDS:
         # Someone who has just stopped is more likely to need a call than someone long gone.
         yield Reason(Flag.NO_RECENT_DATA, f"No readings for {silent // DAY} days", -silent)
-    if (wear := weeks.latest.wear(now)) < ENOUGH_WEAR_PERCENT:
-        text = f"Sensor active {wear:.1f}% of the week (needs {ENOUGH_WEAR_PERCENT}%)"
+    if (wear := week.number("wear") or 0) < ENOUGH_WEAR_PERCENT:
+        text = f"Sensor active {week.text('wear')} of the week (needs {ENOUGH_WEAR_PERCENT}%)"
         yield Reason(Flag.LOW_WEAR, text, -wear)

@@ -12,10 +12,12 @@ from glycast.domain.glucose import Unit
 from glycast.formats.record_folder import read_record
 from tests.support.traces import spaced, trace_of
 
+FIVE_RANGES = bands.five_ranges(bands.IN_RANGE)
+
 
 def band_of(mg_dl):
     metrics = metrics_of(trace_of(spaced([mg_dl])))
-    return next(name for name, band in bands.FIVE_RANGES.items() if metrics.percent(band) == 100)
+    return next(name for name, band in FIVE_RANGES.items() if metrics.percent(band) == 100)
 
 
 @pytest.mark.parametrize(
@@ -38,7 +40,7 @@ def test_the_tight_range_ends_with_140_mg_dl_and_with_7_8_mmol_l():
 
 
 def test_bands_are_labelled_as_the_consensus_prints_them():
-    labels = [[band.label(unit) for band in bands.FIVE_RANGES.values()] for unit in Unit]
+    labels = [[band.label(unit) for band in FIVE_RANGES.values()] for unit in Unit]
     assert [" ".join(row).replace("\N{EN DASH}", "-") for row in labels] == [
         "<54 54-69 70-180 181-250 >250",
         "<3.0 3.0-3.8 3.9-10.0 10.1-13.9 >13.9",
@@ -48,7 +50,7 @@ def test_bands_are_labelled_as_the_consensus_prints_them():
 def test_the_indices_follow_their_formulas():
     metrics = metrics_of(trace_of(spaced([50] + [60] * 2 + [140] * 12 + [200] * 3 + [300] * 2)))
     assert metrics.mean_mg_dl == pytest.approx(152.5)
-    assert (metrics.gmi, metrics.gmi_mmol_mol) == (6.96, 52.5)
+    assert (metrics.gmi, metrics.gmi_mmol_mol) == pytest.approx((6.958, 52.544), abs=0.002)
     assert (metrics.gri, metrics.gri_zone) == (3 * 5 + 24 + 0.8 * 15 + 16, "D")
     assert metrics_of(trace_of(spaced([40, 40]))).gri == 100
 
@@ -58,7 +60,7 @@ def test_even_readings_give_the_plain_statistics_and_bands_that_add_to_100(value
     metrics = metrics_of(trace_of(spaced(values)))
     assert metrics.mean_mg_dl == pytest.approx(statistics.mean(values))
     assert metrics.sd_mg_dl == pytest.approx(statistics.stdev(values), abs=1e-9)
-    assert sum(map(metrics.percent, bands.FIVE_RANGES.values())) == pytest.approx(100)
+    assert sum(map(metrics.percent, FIVE_RANGES.values())) == pytest.approx(100)
     in_range = 100 * sum(70 <= value <= 180 for value in values) / len(values)
     assert metrics.percent(bands.IN_RANGE) == pytest.approx(in_range, abs=0.0101)
 
@@ -86,7 +88,13 @@ def test_real_records_give_iglus_figures(shared_data, person, figures, episodes)
     record = read_record(shared_data / "cgm" / person)
     trace = weighted(record.reading_times, record.reading_mg_dl.round())
     metrics = metrics_of(trace)
-    ranges = (bands.VERY_LOW, bands.BELOW_RANGE, bands.IN_RANGE, bands.TIGHT_RANGE, bands.VERY_HIGH)
+    ranges = (
+        bands.VERY_LOW,
+        bands.Band(None, 70),
+        bands.IN_RANGE,
+        bands.TIGHT_RANGE,
+        bands.VERY_HIGH,
+    )
     ours = (*map(metrics.percent, ranges), metrics.mean_mg_dl, metrics.cv, metrics.gmi, metrics.gri)
     assert ours == pytest.approx(figures, abs=0.1)
     assert (

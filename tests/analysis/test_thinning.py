@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from glycast.analysis.basal import BasalRates
 from glycast.analysis.thinning import extremes, mean_rates
 
 
@@ -28,9 +29,11 @@ def test_every_reading_has_as_low_and_as_high_a_point_nearby(values, most):
 def test_averaged_basal_rates_deliver_the_same_insulin(steps):
     rates, time, units = [], 0, 0.0
     for minutes_to_next, per_hour, duration in steps:
-        rates.append((time, per_hour, 86_400 if duration is None else duration * 60))
+        rates.append((time, per_hour, np.nan if duration is None else duration))
         units += per_hour * min(minutes_to_next, 200 if duration is None else duration) / 60
         time += minutes_to_next * 60
-    means = mean_rates(*np.transpose(rates), time, 10)
+    times, per_hour, minutes = np.transpose(rates)
+    means = mean_rates(BasalRates.of(times.astype(int), per_hour, minutes).until(time), 10)
     assert len(means) <= 10
-    assert sum(rate * minutes / 60 for _, rate, minutes in means) == pytest.approx(units, abs=0.1)
+    delivered = sum(mean.units_per_hour * mean.duration_minutes / 60 for mean in means)
+    assert delivered == pytest.approx(units, abs=0.1)

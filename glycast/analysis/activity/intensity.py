@@ -24,6 +24,9 @@ METS = {
     Activity.JOGGING: 7.0,
 }
 
+# From walking upwards.
+EXERCISE = {activity for activity, mets in METS.items() if mets >= METS[Activity.WALKING]}
+
 
 def as_epochs(recognised: Sequence[ActivitySpan]) -> Epochs:
     """What says nothing of effort, such as a phone that was put down, is missing and not zero."""

@@ -51,7 +51,7 @@ def make_cgm_bundle(request: Request, patient: GlucoseReadablePatient, db: Db) -
     """
     search = Search(request, "Patient", _BUNDLE_PARAMETERS)
     report = reports.report(db, patient, search.whole_days(patient.zone))
-    if (pdf := resources.report_resource(patient, report)) is None:
+    if (pdf := resources.report_resource(db, request.state.caller, patient, report)) is None:
         raise NotFoundError("There are too few readings in this period for a summary.")
     enclosed = [*resources.summary_resources(patient, report).values(), pdf]
     if not (subject := search.one("subject")):

@@ -11,6 +11,7 @@ GUIDE = "http://hl7.org/fhir/uv/cgm"
 LOINC = "http://loinc.org"
 UCUM = "http://unitsofmeasure.org"
 OBSERVATION_CATEGORIES = "http://terminology.hl7.org/CodeSystem/observation-category"
+IDENTIFIER_TYPES = "http://terminology.hl7.org/CodeSystem/v2-0203"
 REPORT_CATEGORIES = "http://terminology.hl7.org/CodeSystem/v2-0074"
 
 # The profiles fix each unit's display text too, in this spelling.

@@ -90,10 +90,10 @@ def search_fhir_reports(request: Request, db: Db) -> FhirResponse:
     if search.all("_id"):
         for patient, id_ in named(request, search):
             if is_of_kind and isinstance(id_, SummaryId) and id_.kind is Kind.SUMMARY:
-                found.append(_pdf_report(db, patient, id_))
+                found.append(_pdf_report(request, db, patient, id_))
     elif (patient := subject_of(request, search)) and is_of_kind:
         report = reports.report(db, patient, search.whole_days(patient.zone))
-        found.append(resources.report_resource(patient, report))
+        found.append(resources.report_resource(db, request.state.caller, patient, report))
     return search.page_of(list(filter(None, found)))
 
 
@@ -102,7 +102,7 @@ def read_fhir_report(report_id: str, request: Request, db: Db) -> FhirResponse:
     id_ = parse_id(report_id)
     if not isinstance(id_, SummaryId) or id_.kind is not Kind.SUMMARY:
         raise no_such_resource()
-    return _found(_pdf_report(db, opened(request, id_.patient_id), id_))
+    return _found(_pdf_report(request, db, opened(request, id_.patient_id), id_))
 
 
 def _observations_by_id(request: Request, db: Db, search: Search) -> FhirResponse:
@@ -126,9 +126,9 @@ def _observations(db: Database, patient: Patient, id_: ReadingId | SummaryId) ->
     return resources.summary_resources(patient, report) if report else {}
 
 
-def _pdf_report(db: Database, patient: Patient, id_: SummaryId) -> Json | None:
+def _pdf_report(request: Request, db: Database, patient: Patient, id_: SummaryId) -> Json | None:
     report = _report(db, patient, id_)
-    return resources.report_resource(patient, report) if report else None
+    return resources.report_resource(db, request.state.caller, patient, report) if report else None
 
 
 def _kinds(search: Search) -> list[Kind]:

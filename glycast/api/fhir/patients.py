@@ -13,7 +13,13 @@ from glycast.domain.users import Patient, Role
 
 router = fhir_router()
 
-PARAMETERS = {"_id": "token", "identifier": "token", "name": "string", "email": "token"}
+PARAMETERS = {
+    "_id": "token",
+    "identifier": "token",
+    "name": "string",
+    "email": "token",
+    "birthdate": "date",
+}
 
 
 @router.post("/Patient/_search", **BY_POST)
@@ -53,7 +59,13 @@ def _meets(patient: Patient, search: Search) -> bool:
     name = f" {patient.name or ''}".casefold()
     return (
         search.allows("_id", "", patient.id)
-        and search.allows("identifier", search.base, patient.id)
+        and (
+            search.allows("identifier", search.base, patient.id)
+            or bool(
+                patient.record_number and search.allows("identifier", "", patient.record_number)
+            )
+        )
+        and search.holds_date("birthdate", patient.birth_date)
         and all(patient.email in value.lower().split(",") for value in search.all("email"))
         and all(
             any(f" {start}" in name for start in value.casefold().split(","))

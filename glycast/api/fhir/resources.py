@@ -2,17 +2,17 @@
 
 from base64 import b64encode
 
-from glycast.analysis.bands import FIVE_RANGES
+from glycast.analysis.bands import IN_RANGE, Band
 from glycast.analysis.report import Report
-from glycast.analysis.targets import targets_for
 from glycast.api.fhir import codes
 from glycast.api.fhir.codes import READING_UNITS, Json, Kind, concept, quantity
 from glycast.api.fhir.ids import ReadingId, SummaryId
 from glycast.domain.entries import Reading
 from glycast.domain.glucose import Unit
 from glycast.domain.time import format_time
-from glycast.domain.users import Patient
+from glycast.domain.users import Patient, User
 from glycast.services.reports.agp_report import pdf_of
+from glycast.storage.engine.database import Database
 
 _LABORATORY = [concept(codes.OBSERVATION_CATEGORIES, "laboratory", "Laboratory")]
 _TOO_LITTLE = "Too little data to rely on: under 14 days, or the sensor was active under 70%."
@@ -27,6 +27,11 @@ def patient_resource(patient: Patient, base: str) -> Json:
     }
     if name := (patient.name or "").strip():
         resource["name"] = [{"text": name}]
+    if patient.birth_date:
+        resource["birthDate"] = patient.birth_date
+    if patient.record_number:
+        kind = concept(codes.IDENTIFIER_TYPES, "MR", "Medical record number")
+        resource["identifier"].append({"type": kind, "value": patient.record_number})
     if patient.has_login:
         resource["telecom"] = [{"system": "email", "value": patient.email}]
     return resource
@@ -46,35 +51,40 @@ def summary_resources(patient: Patient, report: Report) -> dict[Kind, Json]:
     metrics = report.metrics
     if metrics is None or metrics.cv is None:
         return {}
+    mass, moles = report.figures(Unit.MG_DL), report.figures(Unit.MMOL_L)
     members: dict[Kind, Json] = {
-        Kind.MEAN_MASS: _value(Unit.MG_DL.from_mg_dl(metrics.mean_mg_dl), Unit.MG_DL),
-        Kind.MEAN_MOLES: _value(Unit.MMOL_L.from_mg_dl(metrics.mean_mg_dl), Unit.MMOL_L),
+        Kind.MEAN_MASS: _value(mass.number("mean"), Unit.MG_DL),
+        Kind.MEAN_MOLES: _value(moles.number("mean"), Unit.MMOL_L),
         Kind.RANGES: {
             "component": [
-                {"code": concept(codes.LOINC, codes.RANGE_CODES[name], band.label(Unit.MG_DL))}
-                | _value(metrics.percent(band), "%")
-                for name, band in FIVE_RANGES.items()
+                _time_in(name, band) | _value(mass.number(name), "%")
+                for name, band in report.targets.bands.items()
             ]
         },
-        Kind.GMI: _value(metrics.gmi, "%"),
-        Kind.CV: _value(metrics.cv, "%"),
+        Kind.GMI: _value(mass.number("gmi"), "%"),
+        Kind.CV: _value(mass.number("cv"), "%"),
         Kind.DAYS_OF_WEAR: _value(report.days_with_data, "d"),
-        Kind.SENSOR_ACTIVE: _value(report.wear, "%"),
+        Kind.SENSOR_ACTIVE: _value(mass.number("wear"), "%"),
     }
     references = [_reference(summary_id(patient, report, kind)) for kind in members]
-    caution = {} if report.is_sufficient else {"note": [{"text": _TOO_LITTLE}]}
+    notes = [] if report.is_sufficient else [_TOO_LITTLE]
+    if (target := report.targets.range) != IN_RANGE:
+        notes.append(
+            f"The ranges follow this patient's target of {target.label(Unit.MG_DL)} mg/dL."
+        )
+    caution = {"note": [{"text": note} for note in notes]} if notes else {}
     return {
         kind: _observation(summary_id(patient, report, kind)) | _period(report) | fields | caution
         for kind, fields in ({Kind.SUMMARY: {"hasMember": references}} | members).items()
     }
 
 
-def report_resource(patient: Patient, report: Report) -> Json | None:
+def report_resource(db: Database, reader: User, patient: Patient, report: Report) -> Json | None:
     """The PDF; None where there is no summary."""
     if len(report.trace) < 2:
         return None
     summary = summary_id(patient, report, Kind.SUMMARY)
-    pdf = pdf_of(patient, report, targets_for(patient), patient.unit)
+    pdf = pdf_of(db, reader, patient, report, patient.unit)
     attachment = {"contentType": "application/pdf", "title": "Ambulatory glucose profile"}
     return {
         "resourceType": "DiagnosticReport",
@@ -114,7 +124,17 @@ def _period(report: Report) -> Json:
     }
 
 
-def _value(value: float, unit: str) -> Json:
+def _time_in(name: str, band: Band) -> Json:
+    """The codes name no limits, and a patient's may not be the usual ones."""
+    limits = band.label(Unit.MG_DL)
+    return {
+        "code": concept(codes.LOINC, codes.RANGE_CODES[name], limits),
+        "referenceRange": [{"text": f"Time with glucose {limits} mg/dL"}],
+    }
+
+
+def _value(value: float | None, unit: str) -> Json:
+    assert value is not None
     return {"valueQuantity": quantity(value, unit)}
 
 

@@ -5,20 +5,36 @@ from collections.abc import Collection, Sequence
 from datetime import date, timedelta
 from typing import TypeVar
 from urllib.parse import parse_qsl, urlencode
+from uuid import uuid4
 from zoneinfo import ZoneInfo
 
 from fastapi import Depends, HTTPException, Request
 
 from glycast.analysis.periods import Period, local_day, midnight, period_of
-from glycast.api.fhir.answers import FhirResponse, base_url
+from glycast.api.fhir.answers import FhirResponse, base_url, outcome
 from glycast.api.fhir.codes import Json
 from glycast.domain.errors import InvalidInputError
 from glycast.domain.time import END_OF_TIME, MINUTE, Instant, now, parse_time
 
 T = TypeVar("T")
 
+_UTC = ZoneInfo("UTC")
 USUAL_COUNT, MOST_COUNT = 100, 1000
-_ALWAYS_KNOWN = ("_count", "_cursor", "_format", "_pretty", "_total")
+_ALWAYS_KNOWN = ("_count", "_cursor", "_elements", "_format", "_pretty", "_summary", "_total")
+# Elements that a part of a resource always keeps: those that are mandatory, or change its meaning.
+_ALWAYS_KEPT = {"resourceType", "id", "meta", "status", "code", "active"}
+# Of the elements that Glycast gives, these are the ones that FHIR leaves out of a summary.
+_NOT_IN_A_SUMMARY = {
+    "Patient": set(),
+    "Observation": {"category", "note"},
+    "DiagnosticReport": {"result", "conclusion", "presentedForm"},
+}
+_SUBSETTED = {
+    "system": "http://terminology.hl7.org/CodeSystem/v3-ObservationValue",
+    "code": "SUBSETTED",
+}
+_TYPE_SUFFIX = re.compile("(Quantity|DateTime|Period)$")
+_LENIENT = re.compile(r'handling\s*=\s*"?lenient', re.IGNORECASE)
 _DATE = re.compile(r"(eq|ge|gt|le|lt)?(((?:19|2\d)\d\d)(?:-(\d\d)(?:-(\d\d)(T.+)?)?)?)", re.ASCII)
 _DATE_FORM = (
     "date: must be such as ge2026-03-01 or lt2026-03-01T08:30:00Z, with eq, ge, gt, le or lt"
@@ -37,17 +53,23 @@ class Search:
     def __init__(self, request: Request, resource_type: str, known: Collection[str]) -> None:
         self.base, self._type = base_url(request), resource_type
         posted = getattr(request.state, "posted_parameters", ())
-        self._given = [pair for pair in (*request.query_params.multi_items(), *posted) if pair[1]]
-        for name, _ in self._given:
-            # Passing over a filter would answer with data that was not asked for.
-            if name not in known and name not in _ALWAYS_KNOWN:
-                raise InvalidInputError(f"{name[:50]}: is not one of {', '.join(known)}")
+        given = [pair for pair in (*request.query_params.multi_items(), *posted) if pair[1]]
+        # Every subject here is a Patient, so that modifier narrows nothing.
+        given = [(name.removesuffix(":Patient"), value) for name, value in given]
+        understood = {*known, *_ALWAYS_KNOWN}
+        self._given = [pair for pair in given if pair[0] in understood]
+        self._ignored = [name[:50] for name, _ in given if name not in understood][:20]
+        # Passing over a filter answers with data that was not asked for, so the client must ask.
+        if self._ignored and not _LENIENT.search(",".join(request.headers.getlist("prefer"))):
+            raise InvalidInputError(f"{self._ignored[0]}: is not one of {', '.join(known)}")
+        if self.one("_summary") not in (None, "true", "false", "text", "data", "count"):
+            raise InvalidInputError("_summary: must be true, false, text, data or count")
         if "json" not in (self.one("_format") or "json"):
             raise HTTPException(406, "_format: must be json")
         count = self.one("_count") or str(USUAL_COUNT)
         if not re.fullmatch("[0-9]{1,9}", count):
             raise InvalidInputError("_count: must be a whole number")
-        self.count = min(int(count), MOST_COUNT)
+        self.count = 0 if self.one("_summary") == "count" else min(int(count), MOST_COUNT)
 
     def all(self, *names: str) -> list[str]:
         return [value for name, value in self._given if name in names]
@@ -67,9 +89,15 @@ class Search:
         spellings = {code, f"{system}|{code}", f"{system}|"}
         return all(spellings.intersection(value.split(",")) for value in self.all(name))
 
-    def span(self, zone: ZoneInfo) -> tuple[Instant, Instant]:
+    def holds_date(self, name: str, day: str | None) -> bool:
+        if not self.all(name):
+            return True
+        start, end = self.span(_UTC, name)
+        return day is not None and start <= midnight(date.fromisoformat(day), _UTC) < end
+
+    def span(self, zone: ZoneInfo, name: str = "date") -> tuple[Instant, Instant]:
         start, end = -END_OF_TIME, END_OF_TIME
-        for value in self.all("date"):
+        for value in self.all(name):
             prefix, first, after = _date(value, zone)
             start = max(start, {"eq": first, "ge": first, "gt": after}.get(prefix, start))
             end = min(end, {"eq": after, "le": after, "lt": first}.get(prefix, end))
@@ -96,7 +124,12 @@ class Search:
         bundle: Json = {"resourceType": "Bundle", "type": "searchset", "link": links}
         if total is not None:
             bundle["total"] = total
-        entries = [self._entry(resource, "match") for resource in matches]
+        entries = [self._entry(self._part_of(resource), "match") for resource in matches]
+        if self._ignored:
+            warning = outcome("warning", "not-supported", f"Ignored: {', '.join(self._ignored)}")
+            entries.append(
+                {"fullUrl": uuid4().urn, "resource": warning, "search": {"mode": "outcome"}}
+            )
         if entries := entries + [self._entry(resource, "include") for resource in included]:
             bundle["entry"] = entries
         return FhirResponse(bundle)
@@ -113,6 +146,19 @@ class Search:
         wanted = {link["reference"] for match in matches for link in match.get("hasMember", ())}
         included = [m for m in members if f"Observation/{m['id']}" in wanted and m not in matches]
         return self.page(matches, len(found), next_cursor, included)
+
+    def _part_of(self, resource: Json) -> Json:
+        """What `_elements` or `_summary` asks for, tagged so that nobody takes it for the whole."""
+        asked = {name.strip() for value in self.all("_elements") for name in value.split(",")}
+        if asked or self.one("_summary") == "text":
+            # `value` names `valueQuantity` too.
+            kept = {name for name in resource if asked & {name, _TYPE_SUFFIX.sub("", name)}}
+        elif self.one("_summary") == "true":
+            kept = resource.keys() - _NOT_IN_A_SUMMARY[resource["resourceType"]]
+        else:
+            return resource
+        part = {name: value for name, value in resource.items() if name in kept | _ALWAYS_KEPT}
+        return part | {"meta": {"tag": [_SUBSETTED]}}
 
     def _link(self, relation: str, parameters: list[tuple[str, str]]) -> Json:
         url = f"{self.base}/{self._type}?{urlencode(parameters)}".removesuffix("?")

@@ -20,11 +20,17 @@ from glycast.formats.agp_pdf.pen import (
 from glycast.formats.agp_pdf.sheet import DayTile, Scale, Sheet, Values
 
 _DAY_MINUTES = DAY // MINUTE
-_TARGET_FILL, _TARGET_EDGE = "#e6f4f1", "#12786a"
+_TARGET_FILL, _TARGET_EDGE = "#e6f4ec", "#14784f"
 _SPREAD_COLOURS = {(5, 95): "#c3d5ea", (25, 75): "#7fa5d1"}
 _MEDIAN_COLOUR = "#10345f"
 _AXIS_WIDTH, _LEGEND_WIDTH = 22, 26
 _LABEL_HEIGHT = 8
+_AMOUNT_HEIGHT = 7
+
+
+def amounts_height(days: Sequence[DayTile]) -> float:
+    """The room that each row of days needs for its carbs and insulin."""
+    return _AMOUNT_HEIGHT * max((len(day.amounts) for day in days), default=0)
 
 
 class _Plot(NamedTuple):
@@ -71,12 +77,12 @@ def draw_days(pen: Pen, box: Box, days: Sequence[DayTile], scale: Scale) -> None
     grid = _beside_axis(box, 0)
     columns = max(7, -(-len(days) // 2))
     width, height = (grid.width + 3) / columns, grid.height / 2
+    beneath = amounts_height(days)
     top = _top(scale, [glucose for day in days for _, glucose in day.lines])
     for index, day in enumerate(days):
         row, column = divmod(index, columns)
-        frame = Box(
-            grid.left + column * width, grid.top - (row + 1) * height, width - 3, height - 14
-        )
+        bottom = grid.top - (row + 1) * height + beneath
+        frame = Box(grid.left + column * width, bottom, width - 3, height - 14 - beneath)
         _draw_day(pen, _Plot(frame, top), day, scale)
         for limit in scale.target if column == 0 else ():
             y = _Plot(frame, top).y(limit) - 2
@@ -86,10 +92,14 @@ def draw_days(pen: Pen, box: Box, days: Sequence[DayTile], scale: Scale) -> None
 def _draw_day(pen: Pen, plot: _Plot, day: DayTile, scale: Scale) -> None:
     frame, (lowest, highest) = plot.box, scale.target
     pen.box(frame, "#f6f8fa")
-    pen.box(plot.strip(lowest, highest), "#d5ece7")
+    pen.box(plot.strip(lowest, highest), "#d5ecdf")
     pen.line([plot.x(_DAY_MINUTES / 2)] * 2, (frame.bottom, frame.top), width=0.4)
     pen.text(frame.left, frame.top + 2.5, day.label, 6.5, MUTED)
     pen.text(frame.left + text_width(day.label, 6.5) + 3, frame.top + 2.5, day.note, 6.5, bold=True)
+    for line, (label, amount) in enumerate(day.amounts, 1):
+        y = frame.bottom - line * _AMOUNT_HEIGHT
+        pen.text(frame.left, y, label, 5.5, MUTED)
+        pen.text(frame.right - 2, y, amount, 5.5, align=RIGHT)
     for minutes, glucose in day.lines:
         _fill_beyond(pen, plot, minutes, glucose - highest, highest, "high")
         _fill_beyond(pen, plot, minutes, glucose - lowest, lowest, "low")

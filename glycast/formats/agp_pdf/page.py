@@ -8,7 +8,7 @@ from typing import Any
 from reportlab.lib.pagesizes import A4, LETTER
 from reportlab.pdfgen.canvas import Canvas
 
-from glycast.formats.agp_pdf.charts import draw_days, draw_profile
+from glycast.formats.agp_pdf.charts import amounts_height, draw_days, draw_profile
 from glycast.formats.agp_pdf.pen import (
     ALARM,
     BAND_COLOURS,
@@ -56,7 +56,8 @@ def _draw(pen: Pen, page: Box, sheet: Sheet) -> None:
     y = _draw_tables(pen, page, _draw_header(pen, page, sheet), sheet)
     for line, text in enumerate(reversed(sheet.footer)):
         pen.text(page.left, page.bottom + 9 * line, text, 6.5, MUTED)
-    days = page._replace(bottom=page.bottom + 9 * len(sheet.footer) + 8, height=_DAYS_HEIGHT)
+    height = _DAYS_HEIGHT + amounts_height(sheet.days)
+    days = page._replace(bottom=page.bottom + 9 * len(sheet.footer) + 8, height=height)
     days_heading = days.top + _HEADING_HEIGHT + 1
     legend = "Midnight to midnight, with each day's time in range"
     _draw_heading(pen, page, days_heading, (sheet.days_title, legend), (1,))
@@ -71,6 +72,7 @@ def _draw_header(pen: Pen, page: Box, sheet: Sheet) -> float:
     """Gives the height at which the rest of the page begins."""
     y = page.top - 7
     pen.text(page.left, y, f"{_TITLE} (AGP)", 9, MUTED, bold=True)
+    pen.text(page.right, y, sheet.patient_id, 7, MUTED, align=RIGHT)
     room = page.width - text_width(sheet.dates, 11, bold=True) - _GUTTER
     size = max(min(17, 17 * room / (text_width(sheet.name, 17, bold=True) + 1)), 9)
     pen.text(page.left, y - 21, shortened(sheet.name, room, size, bold=True), size, bold=True)
@@ -95,6 +97,11 @@ def _draw_tables(pen: Pen, page: Box, y: float, sheet: Sheet) -> float:
     lower = {"bottom": y, "height": _LOWER_TABLES_HEIGHT}
     _draw_table(pen, left._replace(**lower), sheet.goals, (0.6, 0.79, 1))
     _draw_table(pen, right._replace(**lower), sheet.episodes, (0.75, 1))
+    if sheet.average_day:
+        y -= _HEADING_HEIGHT + 4
+        pen.text(page.left, y + 4, "An average day", 9.5, bold=True)
+        pen.text(page.right, y + 4, " · ".join(sheet.average_day), 7.5, align=RIGHT)
+        pen.line((page.left, page.right), (y, y), RULE, 0.7)
     return y - 10
 
 

@@ -21,7 +21,7 @@ INK, MUTED, RULE, ALARM = "#17212b", "#5a6672", "#d5dbe1", "#a31621"
 BAND_COLOURS = {
     "very_high": "#e07b00",
     "high": "#ffd166",
-    "in_range": "#1b9e8a",
+    "in_range": "#1fa372",
     "low": "#e5484d",
     "very_low": "#6e0b14",
 }

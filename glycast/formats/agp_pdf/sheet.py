@@ -41,12 +41,15 @@ class DayTile(NamedTuple):
     note: str
     # Minutes of the day and glucose, for each unbroken run.
     lines: Sequence[tuple[Values, Values]]
+    # Carbs and insulin, each with its label.
+    amounts: Sequence[tuple[str, str]]
 
 
 @dataclass(frozen=True)
 class Sheet:
     name: str
     details: str
+    patient_id: str
     dates: str
     period_note: str
     caution: str | None
@@ -56,6 +59,8 @@ class Sheet:
     statistics: Table
     goals: Table
     episodes: Table
+    # Carbs and insulin; empty if none were logged, or the reader may not see them.
+    average_day: Sequence[str]
     scale: Scale
     profile_note: str
     profile_minutes: Values

@@ -6,10 +6,12 @@ from pydantic import TypeAdapter
 from sqlalchemy import Connection
 
 from glycast.analysis.periods import Period, period_of
-from glycast.analysis.triage import WEEK_DAYS, Weeks, week_of
+from glycast.analysis.targets import Targets
+from glycast.analysis.triage import WEEK_DAYS, Weeks, weeks_of
 from glycast.domain.ids import new_id
 from glycast.domain.time import END_OF_TIME, MINUTE, Instant, now
 from glycast.domain.users import Patient
+from glycast.services.reports import targets
 from glycast.services.reports.reports import load_report
 from glycast.storage.clinic import triage_cache
 from glycast.storage.clinic.triage_cache import StoredWeeks
@@ -26,15 +28,19 @@ _AHEAD_SECONDS = 30 * MINUTE
 _figures = TypeAdapter(Weeks)
 
 
-def of_patients(connection: Connection, patients: Sequence[Patient], at: Instant) -> list[Weeks]:
-    """Whoever has changed since the last refresh is worked out on the spot."""
+def of_patients(
+    connection: Connection, patients: Sequence[Patient], all_targets: Sequence[Targets], at: Instant
+) -> list[Weeks]:
+    """Anyone whose readings or target range changed since the last refresh is worked out now."""
     stored = triage_cache.current(connection, [patient.key for patient in patients], at)
-    return [
-        _on_the_day(stored[patient.key], at)
-        if patient.key in stored
-        else _from_readings(connection, patient, at)
-        for patient in patients
-    ]
+    found = []
+    for patient, chosen in zip(patients, all_targets, strict=True):
+        weeks = _on_the_day(stored[patient.key], at) if patient.key in stored else None
+        is_true = weeks and weeks.target == chosen.range
+        found.append(
+            weeks if weeks and is_true else _from_readings(connection, patient, chosen, at)
+        )
+    return found
 
 
 def _on_the_day(lines: str, at: Instant) -> Weeks:
@@ -68,14 +74,16 @@ def _to_store(connection: Connection, patient: Patient) -> StoredWeeks:
     at = now()
     today = period_of(patient.zone, at, days=1)
     moments = [at] if at + _AHEAD_SECONDS < today.end else [at, today.end]
-    days = [_from_readings(connection, patient, moment) for moment in moments]
+    chosen = targets.of_patient(connection, patient)
+    days = [_from_readings(connection, patient, chosen, moment) for moment in moments]
     lines = b"\n".join(map(_figures.dump_json, days)).decode()
     return StoredWeeks(patient.key, patient.timezone, today.start, days[-1].latest.end, lines)
 
 
-def _from_readings(connection: Connection, patient: Patient, at: Instant) -> Weeks:
+def _from_readings(connection: Connection, patient: Patient, chosen: Targets, at: Instant) -> Weeks:
     latest = period_of(patient.zone, at, days=WEEK_DAYS)
     previous = latest.previous()
-    both = load_report(connection, patient, Period(previous.start, latest.end, latest.zone), at)
+    fortnight = Period(previous.start, latest.end, latest.zone)
+    both = load_report(connection, patient, fortnight, at, chosen)
     last = readings.newest(connection, patient.key, END_OF_TIME)
-    return Weeks(week_of(both.within(latest)), week_of(both.within(previous)), last and last.time)
+    return weeks_of(both.within(latest), both.within(previous), last and last.time)

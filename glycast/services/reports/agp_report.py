@@ -6,16 +6,19 @@ import numpy as np
 
 from glycast.analysis import agp
 from glycast.analysis.bands import as_shown, glucose_text
+from glycast.analysis.figures import RANGES, Figures
 from glycast.analysis.metrics import wear_percent
-from glycast.analysis.periods import USUAL_DAYS, local_day
+from glycast.analysis.periods import USUAL_DAYS, Period, local_day, period_of
 from glycast.analysis.report import Report
 from glycast.analysis.targets import ENOUGH_WEAR_PERCENT, Targets
+from glycast.analysis.totals import DayTotals, average_of
+from glycast.analysis.wording import counted, date_text, weekday_text
 from glycast.domain.glucose import Unit
 from glycast.domain.time import DAY
-from glycast.domain.users import DiabetesType, Patient
+from glycast.domain.users import DiabetesType, Patient, User
 from glycast.formats.agp_pdf.sheet import DayTile, Paper, Scale, Sheet
-from glycast.services.reports import agp_tables
-from glycast.services.reports.agp_tables import counted, percent_text
+from glycast.services.reports import agp_tables, reports
+from glycast.storage.engine.database import Database
 
 _MOST_TILES = 16
 _AXIS_TICKS = {Unit.MG_DL: (0, 350, 450, 550), Unit.MMOL_L: (0, 20, 25, 30)}
@@ -28,51 +31,78 @@ _DIABETES = {
 
 
 def pdf_of(
-    patient: Patient, report: Report, targets: Targets, unit: Unit, paper: Paper = Paper.A4
+    db: Database,
+    reader: User,
+    patient: Patient,
+    report: Report,
+    unit: Unit,
+    paper: Paper = Paper.A4,
 ) -> bytes:
+    """With carbs and insulin, if they are shared with the reader."""
     # ReportLab and the fonts cost start-up time and memory that most processes never need.
     from glycast.formats.agp_pdf.page import render
 
-    return render(_sheet(patient, report, targets, unit), paper)
+    totals = reports.day_totals_for(db, reader, patient, _last_year_of(report))
+    return render(_sheet(patient, report, totals or [], unit), paper)
 
 
-def _sheet(patient: Patient, report: Report, targets: Targets, unit: Unit) -> Sheet:
-    period, metrics = report.period, report.metrics
-    high_to_low = dict(reversed(targets.bands.items()))
+def _last_year_of(report: Report) -> Period:
+    """Totals are worked out day by day, so of a longer period only up to its last reading."""
+    period = report.period
+    if period.day_count <= reports.MOST_LISTED_DAYS:
+        return period
+    last = local_day(int(report.trace.times[-1]) if len(report.trace) else period.end, period.zone)
+    year = period_of(period.zone, report.now, None, last + timedelta(days=1), 365)
+    return Period(max(year.start, period.start), min(year.end, period.end), period.zone)
+
+
+def _identity(patient: Patient) -> str:
+    born = patient.birth_date and f"Born {date_text(date.fromisoformat(patient.birth_date))}"
+    details = [
+        born,
+        patient.record_number and f"Record number {patient.record_number}",
+        _DIABETES.get(patient.diabetes_type or DiabetesType.NONE),
+        patient.email if patient.name and patient.has_login else None,
+    ]
+    return " · ".join(filter(None, details))
+
+
+def _sheet(patient: Patient, report: Report, totals: list[DayTotals], unit: Unit) -> Sheet:
+    period, targets, figures = report.period, report.targets, report.figures(unit)
     profile, days = agp.profile_of(report.trace, period.zone), _days_to_draw(report)
-    details = [f"ID {patient.id}", _DIABETES.get(patient.diabetes_type or DiabetesType.NONE)]
-    if patient.name and patient.has_login:
-        details.append(patient.email)
     some_days = f", {_dates(days[0], days[-1])}" if len(days) < period.day_count else ""
     length_days = round(period.clock_length / timedelta(days=1), 1)
     made_at = datetime.fromtimestamp(report.now, period.zone)
+    by_date = {day.day.first_day: day for day in totals}
     return Sheet(
         name=patient.name or patient.email,
-        details=" · ".join(filter(None, details)),
+        details=_identity(patient),
+        patient_id=f"ID {patient.id}",
         dates=_dates(report, report),
         period_note=f"{counted(length_days, 'day')} · {patient.timezone}",
-        caution=_caution(report),
-        band_percents={n: metrics.percent(b) if metrics else 0 for n, b in high_to_low.items()},
-        ranges=agp_tables.ranges(metrics, high_to_low, unit),
+        caution=_caution(report, figures),
+        band_percents={name: figures.number(name) or 0 for name in reversed(RANGES)},
+        ranges=agp_tables.ranges(figures),
         statistics=agp_tables.statistics(report, unit),
-        goals=agp_tables.goals(metrics, targets, unit),
+        goals=agp_tables.goals(figures),
         episodes=agp_tables.episodes(report, unit),
+        average_day=agp_tables.average_day(average_of(totals)),
         scale=_scale(targets, unit),
         profile_note=_profile_note(profile),
         profile_minutes=agp.MINUTES.astype(np.float64),
         percentiles={p: curve / unit.mg_dl_each for p, curve in profile.percentiles_mg_dl.items()},
         days_title=f"Daily glucose{some_days}",
-        days=[_tile(day, targets, unit) for day in days],
+        days=[_tile(day, by_date.get(day.period.first_day), unit) for day in days],
         footer=(
-            "Figures are weighted by time. Ranges, goals and episodes follow the international "
+            "Figures are weighted by time, and defined by the international "
             "consensus (Battelino et al., 2019 and 2023). GMI is not a laboratory HbA1c.",
-            f"Made by Glycast on {_date(made_at)} at {made_at:%H:%M}. "
+            f"Made by Glycast on {date_text(made_at)} at {made_at:%H:%M}. "
             "Glycast informs; it is not a medical device and never recommends a dose.",
         ),
     )
 
 
-def _caution(report: Report) -> str | None:
+def _caution(report: Report, figures: Figures) -> str | None:
     if report.metrics is None:
         return "There are no readings in this period."
     if report.is_sufficient:
@@ -81,7 +111,7 @@ def _caution(report: Report) -> str | None:
     return (
         f"Too little data to rely on: a report needs {USUAL_DAYS} days with the sensor active "
         f"{ENOUGH_WEAR_PERCENT}% of the time. This one spans "
-        f"{days}, active {percent_text(report.wear)}."
+        f"{days}, active {figures.text('wear')}."
     )
 
 
@@ -112,19 +142,28 @@ def _days_to_draw(report: Report) -> list[Report]:
     return [report.within(day) for day in days]
 
 
-def _tile(day: Report, targets: Targets, unit: Unit) -> DayTile:
+def _tile(day: Report, totals: DayTotals | None, unit: Unit) -> DayTile:
     lines = [(minutes, mg_dl / unit.mg_dl_each) for minutes, mg_dl in day.lines()]
     # An hour's data must not pass for a perfect day.
     is_whole = wear_percent(day.metrics, DAY) >= ENOUGH_WEAR_PERCENT
-    note = f"{day.metrics.percent(targets.range):.0f}%" if day.metrics and is_whole else ""
-    date_shown = day.period.first_day
-    return DayTile(f"{date_shown:%a} {date_shown.day} {date_shown:%b}", note, lines)
+    note = day.figures(unit).text("in_range") if is_whole else ""
+    return DayTile(weekday_text(day.period.first_day), note, lines, _amounts(totals))
+
+
+def _amounts(totals: DayTotals | None) -> list[tuple[str, str]]:
+    if totals is None:
+        return []
+    basal = "Basal, in part" if totals.unknown_basal_seconds else "Basal"
+    labels = {
+        "carbs_g": "Carbs",
+        "bolus_units": "Bolus",
+        "basal_units": basal,
+        "other_units": "Other",
+    }
+    texts = totals.amounts.texts()
+    return [(label, texts[name]) for name, label in labels.items() if getattr(totals.amounts, name)]
 
 
 def _dates(first: Report, last: Report) -> str:
-    start, end = _date(first.period.first_day), _date(last.period.last_day)
+    start, end = date_text(first.period.first_day), date_text(last.period.last_day)
     return start if start == end else f"{start} \N{EN DASH} {end}"
-
-
-def _date(day: date) -> str:
-    return f"{day.day} {day:%b %Y}"

@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from operator import itemgetter
-from typing import Any
 
 from sqlalchemy import Connection
 
 from glycast.analysis import thinning
+from glycast.analysis.basal import BasalRates
 from glycast.analysis.trace import Times, Values, gap_ends
 from glycast.domain.alerts import Alert
-from glycast.domain.entries import DoseKind, Event, Meal, Sleep
+from glycast.domain.basal import longest_seconds
+from glycast.domain.entries import ActivityEpoch, Dose, Event, Meal, Sleep
 from glycast.domain.motion import ActivitySpan
 from glycast.domain.time import DAY, Instant, now
 from glycast.domain.users import Patient
@@ -24,19 +24,19 @@ from glycast.storage.timeline import entries, overview, traces
 MOST_FORECASTS = 12
 # Bars need more room than the points of a line.
 _POINTS_PER_BAR = 10
-_BASAL_RATE = DoseKind.BASAL_RATE.value
 
 
 @dataclass(frozen=True, slots=True)
 class Timeline:
-    reading_times: Times
-    reading_mg_dl: Values
+    """Entries come after their ids. An average or a sum has none."""
+
+    readings: tuple[Times, Values]
+    other_sensors: tuple[Times, Values]
     gaps: list[tuple[Instant, Instant]]
     meals: list[tuple[str, Meal]]
-    # These come in thousands, so they stay rows: the id, then the fields of a `Dose` or an
-    # `ActivityEpoch`. An average or a sum has no id.
-    doses: Sequence[Sequence[Any]]
-    activity: Sequence[Sequence[Any]]
+    doses: Sequence[tuple[str | None, Dose]]
+    basal: BasalRates
+    activity: Sequence[tuple[str | None, ActivityEpoch]]
     activities: list[ActivitySpan]
     sleep: list[tuple[str, Sleep]]
     events: list[tuple[str, Event]]
@@ -52,17 +52,22 @@ def timeline_of(
     with db.read() as connection:
         times, mg_dl = traces.between(connection, *span)
         kept, after_gaps = thinning.extremes(mg_dl, most_points), gap_ends(times)
+        other_times, other_mg_dl = traces.set_aside(connection, *span)
+        others_kept = thinning.extremes(other_mg_dl, most_points)
         rates, are_means = _basal_rates(connection, *span, most_bars)
         activity, are_sums = _activity(connection, *span, most_bars)
         sleep = overview.with_ids(connection, entries.sleep, patient.key, start - DAY, end)
         is_thinned = {"readings": len(kept) < len(times), "doses": are_means, "activity": are_sums}
+        is_thinned["other_sensors"] = len(others_kept) < len(other_times)
         recognised, is_thinned["activities"] = activities.on_timeline(connection, *span, most_bars)
+        doses = [*overview.doses_in_units(connection, *span), *rates]
         return Timeline(
-            times[kept],
-            mg_dl[kept],
+            (times[kept], mg_dl[kept]),
+            (other_times[others_kept], other_mg_dl[others_kept]),
             list(zip(times[after_gaps - 1].tolist(), times[after_gaps].tolist(), strict=True)),
             overview.with_ids(connection, entries.meals, *span),
-            sorted([*overview.doses_in_units(connection, *span), *rates], key=itemgetter(1)),
+            sorted(doses, key=lambda dose: dose[1].time),
+            BasalRates.of_doses([rate for _, rate in rates]).until(min(end, now())),
             activity,
             recognised,
             [(sleep_id, period) for sleep_id, period in sleep if period.end > start],
@@ -75,26 +80,26 @@ def timeline_of(
 
 def _basal_rates(
     connection: Connection, patient_key: int, start: Instant, end: Instant, most: int
-) -> tuple[Sequence[Sequence[Any]], bool]:
+) -> tuple[Sequence[tuple[str | None, Dose]], bool]:
+    """And whether they were thinned."""
     rates = overview.basal_rates(connection, patient_key, start, end, most + 1)
+    if rates and rates[0][1].time + longest_seconds(rates[0][1].duration_minutes) < start:
+        del rates[0]
     if len(rates) <= most:
-        return [_rate_row(*rate) for rate in rates], False
-    arrays = overview.basal_rate_arrays(connection, patient_key, rates[0][0], end)
-    means = thinning.mean_rates(*arrays, min(end, now()), most)
-    return [_rate_row(*mean) for mean in means], True
-
-
-def _rate_row(
-    time: Instant, per_hour: float, minutes: float | None, rate_id: str | None = None
-) -> Sequence[Any]:
-    return rate_id, time, _BASAL_RATE, None, per_hour, minutes, None
+        return rates, False
+    held = BasalRates.of(
+        *overview.basal_rate_arrays(connection, patient_key, rates[0][1].time, end)
+    )
+    return [(None, mean) for mean in thinning.mean_rates(held.until(min(end, now())), most)], True
 
 
 def _activity(
     connection: Connection, patient_key: int, start: Instant, end: Instant, most: int
-) -> tuple[Sequence[Sequence[Any]], bool]:
+) -> tuple[Sequence[tuple[str | None, ActivityEpoch]], bool]:
+    """And whether it was thinned."""
     epochs = overview.epochs(connection, patient_key, start, end, most + 1)
     if len(epochs) <= most:
         return epochs, False
-    step = thinning.step_seconds(max(min(end, now()) - epochs[0][1], 0), most)
-    return overview.summed_epochs(connection, patient_key, start, end, step), True
+    step = thinning.step_seconds(max(min(end, now()) - epochs[0][1].time, 0), most)
+    sums = overview.summed_epochs(connection, patient_key, start, end, step)
+    return [(None, summed) for summed in sums], True

@@ -19,7 +19,7 @@ reviews = Table(
     Column("time", Time, nullable=False),
     # What the clinician saw: something new undoes the review.
     Column("flags", Text, nullable=False),
-    Column("last_very_low", Time),
+    Column("seen", Text, nullable=False, server_default=""),
 )
 
 
@@ -27,12 +27,13 @@ class Review(NamedTuple):
     time: Instant
     by: str
     flags: list[str]
-    last_very_low: Instant | None
+    # The serious events, as `serious_events.as_seen` writes them.
+    seen: str
 
 
 def store(connection: Connection, patient_key: int, clinician_key: int, review: Review) -> None:
     seen = {"clinician_key": clinician_key, "time": review.time, "flags": " ".join(review.flags)}
-    seen["last_very_low"] = review.last_very_low
+    seen["seen"] = review.seen
     for audience in of_work_on(connection, patient_key, clinician_key):
         keys = {"patient_key": patient_key, "audience": audience}
         statement = upsert(connection, reviews).values(keys | seen)
@@ -48,14 +49,12 @@ def newest_by_patient(
     connection: Connection, audiences: Collection[str], since: Instant
 ) -> dict[int, Review]:
     query = (
-        select(
-            reviews.c.patient_key, reviews.c.time, AUTHOR_NAME, *reviews.c["flags", "last_very_low"]
-        )
+        select(reviews.c.patient_key, reviews.c.time, AUTHOR_NAME, *reviews.c["flags", "seen"])
         .outerjoin(users, users.c.key == reviews.c.clinician_key)
         .where(reviews.c.audience.in_(audiences), reviews.c.time > since)
         .order_by(reviews.c.time)
     )
     return {
-        patient_key: Review(time, name, flags.split(), last_very_low)
-        for patient_key, time, name, flags, last_very_low in connection.execute(query)
+        patient_key: Review(time, name, flags.split(), seen)
+        for patient_key, time, name, flags, seen in connection.execute(query)
     }

@@ -6,99 +6,71 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import (
-    BigInteger,
-    ColumnElement,
-    Connection,
-    Select,
-    Table,
-    bindparam,
-    func,
-    null,
-    select,
-)
+from sqlalchemy import BigInteger, ColumnElement, Connection, Row, Select, bindparam, func, select
 
-from glycast.domain.entries import BASAL_RATE_HOLDS_SECONDS, DoseKind
+from glycast.domain.entries import BASAL_RATE_HOLDS_SECONDS, ActivityEpoch, Dose, DoseKind
 from glycast.domain.ingest import E
-from glycast.domain.time import MINUTE, Instant
-from glycast.storage.engine.prepared import Prepared
+from glycast.domain.time import Instant
 from glycast.storage.forecasts import forecasts
 from glycast.storage.forecasts.forecasts import RecordedForecast
 from glycast.storage.timeline import entries
 from glycast.storage.timeline.entries import EntryTable
 from glycast.storage.timeline.traces import as_one_text, rounded, whole_numbers_in
 
-Rows = Sequence[tuple[Any, ...]]
+Query = Select[*tuple[Any, ...]]
 
 
-def _counted_in_span(table: Table, *columns: ColumnElement[Any]) -> Select[*tuple[Any, ...]]:
+def _counted_in_span(kind: EntryTable[Any], *columns: ColumnElement[Any]) -> Query:
+    stored = kind.table.c
     return select(*columns).where(
-        table.c.patient_key == bindparam("patient_key"),
-        table.c.time >= bindparam("start"),
-        table.c.time < bindparam("end"),
-        ~table.c.deleted,
-        table.c.merged_into.is_(None),
+        stored.patient_key == bindparam("patient_key"),
+        stored.time >= bindparam("start"),
+        stored.time < bindparam("end"),
+        kind.counted,
     )
 
 
-def _with_ids(kind: EntryTable[Any]) -> Select[*tuple[Any, ...]]:
+@cache
+def _with_ids(kind: EntryTable[Any]) -> Query:
     columns = kind.table.c["id", *kind.entry_type.__dataclass_fields__]
-    return _counted_in_span(kind.table, *columns).order_by(*kind.table.c["time", "id"])
+    return _counted_in_span(kind, *columns).order_by(*kind.table.c["time", "id"])
 
 
-_all_with_ids = {kind: Prepared(_with_ids(kind)) for kind in entries.TABLES.values()}
 _dose, _epoch = entries.doses.table.c, entries.activity.table.c
 _is_rate = _dose.kind == DoseKind.BASAL_RATE
-_doses_in_units = Prepared(_with_ids(entries.doses).where(~_is_rate))
-_some_rates = (
-    _counted_in_span(
-        entries.doses.table, *_dose["time", "units_per_hour", "duration_minutes", "id"]
-    )
-    .where(_is_rate)
-    .limit(bindparam("limit"))
-)
-_first_rates = Prepared(_some_rates.order_by(_dose.time, _dose.id))
-_last_rates = Prepared(_some_rates.order_by(_dose.time.desc(), _dose.id.desc()))
-# A loop sets a rate every five minutes.
-_THOUSANDTHS, _SECONDS_BITS = 1000, 17
-_held_seconds = func.coalesce(rounded(_dose.duration_minutes * MINUTE), BASAL_RATE_HOLDS_SECONDS)
-_packed_rates = Prepared(
-    _counted_in_span(
-        entries.doses.table,
-        as_one_text(_dose.time),
-        as_one_text(
-            rounded(_dose.units_per_hour * _THOUSANDTHS) * 2**_SECONDS_BITS + _held_seconds
-        ),
-    ).where(_is_rate)
-)
-_epochs = Prepared(_with_ids(entries.activity).limit(bindparam("limit")))
-_summed_epochs = Prepared(
-    _counted_in_span(
-        entries.activity.table,
-        null().label("id"),
-        func.min(_epoch.time),
-        func.max(_epoch.time + _epoch.seconds) - func.min(_epoch.time),
-        func.sum(_epoch.steps),
-        func.sum(_epoch.counts),
-        func.avg(_epoch.heart_rate),
-        null().label("status"),
-    ).group_by(_epoch.time // bindparam("step", type_=BigInteger))
-)
+_doses_in_units = _with_ids(entries.doses).where(~_is_rate)
+_first_rates = _with_ids(entries.doses).where(_is_rate).limit(bindparam("limit"))
+_last_rates = _first_rates.order_by(None).order_by(_dose.time.desc(), _dose.id.desc())
+# A loop sets a rate every five minutes, so they come as texts of whole numbers, like readings.
+_THOUSANDTHS = 1000
+_all_rates = _counted_in_span(
+    entries.doses,
+    as_one_text(_dose.time),
+    as_one_text(rounded(_dose.units_per_hour * _THOUSANDTHS)),
+    as_one_text(func.coalesce(rounded(_dose.duration_minutes * _THOUSANDTHS), -1)),
+).where(_is_rate)
+_epochs = _with_ids(entries.activity).limit(bindparam("limit"))
+_summed_epochs = _counted_in_span(
+    entries.activity,
+    func.min(_epoch.time).label("time"),
+    (func.max(_epoch.time + _epoch.seconds) - func.min(_epoch.time)).label("seconds"),
+    func.sum(_epoch.steps).label("steps"),
+    func.sum(_epoch.counts).label("counts"),
+    func.avg(_epoch.heart_rate).label("heart_rate"),
+).group_by(_epoch.time // bindparam("step", type_=BigInteger))
 
 _forecasts = forecasts.forecasts
 _of_patient = _forecasts.c.patient_key == bindparam("patient_key")
 _based_on = _forecasts.c.based_on
 _forecast_in_span = _of_patient & (_based_on >= bindparam("start")) & (_based_on < bindparam("end"))
-_forecast_span = Prepared(
-    select(
-        select(func.min(_based_on)).where(_forecast_in_span).scalar_subquery(),
-        select(func.max(_based_on)).where(_forecast_in_span).scalar_subquery(),
-    )
+_forecast_span = select(
+    select(func.min(_based_on)).where(_forecast_in_span).scalar_subquery(),
+    select(func.max(_based_on)).where(_forecast_in_span).scalar_subquery(),
 )
 
 
 @cache
-def _spread_forecasts(steps: int) -> Select[*tuple[Any, ...]]:
+def _spread_forecasts(steps: int) -> Query:
     """One look into the index for each step, where grouping would read every forecast."""
     end, step = (bindparam(name, type_=BigInteger) for name in ("end", "step"))
     newest = select(func.max(_based_on)).where(_of_patient).correlate(None)
@@ -113,52 +85,53 @@ def _spread_forecasts(steps: int) -> Select[*tuple[Any, ...]]:
 def with_ids(
     connection: Connection, kind: EntryTable[E], patient_key: int, start: Instant, end: Instant
 ) -> list[tuple[str, E]]:
-    rows = _rows(connection, _all_with_ids[kind], patient_key, start, end)
-    return [(row[0], kind.entry_type(*row[1:])) for row in rows]
+    return _entries(kind, _rows(connection, _with_ids(kind), patient_key, start, end))
 
 
-def doses_in_units(connection: Connection, patient_key: int, start: Instant, end: Instant) -> Rows:
-    """The id, then the fields of a `Dose`."""
-    return _rows(connection, _doses_in_units, patient_key, start, end)
+def doses_in_units(
+    connection: Connection, patient_key: int, start: Instant, end: Instant
+) -> list[tuple[str, Dose]]:
+    return _entries(entries.doses, _rows(connection, _doses_in_units, patient_key, start, end))
 
 
 def basal_rates(
     connection: Connection, patient_key: int, start: Instant, end: Instant, limit: int
-) -> Rows:
-    """Time, units an hour, minutes and id, from the rate that is running at `start`."""
+) -> list[tuple[str, Dose]]:
+    """From the last one that was set by `start`, which may have ended by then."""
     earlier = (start - BASAL_RATE_HOLDS_SECONDS, start + 1)
     last = _rows(connection, _last_rates, patient_key, *earlier, limit=1)
-    running = [rate for rate in last if rate[2] is None or rate[0] + rate[2] * MINUTE >= start]
     later = _rows(connection, _first_rates, patient_key, start + 1, end, limit=limit)
-    return [*running, *later] if end > start else []
+    return _entries(entries.doses, [*last, *later]) if end > start else []
 
 
 def basal_rate_arrays(
     connection: Connection, patient_key: int, start: Instant, end: Instant
-) -> tuple[NDArray[np.int64], NDArray[np.float64], NDArray[np.int64]]:
-    """Times, units an hour, and the most seconds that each may hold; oldest first."""
-    times, packed = map(
-        whole_numbers_in, _rows(connection, _packed_rates, patient_key, start, end)[0]
-    )
+) -> tuple[NDArray[np.int64], NDArray[np.float64], NDArray[np.float64]]:
+    """Times, units an hour, and durations in minutes or NaN; oldest first."""
+    [texts] = _rows(connection, _all_rates, patient_key, start, end)
+    times, rates, minutes = map(whole_numbers_in, texts)
     order = times.argsort(kind="stable")
-    rates, seconds = np.divmod(packed[order], 2**_SECONDS_BITS)
-    return times[order], rates / _THOUSANDTHS, seconds
+    durations = np.where(minutes < 0, np.nan, minutes / _THOUSANDTHS)
+    return times[order], rates[order] / _THOUSANDTHS, durations[order]
 
 
 def epochs(
     connection: Connection, patient_key: int, start: Instant, end: Instant, limit: int
-) -> Rows:
-    """The id, then the fields of an `ActivityEpoch`."""
-    return _rows(connection, _epochs, patient_key, start, end, limit=limit)
+) -> list[tuple[str, ActivityEpoch]]:
+    rows = _rows(connection, _epochs, patient_key, start, end, limit=limit)
+    return _entries(entries.activity, rows)
 
 
 def summed_epochs(
     connection: Connection, patient_key: int, start: Instant, end: Instant, step_seconds: int
-) -> Rows:
-    """As `epochs`, with no ids."""
-    # Asked for an order, PostgreSQL would sort every epoch.
+) -> list[ActivityEpoch]:
     sums = _rows(connection, _summed_epochs, patient_key, start, end, step=step_seconds)
-    return sorted(sums, key=lambda row: row[1])
+    summed = (
+        ActivityEpoch(time, seconds, steps=steps, counts=counts, heart_rate=heart_rate)
+        for time, seconds, steps, counts, heart_rate in sums
+    )
+    # Asked for an order, PostgreSQL would sort every epoch.
+    return sorted(summed, key=lambda epoch: epoch.time)
 
 
 def spread_forecasts(
@@ -174,12 +147,17 @@ def spread_forecasts(
     return list(map(forecasts.recorded_from, {row.based_on: row for row in rows}.values()))
 
 
+def _entries(kind: EntryTable[E], rows: Sequence[Row[*tuple[Any, ...]]]) -> list[tuple[str, E]]:
+    return [(id_, kind.entry_type(*fields)) for id_, *fields in rows]
+
+
 def _rows(
     connection: Connection,
-    query: Prepared,
+    query: Query,
     patient_key: int,
     start: Instant,
     end: Instant,
     **more: int,
-) -> Rows:
-    return query.run(connection, patient_key=patient_key, start=start, end=end, **more)
+) -> Sequence[Row[*tuple[Any, ...]]]:
+    span = {"patient_key": patient_key, "start": start, "end": end}
+    return connection.execute(query, span | more).all()

@@ -203,3 +203,33 @@ def test_xml_is_refused_and_a_throttled_caller_is_told_when_to_return(glycast, p
     answer = patient.get("/fhir/Patient")
     assert valid(answer, 429)["issue"][0]["code"] == "throttled"
     assert 0 < int(answer.headers["Retry-After"]) <= 60
+
+
+def test_a_count_has_the_total_and_no_entries(patient):
+    upload(patient, spaced(range(101, 106)))
+    for query, total in (("Observation?code=99504-3&", 5), ("Patient?", 1)):
+        bundle = valid(patient.get(f"/fhir/{query}_summary=count"))
+        assert (bundle["total"], "entry" in bundle) == (total, False)
+
+
+def test_elements_gives_a_part_that_says_it_is_one(patient):
+    upload(patient, spaced([120]))
+    query = f"subject:Patient={patient.user.id}&_elements=value"
+    [[reading]] = pages(patient, f"/fhir/Observation?{query}")
+    assert reading.keys() == {"resourceType", "id", "meta", "status", "code", "valueQuantity"}
+    assert [tag["code"] for tag in reading["meta"]["tag"]] == ["SUBSETTED"]
+
+
+def test_an_unknown_parameter_is_passed_over_only_on_request_and_with_a_warning(patient):
+    assert patient.get("/fhir/Patient?gender=male").status_code == 400
+    lenient = patient.get("/fhir/Patient?gender=male", headers={"Prefer": "handling=lenient"})
+    match, warning = valid(lenient)["entry"]
+    assert match["resource"]["id"] == patient.user.id
+    assert warning["resource"]["issue"][0]["diagnostics"] == "Ignored: gender"
+
+
+def test_a_patient_is_found_by_birth_date_and_record_number(patient):
+    patient.patch(ME, json={"birth_date": "1980-02-03", "record_number": "A123"})
+    [[found]] = pages(patient, "/fhir/Patient?birthdate=1980-02&identifier=A123")
+    assert found["birthDate"] == "1980-02-03"
+    assert list(pages(patient, "/fhir/Patient?birthdate=gt1980-02-03")) == [[]]

@@ -1,6 +1,14 @@
 """Reports on a period of a patient's record."""
 
-from glycast.api.native.reports import meal_responses, report_charts, report_files, reports
+from glycast.api.native.reports import (
+    meal_responses,
+    patterns,
+    report_charts,
+    report_files,
+    reports,
+    targets,
+    totals,
+)
 
 ROUTERS = (
     reports.router,
@@ -8,4 +16,7 @@ ROUTERS = (
     report_files.router,
     report_files.list_router,
     meal_responses.router,
+    patterns.router,
+    targets.router,
+    totals.router,
 )

@@ -3,16 +3,16 @@
 from pydantic import BaseModel, Field
 
 from glycast.analysis.episodes import EpisodeKind
+from glycast.analysis.figures import FIGURES, Figures
 from glycast.analysis.periods import period_of
-from glycast.analysis.targets import targets_for
 from glycast.api.http.dependencies import Db, GlucoseReadablePatient, patient_router
 from glycast.api.native.reports.report_periods import Edge, PeriodQuery, TargetsQuery
 from glycast.api.native.reports.report_schemas import (
-    Figures,
+    FigureName,
     OfPeriod,
     Report,
     period_fields,
-    shown,
+    to_response,
 )
 from glycast.api.native.shared.fields import TimeOut
 from glycast.api.native.shared.paging import UnitQuery
@@ -27,7 +27,8 @@ router = patient_router("reports")
 class Comparison(BaseModel):
     current: Report
     previous: Report
-    change: Figures = Field(description="Current less previous")
+    change: dict[str, float | None] = Field(description="By figure: current less previous")
+    figures: dict[str, FigureName] = Field(description="What each is called, and what it means")
 
 
 class Episode(BaseModel):
@@ -51,8 +52,7 @@ def get_report(
     targets: TargetsQuery = None,
 ) -> Report:
     """Whatever figures the data gives, weighted by time; see `sufficient`."""
-    made = reports.report(db, patient, period.of(patient))
-    return shown(made, targets_for(patient, targets), unit)
+    return to_response(reports.report(db, patient, period.of(patient), targets), unit)
 
 
 @router.get("/report/comparison")
@@ -72,17 +72,27 @@ def compare_reports(
     other = asked.previous()
     if against_from is not None:
         other = period_of(patient.zone, now(), against_from, against_to)
-    goals = targets_for(patient, targets)
-    current, previous = (shown(reports.report(db, patient, p), goals, unit) for p in (asked, other))
-    return Comparison(current=current, previous=previous, change=_change(current, previous))
+    current, previous = (reports.report(db, patient, p, targets) for p in (asked, other))
+    return Comparison(
+        current=to_response(current, unit),
+        previous=to_response(previous, unit),
+        change={
+            name: _change(current.figures(unit), previous.figures(unit), name) for name in FIGURES
+        },
+        figures={name: FigureName(label=f.label, meaning=f.meaning) for name, f in FIGURES.items()},
+    )
 
 
 @router.get("/report/episodes")
 def list_episodes(
-    period: PeriodQuery, patient: GlucoseReadablePatient, db: Db, unit: UnitQuery = Unit.MG_DL
+    period: PeriodQuery,
+    patient: GlucoseReadablePatient,
+    db: Db,
+    unit: UnitQuery = Unit.MG_DL,
+    targets: TargetsQuery = None,
 ) -> EpisodeList:
     """Oldest first. A very low or extended episode lies inside a low one, and so for highs."""
-    made = reports.report(db, patient, period.of(patient))
+    made = reports.report(db, patient, period.of(patient), targets)
     episodes = [
         Episode(
             kind=kind,
@@ -98,13 +108,6 @@ def list_episodes(
     return EpisodeList(**period_fields(made.period, unit), episodes=episodes)
 
 
-def _change(current: Figures, previous: Figures) -> Figures:
-    pairs = {
-        name: (getattr(current, name), getattr(previous, name)) for name in Figures.model_fields
-    }
-    return Figures.model_validate(
-        {
-            name: None if None in pair else round(pair[0] - pair[1], 2)
-            for name, pair in pairs.items()
-        }
-    )
+def _change(current: Figures, previous: Figures, name: str) -> float | None:
+    new, old = current.number(name), previous.number(name)
+    return None if new is None or old is None else round(new - old, 2)

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from fastapi import Query, Response
 from pydantic import BaseModel, Field
 
+from glycast.analysis.trace import Times, Values
 from glycast.api.http.dependencies import Db, ReadablePatient, patient_router
 from glycast.api.native.activity.activities import RecognisedActivity
 from glycast.api.native.alerts import alerts
@@ -40,13 +41,21 @@ class Gap(BaseModel):
     end: TimeOut
 
 
+class BasalStretch(BaseModel):
+    start: TimeOut
+    end: TimeOut
+    units_per_hour: float
+
+
 class Timeline(Span):
     unit: Unit
     thinned: list[str] = Field(description="The series that had too many points to send whole")
     readings: list[TimedValue] = Field(description="Thinned, each stretch's lowest and highest")
+    other_sensors: list[TimedValue] = Field(description="Worn meanwhile, and in no figure")
     gaps: list[Gap]
     meals: list[entry_schemas.Meal]
     doses: list[entry_schemas.Dose] = Field(description="Thinned, basal rates are averaged")
+    basal: list[BasalStretch] = Field(description="Those rates, for as long as each has held")
     activity: list[entry_schemas.ActivityEpoch] = Field(description="Thinned, epochs are summed")
     activities: list[RecognisedActivity] = Field(description="Thinned, the main one of a stretch")
     sleep: list[entry_schemas.SleepPeriod]
@@ -74,18 +83,21 @@ def get_timeline(
     if start > end:
         raise InvalidInputError("from: must not be after `to`")
     found = overview.timeline_of(db, patient, start, end, max_points)
-    readings = zip(moments(found.reading_times), in_unit(found.reading_mg_dl, unit), strict=True)
+    starts, ends, per_hour = found.basal
+    basal = zip(moments(starts), moments(ends), per_hour.tolist(), strict=True)
     return json_answer(
         {
             "from": format_time(start),
             "to": format_time(end),
             "unit": unit,
             "thinned": found.thinned,
-            "readings": [{"time": time, "value": value} for time, value in readings],
+            "readings": _values(*found.readings, unit),
+            "other_sensors": _values(*found.other_sensors, unit),
             "gaps": _timed([{"start": last, "end": first} for last, first in found.gaps]),
             "meals": _timed(_entries(entry_schemas.Meal, found.meals, unit)),
-            "doses": _timed(_rows(entry_schemas.Dose, found.doses)),
-            "activity": _timed(_rows(entry_schemas.ActivityEpoch, found.activity)),
+            "doses": _timed(_entries(entry_schemas.Dose, found.doses, unit)),
+            "basal": [{"start": a, "end": b, "units_per_hour": rate} for a, b, rate in basal],
+            "activity": _timed(_entries(entry_schemas.ActivityEpoch, found.activity, unit)),
             "activities": _timed([span._asdict() for span in found.activities]),
             "sleep": _timed(_entries(entry_schemas.SleepPeriod, found.sleep, unit)),
             "events": _timed(_entries(entry_schemas.Event, found.events, unit)),
@@ -96,17 +108,15 @@ def get_timeline(
 
 
 def _entries(
-    shape: type[entry_schemas.EntryShape], found: Sequence[tuple[str, Any]], unit: Unit
+    shape: type[entry_schemas.EntryShape], found: Sequence[tuple[str | None, Any]], unit: Unit
 ) -> list[dict[str, Any]]:
     unset = dict.fromkeys(shape.model_fields)
     return [unset | shape.fields_of(entry, unit) | {"id": id_} for id_, entry in found]
 
 
-def _rows(
-    shape: type[entry_schemas.EntryShape], rows: Sequence[Sequence[Any]]
-) -> list[dict[str, Any]]:
-    names = ("id", *shape.entry_type.__slots__)
-    return [dict(zip(names, row, strict=True)) for row in rows]
+def _values(times: Times, mg_dl: Values, unit: Unit) -> list[dict[str, Any]]:
+    pairs = zip(moments(times), in_unit(mg_dl, unit), strict=True)
+    return [{"time": time, "value": value} for time, value in pairs]
 
 
 def _timed(items: list[dict[str, Any]]) -> list[dict[str, Any]]:

@@ -1,40 +1,11 @@
-import pytest
-
 from glycast.api.native.clinic.triage import TriagedPatient, WeekFigures
 from glycast.domain.time import DAY, HOUR
 from glycast.services.clinic import triage_cache
 from glycast.storage.clinic import triage_cache as stored_weeks
+from tests.api.native.clinic.conftest import NOW, listed
 from tests.support.in_process import ME
 from tests.support.traces import MARCH, day_with, share, spaced
 from tests.support.uploads import upload
-
-# The last minute of the fortnight's last day.
-NOW = MARCH + 14 * DAY - 60
-STEADY = day_with() * 14
-
-
-@pytest.fixture
-def clinician(glycast, set_clock):
-    set_clock(NOW)
-    return glycast.add_user("clinician")
-
-
-@pytest.fixture
-def enrol(glycast, clinician):
-    def add(name, values=STEADY, **profile):
-        patient = glycast.add_user()
-        patient.patch(ME, json={"name": name, **profile})
-        upload(patient, spaced(values, minutes=15))
-        patient.path = share(patient, clinician)
-        return patient
-
-    return add
-
-
-def listed(clinician, **query):
-    answer = clinician.get("/v1/patients", params=query)
-    assert answer.status_code == 200, answer.text
-    return {row["name"]: row for row in answer.json()["patients"]}
 
 
 def test_patients_come_most_urgent_first_with_their_reasons(glycast, clinician, enrol):
@@ -91,8 +62,8 @@ def test_the_weeks_figures_are_the_reports(glycast, clinician, enrol):
     triage_cache.refresh(glycast.db)
     row = listed(clinician)["one"]
     report = patient.get(f"{ME}/report", params={"from": row["from"], "to": row["to"]}).json()
-    same = report.keys() & row["week"].keys()
-    assert (len(same), row["from"]) == (9, "2026-03-08T18:30:00Z")
+    same = report.keys() & row["week"].keys() - {"text"}
+    assert (len(same), row["from"]) == (10, "2026-03-08T18:30:00Z")
     assert {name: row["week"][name] for name in same} == {name: report[name] for name in same}
 
 
@@ -193,6 +164,7 @@ def test_notes_and_reviews_are_shared_with_teammates_only(glycast, clinician, en
     teammate, outsider = glycast.add_user("clinician"), glycast.add_user("clinician")
     team = clinician.post("/v1/teams", json={"name": "Clinic"}).json()["id"]
     clinician.post(f"/v1/teams/{team}/members", json={"email": teammate.user.email})
+    teammate.put(f"/v1/teams/{team}/membership")
     notes = f"{patient.path}/notes"
     assert teammate.get(notes).status_code == 404
     share(patient, teammate), share(patient, outsider)

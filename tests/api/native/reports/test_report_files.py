@@ -7,21 +7,23 @@ import pytest
 from pypdf import PdfReader
 
 from glycast.domain.time import format_time
-from glycast.services.timeline import history
+from glycast.services.reports import exports
 from tests.support.in_process import ME
 from tests.support.traces import MARCH, day_with, share, spaced, span
 from tests.support.uploads import upload
 
 
-def page_of(client, **query):
-    answer = client.get(f"{ME}/report.pdf", params=span(14) | query)
+def page_of(client, path=ME, **query):
+    answer = client.get(f"{path}/report.pdf", params=span(14) | query)
     assert answer.headers["content-type"] == "application/pdf"
     [page] = PdfReader(io.BytesIO(answer.content), strict=True).pages
     return page
 
 
-def text_of(client, **query):
-    return " ".join(page_of(client, **query).extract_text().replace("\N{EN DASH}", "-").split())
+def text_of(client, path=ME, **query):
+    return " ".join(
+        page_of(client, path, **query).extract_text().replace("\N{EN DASH}", "-").split()
+    )
 
 
 def rows_of(client, path, **query):
@@ -36,11 +38,11 @@ def test_the_pdf_is_one_page_with_the_reports_figures_in_the_patients_unit(patie
     assert "1 Mar 2026 - 14 Mar 2026" in text
     assert "High 181-250 25.0% 6 h 00 min In range 70-180 68.8% 16 h 30 min" in text
     assert "Time 70-180 mg/dL 68.8% >70% Not met" in text
-    assert "Mean glucose 136 mg/dL" in text
+    assert "Average glucose 136 mg/dL" in text
     assert "Too little data" not in text
     patient.patch(ME, json={"unit": "mmol/L"})
     text = text_of(patient)
-    assert ("Mean glucose 7.6 mmol/L" in text, "mg/dL" in text) == (True, False)
+    assert ("Average glucose 7.6 mmol/L" in text, "mg/dL" in text) == (True, False)
     assert page_of(patient, paper="letter").mediabox[2:] == [612, 792]
 
 
@@ -68,13 +70,19 @@ def test_a_name_stays_text_in_the_pdf(patient, name):
     assert name in text_of(patient)
 
 
+def test_the_pdf_tells_namesakes_apart(patient):
+    patient.patch(ME, json={"birth_date": "1980-02-03", "record_number": "A 123"})
+    assert "Born 3 Feb 1980 · Record number A 123" in text_of(patient)
+
+
+@pytest.mark.process
 def test_the_api_starts_without_the_pdf_library():
     code = "import sys, glycast.api.app; print({'reportlab', 'pymupdf_fonts'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
 
 
 def test_the_csv_holds_everything_once_and_in_order(glycast, monkeypatch):
-    monkeypatch.setattr(history, "_PAGE_ITEMS", 2)
+    monkeypatch.setattr(exports, "_ROWS_PER_STRETCH", 2)
     patient, at = glycast.add_user(timezone="Asia/Tokyo"), format_time(MARCH + 400)
     upload(patient, spaced([90, 100, 110, 120, 130]))
     meals = [

@@ -121,7 +121,7 @@ def test_a_period_is_compared_with_the_one_before_or_with_any_other(patient):
 def test_episodes_are_counted_and_listed(patient):
     upload(patient, spaced(day_with(at_45=0.5) + day_with(at_65=1), minutes=15))
     counted = get(patient, **span(14))["episodes"]["low"]
-    assert counted == {"count": 2, "per_week": 7, "mean_minutes": 45}
+    assert counted == {"count": 2, "per_week": 7, "mean_minutes": 45, "mean_length": "45 min"}
     listed = get(patient, "report/episodes", unit="mmol/L", **span(14))["episodes"]
     assert [(e["kind"], e["end"], e["extreme"]) for e in listed] == [
         ("low", "2026-03-01T00:30:00Z", 2.5),

@@ -100,3 +100,15 @@ def test_what_began_earlier_shows_only_if_it_is_still_going_on(patient):
     at_midnight, later = (timeline(patient, **span(1, MARCH + h * HOUR)) for h in (0, 1))
     assert [dose["units_per_hour"] for dose in at_midnight["doses"]] == [2]
     assert (len(at_midnight["sleep"]), later["sleep"], later["doses"]) == (1, [], [])
+
+
+def test_each_basal_rate_is_given_for_as_long_as_it_has_held(patient, set_clock):
+    set_clock(MARCH + 5 * HOUR)
+    rates = [rate(MARCH, 1), rate(MARCH + HOUR, 2, duration_minutes=30), rate(MARCH + 3 * HOUR, 3)]
+    add(patient, "doses", rates)
+    held = timeline(patient, **span(1))["basal"]
+    assert [(one["start"][11:16], one["end"][11:16], one["units_per_hour"]) for one in held] == [
+        ("00:00", "01:00", 1),
+        ("01:00", "01:30", 2),
+        ("03:00", "05:00", 3),
+    ]

@@ -1,0 +1,1 @@
+"""Lows and highs that recur more than chance would have them. They describe, and advise nothing."""

@@ -1,0 +1,1 @@
+"""What reports keep: targets, and who wants a weekly message."""
