@@ -19,7 +19,11 @@ _THRESHOLDS_MG_DL = {
     AlertKind.FAST_RISE: (0.9, 10),
     AlertKind.UNUSUAL_ACTIVITY: (5, 80),
 }
-_PROBABILITIES = (0.01, 0.99)
+_OTHER_THRESHOLDS = {
+    AlertKind.PREDICTED_LOW: (0.01, 0.99),
+    AlertKind.RESERVOIR_LOW: (1, 100),
+    AlertKind.OLD_SITE: (12, 240),
+}
 # The other kinds cannot be made to wait.
 _WAIT_MINUTES = {
     AlertKind.LOW: (0, 60),
@@ -27,6 +31,7 @@ _WAIT_MINUTES = {
     AlertKind.FAST_FALL: (0, LONGEST_WAIT_MINUTES),
     AlertKind.FAST_RISE: (0, LONGEST_WAIT_MINUTES),
     AlertKind.NO_DATA: (15, LONGEST_WAIT_MINUTES),
+    AlertKind.LOOP_STALLED: (15, LONGEST_WAIT_MINUTES),
 }
 
 
@@ -41,7 +46,7 @@ def check_rule(kind: AlertKind, rule: Rule, unit: Unit) -> None:
                 f"{where}: is always on and immediate; only its snooze and escalation can be set"
             )
     else:
-        if kind in _THRESHOLDS_MG_DL and rule.threshold is None:
+        if DEFAULT_RULES[kind].threshold is not None and rule.threshold is None:
             raise InvalidInputError(f"{where}.threshold: is required")
         _check_level(kind, where, rule, unit)
         for index, period in enumerate(rule.periods):
@@ -57,8 +62,8 @@ def _check_level(kind: AlertKind, where: str, setting: Rule | Period, unit: Unit
     _check(f"{where}.for_minutes", setting.for_minutes, *waits)
     if kind in _THRESHOLDS_MG_DL:
         _check(f"{where}.threshold", setting.threshold, *_THRESHOLDS_MG_DL[kind], unit)
-    elif kind is AlertKind.PREDICTED_LOW:
-        _check(f"{where}.threshold", setting.threshold, *_PROBABILITIES)
+    elif kind in _OTHER_THRESHOLDS:
+        _check(f"{where}.threshold", setting.threshold, *_OTHER_THRESHOLDS[kind])
     elif setting.threshold is not None:
         raise InvalidInputError(f"{where}.threshold: must be null")
 

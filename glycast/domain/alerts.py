@@ -38,7 +38,15 @@ class AlertKind(StrEnum):
     FAST_RISE = "fast_rise"
     NO_DATA = "no_data"
     MISSED_LONG_ACTING = "missed_long_acting"
+    LOOP_STALLED = "loop_stalled"
+    RESERVOIR_LOW = "reservoir_low"
+    OLD_SITE = "old_site"
     TEST = "test"
+
+
+DEVICE_KINDS = (AlertKind.LOOP_STALLED, AlertKind.RESERVOIR_LOW, AlertKind.OLD_SITE)
+# Their thresholds are a probability, units of insulin, and hours.
+NOT_IN_GLUCOSE_UNITS = (AlertKind.PREDICTED_LOW, AlertKind.RESERVOIR_LOW, AlertKind.OLD_SITE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +68,7 @@ class Period:
 @dataclass(frozen=True, slots=True)
 class Rule:
     enabled: bool
-    # mg/dL, or mg/dL a minute; for a predicted low a probability, and None for the model's own.
+    # mg/dL or mg/dL a minute, for most kinds. For a predicted low, None is the model's own.
     threshold: float | None
     # How long the condition must have held; for no data, the silence.
     for_minutes: int
@@ -86,6 +94,9 @@ DEFAULT_RULES: Rules = {
     # A 15-minute sensor may miss one reading, and be late with the next, in peace.
     AlertKind.NO_DATA: Rule(True, None, 45, 60, 30),
     AlertKind.MISSED_LONG_ACTING: Rule(False, None, 0, LONGEST_SNOOZE_MINUTES, None),
+    AlertKind.LOOP_STALLED: Rule(False, None, 30, 240, None),
+    AlertKind.RESERVOIR_LOW: Rule(False, 20, 0, LONGEST_SNOOZE_MINUTES, None),
+    AlertKind.OLD_SITE: Rule(False, 72, 0, LONGEST_SNOOZE_MINUTES, None),
 }
 
 

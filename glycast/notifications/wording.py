@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from glycast.domain.alerts import (
+    DEVICE_KINDS,
     FAST_CLOCK_SECONDS,
     URGENT_REPEAT_MINUTES,
     Alert,
@@ -26,6 +27,9 @@ _TITLES = {
     AlertKind.FAST_RISE: "Rising fast",
     AlertKind.NO_DATA: "No glucose data",
     AlertKind.MISSED_LONG_ACTING: "Long-acting dose not logged",
+    AlertKind.LOOP_STALLED: "Loop not running",
+    AlertKind.RESERVOIR_LOW: "Reservoir low",
+    AlertKind.OLD_SITE: "Site is old",
     AlertKind.TEST: "Test alert",
 }
 # What follows the reading. `low` is the level of a low, in the reader's unit.
@@ -34,6 +38,9 @@ _EXPLANATIONS = {
     AlertKind.INSULIN: "The insulin that is still acting may take glucose under {low}.",
     AlertKind.UNUSUAL_ACTIVITY: "Activity is well above usual, and glucose is forecast to fall.",
     AlertKind.MISSED_LONG_ACTING: "It may have been taken and not logged.",
+    AlertKind.LOOP_STALLED: "It may have stopped, or only stopped uploading.",
+    AlertKind.RESERVOIR_LOW: "The reservoir is under the limit set for this alert.",
+    AlertKind.OLD_SITE: "It may have been changed and not logged.",
     AlertKind.TEST: "Glycast's alerts will arrive here.",
 }
 WRONG_CLOCK_TITLE = "Check the phone's clock"
@@ -95,6 +102,8 @@ def comes_again(alert: Alert, patient: Patient, now: Instant) -> str | None:
         return None
     if alert.kind is AlertKind.NO_DATA:
         return "It does not come again during this silence."
+    if alert.kind in DEVICE_KINDS:
+        return f"It comes again at {_time(alert.snoozed_until, patient, now)}, if it still holds."
     if alert.snoozed_until <= now:
         return "It comes again with the next reading, if that still shows it."
     when = _time(alert.snoozed_until, patient, now)

@@ -10,6 +10,8 @@ down_revision = "0003"
 def upgrade() -> None:
     op.add_column("watches", sa.Column("sensors", sa.JSON(none_as_null=True)))
     op.add_column("watches", sa.Column("clock_named_at", sa.BigInteger()))
+    op.add_column("watches", sa.Column("devices_due_at", sa.BigInteger()))
+    op.create_index("ix_watches_devices_due_at", "watches", ["devices_due_at"])
     op.add_column("alerts", sa.Column("sensors", sa.JSON(), nullable=False, server_default="[]"))
     op.add_column(
         "alerts", sa.Column("clock_fast_seconds", sa.Integer(), nullable=False, server_default="0")
@@ -18,6 +20,7 @@ def upgrade() -> None:
     op.add_column("alerts", sa.Column("cause", sa.BigInteger()))
     op.add_column("channels", sa.Column("destination", sa.Text()))
     op.add_column("channels", sa.Column("site", sa.Text()))
+    op.add_column("channels", sa.Column("login_id", sa.Text()))
     # The service's name is as near as SQL comes to the host of an address that is stored already.
     op.execute("UPDATE channels SET destination = service")
     op.create_table(

@@ -1,8 +1,8 @@
 """A user's notification channels: services that Apprise reaches, browsers, and phone apps."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
-from glycast.domain.alerts import DEVICE_GONE
+from glycast.access import grants, tokens
 from glycast.domain.errors import ConflictError
 from glycast.domain.ids import new_id
 from glycast.domain.jobs import JobKind
@@ -10,7 +10,7 @@ from glycast.domain.time import now
 from glycast.domain.users import User
 from glycast.services.alerts import delivery
 from glycast.services.jobs.jobs import check_queue_has_room
-from glycast.storage.accounts import users
+from glycast.storage.accounts import credentials
 from glycast.storage.alerts import alert_state, channels, push_keys
 from glycast.storage.alerts.channels import Channel
 from glycast.storage.engine.database import Database
@@ -21,21 +21,33 @@ if TYPE_CHECKING:
 MOST_CHANNELS = 10
 
 
-def add(db: Database, user: User, address: "Address", name: str | None, site: str) -> Channel:
+class Origin(NamedTuple):
+    """Who adds a channel, and from where."""
+
+    actor: User
+    site: str
+    # A device that adds itself gives its login's secret, and the channel that it had before.
+    login_secret: str | None = None
+    replaces: str | None = None
+
+
+def add(db: Database, user: User, address: "Address", name: str | None, origin: Origin) -> Channel:
     """A greeting is sent at once, which shows whether it works. Adding it again adds nothing."""
     with db.write() as connection:
-        users.lock(connection, user.key)
+        maker = grants.maker(connection, origin.actor, user)
         alert_state.note_change(connection, user.key)
-        own = channels.find(connection, user_key=user.key)
+        digest = origin.login_secret and tokens.digest(origin.login_secret)
+        login = credentials.find(connection, user.key, digest, now()) if digest else None
+        login_id = login.id if login else None
+        own = channels.of_users(connection, [user.key])
         for earlier in own:
-            if earlier.url == address.url:
-                channels.change(connection, earlier.id, site=site)
+            if earlier.url == address.url and not earlier.is_gone:
+                channels.change(connection, earlier.id, site=origin.site, login_id=login_id)
                 return earlier
-        # A browser that subscribes anew leaves its old subscription behind.
-        gone = [one for one in own if one.error == DEVICE_GONE and one.name == name]
-        for earlier in gone:
-            channels.remove(connection, user.key, earlier.id)
-        if len(own) - len(gone) >= MOST_CHANNELS:
+        replaced = [one for one in own if one.id == origin.replaces or one.url == address.url]
+        for earlier in replaced:
+            channels.remove(connection, user.key, id=earlier.id)
+        if len(own) - len(replaced) >= MOST_CHANNELS:
             raise ConflictError(f"You have {MOST_CHANNELS} channels already; remove one first.")
         check_queue_has_room(connection, user, JobKind.NOTIFY)
         channel = Channel(
@@ -46,7 +58,10 @@ def add(db: Database, user: User, address: "Address", name: str | None, site: st
             address.url,
             created_at=now(),
             destination=address.destination,
-            site=site,
+            site=origin.site,
+            made_by_key=maker.made_by_key,
+            grant_id=maker.grant_id,
+            login_id=login_id,
         )
         channels.insert(connection, channel)
         delivery.queue_greeting(connection, channel)
@@ -55,13 +70,13 @@ def add(db: Database, user: User, address: "Address", name: str | None, site: st
 
 def of_user(db: Database, user: User) -> list[Channel]:
     with db.read() as connection:
-        return channels.find(connection, user_key=user.key)
+        return channels.of_users(connection, [user.key])
 
 
 def remove(db: Database, user: User, channel_id: str) -> None:
     with db.write() as connection:
         alert_state.note_change(connection, user.key)
-        channels.remove(connection, user.key, channel_id)
+        channels.remove(connection, user.key, id=channel_id)
 
 
 def web_push_key(db: Database, user: User) -> str:

@@ -2,6 +2,7 @@
 
 from sqlalchemy import Connection
 
+from glycast.access import access, grants
 from glycast.analysis import alert_sensors
 from glycast.domain.alerts import Alert, AlertKind, SensorState
 from glycast.domain.errors import TryAgainError
@@ -11,7 +12,6 @@ from glycast.domain.time import now
 from glycast.domain.users import Patient, User
 from glycast.notifications import wording
 from glycast.notifications.wording import Message
-from glycast.services.alerts import telling
 from glycast.settings import Settings
 from glycast.storage.accounts import users
 from glycast.storage.alerts import alert_state, alerts, channels, deliveries
@@ -36,18 +36,19 @@ def deliver(db: Database, settings: Settings, job: Job) -> None:
     from glycast.services.alerts import carriers
 
     with db.read() as connection:
-        found = channels.find(connection, id=job.payload["channel"])
-        message = _message(connection, settings, job, found[0]) if found else None
+        channel = channels.find(connection, job.payload["channel"])
+        message = _message(connection, settings, job, channel) if channel else None
     try:
-        if message:
-            carriers.send(db, settings, found[0], message)
+        if channel and message:
+            carriers.send(db, settings, channel, message)
     except NotDeliveredError as error:
         with db.write(durable=False) as connection:
             record_failure(connection, job, str(error))
         raise TryAgainError(str(error)) from None
     with db.write() as connection:
-        if message:
+        if channel and message:
             _record(connection, job, delivered_at=now(), error=None)
+            grants.note_use(connection, channel.user_key, channel.made_by_key, "use_channel")
         jobs.complete(connection, job)
 
 
@@ -70,7 +71,7 @@ def _message(
     if not job.payload.keys() & {"alert", "title"}:
         return wording.GREETING
     patient = users.get(connection, job.patient_key)
-    followers = telling.followers(connection, patient)
+    followers = access.followers(connection, patient)
     scope = (followers | {patient.key: Scope.MANAGE}).get(channel.user_key)
     if scope is None:
         return None

@@ -2,11 +2,12 @@
 
 from typing import NamedTuple
 
+from glycast.access import access
 from glycast.domain.alerts import Alert
 from glycast.domain.errors import UnauthenticatedError
 from glycast.domain.time import DAY, now
 from glycast.domain.users import Patient, User
-from glycast.services.alerts import responding, telling
+from glycast.services.alerts import responding
 from glycast.storage.accounts import users
 from glycast.storage.alerts import alerts, channels, deliveries
 from glycast.storage.engine.database import Database
@@ -28,11 +29,11 @@ def open_link(db: Database, token: str) -> LinkedAlert:
         for delivery in deliveries.find(connection, token=token) if token.isprintable() else ():
             patient = users.get(connection, delivery.patient_key)
             alert = alerts.find(connection, patient.key, delivery.alert_id)
-            readers = {patient.key, *telling.followers(connection, patient)}
-            for channel in channels.find(connection, id=delivery.channel_id):
-                is_fresh = now() - delivery.queued_at < _LIFE_SECONDS
-                if alert and is_fresh and channel.user_key in readers:
-                    return LinkedAlert(alert, patient, users.get(connection, channel.user_key))
+            readers = {patient.key, *access.followers(connection, patient)}
+            channel = channels.find(connection, delivery.channel_id)
+            is_fresh = now() - delivery.queued_at < _LIFE_SECONDS
+            if alert and is_fresh and channel and channel.user_key in readers:
+                return LinkedAlert(alert, patient, users.get(connection, channel.user_key))
     raise UnauthenticatedError(_DEAD)
 
 

@@ -26,7 +26,7 @@ def queue(
     readers = [user_key]
     if guardians:
         readers += telling.guardian_keys(connection, users.get(connection, user_key))
-    found = [channel for key in readers for channel in channels.find(connection, user_key=key)]
+    found = channels.of_users(connection, readers)
     for channel in found:
         jobs.enqueue(
             connection,

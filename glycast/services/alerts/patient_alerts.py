@@ -5,12 +5,22 @@ from functools import cached_property
 
 from sqlalchemy import Connection
 
-from glycast.analysis import alert_conditions, alert_episodes, alert_sensors
+from glycast.analysis import alert_conditions, alert_devices, alert_episodes, alert_sensors
 from glycast.analysis.alert_conditions import Condition
-from glycast.domain.alerts import Alert, AlertKind, Finding, Heard, Outlook, Rule, SensorState
+from glycast.domain.alerts import (
+    DEVICE_KINDS,
+    Alert,
+    AlertKind,
+    Finding,
+    Heard,
+    Outlook,
+    Rule,
+    SensorState,
+)
 from glycast.domain.entries import Reading
 from glycast.domain.forecast import Forecast
 from glycast.domain.glucose import LOW_MG_DL
+from glycast.domain.loop import LoopStatus
 from glycast.domain.time import DAY, END_OF_TIME, MINUTE, Instant, now
 from glycast.domain.users import Patient
 from glycast.notifications import wording
@@ -32,6 +42,7 @@ _READING_KINDS = (
 _SAME_READING_SECONDS = 150
 # A phone whose readings all arrive old is not silent while they keep arriving.
 _SILENCE_AFTER_ARRIVAL_SECONDS = 20 * MINUTE
+_DEVICES_CHECKED_EVERY_SECONDS = 2 * MINUTE
 
 
 class PatientAlerts:
@@ -85,6 +96,21 @@ class PatientAlerts:
             self._save(alert)
         if (due_at := self._state.silence_due_at) is not None and due_at <= self._now:
             self._check_silence()
+
+    def on_devices(self, status: LoopStatus) -> None:
+        rules = {kind: self._rule(kind) for kind in DEVICE_KINDS}
+        for finding in alert_devices.findings(rules, status, self._now):
+            self._on_finding(finding)
+        stored = [self._state.rules[kind] for kind in DEVICE_KINDS]
+        is_wanted = any(one.enabled for rule in stored for one in (rule, *rule.periods))
+        again_at = self._now + _DEVICES_CHECKED_EVERY_SECONDS
+        self._state.devices_due_at, self.state_changed = again_at if is_wanted else None, True
+
+    def end_those_switched_off(self) -> None:
+        """A rule that is off may never be judged again, and its alert would stay for ever."""
+        for kind, alert in list(self._active.items()):
+            if not self._rule(kind).enabled:
+                self._save(alert_episodes.ended(alert, self._now))
 
     @cached_property
     def _patient(self) -> Patient:

@@ -9,6 +9,7 @@ from glycast.domain.alerts import Outlook
 from glycast.domain.forecast import Forecast
 from glycast.domain.jobs import Job, JobKind
 from glycast.domain.time import now
+from glycast.services import loop_status
 from glycast.services.alerts import arrivals
 from glycast.services.alerts.patient_alerts import PatientAlerts
 from glycast.settings import Settings
@@ -60,6 +61,27 @@ def check_clock(db: Database) -> None:
         with db.write() as connection, _alerts_of(connection, some) as patients:
             for patient in patients.values():
                 patient.on_clock()
+
+
+def check_devices(db: Database) -> None:
+    """Loops and pumps, for those who have asked. Their statuses are read outside the lock."""
+    while True:
+        with db.read() as connection:
+            due = alert_state.patients_with_devices_due(
+                connection, now(), _PATIENTS_PER_TRANSACTION
+            )
+            statuses = {key: loop_status.status_of(connection, key, now()) for key in due}
+        if not due:
+            return
+        with db.write() as connection, _alerts_of(connection, due) as patients:
+            for patient_key, patient in patients.items():
+                patient.on_devices(statuses[patient_key])
+
+
+def check_new_rules(connection: Connection, patient_key: int) -> None:
+    with _alerts_of(connection, [patient_key]) as patients:
+        for patient in patients.values():
+            patient.end_those_switched_off()
 
 
 @contextmanager

@@ -5,6 +5,7 @@ from enum import StrEnum
 
 from sqlalchemy import Connection
 
+from glycast.access import access
 from glycast.domain.errors import NotFoundError
 from glycast.domain.sharing import Scope
 from glycast.domain.time import Instant
@@ -59,7 +60,7 @@ def of_alert(db: Database, patient: Patient, alert_id: str) -> list[Recipient]:
         sent = {one.channel_id: one for one in deliveries.find(connection, alert_id=alert_id)}
         relations = {patient.key: Relation.PATIENT} | {
             key: Relation.GUARDIAN if scope is Scope.MANAGE else Relation.FOLLOWER
-            for key, scope in telling.followers(connection, patient).items()
+            for key, scope in access.followers(connection, patient).items()
         }
         return [
             Recipient(
@@ -67,7 +68,7 @@ def of_alert(db: Database, patient: Patient, alert_id: str) -> list[Recipient]:
                 relation,
                 [
                     _reach(connection, channel, sent.get(channel.id))
-                    for channel in channels.find(connection, user_key=key)
+                    for channel in channels.of_users(connection, [key])
                 ],
             )
             for key, relation in relations.items()
@@ -77,12 +78,19 @@ def of_alert(db: Database, patient: Patient, alert_id: str) -> list[Recipient]:
 def warning(db: Database, patient: Patient, caller: User) -> str | None:
     """Set while no channel would tell the caller, if they are a guardian, or else the patient."""
     with db.read() as connection:
-        own = channels.find(connection, user_key=patient.key)
-        guardians = telling.guardian_keys(connection, patient)
-        # A child with no login has no channels but those that guardians made, often their own.
-        for key in {caller.key} & set(guardians):
-            theirs = channels.find(connection, user_key=key)
-            own = theirs if patient.has_login else own + theirs
+        keys = [patient.key]
+        if caller.key != patient.key and caller.key in telling.guardian_keys(connection, patient):
+            # A child with no login has no channels but those that guardians made, often their own.
+            keys = [caller.key] if patient.has_login else [caller.key, patient.key]
+        return _warning(channels.of_users(connection, keys))
+
+
+def own_warning(db: Database, user: User) -> str | None:
+    with db.read() as connection:
+        return _warning(channels.of_users(connection, [user.key]))
+
+
+def _warning(own: list[Channel]) -> str | None:
     if any(channel.working for channel in own):
         return None
     return _NONE_WORKS if own else _NO_CHANNEL

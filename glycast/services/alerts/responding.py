@@ -13,7 +13,7 @@ from glycast.domain.ids import new_id
 from glycast.domain.sharing import Scope
 from glycast.domain.time import END_OF_TIME, HOUR, Instant, now
 from glycast.domain.users import Patient, User
-from glycast.services.alerts import telling
+from glycast.services.alerts import raising, telling
 from glycast.storage.alerts import alert_state, alerts
 from glycast.storage.engine.database import Database
 
@@ -30,9 +30,11 @@ def change_rules(db: Database, patient: Patient, changed: Callable[[Rules], Rule
         state = _lock(connection, patient)
         new = changed(state.rules)
         alert_state.set_rules(connection, patient.key, new)
+        alert_state.note_change(connection, patient.key, devices_due_at=now())
         if state.silence_due_at:
             # A silence that has already begun is judged by the new rule.
             alert_state.note_change(connection, patient.key, silence_due_at=now())
+        raising.check_new_rules(connection, patient.key)
     return new
 
 

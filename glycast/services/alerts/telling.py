@@ -11,32 +11,22 @@ from glycast.domain.jobs import JobKind, Priority
 from glycast.domain.sharing import Scope
 from glycast.domain.time import now
 from glycast.domain.users import Patient, Role, User
-from glycast.storage.accounts import shares
 from glycast.storage.alerts import channels, deliveries
 from glycast.storage.alerts.channels import Channel
 from glycast.storage.alerts.deliveries import Delivery
 from glycast.storage.jobs import jobs
 
 
-def followers(connection: Connection, patient: Patient) -> dict[int, Scope]:
-    """Everyone else who gets the patient's alerts. Those who manage the account are guardians."""
-    return {
-        key: next(iter(shares.granted_to(connection, key, patient.id).values()))
-        for key in access.follower_keys(connection, patient)
-    }
-
-
 def followed(connection: Connection, user: User) -> dict[Patient, Scope]:
     """Those whose alerts the user gets, the user's own among them."""
     own = {user: Scope.MANAGE} if user.role is Role.PATIENT else {}
-    granted = shares.granted_to(connection, user.key).items()
-    return own | {
-        p: scope for p, scope in granted if user.key in access.follower_keys(connection, p)
-    }
+    return own | access.followed(connection, user)
 
 
 def guardian_keys(connection: Connection, patient: Patient) -> list[int]:
-    return [key for key, scope in followers(connection, patient).items() if scope is Scope.MANAGE]
+    """Guardians are the followers who manage the account."""
+    scopes = access.followers(connection, patient)
+    return [key for key, scope in scopes.items() if scope is Scope.MANAGE]
 
 
 def tell_patient_and_guardians(connection: Connection, patient: Patient, alert: Alert) -> None:
@@ -45,7 +35,7 @@ def tell_patient_and_guardians(connection: Connection, patient: Patient, alert: 
 
 def tell_followers(connection: Connection, patient: Patient, alert: Alert) -> None:
     """Those who are not guardians, and so wait until an alert has gone unacknowledged."""
-    scopes = followers(connection, patient)
+    scopes = access.followers(connection, patient)
     _tell(connection, patient, alert, (key for key in scopes if scopes[key] is not Scope.MANAGE))
 
 
@@ -55,18 +45,16 @@ def is_waiting(connection: Connection, delivery: Delivery) -> bool:
 
 def _tell(connection: Connection, patient: Patient, alert: Alert, user_keys: Iterable[int]) -> None:
     earlier = {one.channel_id: one for one in deliveries.find(connection, alert_id=alert.id)}
-    for user_key in user_keys:
-        for channel in channels.find(connection, user_key=user_key):
-            waiting = earlier.get(channel.id)
-            if waiting and is_waiting(connection, waiting):
-                # That job tells of the alert as it is by then, so the repeat keeps its place.
-                job_id = waiting.job_id
-            else:
-                job_id = _enqueue(connection, patient, alert, channel)
-            token = secrets.token_urlsafe(18)
-            deliveries.put(
-                connection, Delivery(alert.id, channel.id, patient.key, token, job_id, now())
-            )
+    for channel in channels.of_users(connection, user_keys):
+        waiting = earlier.get(channel.id)
+        if waiting and is_waiting(connection, waiting):
+            # That job tells of the alert as it is by then, so the repeat keeps its place.
+            job_id = waiting.job_id
+        else:
+            job_id = _enqueue(connection, patient, alert, channel)
+        token = secrets.token_urlsafe(18)
+        delivery = Delivery(alert.id, channel.id, patient.key, token, job_id, now())
+        deliveries.put(connection, delivery)
 
 
 def _enqueue(connection: Connection, patient: Patient, alert: Alert, channel: Channel) -> str:

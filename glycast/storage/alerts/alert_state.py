@@ -32,6 +32,8 @@ class AlertState:
     silence_due_at: Instant | None = None
     # When the patient was last sent word of a wrong clock.
     clock_named_at: Instant | None = None
+    # When next to look at the loop and the pump. None while no rule asks for that.
+    devices_due_at: Instant | None = None
 
 
 watches = Table(
@@ -44,6 +46,7 @@ watches = Table(
     Column("changes", BigInteger, nullable=False),
     Column("sensors", ValueJson(dict[str, SensorState])),
     Column("clock_named_at", Time),
+    Column("devices_due_at", Time, index=True),
 )
 
 _rules_json = TypeAdapter(Rules)
@@ -75,7 +78,7 @@ def lock(connection: Connection, patient_keys: Collection[int]) -> dict[int, Ale
 
 def save_all(connection: Connection, states: Mapping[int, AlertState]) -> None:
     """Stores all but the rules, of patients who are locked, and counts a change for each."""
-    names = ("sensors", "silence_due_at", "clock_named_at")
+    names = ("sensors", "silence_due_at", "clock_named_at", "devices_due_at")
     rows = [{"key": key} | {n: getattr(state, n) for n in names} for key, state in states.items()]
     if rows:
         connection.execute(_count_change, rows)
@@ -117,6 +120,11 @@ def patients_gone_silent(connection: Connection, now: Instant) -> Sequence[int]:
     return connection.scalars(query).all()
 
 
+def patients_with_devices_due(connection: Connection, now: Instant, limit: int) -> Sequence[int]:
+    query = select(watches.c.patient_key).where(watches.c.devices_due_at <= now)
+    return connection.scalars(query.order_by(watches.c.devices_due_at).limit(limit)).all()
+
+
 def _add_missing(connection: Connection, patient_keys: Collection[int]) -> None:
     fresh = (
         select(users.c.key, literal(0)).where(users.c.key.in_(patient_keys)).order_by(users.c.key)
@@ -126,8 +134,8 @@ def _add_missing(connection: Connection, patient_keys: Collection[int]) -> None:
 
 
 def _to_state(row: Any) -> AlertState:
-    sensors = row.sensors or {}
-    return AlertState(_to_rules(row.rules), sensors, row.silence_due_at, row.clock_named_at)
+    times = (row.silence_due_at, row.clock_named_at, row.devices_due_at)
+    return AlertState(_to_rules(row.rules), row.sensors or {}, *times)
 
 
 def _to_rules(stored: Any) -> Rules:

@@ -1,11 +1,14 @@
 """Where a user's notifications go."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Column, Connection, Table, Text, delete, update
+from sqlalchemy import Column, Connection, Table, Text, bindparam, delete, update
 
+from glycast.domain.alerts import DEVICE_GONE
 from glycast.domain.time import Instant
+from glycast.storage.accounts import makers
 from glycast.storage.engine.schema import Time, metadata, select_fields, user_column
 
 
@@ -25,6 +28,14 @@ class Channel:
     delivered_at: Instant | None = None
     # Of the latest try.
     error: str | None = None
+    made_by_key: int | None = None
+    grant_id: str | None = None
+    # A phone's or a browser's channel ends when this login is logged out, but not when it expires.
+    login_id: str | None = None
+
+    @property
+    def is_gone(self) -> bool:
+        return self.error == DEVICE_GONE
 
     @property
     def working(self) -> bool:
@@ -48,21 +59,39 @@ channels = Table(
     Column("error", Text),
     Column("destination", Text),
     Column("site", Text),
+    Column("login_id", Text),
+    *makers.maker_columns(),
 )
+
+_in_force = (
+    select_fields(channels, Channel)
+    .where(makers.in_force(channels.c.user_key))
+    .order_by(channels.c.created_at, channels.c.id)
+)
+_of_users = _in_force.where(channels.c.user_key.in_(bindparam("keys", expanding=True)))
+_with_id = _in_force.where(channels.c.id == bindparam("id"))
 
 
 def insert(connection: Connection, channel: Channel) -> None:
     connection.execute(channels.insert(), {n: getattr(channel, n) for n in channel.__slots__})
 
 
-def find(connection: Connection, **equal: Any) -> list[Channel]:
-    query = select_fields(channels, Channel).filter_by(**equal).order_by("created_at", "id")
-    return [Channel(*row) for row in connection.execute(query)]
+def find(connection: Connection, channel_id: str) -> Channel | None:
+    """None too once the share under which it was made has ended."""
+    row = connection.execute(_with_id, {"id": channel_id}).first()
+    return None if row is None else Channel(*row)
+
+
+def of_users(connection: Connection, user_keys: Iterable[int]) -> list[Channel]:
+    """Those that are in force, in the order of their users."""
+    keys = list(user_keys)
+    found = (Channel(*row) for row in connection.execute(_of_users, {"keys": keys}))
+    return sorted(found, key=lambda channel: keys.index(channel.user_key))
 
 
 def change(connection: Connection, channel_id: str, **values: Any) -> None:
     connection.execute(update(channels).filter_by(id=channel_id).values(values))
 
 
-def remove(connection: Connection, user_key: int, channel_id: str) -> None:
-    connection.execute(delete(channels).filter_by(user_key=user_key, id=channel_id))
+def remove(connection: Connection, user_key: int, **equal: str) -> None:
+    connection.execute(delete(channels).filter_by(user_key=user_key, **equal))

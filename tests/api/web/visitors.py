@@ -60,6 +60,8 @@ class Visits:
 
     def blank(self, device=PHONE, **options):
         usual = {"base_url": self._url, "locale": "en-GB", "timezone_id": "UTC"}
+        # Each new browser would fetch every file for it, so only its own tests allow it.
+        usual["service_workers"] = "block"
         context = self._browser.new_context(**usual | device | options)
         context.set_default_timeout(30_000)
         context.on("weberror", lambda failure: self.faults.append(failure.error.stack))

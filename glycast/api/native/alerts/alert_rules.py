@@ -18,7 +18,7 @@ from glycast.api.native.shared.fields import Change, GlucoseUnit, Number
 from glycast.api.native.shared.paging import UnitQuery
 from glycast.domain import alerts
 from glycast.domain.alert_limits import check_rule
-from glycast.domain.alerts import AlertKind
+from glycast.domain.alerts import NOT_IN_GLUCOSE_UNITS, AlertKind
 from glycast.domain.errors import InvalidInputError
 from glycast.domain.glucose import Unit
 from glycast.domain.users import Patient, User
@@ -47,9 +47,12 @@ class Rule(Change):
     threshold: Number | None = Field(
         None,
         description="In `unit`, or `unit` a minute. For `predicted_low` a probability, "
-        "or null for the model's own rule",
+        "or null for the model's own rule. Units of insulin for `reservoir_low`, and hours for "
+        "`old_site`",
     )
-    for_minutes: int = Field(0, description="How long it must last; for `no_data`, the silence")
+    for_minutes: int = Field(
+        0, description="How long it must last; for `no_data` and `loop_stalled`, the silence"
+    )
     snooze_minutes: int = 30
     escalate_after_minutes: int | None = Field(
         None, description="Null never tells followers. Guardians are told at once"
@@ -72,8 +75,7 @@ class AlertRules(BaseModel):
 def _converted(
     kind: AlertKind, threshold: float | None, convert: Callable[[float], float]
 ) -> float | None:
-    """A predicted low's threshold is a probability, which has no unit."""
-    return threshold if threshold is None or kind is AlertKind.PREDICTED_LOW else convert(threshold)
+    return threshold if threshold is None or kind in NOT_IN_GLUCOSE_UNITS else convert(threshold)
 
 
 def _changed(kind: AlertKind, rule: alerts.Rule, change: Rule, unit: Unit) -> alerts.Rule:

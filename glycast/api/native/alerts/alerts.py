@@ -87,8 +87,11 @@ def shown(
 ) -> Alert:
     """`tells_of_entries` is for a reader who may see meals and doses."""
     message = wording.message(alert, patient, unit, now(), tells_of_entries=tells_of_entries)
+    fields = {name: getattr(alert, name) for name in alert.__slots__}
+    if alert.acknowledged_by == patient.email and not patient.has_login:
+        fields["acknowledged_by"] = wording.name_of(patient)
     return Alert(
-        **{name: getattr(alert, name) for name in alert.__slots__},
+        **fields,
         time=alert.raised_at,
         title=message.title,
         text=message.body,

@@ -2,10 +2,11 @@
 
 from typing import Annotated, Literal
 
-from fastapi import Depends, Query
+from fastapi import Depends, Query, Request
 from pydantic import BaseModel, Field
 
 from glycast.access import access
+from glycast.api.http.credentials import presented_credential
 from glycast.api.http.dependencies import AppSettings, Caller, Db, PublicUrl, authenticated_router
 from glycast.api.native.shared.fields import FromValue, Name, Text, TimeOut
 from glycast.domain.sharing import Scope
@@ -25,16 +26,19 @@ class SubscriptionKeys(BaseModel):
     auth: Name
 
 
-class NewBrowser(BaseModel):
+class _OwnDevice(BaseModel):
+    name: Name | None = None
+    replaces: Name | None = Field(None, description="The id of the device's earlier channel")
+
+
+class NewBrowser(_OwnDevice):
     endpoint: Text
     keys: SubscriptionKeys
-    name: Name | None = None
 
 
-class NewDevice(BaseModel):
+class NewDevice(_OwnDevice):
     service: Literal["fcm", "apns"]
     token: Text
-    name: Name | None = None
 
 
 class WebPushKey(BaseModel):
@@ -46,6 +50,7 @@ class Channel(FromValue):
     name: str
     service: str
     working: bool
+    is_gone: bool = Field(description="Its push service no longer knows the device")
     delivered_at: TimeOut | None
     error: str | None = Field(description="Of the latest try")
 
@@ -64,18 +69,30 @@ def _owner(
     return access.open_patient(db, caller, patient_id, Scope.MANAGE, "manage_channels")
 
 
+async def _device_origin(request: Request, caller: Caller, site: PublicUrl) -> channels.Origin:
+    _, secret = await presented_credential(request)
+    return channels.Origin(caller, site, secret)
+
+
 Owner = Annotated[User, Depends(_owner)]
+DeviceOrigin = Annotated[channels.Origin, Depends(_device_origin)]
 
 
 @router.post("", status_code=201)
 def add_channel(
-    channel: NewChannel, owner: Owner, db: Db, settings: AppSettings, site: PublicUrl
+    channel: NewChannel,
+    owner: Owner,
+    caller: Caller,
+    db: Db,
+    settings: AppSettings,
+    site: PublicUrl,
 ) -> Channel:
     """A greeting is sent at once; the channel is `working` when that has arrived."""
     from glycast.services.alerts import carriers
 
     address = carriers.of_url(settings, channel.url.strip())
-    return Channel.model_validate(channels.add(db, owner, address, channel.name, site))
+    origin = channels.Origin(caller, site)
+    return Channel.model_validate(channels.add(db, owner, address, channel.name, origin))
 
 
 @router.post("/web-push/key")
@@ -86,25 +103,27 @@ def get_web_push_key(caller: Caller, db: Db) -> WebPushKey:
 
 @router.post("/web-push", status_code=201)
 def add_browser(
-    browser: NewBrowser, caller: Caller, db: Db, settings: AppSettings, site: PublicUrl
+    browser: NewBrowser, caller: Caller, db: Db, settings: AppSettings, origin: DeviceOrigin
 ) -> Channel:
     """A browser's push subscription, as its `toJSON` gives it, becomes a channel."""
     from glycast.services.alerts import carriers
 
     keys = browser.keys
     address = carriers.of_browser(db, settings, caller, browser.endpoint, keys.p256dh, keys.auth)
-    return Channel.model_validate(channels.add(db, caller, address, browser.name, site))
+    origin = origin._replace(replaces=browser.replaces)
+    return Channel.model_validate(channels.add(db, caller, address, browser.name, origin))
 
 
 @router.post("/devices", status_code=201)
 def add_device(
-    device: NewDevice, caller: Caller, db: Db, settings: AppSettings, site: PublicUrl
+    device: NewDevice, caller: Caller, db: Db, settings: AppSettings, origin: DeviceOrigin
 ) -> Channel:
     """A phone with the operator's own app becomes a channel. 409 if the server has no such app."""
     from glycast.services.alerts import carriers
 
     address = carriers.of_device(settings, device.service, device.token)
-    return Channel.model_validate(channels.add(db, caller, address, device.name, site))
+    origin = origin._replace(replaces=device.replaces)
+    return Channel.model_validate(channels.add(db, caller, address, device.name, origin))
 
 
 @router.get("")

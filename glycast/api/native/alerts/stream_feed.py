@@ -49,6 +49,8 @@ class FollowedAlert(alerts.Alert):
 
 class FollowedAlerts(BaseModel):
     alerts: list[FollowedAlert]
+    gets_alerts: bool = Field(description="Whether the caller is told of anyone's")
+    warning: str | None = Field(description="Set while none of their own channels works")
 
 
 class Feed:
@@ -125,4 +127,5 @@ class Feed:
         for patient_id in {one.patient_id for one in waiting if one.id not in self._followed_ids}:
             access.open_patient(self._db, caller, patient_id, Scope.GLUCOSE, "stream")
         self._followed_ids = {one.id for one in waiting}
-        return FollowedAlerts(alerts=waiting)
+        warning = reach.own_warning(self._db, caller) if followed else None
+        return FollowedAlerts(alerts=waiting, gets_alerts=bool(followed), warning=warning)

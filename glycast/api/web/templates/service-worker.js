@@ -55,6 +55,7 @@ function show(message) {
   return self.registration.showNotification(message.title, {
     body: message.body,
     icon: "/static/icon-192.png",
+    badge: "/static/icon-badge.png",
     tag: message.tag,
     // A repeat takes the place of the last one, and sounds again.
     renotify: Boolean(message.tag),

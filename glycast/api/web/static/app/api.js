@@ -14,6 +14,9 @@ export class Problem extends Error {
   }
 }
 
+/** No answer came, or a proxy's came in place of the server's. */
+export const isUnreachable = ({ status }) => status === 0 || status >= 502;
+
 export function useLogin(csrfToken, onRefused) {
   Object.assign(login, { csrfToken, onRefused });
 }
@@ -29,7 +32,7 @@ export function address(path, query = {}) {
   return pairs.length ? `${path}?${new URLSearchParams(pairs)}` : path;
 }
 
-export async function send(method, path, { body, headers, signal } = {}) {
+export async function send(method, path, { body = undefined, headers = {}, signal = null } = {}) {
   const isUpload = body instanceof FormData;
   const type = body && !isUpload ? { "Content-Type": "application/json" } : {};
   const sinceAsked = stopwatch();
@@ -72,7 +75,7 @@ export const api = {
 export const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
 /** Asks until the answer is ready, through lost connections. Null once `signal` is aborted. */
-export async function polled(path, isReady, signal, onWaiting = () => {}) {
+export async function polled(path, isReady, signal, onWaiting = (_answer) => {}) {
   for (let wait = 0.2 * SECOND; !signal.aborted; wait = Math.min(1.3 * wait, 3 * SECOND)) {
     try {
       const answer = await api.get(path);

@@ -1,4 +1,4 @@
-// The open patient's present state, kept up to date through lost connections and sleep.
+// The open patient's present state and everyone's alerts, kept up to date through lost connections and sleep.
 
 import { address } from "../api.js";
 import { every, pause, SECOND, stopwatch } from "../clock.js";
@@ -12,16 +12,24 @@ let following = null;
 
 // A browser keeps six connections to a plain-HTTP host, and a clinician opens many tabs.
 // Anyone else's hidden page must go on listening, for the alerts.
-const isResting = () => document.hidden && session?.role === "clinician";
+const isResting = () => document.hidden && session?.role === "clinician" && !following?.getsAlerts;
 
-/** The one open feed; null closes it. */
+/** The one open feed. With no patient, it brings only the alerts that wait for the user. */
 export function follow(patient) {
-  const path = patient && address(`${patient.path}/stream`, { unit: patient.glucose.unit });
+  const unit = session?.user.unit;
+  const path = patient
+    ? address(`${patient.path}/stream`, { unit, followed: true })
+    : address("/v1/stream", { unit });
   if (following?.path !== path || following.connection === "withdrawn") {
-    following?.close();
-    following = path && new Feed(path);
+    stopFollowing();
+    following = new Feed(path);
   }
   return following;
+}
+
+export function stopFollowing() {
+  following?.close();
+  following = null;
 }
 
 class Feed extends EventTarget {
@@ -30,6 +38,13 @@ class Feed extends EventTarget {
   reading = null;
   alerts = new Map();
   deliveryWarning = null;
+  clockWarning = null;
+  /** It grows whenever the patient's record changes. */
+  lastChange = null;
+  /** Of everyone whose alerts the user gets, and what would keep those from the user. */
+  followed = [];
+  getsAlerts = false;
+  ownWarning = null;
   #life = new AbortController();
   #attempt = null;
   #silence = stopwatch();
@@ -79,7 +94,15 @@ class Feed extends EventTarget {
       this.alerts = alerts;
       if (name === "alert") alerts.set(data.id, data);
       if (name === "reading") this.reading = data;
-      if (name === "delivery") this.deliveryWarning = data.warning;
+      if (name === "changes") this.lastChange = data.sequence;
+      if (name === "delivery")
+        [this.deliveryWarning, this.clockWarning] = [data.warning, data.clock_warning];
+      if (name === "followed")
+        [this.followed, this.getsAlerts, this.ownWarning] = [
+          data.alerts,
+          data.gets_alerts,
+          data.warning,
+        ];
       this.#set("live");
     }
   }

@@ -16,12 +16,25 @@ import {
 } from "../ui/fields.js";
 import { badge, card, list, row } from "../ui/parts.js";
 
+const WHILE_IT_HOLDS = "It comes again after this long, if it still holds.";
+
 // `level` words a threshold in the viewer's unit; `wait` labels `for_minutes`.
 const KINDS = {
-  urgent_low: { title: "Urgent low", level: "Under", isFixed: true },
+  urgent_low: {
+    title: "Urgent low",
+    level: "Under",
+    isFixed: true,
+    snooze:
+      "It comes every 5 minutes until it is acknowledged. This is how long it then stays quiet.",
+  },
   low: { title: "Low", level: "Under", wait: "For at least, min" },
   predicted_low: { title: "Low predicted", isChance: true },
-  insulin: { title: "Insulin warning", when: "When logged insulin far outweighs logged food" },
+  insulin: {
+    title: "Insulin warning",
+    when: "When logged insulin far outweighs logged food",
+    snooze:
+      "The same dose is warned of again only after this long. A new one is warned of at once.",
+  },
   fast_fall: {
     title: "Falling fast",
     level: "Faster than",
@@ -36,16 +49,29 @@ const KINDS = {
     isRate: true,
     wait: "For at least, min",
   },
-  no_data: { title: "No data", wait: "After a silence of, min" },
+  no_data: {
+    title: "No data",
+    wait: "After a silence of, min",
+    once: "It is sent once in each silence.",
+  },
   missed_long_acting: {
     title: "Long-acting dose not logged",
     when: "When your usual time for it has passed",
+    snooze: "It comes again after this long, if the dose is still not logged.",
   },
+  loop_stalled: {
+    title: "Loop not running",
+    wait: "After no run for, min",
+    lacks: "a run",
+    snooze: WHILE_IT_HOLDS,
+  },
+  reservoir_low: { title: "Reservoir low", level: "Under", unit: "U", snooze: WHILE_IT_HOLDS },
+  old_site: { title: "Site is old", level: "Older than", unit: "hours", snooze: WHILE_IT_HOLDS },
 };
 
-const unitOf = (kind, { unit }) => (kind.isRate ? `${unit} a minute` : unit);
+const unitOf = (kind, { unit }) => (kind.isRate ? `${unit} a minute` : (kind.unit ?? unit));
 const shownLevel = (kind, level, glucose) =>
-  level && (kind.isRate ? number(level, 2) : glucose.number(level));
+  level && (kind.isRate ? number(level, 2) : kind.unit ? String(level) : glucose.number(level));
 
 function condition(kind, rule, glucose) {
   if (kind.when) return kind.when;
@@ -53,7 +79,7 @@ function condition(kind, rule, glucose) {
     return rule.threshold
       ? `At a chance of ${number(100 * rule.threshold)}% or more`
       : "When the model expects a low within 30 min";
-  if (!kind.level) return `After ${rule.for_minutes} min without a reading`;
+  if (!kind.level) return `After ${rule.for_minutes} min without ${kind.lacks ?? "a reading"}`;
   const lasting = rule.for_minutes ? ` for ${rule.for_minutes} min` : "";
   return `${kind.level} ${shownLevel(kind, rule.threshold, glucose)} ${unitOf(kind, glucose)}${lasting}`;
 }
@@ -167,15 +193,18 @@ function editRule({ path, glucose }, name, rule, after) {
     kind.isFixed
       ? h("p", `${condition(kind, rule, glucose)}, at once. It cannot be switched off.`)
       : [enabled, levels.element],
-    field(
-      "Snooze, min",
-      whole("snooze_minutes", { value: rule.snooze_minutes, required: true }),
-      "How long it stays quiet before it is sent again.",
-    ),
+    kind.once
+      ? h("p.fine", kind.once)
+      : field(
+          "Snooze, min",
+          whole("snooze_minutes", { value: rule.snooze_minutes, required: true }),
+          kind.snooze ??
+            "It comes again with the first reading after this long, if that still shows it.",
+        ),
     field(
       "Tell followers after, min",
       whole("escalate_after_minutes", { value: rule.escalate_after_minutes, placeholder: "Never" }),
-      "If nobody has acknowledged it by then.",
+      "If nobody has acknowledged it by then. Guardians are always told at once.",
     ),
     !kind.isFixed && [
       periodList,
