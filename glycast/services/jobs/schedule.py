@@ -30,6 +30,7 @@ def timers(db: Database, settings: Settings) -> list[tuple[Callable[[], object],
     """
     return [
         (partial(raising.check_clock, db), 1),
+        (partial(raising.check_devices, db), TICK_SECONDS),
         (partial(job_runner.follow_a_clock_set_back, db), TICK_SECONDS),
         (partial(erasure.finish_interrupted, db), TICK_SECONDS),
         (partial(triage_cache.refresh, db), TICK_SECONDS),
