@@ -43,9 +43,6 @@ def imports(run):
     site, days = run.site, run.given("days", 14, 183, 1826)
     path = site.folder / "export"
     formats = {"Nightscout JSON": _nightscout, "LibreView CSV": _libreview}
-    if not site.db.is_sqlite:
-        # The formats differ only in their readers, so a second would tell nothing new.
-        del formats["Nightscout JSON"]
     for name, lines in formats.items():
         count, me = _write(path, lines, site.people[0].record, days), site.add_user()
         with run.working(f"job import, {name}", "imports"), path.open("rb") as file:
@@ -60,6 +57,10 @@ def imports(run):
     me, added = site.add_user(), f"{count:,} added".encode()
     run.command("glycast import", me.user.email, path, expected=added)
     [done] = me.ask("GET {p}/imports")["imports"]
+    with run.working("job import, moving one to another zone", "imports"):
+        body = {"timezone": "Asia/Tokyo"}
+        receipt = run.call(me, "PATCH {p}/imports/{id}", {"job": bool}, id=done["id"], json=body)
+        run.finish(me, receipt, {"accepted": count})
     with run.working("job import, undoing one", "imports"):
         receipt = run.call(me, "DELETE {p}/imports/{id}", {"job": bool}, id=done["id"])
         run.finish(me, receipt, {"removed": count})

@@ -33,8 +33,27 @@ class Packet:
     pack_size: float | None = None
     # g or ml.
     unit: str = "g"
-    name: str | None = None
-    barcode: str | None = None
-    carbs_include_fibre: bool = False
+    # Whether it prints its figures for a serving alone, as American labels do.
+    is_by_serving: bool = False
     # Whether its figures bear one another out. If not, the draft asks about them.
     adds_up: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class Scan:
+    """One barcode or label of a log, and what came of it."""
+
+    packet: Packet | None
+    barcode: str | None = None
+    name: str | None = None
+    # Why there is no packet, in words for the patient.
+    trouble: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Scans:
+    found: tuple[Scan, ...] = ()
+    # Whether the log has a photo in which no packet was seen, as of a plate.
+    has_other_photo: bool = False
+    # Why its photo was of no use, in words for the patient.
+    trouble: str | None = None

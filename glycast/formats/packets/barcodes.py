@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple
 if TYPE_CHECKING:
     from PIL.Image import Image
 
+# Stands where a barcode was typed. It is of the private use area, so no keyboard has it.
+MARK = "\ue000"
 # As one run, or in the groups in which EAN-13 and UPC-A print them.
 _DIGITS = re.compile(
     r"(?:\b(?:barcode|bar code|ean|upc|strichcode|code[- ]barres?|c[oó]digo de barras|cod de bare)"
@@ -17,8 +19,8 @@ _DIGITS = re.compile(
 
 class TypedBarcodes(NamedTuple):
     codes: list[str]
-    # The text without them.
-    rest: str
+    # The text with `MARK` in the place of each.
+    marked: str
 
 
 def typed_in(text: str) -> TypedBarcodes:
@@ -27,13 +29,30 @@ def typed_in(text: str) -> TypedBarcodes:
 
     def take(found: re.Match[str]) -> str:
         code = found[1].replace(" ", "")
-        if len(code) == 8 and not is_valid(code) and found[0] == found[1] != text.strip():
+        if len(code) == 8 and not normalised(code) and found[0] == found[1] != text.strip():
             return found[0]
         codes.append(code)
-        return " "
+        return MARK
 
-    rest = _DIGITS.sub(take, text)
-    return TypedBarcodes(codes, rest.strip(" ,;:") if codes else text)
+    return TypedBarcodes(codes, _DIGITS.sub(take, text.replace(MARK, "")))
+
+
+def normalised(code: str) -> str | None:
+    """In 8 or 13 digits, however many zeros it was given with. None if it is no barcode."""
+    if len(code) == 8 and not is_valid(code) and code.startswith("0"):
+        code = _expanded(code)
+    digits = code.lstrip("0")
+    return digits.zfill(8 if len(digits) <= 8 else 13) if digits and is_valid(code) else None
+
+
+def _expanded(short: str) -> str:
+    """A UPC-E code is a UPC-A code without a run of zeros, whose place its seventh digit gives."""
+    body, place, check = short[:6], short[6], short[7]
+    if place in "012":
+        return f"{body[:3]}{place}0000{body[3:]}{check}"
+    if place in "34":
+        return f"{body[: int(place) + 1]}00000{body[int(place) + 1 :]}{check}"
+    return f"{body}0000{place}{check}"
 
 
 def is_valid(code: str) -> bool:
@@ -57,7 +76,8 @@ def shown_in(image: "Image", text: str) -> list[str]:
         for barcode in zxingcpp.read_barcodes(view, formats=formats, binarizer=binarizer)
     )
     digits = re.sub(r"\D", "", text)
-    return [code for code in codes if len(codes) == 1 or code[-6:-1] in digits]
+    borne_out = [code for code in codes if len(codes) == 1 or code[-6:-1] in digits]
+    return list(dict.fromkeys(filter(None, map(normalised, borne_out))))
 
 
 def _views(grey: "Image") -> Iterator["Image"]:

@@ -67,7 +67,7 @@ def _by_serving(column: _Column, shares: list[float], headings: Headings) -> Pac
         per_serving=nutrition,
         serving_size=size if is_possible else None,
         unit=unit,
-        carbs_include_fibre=True,
+        is_by_serving=True,
         adds_up=is_possible and bool(column.energy_agrees or share_agrees),
     )
 

@@ -6,17 +6,14 @@ import re
 from importlib.metadata import version
 from typing import Any
 
-import requests
-from openfoodfacts import API
-
 from glycast.domain.draft import Source
 from glycast.domain.errors import TryAgainError
 from glycast.domain.packets import Nutrition, Packet
 from glycast.formats.packets import sums
-from glycast.formats.vendors.findings import storable
 
 Product = dict[str, Any]
 
+CREDIT = "Open Food Facts (openfoodfacts.org, Open Database License)"
 # The same for every patient, so that a request tells nothing but the barcode.
 _FIELDS = [
     *(f"product_name{suffix}" for suffix in ("", "_en", "_de", "_es", "_fr", "_ro")),
@@ -36,6 +33,9 @@ logging.getLogger("openfoodfacts").setLevel(logging.WARNING)
 
 def fetch(address: str, barcode: str) -> Product | None:
     """None if it has no such product. Raises TryAgainError if it does not answer."""
+    import requests
+    from openfoodfacts import API
+
     api = API(user_agent=f"Glycast/{version('glycast')}", timeout=_TIMEOUT_SECONDS)
     api.product.base_url = address.rstrip("/")
     try:
@@ -47,13 +47,14 @@ def fetch(address: str, barcode: str) -> Product | None:
 
 def name_of(product: Product, language: str) -> str | None:
     names = (product.get(field) for field in (f"product_name_{language}", "product_name"))
-    name = next((storable(name) for name in names if isinstance(name, str) and name.strip()), "")
-    brand = storable(str(product.get("brands") or "").partition(",")[0])
+    name = next((name for name in names if isinstance(name, str) and name.strip()), "")
+    brand = str(product.get("brands") or "").partition(",")[0].strip()
     is_branded = brand.casefold() in name.casefold()
-    return " ".join((name if is_branded else f"{brand} {name}").split())[:_LONGEST_NAME] or None
+    words = " ".join((name if is_branded else f"{brand} {name}").split())
+    return "".join(filter(str.isprintable, words))[:_LONGEST_NAME] or None
 
 
-def packet_of(product: Product, barcode: str, language: str) -> Packet | None:
+def packet_of(product: Product) -> Packet | None:
     """None if nobody has entered its carbs."""
     per_100, per_serving = (_nutrition(product, basis) for basis in ("100g", "serving"))
     serving_size = _size(product.get("serving_quantity"))
@@ -68,9 +69,6 @@ def packet_of(product: Product, barcode: str, language: str) -> Packet | None:
         *(Source.OPEN_FOOD_FACTS, per_100, per_serving, serving_size),
         pack_size=_size(product.get("product_quantity")),
         unit=unit,
-        name=name_of(product, language),
-        barcode=barcode,
-        carbs_include_fibre=counts_fibre,
         adds_up=_adds_up(per_100, per_serving, serving_size, counts_fibre),
     )
 

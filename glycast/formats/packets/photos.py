@@ -13,7 +13,8 @@ MAX_PHOTO_BYTES = 30 * 2**20
 # A plain JPEG is decoded at a fraction of its size. Any other image is held whole.
 MAX_JPEG_PIXELS = 120_000_000
 MAX_OTHER_PIXELS = 25_000_000
-KEPT_SIDE = 2000
+# A photo is read at the first size, and then kept at the second.
+_READ_SIDE, _KEPT_SIDE = 2000, 1280
 
 _FORMATS = ("JPEG", "PNG", "WEBP", "HEIF")
 _BROKEN = "The photo is damaged, or is not a JPEG, PNG, WebP or HEIC picture."
@@ -48,17 +49,24 @@ def _decoded(photo: bytes) -> Image.Image:
     is_plain_jpeg = image.format in ("JPEG", "MPO") and not image.info.get("progressive")
     if image.width * image.height > (MAX_JPEG_PIXELS if is_plain_jpeg else MAX_OTHER_PIXELS):
         raise TooLargeError(_TOO_LARGE)
-    shrinkage = min(1, KEPT_SIDE / max(image.size))
+    shrinkage = min(1, _READ_SIDE / max(image.size))
     image.draft("RGB", (round(image.width * shrinkage) or 1, round(image.height * shrinkage) or 1))
     if image.mode not in ("RGB", "RGBA", "L"):
         image = image.convert("RGBA" if image.has_transparency_data else "RGB")
-    image.thumbnail((KEPT_SIDE, KEPT_SIDE))
+    image.thumbnail((_READ_SIDE, _READ_SIDE))
     return ImageOps.exif_transpose(image)
 
 
 def opened(jpeg: bytes) -> Image.Image:
     """A photo that `cleaned` gave."""
     return Image.open(io.BytesIO(jpeg), formats=["JPEG"]).convert("RGB")
+
+
+def for_keeping(jpeg: bytes) -> bytes:
+    image, smaller = opened(jpeg), io.BytesIO()
+    image.thumbnail((_KEPT_SIDE, _KEPT_SIDE))
+    image.save(smaller, "JPEG", quality=80)
+    return smaller.getvalue()
 
 
 def is_blurred(image: Image.Image) -> bool:

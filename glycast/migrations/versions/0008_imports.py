@@ -1,4 +1,4 @@
-"""Imports remember their rows and zones."""
+"""Imports remember their rows and zones, and logs have photos and packets."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -23,6 +23,32 @@ def upgrade() -> None:
         _patient_key(),
         sa.Column("time", sa.BigInteger(), nullable=False),
         sa.Column("deflated", sa.LargeBinary(), nullable=False),
+    )
+    op.add_column(
+        "logs", sa.Column("has_photo", sa.Boolean(), nullable=False, server_default=sa.false())
+    )
+    op.create_table(
+        "log_packets",
+        sa.Column(
+            "log_id", sa.Text(), sa.ForeignKey("logs.id", ondelete="CASCADE"), primary_key=True
+        ),
+        _patient_key(),
+        sa.Column("time", sa.BigInteger(), nullable=False),
+        sa.Column("photo", sa.LargeBinary()),
+        sa.Column("refusal", sa.Text()),
+        sa.Column("scans", sa.JSON()),
+    )
+    op.create_table(
+        "products",
+        sa.Column(
+            "patient_key",
+            sa.Integer(),
+            sa.ForeignKey("users.key", ondelete="CASCADE"),
+            primary_key=True,
+        ),
+        sa.Column("barcode", sa.Text(), primary_key=True),
+        sa.Column("learned_at", sa.BigInteger(), nullable=False),
+        sa.Column("scan", sa.JSON(), nullable=False),
     )
 
 

@@ -16,6 +16,7 @@ from sqlalchemy import (
 
 from glycast.domain.time import Instant
 from glycast.storage.engine.schema import Time, metadata, user_column
+from glycast.storage.privacy.rules import rules
 
 _WEEKS_PER_DELETION = 50
 
@@ -28,6 +29,7 @@ import_rows = Table(
     # The start of the week that the rows are of.
     Column("time", Time, nullable=False),
     Column("deflated", LargeBinary, nullable=False),
+    info=rules(aged_by="time"),
 )
 
 

@@ -1,0 +1,1 @@
+"""Photos and barcodes that come with a meal log."""

@@ -1,0 +1,1 @@
+"""Photos of meal logs, and what is known of packets."""
