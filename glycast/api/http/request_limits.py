@@ -34,7 +34,7 @@ _JSON_BY_ROUTE = {f"add_{kind}": BATCH for kind in _BATCHES} | {
     "submit_cgm_bundle": BATCH,
     "add_motion": BULK,
 }
-_FILES_BY_ROUTE = {"add_import": IMPORT, "add_log": UPLOAD}
+_FILES_BY_ROUTE = {"add_import": IMPORT, "add_log": UPLOAD, "upload_log": UPLOAD}
 
 
 def allow_body_for_caller(scope: Scope) -> None:

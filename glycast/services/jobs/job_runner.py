@@ -17,6 +17,7 @@ from glycast.services.alerts import delivery, raising
 from glycast.services.forecasts import accuracy, forecasts, training
 from glycast.services.imports import import_jobs
 from glycast.services.meal_logs import log_drafting
+from glycast.services.packets import packet_jobs
 from glycast.services.privacy import retention
 from glycast.settings import Settings
 from glycast.storage.engine.database import UNAVAILABLE, Database
@@ -52,6 +53,7 @@ HANDLERS: dict[JobKind, Handler | BatchHandler] = {
     JobKind.TRAIN: Handler(training.train),
     JobKind.RECOGNISE: Handler(motion.recognise, motion.forget_upload),
     JobKind.TEACH: Handler(motion_models.teach),
+    JobKind.READ_PACKET: Handler(packet_jobs.read, log_drafting.record_failure),
     JobKind.TRANSCRIBE: Handler(log_drafting.transcribe, log_drafting.record_failure),
     JobKind.DRAFT: Handler(log_drafting.draft, log_drafting.record_failure),
     JobKind.REFINE: Handler(log_drafting.refine, log_drafting.record_failure),
