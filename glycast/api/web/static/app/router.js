@@ -1,12 +1,12 @@
 // Shows the page that the address names.
 
 import { address, Problem, UNREACHABLE } from "./api.js";
-import { follow } from "./live/feed.js";
+import { follow, stopFollowing } from "./live/feed.js";
+import { failureOrOfflineLog } from "./offline/log.js";
 import { homeOf, mayOpen, parseRoute, sharedPatient } from "./routes.js";
 import { loadSession, openPatient, session } from "./session.js";
 import { Shell } from "./shell.js";
 import { fill, h } from "./ui/dom.js";
-import { failure } from "./ui/parts.js";
 
 let shell = null;
 let patient = null;
@@ -16,7 +16,7 @@ let shown = { path: null, visit: new AbortController() };
 
 export function closePages() {
   shown.visit.abort();
-  follow(null);
+  stopFollowing();
   for (const dialog of document.querySelectorAll("dialog")) dialog.close();
   shell = patient = chosenId = shown.path = null;
 }
@@ -37,7 +37,9 @@ export async function showPage(root) {
   // Until the next patient has loaded, no link may lead to the last one's pages.
   if (route.patientId && route.patientId !== patient?.id)
     shell.showNavigation(route, sharedPatient(session, route.patientId));
-  const content = await build(root, route, signal).catch(failure);
+  const content = await build(root, route, signal).catch((problem) =>
+    failureOrOfflineLog(problem, route.patientId),
+  );
   if (signal.aborted) return;
   shell.showNavigation(route, patient);
   shell.showAlerts(patient, follow(patient));
@@ -61,7 +63,7 @@ async function build(root, route, signal) {
     await refresh();
   }
   const feed = follow(patient);
-  feed?.onChange(() => feed.connection === "withdrawn" && reopen(), signal);
+  feed.onChange(() => feed.connection === "withdrawn" && reopen(), signal);
   return h(
     `div.page.page-${route.name}`,
     await code.default({ patient, query, signal, feed, go, refresh, reopen }),
