@@ -14,10 +14,10 @@ _SECRETS = {
     "credentials": {"digest"},
     "channels": {"url"},
     "alert_deliveries": {"token"},
+    "push_keys": {"private_key"},
     "uploaders": {"digest", "signing_secret"},
     "second_factors": {"secret"},
     "recovery_codes": {"digest"},
-    "vendor_links": {"credentials"},
 }
 # The server's own numbering, which means nothing elsewhere.
 _LOCAL = {"key", "invited_by_key", "invited_for_key", *_OWNER_COLUMNS}
@@ -28,8 +28,9 @@ _LOCAL |= {"email_proof", "disabled_at"}
 def is_exported(table: Table) -> bool:
     if (own := rules.declared().get(table.name)) and not own.is_exported:
         return False
-    # An upload waits only until its readings are in their own tables, and a push key is all secret.
-    return owner_column(table) is not None and table.name not in ("import_files", "push_keys")
+    is_all_secret = set(table.c.keys()) <= _LOCAL | _secrets(table)
+    # An upload waits there only until its readings are in their own tables.
+    return owner_column(table) is not None and not is_all_secret and table.name != "import_files"
 
 
 def owner_column(table: Table) -> Column[int] | None:

@@ -35,6 +35,7 @@ def size(connection: Connection) -> int:
 
 def scrub(db: Database) -> bool:
     """False while a long read, such as a backup, still holds the old pages."""
+    _forget_samples(db)
     path = Path(db.engine.url.database or "")
     with _one_at_a_time, db.read() as side:
         file = _opened(path, path.stat().st_ino)
@@ -47,6 +48,13 @@ def scrub(db: Database) -> bool:
                 return False
             start += _SLICE_BYTES
         return _empty_wal(side)
+
+
+def _forget_samples(db: Database) -> None:
+    """If an operator has run ANALYZE, the planner keeps samples of each index, such as emails."""
+    with db.write() as connection:
+        if connection.exec_driver_sql("PRAGMA table_info(sqlite_stat4)").all():
+            connection.exec_driver_sql("DELETE FROM sqlite_stat4")
 
 
 def _clear(db: Database, side: Connection, file: FileIO, start: int, page_size: int) -> bool:
