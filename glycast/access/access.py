@@ -68,9 +68,6 @@ def audiences(connection: Connection, caller: User) -> list[str]:
     return [caller.id, *teams.ids_of_member(connection, caller.key)]
 
 
-colleague_keys = audiences
-
-
 def followers(connection: Connection, patient: Patient) -> dict[int, Scope]:
     """Who is told of the patient's alerts, by user key."""
     return shares.followers(connection, patient.key)
@@ -79,10 +76,6 @@ def followers(connection: Connection, patient: Patient) -> dict[int, Scope]:
 def followed(connection: Connection, user: User) -> dict[Patient, Scope]:
     """Whose alerts the user is told of."""
     return shares.followed(connection, user.key)
-
-
-def follower_keys(connection: Connection, patient: Patient) -> list[int]:
-    return list(followers(connection, patient))
 
 
 def require_may_acknowledge(db: Database, caller: User, patient: Patient) -> None:

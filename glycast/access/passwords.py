@@ -1,5 +1,6 @@
 """Argon2 password hashes, and the brake on guessing them."""
 
+import math
 import threading
 from functools import cache
 
@@ -45,14 +46,20 @@ def matches(password: str, password_hash: str | None) -> bool:
 
 
 def count_attempt(
-    connection: Connection, email: str, too_many: str = "wrong passwords or codes"
+    connection: Connection,
+    email: str,
+    too_many: str = "wrong passwords or codes",
+    allowed: int = ATTEMPTS_ALLOWED,
+    within_seconds: int = ATTEMPT_WINDOW_SECONDS,
 ) -> None:
     """Counted before the check, so that guesses made at the same moment count too."""
     password_attempts.forget_until(connection, now() - ATTEMPT_WINDOW_SECONDS)
-    recent = password_attempts.times(connection, digest(email))
-    if len(recent) >= ATTEMPTS_ALLOWED:
-        wait = max(1, recent[0] + ATTEMPT_WINDOW_SECONDS - now())
-        raise RateLimitedError(f"Too many {too_many}; try again later.", wait)
+    times = password_attempts.times(connection, digest(email))
+    recent = [time for time in times if time > now() - within_seconds]
+    if len(recent) >= allowed:
+        wait = max(1, recent[0] + within_seconds - now())
+        minutes = "a minute" if wait <= MINUTE else f"{math.ceil(wait / MINUTE)} minutes"
+        raise RateLimitedError(f"Too many {too_many}; try again in {minutes}.", wait)
     password_attempts.add(connection, digest(email), now())
 
 

@@ -105,6 +105,7 @@ def _vendor_links() -> None:
         sa.Column("credentials", sa.Text()),
         sa.Column("due_at", sa.BigInteger()),
         sa.Column("pulled_at", sa.BigInteger()),
+        sa.Column("swept_at", sa.BigInteger()),
         sa.Column("newest_at", sa.BigInteger()),
         sa.Column("failures", sa.Integer(), nullable=False),
         sa.Column("trouble", sa.String(32)),

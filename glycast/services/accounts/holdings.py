@@ -29,9 +29,9 @@ def of_patient(db: Database, actor: User, patient: Patient) -> list[tuple[Holdin
 
 
 def need_attention(db: Database, actor: User, patient: Patient) -> bool:
-    """Whether something awaits the actor's review, or readings have stopped with a share."""
+    """Whether something awaits the actor's review, or readings have stopped coming in."""
     return any(
-        (one.needs_review and can_take_over) or (one.uploads and not one.in_force)
+        (one.needs_review and can_take_over) or (one.uploads and not one.in_force) or one.is_refused
         for one, can_take_over in of_patient(db, actor, patient)
     )
 

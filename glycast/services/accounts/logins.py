@@ -16,6 +16,7 @@ from glycast.storage.accounts import credentials, users
 from glycast.storage.accounts import holdings as stored_holdings
 from glycast.storage.accounts.credentials import Credential, CredentialKind
 from glycast.storage.accounts.holdings import Holding
+from glycast.storage.alerts import channels
 from glycast.storage.engine.database import UNAVAILABLE, Database
 
 _LOGINS = (CredentialKind.DEVICE, CredentialKind.SESSION)
@@ -84,6 +85,8 @@ def issue_token(
 
 def log_out(db: Database, user: User, kind: CredentialKind, secret: str) -> None:
     with db.write() as connection:
+        if login := credentials.find(connection, user.key, tokens.digest(secret), now()):
+            channels.remove(connection, user.key, login_id=login.id)
         credentials.remove(connection, user.key, kind, digest=tokens.digest(secret))
 
 
@@ -97,6 +100,7 @@ def devices(db: Database, user: User, secret: str) -> list[tuple[Credential, boo
 
 def revoke(db: Database, user: User, token_id: str) -> bool:
     with db.write() as connection:
+        channels.remove(connection, user.key, login_id=token_id)
         return any(credentials.remove(connection, user.key, kind, id=token_id) for kind in _LOGINS)
 
 

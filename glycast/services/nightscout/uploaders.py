@@ -133,8 +133,9 @@ def _access_with_jwt(db: Database, token: str) -> Access:
 
 
 def _secret(uploader: Uploader, seed: str) -> str:
-    """Lower case and safe in a URL, as the apps need."""
-    return f"glycast-{digest(f'uploader {uploader.id} {seed}')[:32]}"
+    """Lower case and safe in a URL. LoopFollow wants one hyphen, with 16 hex digits after it."""
+    digits = digest(f"uploader {uploader.id} {seed}")
+    return f"glycast{digits[:16]}-{digits[16:32]}"
 
 
 def _ticket(secret: str) -> str:

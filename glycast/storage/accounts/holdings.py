@@ -3,19 +3,16 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from sqlalchemy import Column, Connection, Table, delete, select, update
+from sqlalchemy import Column, Connection, Table, delete, select, true, update
 
 from glycast.domain.time import Instant
+from glycast.domain.vendors import Trouble
 from glycast.storage.accounts import makers, shares
 from glycast.storage.accounts.makers import Maker
 from glycast.storage.accounts.users import users
 from glycast.storage.alerts.channels import channels
 from glycast.storage.nightscout.uploaders import uploaders
 from glycast.storage.vendor_links import vendor_links
-
-if "grant_id" not in channels.c:
-    for _column in makers.maker_columns():
-        channels.append_column(_column)
 
 
 class Kind(StrEnum):
@@ -38,12 +35,15 @@ class Holding:
     in_force: bool
     # Whether readings come in by it.
     uploads: bool = False
+    # Whether its vendor refuses it, in a way that does not pass by itself.
+    is_refused: bool = False
 
     @property
     def needs_review(self) -> bool:
         return self.made_by_key is None
 
 
+_LASTING = [trouble for trouble in Trouble if not trouble.is_passing]
 _OWNERS: dict[Kind, Column[int]] = {
     Kind.SHARE: shares.shares.c.patient_key,
     Kind.UPLOADER: uploaders.c.patient_key,
@@ -97,5 +97,5 @@ def _of_kind(connection: Connection, kind: Kind, patient_key: int) -> list[Holdi
     if kind is Kind.UPLOADER:
         query = query.add_columns(~uploaders.c.read_only)
     elif kind is Kind.VENDOR_LINK:
-        query = query.add_columns(vendor_links.c.credentials.is_not(None))
+        query = query.add_columns(true(), vendor_links.c.trouble.in_(_LASTING).is_(True))
     return [Holding(kind, *row) for row in connection.execute(query)]

@@ -5,6 +5,7 @@ from sqlalchemy import Column, Connection, Integer, Table, Text, delete, select,
 from glycast.domain.ids import new_id
 from glycast.domain.time import Instant, now
 from glycast.domain.users import User
+from glycast.storage import vendor_links
 from glycast.storage.accounts import audit, users
 from glycast.storage.alerts.alerts import alerts
 from glycast.storage.engine.catalogue import all_metadata
@@ -39,6 +40,7 @@ def close_account(connection: Connection, user: User) -> None:
     """From this commit on the account is out of everyone's reach, and its email is free."""
     rename(connection, user.email, f"{ERASED_PREFIX}{user.key}")
     forget_audience(connection, user.id)
+    vendor_links.forget_logins_of(connection, user.key)
     tables = all_metadata().tables
     for table in (tables[name] for name in _WAYS_IN):
         connection.execute(delete(table).where(patient_rows.belongs_to(table, user.key)))

@@ -9,7 +9,7 @@ from tests.support.in_process import ME
 # Settings, grants and the record of access; or gone within days in any case.
 DOES_NOT_AGE = {"audit", "invitations", "reviews", "saved_foods", "shares", "uploaders", "watches"}
 DOES_NOT_AGE |= {"import_files", "jobs", "nightscout_copies", "stamps", "weeks"}
-DOES_NOT_AGE |= {"motion_models", "motion_uploads", "vendor_links", "reading_devices"}
+DOES_NOT_AGE |= {"motion_models", "motion_uploads", "reading_devices"}
 
 
 def night(glycast, set_clock, time, retention_days):

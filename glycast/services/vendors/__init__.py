@@ -1,0 +1,1 @@
+"""Pulling readings from Dexcom Share and LibreLinkUp."""
