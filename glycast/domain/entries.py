@@ -1,10 +1,11 @@
 """What a patient's timeline is made of."""
 
+import math
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, NamedTuple, TypeAlias
 
-from glycast.domain.time import HOUR, Instant
+from glycast.domain.time import HOUR, MINUTE, Instant
 
 # A pump that has gone quiet is not assumed to deliver for ever.
 BASAL_RATE_HOLDS_SECONDS = 24 * HOUR
@@ -46,6 +47,12 @@ class Dose:
     units_per_hour: float | None = None
     duration_minutes: float | None = None
     brand: str | None = None
+
+    @property
+    def holds_until(self) -> Instant:
+        """When a rate ends at the latest, should no other follow it."""
+        seconds = math.inf if self.duration_minutes is None else self.duration_minutes * MINUTE
+        return self.time + round(min(seconds, BASAL_RATE_HOLDS_SECONDS))
 
 
 class IntervalStatus(StrEnum):

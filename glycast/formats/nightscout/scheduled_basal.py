@@ -6,7 +6,7 @@ from itertools import groupby, pairwise
 from operator import itemgetter
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from glycast.domain.entries import BASAL_RATE_HOLDS_SECONDS, Dose, DoseKind
+from glycast.domain.entries import Dose, DoseKind
 from glycast.domain.time import END_OF_TIME, HOUR, MINUTE, Instant
 from glycast.formats.nightscout.pumps import PumpReport, PumpState, Schedule
 
@@ -41,7 +41,7 @@ def scheduled_rates(
     """Each series is oldest first. No rate runs past a whole hour, so any hour can be redone."""
     heard = list(_heard(reports))
     planned = [_Span(time, END_OF_TIME, schedule) for time, schedule in schedules]
-    told = [_Span(d.time, _end_of(d), True) for d in doses if d.kind is DoseKind.BASAL_RATE]
+    told = [_Span(d.time, d.holds_until, True) for d in doses if d.kind is DoseKind.BASAL_RATE]
     simulated = [
         _Span(report.time, report.time + SIMULATION_HOLDS_SECONDS, True)
         for report in reports
@@ -84,11 +84,6 @@ def _heard(reports: Sequence[PumpReport]) -> Iterator[_Span[PumpReport]]:
         # Loop tells of the suspension itself in a treatment.
         if report.state or report.time >= suspended_until:
             yield _Span(report.time, end, report)
-
-
-def _end_of(rate: Dose) -> Instant:
-    minutes = rate.duration_minutes
-    return rate.time + (BASAL_RATE_HOLDS_SECONDS if minutes is None else round(minutes * MINUTE))
 
 
 def _begun(series: Sequence[_Span[T]], time: Instant) -> int:
