@@ -30,6 +30,10 @@ class Source(StrEnum):
     BOOK = "book"
 
 
+# The sources of a food that was found by its name, and that nobody has corrected.
+LOOKED_UP = (Source.TABLE, Source.RECIPE, Source.BOOK)
+
+
 @dataclass(frozen=True, slots=True)
 class Alternative:
     """Another food that an item's words could mean, in the amount that was said."""
@@ -126,6 +130,9 @@ class DraftMeal:
     stated_protein_g: float | None = None
     stated_fat_g: float | None = None
     stated_kcal: float | None = None
+    # The id of a recorded meal that this one is, or else that it is none of them.
+    same_as: str | None = None
+    separate: bool = False
 
     @property
     def carbs_g(self) -> float | None:
@@ -162,6 +169,9 @@ class DraftDose:
     kind: DoseKind
     units: float | None
     brand: str | None = None
+    # The id of a recorded dose that this one is, or else that it is none of them.
+    same_as: str | None = None
+    separate: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -191,6 +201,9 @@ class Choice:
     grams: float | None = None
     # All the doses to confirm, if this is the answer to a question about them.
     doses: tuple[DraftDose, ...] | None = None
+    # For the meal, if the question is whether it has been recorded already.
+    same_as: str | None = None
+    separate: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,13 +5,14 @@ from typing import TYPE_CHECKING
 
 from sqlalchemy import Connection
 
-from glycast.domain.draft import Habits
+from glycast.domain.draft import Draft, Habits
 from glycast.domain.errors import InvalidInputError, TryAgainError
 from glycast.domain.jobs import Job, JobKind
 from glycast.domain.time import DAY, Instant
 from glycast.nlp.meal.memory import MEALS_REMEMBERED
 from glycast.services.meal_logs.foods import food_table
 from glycast.services.meal_logs.logs import existing
+from glycast.services.packets import packet_logs
 from glycast.settings import Settings
 from glycast.storage.accounts import users
 from glycast.storage.engine.database import Database
@@ -57,7 +58,11 @@ def draft(db: Database, settings: Settings, job: Job) -> None:
         patient = users.get(connection, job.patient_key)
         log = existing(connection, patient.key, job.payload["log"])
         known = _habits(connection, patient.key, log.time)
-    made = draft_log(log.text or "", said_at=log.time, zone=patient.zone, table=table, habits=known)
+
+    def parse(text: str, habits: Habits) -> Draft:
+        return draft_log(text, said_at=log.time, zone=patient.zone, table=table, habits=habits)
+
+    made = packet_logs.draft(db, patient, log, known, parse)
     with db.write() as connection:
         logs.change(connection, log.id, draft=made)
         if settings.llm_url and items_to_ask_about(made):

@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import Any
 
 from sqlalchemy import (
+    Boolean,
     Column,
     Connection,
     Index,
@@ -14,6 +15,7 @@ from sqlalchemy import (
     Text,
     UniqueConstraint,
     delete,
+    false,
     func,
     select,
     tuple_,
@@ -44,6 +46,7 @@ class Log:
     # The draft with the patient's corrections.
     confirmed: Draft | None
     error: str | None
+    has_photo: bool = False
 
     @property
     def shown(self) -> Draft | None:
@@ -69,6 +72,7 @@ logs = Table(
     Column("error", Text),
     # Only until it is transcribed.
     Column("audio", LargeBinary),
+    Column("has_photo", Boolean, nullable=False, server_default=false()),
     UniqueConstraint("patient_key", "once_key"),
     Index(None, "patient_key", "time", "id"),
     Index(None, "patient_key", "confirmation_number"),

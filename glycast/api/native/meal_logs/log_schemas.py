@@ -106,7 +106,8 @@ class LogSummary(BaseModel):
     status: LogStatus
     time: TimeOut
     text: str | None
-    error: str | None
+    error: str | None = Field(description="Why it failed, or why its photo was of no use")
+    has_photo: bool
     meal: LoggedMeal | None = None
     doses: list[LoggedDose] = []
     events: list[LoggedEvent] = []

@@ -1,11 +1,10 @@
 """Spoken and typed meal logs."""
 
+from collections.abc import AsyncIterator
 from functools import partial
 from typing import Annotated
 
 from fastapi import Depends, Path, Request
-from pydantic import BaseModel
-from starlette.datastructures import UploadFile
 
 from glycast.api.http.bodies import is_form, validated
 from glycast.api.http.dependencies import (
@@ -17,6 +16,7 @@ from glycast.api.http.dependencies import (
     patient_router,
 )
 from glycast.api.native.meal_logs.log_corrections import Corrections
+from glycast.api.native.meal_logs.log_files import LogForm, upload_log
 from glycast.api.native.meal_logs.log_schemas import (
     EarlierMeal,
     Log,
@@ -25,11 +25,8 @@ from glycast.api.native.meal_logs.log_schemas import (
     LogSummary,
     TypedLog,
 )
-from glycast.api.native.shared.fields import Time
 from glycast.api.native.shared.paging import PageQuery, UnitQuery
-from glycast.domain.errors import InvalidInputError
 from glycast.domain.glucose import Unit
-from glycast.domain.time import Instant
 from glycast.services.meal_logs import foods, log_confirmation, logs
 from glycast.services.meal_logs.earlier_meals import earlier_responses
 from glycast.storage.meal_logs.logs import LogStatus
@@ -38,47 +35,32 @@ router = patient_router("meal logs")
 
 LogId = Annotated[str, Path(pattern=r"^[^\x00]*$")]
 
-_AUDIO_FORM = {
-    "type": "object",
-    "required": ["audio"],
-    "properties": {
-        "audio": {"type": "string", "format": "binary", "description": "m4a, ogg, webm, mp3, wav"},
-        "time": {"type": "string", "format": "date-time"},
-    },
-}
-_EITHER_BODY = {
+# Client generators cannot give one operation two bodies, so the form is described at `upload_log`.
+_JSON_BODY = {
     "required": True,
-    "content": {
-        "application/json": {"schema": TypedLog.model_json_schema()},
-        "multipart/form-data": {"schema": _AUDIO_FORM},
-    },
+    "content": {"application/json": {"schema": TypedLog.model_json_schema()}},
 }
 
 
-class _SpokenAt(BaseModel):
-    time: Time | None = None
+async def _typed_or_form(request: Request) -> AsyncIterator[TypedLog | LogForm]:
+    if is_form(request):
+        async with request.form(max_files=2) as form:
+            yield validated(LogForm, dict(form))
+    else:
+        yield validated(TypedLog, await request.body())
 
 
-async def _said_and_when(request: Request) -> tuple[str | bytes, Instant | None]:
-    if not is_form(request):
-        typed = validated(TypedLog, await request.body())
-        return typed.text, typed.time
-    async with request.form(max_files=1) as form:
-        audio = form.get("audio")
-        if not isinstance(audio, UploadFile):
-            raise InvalidInputError("audio: a form needs this file; send text as JSON")
-        return await audio.read(), validated(_SpokenAt, {"time": form.get("time") or None}).time
-
-
-@router.post("/logs", status_code=202, openapi_extra={"requestBody": _EITHER_BODY})
+@router.post("/logs", status_code=202, openapi_extra={"requestBody": _JSON_BODY})
 def add_log(
     patient: OwnPatient,
-    body: Annotated[tuple[str | bytes, Instant | None], Depends(_said_and_when)],
+    body: Annotated[TypedLog | LogForm, Depends(_typed_or_form)],
     db: Db,
     idempotency_key: IdempotencyKey = None,
 ) -> LogReceipt:
-    """Say or type what was eaten and injected. Once the job is done, the log holds a draft."""
-    log = logs.submit(db, patient, *body, idempotency_key)
+    """Say, type or photograph a meal and its insulin. When the job is done, there is a draft."""
+    if isinstance(body, LogForm):
+        return upload_log(body, patient, db, idempotency_key)
+    log = logs.submit(db, patient, body.text, body.time, idempotency_key)
     return LogReceipt(id=log.id, job=log.job_id)
 
 
