@@ -6,7 +6,17 @@ from types import SimpleNamespace
 
 import click
 
-from benchmarks.speed import accounts, clinic, commands, files, jobs, nightscout, records, reports
+from benchmarks.speed import (
+    accounts,
+    clinic,
+    commands,
+    files,
+    jobs,
+    loops,
+    nightscout,
+    records,
+    reports,
+)
 from benchmarks.speed.figures import DATABASES, SIZES, Figures
 from benchmarks.speed.site import running_site
 from benchmarks.speed.targets import table_of_targets
@@ -18,6 +28,7 @@ FEATURES = {
     "nightscout": nightscout.readings,
     "imports": files.imports,
     "treatments": nightscout.treatments,
+    "loops": loops.loops,
     "starting": commands.starting,
     "forecasts": jobs.forecasts,
     "alerts": jobs.alerts,

@@ -13,7 +13,7 @@ from glycast.domain.time import DAY, format_time, now, parse_time
 _CONNECTIONS = 8
 _MOST_SINGLES = 2112
 # Nightscout goes on working for some seconds after a write.
-_SETTLE_SECONDS = 6
+SETTLE_SECONDS = 6
 
 
 def as_xdrip_sends(at, mg_dl):
@@ -98,7 +98,7 @@ def _workload(run, caller, routes, pairs, is_peer=False):
     with ThreadPoolExecutor(_CONNECTIONS) as pool:
         list(pool.map(send_all, [one_each[n::_CONNECTIONS] for n in range(_CONNECTIONS)]))
     yield f"{post}, singly on 8 connections", (time.perf_counter() - started) / singles
-    time.sleep(_SETTLE_SECONDS if is_peer else 0.2)
+    time.sleep(SETTLE_SECONDS if is_peer else 0.2)
     spans = {"the latest": pairs[-1:], "the last 24 hours": pairs[-PER_DAY:], "all of them": pairs}
     for name, wanted in spans.items():
         for _ in run.rounds(*(6, 5) if run.size == "large" else ()):

@@ -35,9 +35,9 @@ TARGETS = (
     Target("job train, with two workers", "usual", 1.8, "one worker"),
     Target("job draft", "large", 150),
     Target("a spoken clip, CPU", "usual", 2, "stock Whisper"),
-    Target("job import, LibreView CSV", "large", 60_000),
+    Target("job import, LibreView CSV", "large", 15_000),
     Target("job import, LibreView CSV", "large", 500, "MB"),
-    Target("job import, Nightscout JSON", "large", 60_000),
+    Target("job import, Nightscout JSON", "large", 15_000),
     Target("job import, Nightscout JSON", "large", 500, "MB"),
     Target("GET /v1/patients", "large", 200),
     Target("GET /v1/patients, while all upload", "large", 200),
@@ -54,6 +54,11 @@ TARGETS = (
         for path in ("/api/v1/entries", "{p}/readings")
         for n, (how, times) in enumerate(_AGAINST_NIGHTSCOUT.items())
     ),
+    Target("POST /api/v1/treatments, a loop's backfill", "large", 10, "Nightscout", 0.5),
+    Target("POST /api/v1/devicestatus, a loop's backfill", "large", 10, "Nightscout", 0.5),
+    Target("GET /api/v2/properties, of a loop", "large", 2, "Nightscout", 0.5),
+    Target("GET /api/v2/summary", "large", 2, "Nightscout", 0.5),
+    Target("GET /pebble", "large", 2, "Nightscout", 0.5),
     Target("the whole service afterwards", "large", 2, "Nightscout"),
 )
 

@@ -9,6 +9,7 @@ from glycast.api.changes import Changes
 from glycast.api.fhir import routes as fhir
 from glycast.api.http import problems, rate_limits
 from glycast.api.http.access_log import AccessLog
+from glycast.api.http.cross_origin import CrossOriginForTokens
 from glycast.api.http.group_commit import GroupCommit
 from glycast.api.http.private_headers import PrivateHeaders
 from glycast.api.http.request_limits import RequestLimits
@@ -20,6 +21,7 @@ from glycast.api.native import (
     forecasts,
     imports,
     jobs,
+    loop,
     meal_logs,
     privacy,
     reports,
@@ -27,7 +29,7 @@ from glycast.api.native import (
     timeline,
     uploaders,
 )
-from glycast.api.nightscout.app import NightscoutRoutes
+from glycast.api.nightscout import app as nightscout
 from glycast.api.web import pages
 from glycast.settings import Settings
 from glycast.storage.engine.database import Database
@@ -49,6 +51,7 @@ ROUTERS = (
     *alerts.ROUTERS,
     *accounts.ROUTERS,
     imports.router,
+    loop.router,
     privacy.router,
     risk.router,
     uploaders.router,
@@ -75,8 +78,12 @@ def create_app(settings: Settings, db: Database) -> FastAPI:
     app.state.account_rate = rate_limits.RateLimit(rate_limits.REQUESTS_PER_ACCOUNT_MINUTE)
     app.state.login_rate = rate_limits.RateLimit(rate_limits.LOGINS_PER_ADDRESS_MINUTE)
     problems.install(app)
-    for middleware in (NightscoutRoutes, RequestLimits, PrivateHeaders, AccessLog):
-        app.add_middleware(middleware)
+    # The last is the first to see a request.
+    app.add_middleware(nightscout.NightscoutRoutes)
+    app.add_middleware(RequestLimits)
+    app.add_middleware(CrossOriginForTokens, nightscout.PATHS)
+    app.add_middleware(PrivateHeaders)
+    app.add_middleware(AccessLog)
     for router in ROUTERS:
         app.include_router(router)
     pages.install(app)

@@ -6,7 +6,7 @@ from typing import TypeVar
 import orjson
 from sqlalchemy import Connection
 
-from glycast.domain.entries import Event
+from glycast.domain.entries import Event, EventKind
 from glycast.domain.limits import CLOCK_SKEW_SECONDS
 from glycast.domain.loop import CURRENT_SECONDS, Loop, LoopState, LoopStatus
 from glycast.domain.nightscout import Collection
@@ -21,7 +21,12 @@ from glycast.storage.timeline import entries
 
 T = TypeVar("T")
 
-CHANGES = ("sensor_change", "site_change", "insulin_change", "pump_battery_change")
+_CHANGES = (
+    EventKind.SENSOR_CHANGE,
+    EventKind.SITE_CHANGE,
+    EventKind.INSULIN_CHANGE,
+    EventKind.PUMP_BATTERY_CHANGE,
+)
 # After this long in silence, someone has stopped looping and their loop has not merely stalled.
 _REMEMBERED_SECONDS = 3 * DAY
 _BATTERY_KNOWN_SECONDS = 30 * MINUTE
@@ -46,7 +51,7 @@ def status_of(connection: Connection, patient_key: int, at: Instant) -> LoopStat
         loop_of(connection, patient_key, at),
         next(pumps, None),
         next(batteries, None),
-        {kind: min(event.time, at) for kind, event in last.items() if kind in CHANGES},
+        {kind: min(event.time, at) for kind, event in last.items() if kind in _CHANGES},
         [event for event in last.values() if _is_in_force(event, at)],
     )
 
@@ -63,10 +68,10 @@ def loop_of(connection: Connection, patient_key: int, at: Instant) -> Loop | Non
 
 
 def _is_in_force(event: Event, at: Instant) -> bool:
-    if event.kind not in ("temporary_target", "override"):
+    if event.kind not in (EventKind.TEMPORARY_TARGET, EventKind.OVERRIDE):
         return False
-    minutes = getattr(event, "duration_minutes", None)
-    return event.kind == "override" if minutes is None else at < event.time + minutes * MINUTE
+    minutes = event.duration_minutes
+    return minutes is None or max(at, event.time) < event.time + minutes * MINUTE
 
 
 def _latest_heard(at: Instant) -> Instant:

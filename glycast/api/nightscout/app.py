@@ -40,6 +40,8 @@ _ROUTES = (
     _route("/api/v1/status", GET=status.v1_status),
     _route("/api/v1/verifyauth", GET=status.verify),
     _route("/api/v2/properties", GET=properties.current),
+    _route("/api/v2/summary", GET=properties.recent_hours),
+    _route("/pebble", GET=properties.pebble),
     _route("/api/v1/{collection}", GET=v1.search, POST=v1.add, PUT=v1.put, DELETE=v1.delete),
     _route("/api/v1/experiments/test", GET=status.write_check),
     _route("/api/v2/properties/{names}", GET=properties.current),
@@ -53,6 +55,8 @@ _ROUTES = (
     _route("/api/v3/{collection}/history/{since}", GET=v3.history),
     _route("/api/v3/{collection}/{name}", GET=v3.get, PUT=v3.edit, PATCH=v3.edit, DELETE=v3.delete),
 )
+# No cookie counts on these.
+PATHS = ("/api/", "/pebble")
 _OPEN = (status.exchange_token, status.v3_version, status.verify)
 _GZIP_FROM_BYTES = 4096
 _EXTENSIONS = ("json", "csv", "tsv", "txt")
@@ -64,7 +68,7 @@ class NightscoutRoutes:
         self._sockets: ASGIApp | None = None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "http" and scope["path"].startswith("/api/"):
+        if scope["type"] == "http" and scope["path"].startswith(PATHS):
             response = await _respond(Call(scope, receive))
             # A day of readings shrinks tenfold, which a follower on mobile data notices.
             sender = (

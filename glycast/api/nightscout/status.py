@@ -10,7 +10,7 @@ from glycast.domain.errors import UnauthenticatedError
 from glycast.domain.glucose import LOW_MG_DL, URGENT_LOW_MG_DL, Unit
 from glycast.domain.nightscout import Collection
 from glycast.formats.nightscout.times import iso
-from glycast.services.nightscout import uploaders
+from glycast.services.nightscout import properties, uploaders
 from glycast.storage.timeline.change_sequence import now_ms
 
 # Clients switch features by these, so they name the Nightscout whose API this is.
@@ -35,7 +35,7 @@ async def v1_status(call: Call) -> Response:
         "timeFormat": 24,
         "customTitle": "Glycast",
         "thresholds": _THRESHOLDS_MG_DL,
-        "enable": ["careportal", "bgnow", "delta", "direction", "devicestatus", "upbat", "profile"],
+        "enable": ["careportal", "devicestatus", "profile", "cors", *sorted(properties.NAMES)],
     }
     is_exchanged = token and token == call.credential and "." not in token
     return answer(
