@@ -8,10 +8,13 @@ from glycast.domain.errors import ConflictError
 from glycast.domain.time import MINUTE, Instant
 
 HORIZON_MINUTES = tuple(range(5, 121, 5))
+# Of the path that glucose would take if nothing more were eaten.
+PATH_MINUTES = tuple(range(5, 241, 5))
 # A forecast is scored against a measured reading this close to its horizon.
 TARGET_TOLERANCE_SECONDS = 5 * MINUTE // 2
 # The chance of a low that gives just under one false alarm a day in cross-validation.
 LOW_WARNING_THRESHOLD = 0.42
+INSULIN_WARNING_THRESHOLD = 0.5
 
 
 class ModelKind(StrEnum):
@@ -29,6 +32,20 @@ class Forecast:
     upper: list[float]
     low_probability: float
     low_warning: bool
+    # At each of `PATH_MINUTES`. Forecasts on record do not keep these two.
+    if_nothing_eaten: list[float] | None = None
+    insulin_warning: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class RecordedForecast:
+    """What one model made of a live reading, or the reason why it made nothing."""
+
+    based_on: Instant
+    kind: ModelKind
+    version: int | None = None
+    forecast: Forecast | None = None
+    reason: str | None = None
 
 
 class NoForecastError(ConflictError):

@@ -15,7 +15,7 @@ from torch import fx, nn
 
 from glycast.models.forecast.inputs import INPUT_WIDTHS
 from glycast.models.forecast.network import Network
-from glycast.models.tflite.flatbuffer import Graph, named_constants
+from glycast.models.tflite.flatbuffer import Graph, named_constants, with_constants
 
 _ELEMENTWISE = {
     operator.add: "ADD",
@@ -23,6 +23,7 @@ _ELEMENTWISE = {
     operator.mul: "MUL",
     operator.truediv: "DIV",
     torch.abs: "ABS",
+    torch.exp: "EXP",
     torch.log: "LOG",
     torch.maximum: "MAXIMUM",
     torch.minimum: "MINIMUM",
@@ -48,11 +49,7 @@ def to_tflite(
 
 def with_weights(tflite: bytes, network: nn.Module) -> bytes:
     """What `to_tflite` gives, from another file of the same network and in a tenth of the time."""
-    copy = bytearray(tflite)
-    weights = network.state_dict()
-    for name, values in named_constants(copy).items():
-        values[...] = weights[name].numpy()
-    return bytes(copy)
+    return with_constants(tflite, {name: x.numpy() for name, x in network.state_dict().items()})
 
 
 def from_tflite(tflite: bytes) -> Network:
@@ -94,7 +91,8 @@ class _Lowering(fx.Interpreter):
 
     def call_method(self, target: Any, args: Any, kwargs: Any) -> int:
         if target != "reshape":
-            raise NotImplementedError(target)
+            # Arithmetic whose left side is a constant is traced as that tensor's method.
+            return self._each(_ELEMENTWISE[getattr(operator, target)], *args)
         tensor, *sizes = args
         rows = math.prod(self.tflite.shape(tensor)) // math.prod(sizes[1:])
         return self._apply("RESHAPE", [tensor, self._integers(sizes)], [rows, *sizes[1:]])
@@ -106,6 +104,9 @@ class _Lowering(fx.Interpreter):
             return self._concatenate(*args)
         if target is torch.clamp:
             return self._each("MINIMUM", self._each("MAXIMUM", *args[:2]), args[2])
+        if target is torch.amin:
+            options = schema.ReducerOptionsT(keepDims=True)
+            return self._apply("REDUCE_MIN", [args[0], self._integers([args[1]])], [1, 1], options)
         if target is nn.functional.linear:
             return self._dense(*args)
         return self._each(_ELEMENTWISE[target], *args)

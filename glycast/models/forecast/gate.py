@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from glycast.domain.forecast import ModelFile
+from glycast.domain.insulin import TYPICAL_THERAPY, Therapy
 from glycast.domain.record import Record
 from glycast.domain.time import DAY, Instant
 from glycast.models.forecast import scores
-from glycast.models.forecast.forecaster import warns
+from glycast.models.forecast.forecaster import fitted_to, warns_of_low
 from glycast.models.forecast.inputs import watched_seconds
 from glycast.models.forecast.lows import Watch
 from glycast.models.forecast.windows import cut_windows, forecast_origins
@@ -49,17 +50,18 @@ def held_out_start(record: Record, trained_until: Instant | None) -> Instant | N
 class Trial:
     """Marks a model through its file, as it would be served."""
 
-    def __init__(self, record: Record, start: Instant) -> None:
+    def __init__(self, record: Record, start: Instant, therapy: Therapy = TYPICAL_THERAPY) -> None:
         origins = forecast_origins(record, start)
         self.windows = cut_windows(record, origins)
         self._watch = Watch(record, origins)
+        self.therapy = therapy
 
     def can_be_marked(self) -> bool:
         return not np.isnan(self.windows.went_low).all()
 
     def mark(self, model: ModelFile) -> Marks:
-        outputs = Runtime(model.tflite).run(self.windows.inputs)
-        tally = self._watch.tally(warns(model, outputs))
+        outputs = Runtime(fitted_to(self.therapy, model).tflite).run(self.windows.inputs)
+        tally = self._watch.tally(warns_of_low(outputs))
         return Marks(
             quantile_loss=float(np.nanmean(scores.quantile_losses(outputs, self.windows))),
             rmse_30=scores.rmse(30, outputs["value"], self.windows),

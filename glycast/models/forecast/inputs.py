@@ -8,7 +8,8 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from glycast.domain.entries import BASAL_RATE_HOLDS_SECONDS, Dose, DoseKind
+from glycast.domain.basal import longest_seconds
+from glycast.domain.entries import DoseKind
 from glycast.domain.local_clock import clock_seconds
 from glycast.domain.record import Record
 from glycast.domain.time import DAY, MINUTE
@@ -78,7 +79,7 @@ def build_inputs(record: Record, origins: Indices, at: Instants | None = None) -
         "measured": measured,
         "carbs": totals_between(carbs, edges),
         "bolus": totals_between(boluses, edges),
-        "basal": _basal_rates(record, edges[:, 1:]),
+        "basal": np.nan_to_num(basal_rates(record, edges[:, 1:]), copy=False),
         "minute_of_day": clock_seconds(based_on, record.zone)[:, None] % DAY // MINUTE,
     }
     return {name: np.asarray(values, dtype=np.float32) for name, values in series.items()}
@@ -107,18 +108,13 @@ def _bridged_glucose(
     return np.interp(held, times, record.reading_mg_dl), measured
 
 
-def _basal_rates(record: Record, times: Instants) -> NDArray[np.float64]:
+def basal_rates(record: Record, times: Instants) -> NDArray[np.float64]:
+    """The pump's rate in U/h at each time, or NaN where none holds."""
     rates = [
-        (dose.time, dose.time + _holds_seconds(dose), dose.units_per_hour or 0.0)
+        (dose.time, dose.time + longest_seconds(dose.duration_minutes), dose.units_per_hour or 0.0)
         for dose in record.doses
         if dose.kind is DoseKind.BASAL_RATE
     ]
     starts, ends, units_per_hour = np.array([(-np.inf, -np.inf, 0.0), *rates]).T
     latest = np.searchsorted(starts[1:], times, side="right")
-    return np.where(times < ends[latest], units_per_hour[latest], 0.0)
-
-
-def _holds_seconds(rate: Dose) -> float:
-    if rate.duration_minutes is None:
-        return BASAL_RATE_HOLDS_SECONDS
-    return min(rate.duration_minutes * MINUTE, BASAL_RATE_HOLDS_SECONDS)
+    return np.where(times < ends[latest], units_per_hour[latest], np.nan)

@@ -6,7 +6,12 @@ from zoneinfo import ZoneInfo
 import numpy as np
 
 from glycast.domain.entries import BASAL_RATE_HOLDS_SECONDS, Dose, DoseKind, Meal
-from glycast.domain.forecast import HORIZON_MINUTES, LOW_WARNING_THRESHOLD
+from glycast.domain.forecast import (
+    HORIZON_MINUTES,
+    INSULIN_WARNING_THRESHOLD,
+    LOW_WARNING_THRESHOLD,
+    PATH_MINUTES,
+)
 from glycast.domain.glucose import LOW_MG_DL
 from glycast.domain.record import Record
 from glycast.domain.time import MINUTE, format_time, parse_time
@@ -48,8 +53,16 @@ _OUTPUTS = {
     "low_probability": ("0 to 1", f"The chance of a reading under {LOW_MG_DL} within 30 minutes."),
     "low_warning_score": (
         "0 to 1",
-        "Only for the low_warning rule: low_probability, raised in a steep fall between sparse "
-        "readings.",
+        "For the low_warning rule. It equals low_probability.",
+    ),
+    "if_nothing_eaten": (
+        "mg/dL",
+        "Glucose at each of path_minutes after based_on, if no more is eaten or injected. Show it "
+        "only to someone who logs insulin, and not while a dose of unknown kind may be acting.",
+    ),
+    "insulin_warning_score": (
+        "0 to 1",
+        "Only for the insulin_warning rule: how far insulin on board exceeds the food logged.",
     ),
 }
 
@@ -94,6 +107,13 @@ def describe(tflite: bytes) -> dict[str, Any]:
             "rule": "Warn when the named output is at or above the threshold.",
             "output": "low_warning_score",
             "threshold": LOW_WARNING_THRESHOLD,
+        },
+        "path_minutes": list(PATH_MINUTES),
+        "insulin_warning": {
+            "rule": "Warn when the named output is at or above the threshold. Run the file when a "
+            "dose or meal is logged, as well as at each reading.",
+            "output": "insulin_warning_score",
+            "threshold": INSULIN_WARNING_THRESHOLD,
         },
         "example": _worked_example(tflite),
     }

@@ -4,7 +4,6 @@ The forecast and the chance of a low each have their own time branch and dense l
 either can be kept without the other.
 """
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,19 +11,18 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import linear
 
-from glycast.domain.forecast import HORIZON_MINUTES, LOW_WARNING_THRESHOLD
-from glycast.domain.glucose import URGENT_LOW_MG_DL, VALID_MG_DL
+from glycast.domain.forecast import HORIZON_MINUTES
+from glycast.domain.glucose import URGENT_LOW_MG_DL
 from glycast.models.forecast import features, monotone, usual_day
 from glycast.models.forecast.features import FeatureLayer, Features
 from glycast.models.forecast.monotone import BLIND, FALLS, RISES, unit_signs
+from glycast.models.forecast.safety import WARNING_LOGIT, SafetyLayer
 
 HORIZONS = len(HORIZON_MINUTES)
 # About how far glucose moves by each horizon, so that the network works in numbers near 1.
 TYPICAL_CHANGE_MG_DL = 50 * (1 - torch.exp(-torch.tensor(HORIZON_MINUTES) / 55)) + 2
-_WARNING_LOGIT = math.log(LOW_WARNING_THRESHOLD / (1 - LOW_WARNING_THRESHOLD))
 # Straight lines join these, so that the path is smooth and a 15-minute sensor trains all of it.
 _CORNER_MINUTES = (5, 15, 30, 45, 60, 90, 120)
-_NARROWEST_HALF_BAND_MG_DL = 0.5
 _CLOCK_UNITS = 16
 _DROPOUT = 0.1
 
@@ -72,6 +70,7 @@ class Network(nn.Module):
         signs, background = cells + list(shape.context_signs), shape.background_width
         corners = [RISES] * 3 * len(_CORNER_MINUTES)
         self.features = FeatureLayer()
+        self.safety = SafetyLayer()
         self.lstm = nn.LSTM(len(features.STEP_SIGNS), len(cells), batch_first=True)
         self.forecast = Tower(signs, background + usual_day.WIDTH, shape.forecast_units, corners)
         self.lows = Tower(signs, background, shape.low_units, [FALLS])
@@ -97,7 +96,9 @@ class Network(nn.Module):
                 weight.clamp_(*bounds)
 
     def forward(self, inputs: dict[str, Tensor]) -> dict[str, Tensor]:
-        return self.in_plain_units(self.features(inputs))
+        clock = self.features.nearness_to_knots(inputs["minute_of_day"])
+        outputs: dict[str, Tensor] = self.safety(inputs, clock, self.learnt(self.features(inputs)))
+        return outputs
 
     def remember(self, seen: Features) -> Tensor:
         memory: Tensor = self.lstm(seen.steps)[1][0][0]
@@ -114,26 +115,20 @@ class Network(nn.Module):
         logit: Tensor = self.lows(memory, seen.clock, seen.context, seen.background)
         return logit
 
-    def in_plain_units(self, seen: Features) -> dict[str, Tensor]:
+    def learnt(self, seen: Features) -> dict[str, Tensor]:
+        """The band in mg/dL and the logit of a low, before the safety layer."""
         memory = self.remember(seen)
         changes, low_logit = self.changes(seen, memory), self.low_logit(seen, memory)
         mg_dl = (changes * self.typical_change).reshape(-1, 3 * HORIZONS) + seen.latest_mg_dl
-        value, lower, upper = (mg_dl[:, i * HORIZONS : (i + 1) * HORIZONS] for i in range(3))
-        # The least or greatest of two monotone outputs is monotone too, and cannot cross.
-        lower = torch.minimum(lower, value - _NARROWEST_HALF_BAND_MG_DL)
-        upper = torch.maximum(upper, value + _NARROWEST_HALF_BAND_MG_DL)
-        return {
-            "value": torch.clamp(value, *VALID_MG_DL),
-            "lower": torch.clamp(lower, *VALID_MG_DL),
-            "upper": torch.clamp(upper, *VALID_MG_DL),
-            "low_probability": torch.sigmoid(low_logit),
-            "low_warning_score": torch.sigmoid(torch.maximum(low_logit, _sparse_fall(seen))),
-        }
+        names = enumerate(("value", "lower", "upper"))
+        band = {name: mg_dl[:, i * HORIZONS : (i + 1) * HORIZONS] for i, name in names}
+        return band | {"low_logit": torch.maximum(low_logit, _sparse_fall(seen))}
 
 
 def _sparse_fall(seen: Features) -> Tensor:
     """Warns of a fall towards an urgent low when the next reading may come too late."""
-    return (URGENT_LOW_MG_DL - seen.sparse_projection_mg_dl) / 10 + _WARNING_LOGIT
+    past_urgent = (URGENT_LOW_MG_DL - seen.sparse_projection_mg_dl) / 10
+    return torch.minimum(past_urgent / 4, past_urgent * 4) + WARNING_LOGIT
 
 
 def _between_corners() -> Tensor:

@@ -5,11 +5,12 @@ from dataclasses import asdict
 import torch
 
 from glycast.domain.forecast import ModelFile, TrainingOutcome
+from glycast.domain.insulin import TYPICAL_THERAPY, Therapy
 from glycast.domain.record import Record
 from glycast.domain.time import DAY, Instant, format_time
 from glycast.models.forecast.export import from_tflite, with_weights
 from glycast.models.forecast.fine_tuning import fine_tune, kept_share, personal_examples
-from glycast.models.forecast.forecaster import general_model
+from glycast.models.forecast.forecaster import fitted_to, general_model
 from glycast.models.forecast.gate import Trial, held_out_start
 from glycast.models.forecast.inputs import watched_seconds
 from glycast.models.forecast.manifest import describe
@@ -26,7 +27,9 @@ _TOO_LITTLE = (
 )
 
 
-def personalise(record: Record, in_service: ModelFile) -> TrainingOutcome:
+def personalise(
+    record: Record, in_service: ModelFile, therapy: Therapy = TYPICAL_THERAPY
+) -> TrainingOutcome:
     """Starts from the general model every night, so that no bad night is inherited."""
     if not len(record.reading_times):
         return TrainingOutcome(None, _TOO_LITTLE, {})
@@ -35,21 +38,26 @@ def personalise(record: Record, in_service: ModelFile) -> TrainingOutcome:
     start = held_out_start(record, in_service.trained_until)
     if start is None:
         return TrainingOutcome(None, _TOO_LITTLE, {})
-    past, trial = between(record, int(record.reading_times[0]), start), Trial(record, start)
+    past, trial = (
+        between(record, int(record.reading_times[0]), start),
+        Trial(record, start, therapy),
+    )
     days = watched_seconds(past.reading_times).sum() / DAY
     if days < _FEWEST_TRAINING_DAYS or not len(forecast_origins(past)) or not trial.can_be_marked():
         return TrainingOutcome(None, _TOO_LITTLE, {})
     figures = {"training_days": round(float(days), 1), "held_out_from": format_time(start)}
     try:
         with repeatable(seed=0):
-            outcome = _judge(_trained(past), int(past.reading_times[-1]), in_service, trial)
+            outcome = _judge(
+                _trained(past, therapy), int(past.reading_times[-1]), in_service, trial
+            )
     except VerificationError as error:
         return TrainingOutcome(None, f"The export failed verification: {error}.", figures)
     return TrainingOutcome(outcome.model, outcome.reason, figures | outcome.figures)
 
 
-def _trained(past: Record) -> Network:
-    network = from_tflite(general_model().tflite)
+def _trained(past: Record, therapy: Therapy) -> Network:
+    network = from_tflite(fitted_to(therapy, general_model()).tflite)
     examples, times, usual_days = personal_examples(past)
     fine_tune(network, examples, times, kept_share(past))
     network.features.usual_day.copy_(torch.from_numpy(usual_days.latest))
@@ -64,7 +72,7 @@ def _judge(
     lows_kept = new.is_worse_at_lows_than(old)
     if lows_kept:
         # A few days hold few lows, so this is often chance. It need not cost the better forecast.
-        earlier = from_tflite(_with_the_same_lstm(in_service).tflite)
+        earlier = from_tflite(fitted_to(trial.therapy, _with_the_same_lstm(in_service)).tflite)
         network.lows.load_state_dict(earlier.lows.state_dict())
         candidate = _verified(network, until, trial)
         new = trial.mark(candidate)

@@ -3,21 +3,15 @@
 import numpy as np
 import torch
 
-from glycast.models.forecast.inputs import INPUT_WIDTHS, SLOTS, Arrays, take
+from glycast.models.forecast.inputs import INPUT_WIDTHS, Arrays, take
 from glycast.models.forecast.network import Network
+from glycast.models.forecast.sense import TOLERANCE_MG_DL, VerificationError, check_sense, require
 from glycast.models.tflite.flatbuffer import has_custom_operators
 from glycast.models.tflite.runtime import OUTPUT_WIDTHS, SIGNATURE, Runtime
 
-TOLERANCE_MG_DL = 0.01
 _PROBABILITY_TOLERANCE = 1e-4
 _LARGEST_FILE_BYTES = 300_000
 _WINDOWS_CHECKED = 128
-# What is added to an input, and the way in which that may move glucose.
-_NUDGES = {"carbs": (30.0, 1), "bolus": (3.0, -1), "basal": (2.0, -1)}
-
-
-class VerificationError(Exception):
-    """The message names the failed check, and holds no health data."""
 
 
 def verify(tflite: bytes, network: Network, real_inputs: Arrays) -> float:
@@ -25,7 +19,7 @@ def verify(tflite: bytes, network: Network, real_inputs: Arrays) -> float:
     rows = len(real_inputs["glucose"])
     inputs = take(real_inputs, np.linspace(0, rows - 1, min(rows, _WINDOWS_CHECKED), dtype=np.intp))
     outputs = run_checked(tflite, inputs, INPUT_WIDTHS, OUTPUT_WIDTHS, _LARGEST_FILE_BYTES)
-    _check_sense(Runtime(tflite), inputs)
+    check_sense(tflite, inputs)
     return _check_against_torch(outputs, network, inputs)
 
 
@@ -51,11 +45,6 @@ def run_checked(
     return outputs
 
 
-def require(holds: bool | np.bool_, failure: str) -> None:
-    if not holds:
-        raise VerificationError(failure)
-
-
 def _check_signature(
     runtime: Runtime, input_widths: dict[str, int], output_widths: dict[str, int]
 ) -> None:
@@ -75,26 +64,11 @@ def _run_as_a_phone(runtime: Runtime, inputs: Arrays) -> Arrays:
     return {name: np.concatenate([answer[name] for answer in answers]) for name in answers[0]}
 
 
-def _check_sense(runtime: Runtime, inputs: Arrays) -> None:
-    before = runtime.run(inputs)
-    in_order = (before["lower"] <= before["value"]) & (before["value"] <= before["upper"])
-    require(in_order.all(), "its quantiles cross")
-    rows = np.arange(len(inputs["glucose"]))
-    for name, (amount, direction) in _NUDGES.items():
-        more = inputs[name].copy()
-        more[rows, -1 - rows % SLOTS] += amount
-        after = runtime.run(inputs | {name: more})
-        moves = [
-            (after[bound] - before[bound]) * direction for bound in ("lower", "value", "upper")
-        ]
-        require(np.min(moves) > -TOLERANCE_MG_DL, f"more {name} moves the forecast the wrong way")
-
-
 def _check_against_torch(outputs: Arrays, network: Network, inputs: Arrays) -> float:
     with torch.no_grad():
         expected = network.eval()({name: torch.from_numpy(x) for name, x in inputs.items()})
     gaps = {name: float(np.abs(outputs[name] - expected[name].numpy()).max()) for name in outputs}
-    largest = max(gaps.pop(name) for name in ("lower", "value", "upper"))
+    largest = max(gaps.pop(name) for name in ("lower", "value", "upper", "if_nothing_eaten"))
     agrees = largest <= TOLERANCE_MG_DL and max(gaps.values()) <= _PROBABILITY_TOLERANCE
     require(agrees, "it disagrees with torch")
     return largest

@@ -6,7 +6,8 @@ import torch
 from glycast.domain.forecast import ModelFile
 from glycast.models.forecast.export import to_tflite
 from glycast.models.forecast.inputs import Arrays
-from glycast.models.forecast.verification import require, run_checked
+from glycast.models.forecast.sense import require
+from glycast.models.forecast.verification import run_checked
 from glycast.models.motion.inputs import CLASSES, INPUT_WIDTHS, OUTPUT_WIDTHS
 from glycast.models.motion.manifest import describe
 from glycast.models.motion.network import Network

@@ -8,7 +8,7 @@ import numpy as np
 from glycast.domain.forecast import ModelFile, TrainingOutcome
 from glycast.domain.motion import Activity, Motion
 from glycast.models.forecast.inputs import Arrays
-from glycast.models.forecast.verification import VerificationError
+from glycast.models.forecast.sense import VerificationError
 from glycast.models.motion import gate, inputs, teaching
 from glycast.models.motion.examples import FEWEST_SECONDS, Labelled, examples_of
 from glycast.models.motion.export import WINDOWS_CHECKED, exported, network_of

@@ -5,7 +5,7 @@ import threading
 import numpy as np
 from ai_edge_litert.interpreter import Interpreter, OpResolverType
 
-from glycast.domain.forecast import HORIZON_MINUTES
+from glycast.domain.forecast import HORIZON_MINUTES, PATH_MINUTES
 from glycast.models.forecast.inputs import Arrays, take
 
 SIGNATURE = "serving_default"
@@ -15,20 +15,23 @@ OUTPUT_WIDTHS = {
     "upper": len(HORIZON_MINUTES),
     "low_probability": 1,
     "low_warning_score": 1,
+    "if_nothing_eaten": len(PATH_MINUTES),
+    "insulin_warning_score": 1,
 }
 _MOST_ROWS = 256
+
+
+def open_interpreter(tflite: bytes) -> Interpreter:
+    """Without XNNPACK, which opens a file more slowly and keeps its own copy of the weights."""
+    resolver = OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES
+    return Interpreter(model_content=tflite, num_threads=1, experimental_op_resolver_type=resolver)
 
 
 class Runtime:
     """Safe to share between threads."""
 
     def __init__(self, tflite: bytes) -> None:
-        # Without XNNPACK a file opens faster, and the server keeps one open for each patient.
-        self.interpreter = Interpreter(
-            model_content=tflite,
-            num_threads=1,
-            experimental_op_resolver_type=OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES,
-        )
+        self.interpreter = open_interpreter(tflite)
         self._signature = self.interpreter.get_signature_runner(SIGNATURE)
         self._lock = threading.Lock()
 

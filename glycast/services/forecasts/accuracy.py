@@ -31,7 +31,10 @@ def daily(db: Database, patient: Patient, start: Instant, end: Instant) -> list[
 
 
 def score_and_expire(db: Database, _settings: Settings, job: Job) -> None:
-    """Every day whose forecasts are still kept is scored again, so late readings count."""
+    """Every day whose forecasts are still kept is scored again, so late readings count.
+
+    The days that are over are then packed.
+    """
     with db.read() as connection:
         scores = _score(connection, job.patient_key, 0)
     with db.write() as connection:
@@ -40,7 +43,11 @@ def score_and_expire(db: Database, _settings: Settings, job: Job) -> None:
         # Whole days only: half a day's forecasts would overwrite that day's score.
         oldest_kept = utc_midnight(now() - FORECASTS_KEPT_SECONDS)
         forecasts.forget_before(connection, job.patient_key, oldest_kept)
-        jobs.complete(connection, job)
+    # A day at a time, so that uploads get in between.
+    while True:
+        with db.write() as connection:
+            if not forecasts.pack_oldest_day(connection, job.patient_key, utc_midnight(now())):
+                return jobs.complete(connection, job)
 
 
 def _score(connection: Connection, patient_key: int, start: Instant) -> list[DailyErrors]:

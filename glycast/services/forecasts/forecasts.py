@@ -1,36 +1,66 @@
-"""Forecasts on request, and on record for every live reading."""
+"""A forecast on request, with what is on board and what there is to say of it."""
 
-from sqlalchemy import Connection
+from dataclasses import dataclass, replace
 
-from glycast.domain.forecast import Forecast, ModelKind, NoForecastError
+from glycast.domain.forecast import Forecast, ModelKind, RecordedForecast
+from glycast.domain.insulin import OnBoard, Therapy
 from glycast.domain.jobs import Job
+from glycast.domain.loop import LoopRun
 from glycast.domain.record import Record
 from glycast.domain.time import END_OF_TIME, Instant, now
 from glycast.domain.users import Patient
+from glycast.models.forecast import insulin_notes
 from glycast.models.forecast.forecaster import READINGS_LOOKBACK_SECONDS
-from glycast.services.alerts import raising
-from glycast.services.forecasts import models
-from glycast.services.forecasts.models import ServedModel
-from glycast.services.timeline.records import load_record
+from glycast.models.forecast.physiology.on_board import on_board
+from glycast.services.forecasts import models, recording, therapies
+from glycast.services.forecasts.models import LoadedModel
+from glycast.services.loop_status import loop_of
 from glycast.settings import Settings
-from glycast.storage.accounts import users
 from glycast.storage.engine.database import Database
-from glycast.storage.forecasts import forecasts
-from glycast.storage.forecasts.forecasts import RecordedForecast
-from glycast.storage.jobs import jobs
+from glycast.storage.forecasts import forecasts, recent
+
+
+@dataclass(frozen=True)
+class Treatments:
+    """All of it tells of doses and meals, and so is not for someone who may see glucose only."""
+
+    on_board: OnBoard
+    # A loop's latest run, if it is current and has figures of its own.
+    loop: LoopRun | None
+    explanation: str
+    insulin_seen: str | None
+    no_path_reason: str | None
+    notes: list[str]
+    logs_carbs: bool
 
 
 def forecast_at(
     db: Database, patient: Patient, at: Instant | None, kind: ModelKind
-) -> tuple[ServedModel, Forecast]:
-    model = models.general() if kind is ModelKind.GENERAL else models.in_service(db, patient)
-    start = (now() if at is None else at) - READINGS_LOOKBACK_SECONDS
+) -> tuple[LoadedModel, Forecast, Treatments]:
+    moment, end = (now(), END_OF_TIME) if at is None else (at, at + 1)
+    starts = moment - READINGS_LOOKBACK_SECONDS, moment - insulin_notes.DOSES_NEEDED_SECONDS
     with db.read() as connection:
-        record = load_record(connection, patient, start, END_OF_TIME if at is None else at + 1)
-    if at is None:
-        # A phone whose clock runs fast must get the forecast for the reading that it just sent.
-        at = max([now(), *record.reading_times[-1:].tolist()])
-    return model, model.forecaster.forecast(record, at)
+        subject = therapies.subject_of(connection, patient.key)
+        personal = models.personal(connection, subject) if kind is ModelKind.PERSONAL else None
+        [record] = recent.records(connection, {patient.key: patient.zone}, *starts, end).values()
+        loop = loop_of(connection, patient.key, moment)
+    # A phone whose clock runs fast must get the forecast for what it has just sent.
+    sent = [entries[-1].time for entries in (record.doses, record.meals) if entries]
+    at = max([moment, *sent, *record.reading_times[-1:].tolist()])
+    model, therapy = personal or models.general(), therapies.therapy_at(db, subject, moment)
+    forecast = model.forecaster.forecast(record, at, therapy)
+    run = loop.current if loop and loop.current and loop.current.insulin_units is not None else None
+    treatments = _treatments(record, therapy, at, forecast, run)
+    if treatments.no_path_reason:
+        forecast = replace(forecast, if_nothing_eaten=None)
+    return model, forecast, treatments
+
+
+def record_forecasts(db: Database, settings: Settings, job: Job) -> None:
+    recording.record_forecasts(db, settings, [job])
+
+
+record_failure = recording.record_failure
 
 
 def recorded(
@@ -40,43 +70,24 @@ def recorded(
         return forecasts.page(connection, patient.key, first, end, limit)
 
 
-def record_forecasts(db: Database, _settings: Settings, job: Job) -> None:
-    if not (times := job.payload["times"]):
-        with db.write(durable=False) as connection:
-            return jobs.complete(connection, job)
-    with db.read() as connection:
-        patient = users.get(connection, job.patient_key)
-        start = times[0] - READINGS_LOOKBACK_SECONDS
-        record = load_record(connection, patient, start, times[-1] + 1)
-    both = {ModelKind.GENERAL: models.general(), ModelKind.PERSONAL: models.personal(db, patient)}
-    made = [_attempt(kind, model, record, time) for time in times for kind, model in both.items()]
-    with db.write(durable=False) as connection:
-        # The newest reading's, by the personal model if there is one.
-        if usable := [recorded.forecast for recorded in made if recorded.forecast]:
-            raising.check_forecast(connection, patient.key, usable[-1])
-        forecasts.insert(connection, patient.key, made)
-        jobs.complete(connection, job)
-
-
-def record_failure(connection: Connection, job: Job, _error: str) -> None:
-    reason = "The forecaster failed."
-    missed = [
-        RecordedForecast(time, kind, reason=reason)
-        for time in job.payload["times"]
-        for kind in ModelKind
+def _treatments(
+    record: Record, therapy: Therapy, at: Instant, forecast: Forecast, loop: LoopRun | None
+) -> Treatments:
+    acting = on_board(record, therapy, at)
+    seen = (
+        insulin_notes.insulin_seen(record, therapy, at).seen if forecast.insulin_warning else None
+    )
+    due = insulin_notes.long_acting_due(therapy, record.zone, at)
+    notes = [
+        insulin_notes.repeated_long_acting(record, therapy, at),
+        insulin_notes.missed_long_acting(record.doses, due, record.zone).seen if due else None,
     ]
-    forecasts.insert(connection, job.patient_key, missed)
-
-
-def _attempt(
-    kind: ModelKind, model: ServedModel | None, record: Record, time: Instant
-) -> RecordedForecast:
-    if model is None:
-        return RecordedForecast(time, kind, reason="No personal model is in service yet.")
-    try:
-        forecast = model.forecaster.forecast(record, time)
-    except NoForecastError as refusal:
-        return RecordedForecast(time, kind, model.version, reason=str(refusal))
-    if forecast.based_on != time:
-        return RecordedForecast(time, kind, model.version, reason="The reading was deleted.")
-    return RecordedForecast(time, kind, model.version, forecast)
+    return Treatments(
+        on_board=acting,
+        loop=loop,
+        explanation=insulin_notes.what_moves_it(acting, therapy),
+        insulin_seen=seen,
+        no_path_reason=insulin_notes.why_no_path(record, therapy, at),
+        notes=list(filter(None, notes)),
+        logs_carbs=therapy.logs_carbs,
+    )

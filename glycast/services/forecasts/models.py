@@ -2,24 +2,38 @@
 
 import hashlib
 import logging
-from dataclasses import dataclass
+import random
+import threading
+from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache
-from typing import Any
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection
 
 from glycast.domain.errors import NotFoundError
 from glycast.domain.forecast import ModelFile, ModelKind
+from glycast.domain.insulin import Therapy
 from glycast.domain.users import Patient
-from glycast.models.forecast.forecaster import Forecaster, general_model
+from glycast.models.forecast.forecaster import Forecaster, fitted_to, general_model
+from glycast.models.forecast.manifest import describe
+from glycast.models.forecast.sense import check_sense
+from glycast.services.forecasts import therapies
 from glycast.storage.accounts import users
 from glycast.storage.engine.database import Database
 from glycast.storage.forecasts import model_versions
 from glycast.storage.forecasts.model_versions import ModelVersion
+from glycast.storage.forecasts.therapies import Subject
 
 log = logging.getLogger(__name__)
+
+# About 175 kB each.
+_MODELS_IN_MEMORY = 1000
 
 
 @dataclass(frozen=True)
 class ServedModel:
+    """A file as phones download it."""
+
     kind: ModelKind
     version: int
     file: ModelFile
@@ -28,34 +42,62 @@ class ServedModel:
     def sha256(self) -> str:
         return hashlib.sha256(self.file.tflite).hexdigest()
 
-    @cached_property
-    def forecaster(self) -> Forecaster:
-        return Forecaster(self.file)
-
     @property
     def manifest(self) -> dict[str, Any]:
         identity = {"kind": self.kind, "version": self.version, "sha256": self.sha256}
         return identity | {k: v for k, v in self.file.manifest.items() if k not in identity}
 
 
+class LoadedModel(NamedTuple):
+    kind: ModelKind
+    version: int
+    forecaster: Forecaster
+
+
+# By patient, with the digest, because a restore can give a version's number to another model.
+_loaded: dict[int, tuple[tuple[int, str | None], LoadedModel]] = {}
+_loading = threading.Lock()
+
+
 @cache
-def general() -> ServedModel:
+def general() -> LoadedModel:
     file = general_model()
-    return ServedModel(ModelKind.GENERAL, file.manifest["version"], file)
+    return LoadedModel(ModelKind.GENERAL, file.manifest["version"], Forecaster(file))
 
 
-def personal(db: Database, patient: Patient) -> ServedModel | None:
-    if patient.model_version is None:
+def personal(connection: Connection, subject: Subject) -> LoadedModel | None:
+    if subject.model_version is None:
         return None
-    try:
-        return _load_cached(db, patient.key, patient.model_version, patient.model_sha256)
-    except NotFoundError:
-        log.error("A stored model is damaged; the general one serves patient %s", patient.id)
+    identity = subject.model_version, subject.model_sha256
+    if (found := _loaded.get(subject.key)) and found[0] == identity:
+        return found[1]
+    if not (file := _intact_file(connection, subject.key, subject.model_version)):
         return None
+    model = LoadedModel(ModelKind.PERSONAL, subject.model_version, Forecaster(file))
+    with _loading:
+        # Patients come round in turn, so the least recently used is the next to be needed.
+        if not found and len(_loaded) >= _MODELS_IN_MEMORY:
+            del _loaded[random.choice(list(_loaded))]
+        _loaded[subject.key] = identity, model
+    return model
+
+
+def as_stored(db: Database, patient: Patient) -> ServedModel:
+    """The model in service, before it is fitted to the patient's present therapy."""
+    if version := patient.model_version:
+        with db.read() as connection:
+            if file := _intact_file(connection, patient.key, version):
+                return ServedModel(ModelKind.PERSONAL, version, file)
+    return ServedModel(ModelKind.GENERAL, general().version, general_model())
 
 
 def in_service(db: Database, patient: Patient) -> ServedModel:
-    return personal(db, patient) or general()
+    stored, (subject, therapy) = as_stored(db, patient), therapies.in_service(db, patient)
+    # An upgrade alone changes no file on a phone. The first night after it does.
+    if "if_nothing_eaten" not in stored.file.manifest["outputs"] and not subject.is_nightly:
+        return stored
+    tflite, description = _fitted(stored.file.tflite, therapy)
+    return replace(stored, file=ModelFile(tflite, stored.file.manifest | description))
 
 
 def versions(db: Database, patient: Patient) -> list[ModelVersion]:
@@ -65,21 +107,26 @@ def versions(db: Database, patient: Patient) -> list[ModelVersion]:
 
 def put_in_service(db: Database, patient: Patient, version: int | None) -> ServedModel:
     """Roll back, or forward, to a kept version; None is the general model."""
-    model = general() if version is None else _load(db, patient.key, version)
     with db.write() as connection:
-        users.change(connection, patient.key, model_version=version, model_sha256=model.sha256)
-    return model
+        users.lock(connection, patient.key)
+        file = version and model_versions.intact_file(connection, patient.key, version)
+        if version and not file:
+            raise NotFoundError("version: no such personal model is kept intact")
+        sha256 = hashlib.sha256(file.tflite).hexdigest() if file else None
+        users.change(connection, patient.key, model_version=version, model_sha256=sha256)
+    return in_service(db, replace(patient, model_version=version, model_sha256=sha256))
 
 
-# The digest is part of the key because a restore can give a version's number to another model.
-@lru_cache(maxsize=128)
-def _load_cached(db: Database, patient_key: int, version: int, _sha256: str) -> ServedModel:
-    return _load(db, patient_key, version)
-
-
-def _load(db: Database, patient_key: int, version: int) -> ServedModel:
-    with db.read() as connection:
-        file = model_versions.intact_file(connection, patient_key, version)
+def _intact_file(connection: Connection, patient_key: int, version: int) -> ModelFile | None:
+    file = model_versions.intact_file(connection, patient_key, version)
     if file is None:
-        raise NotFoundError("version: no such personal model is kept intact")
-    return ServedModel(ModelKind.PERSONAL, version, file)
+        log.error("A stored model is damaged; the general one serves patient key %d", patient_key)
+    return file
+
+
+# A phone asks for the manifest and then for the file.
+@lru_cache(maxsize=32)
+def _fitted(stored_tflite: bytes, therapy: Therapy) -> tuple[bytes, dict[str, Any]]:
+    tflite = fitted_to(therapy, ModelFile(stored_tflite, {})).tflite
+    check_sense(tflite)
+    return tflite, describe(tflite)

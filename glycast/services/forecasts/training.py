@@ -2,15 +2,17 @@
 
 from glycast.domain.forecast import TrainingOutcome
 from glycast.domain.jobs import Job, JobKind
-from glycast.domain.time import DAY, END_OF_TIME
+from glycast.domain.time import DAY, END_OF_TIME, now
 from glycast.domain.users import Patient
+from glycast.models.forecast.physiology.therapy import history_end
 from glycast.services.forecasts import models
+from glycast.services.forecasts.therapies import estimated, subject_of
 from glycast.services.jobs.jobs import check_queue_has_room
 from glycast.services.timeline.records import load_record
 from glycast.settings import Settings
 from glycast.storage.accounts import users
 from glycast.storage.engine.database import Database
-from glycast.storage.forecasts import model_versions
+from glycast.storage.forecasts import model_versions, therapies
 from glycast.storage.jobs import jobs
 from glycast.storage.timeline import readings
 
@@ -34,8 +36,8 @@ def train(db: Database, _settings: Settings, job: Job) -> None:
         patient = users.get(connection, job.patient_key)
     outcome = _personalise(db, patient)
     with db.write() as connection:
-        version = None
-        if users.lock(connection, patient.key).model_version != patient.model_version:
+        version, in_service = None, users.lock(connection, patient.key).model_version
+        if in_service != patient.model_version:
             # The gate compared the candidate with a model that is no longer the one to beat.
             reason = "The model in service was changed during training."
             outcome = TrainingOutcome(None, reason, outcome.figures)
@@ -44,6 +46,7 @@ def train(db: Database, _settings: Settings, job: Job) -> None:
                 connection, patient.key, outcome.model, outcome.figures
             )
             users.change(connection, patient.key, model_version=version, model_sha256=sha256)
+        model_versions.prune(connection, patient.key, version or in_service)
         result = {"promoted": version is not None, "version": version, "reason": outcome.reason}
         jobs.complete(connection, job, result | outcome.figures)
 
@@ -59,5 +62,11 @@ def _personalise(db: Database, patient: Patient) -> TrainingOutcome:
 
     with db.read() as connection:
         start = newest.time - TRAINING_DAYS * DAY
+        subject, end = subject_of(connection, patient.key), history_end(newest.time)
         record = load_record(connection, patient, start, newest.time + 1)
-    return personalise(record, models.in_service(db, patient).file)
+        therapy = estimated(connection, patient.key, record, end, now())
+    # It holds whether or not a new model is promoted.
+    with db.write() as connection:
+        users.lock(connection, patient.key)
+        therapies.keep(connection, subject, therapy, end, is_nightly=True)
+    return personalise(record, models.as_stored(db, patient).file, therapy)

@@ -1,14 +1,28 @@
-"""Every personal model that a patient has had in service."""
+"""A patient's newest personal models, and the one in service."""
 
 import hashlib
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import JSON, Column, Connection, Integer, LargeBinary, Table, Text, func, select
+from sqlalchemy import (
+    JSON,
+    Column,
+    Connection,
+    Integer,
+    LargeBinary,
+    Table,
+    Text,
+    delete,
+    func,
+    select,
+)
 
 from glycast.domain.forecast import ModelFile
 from glycast.domain.time import Instant, now
 from glycast.storage.engine.schema import Time, metadata, select_fields, user_column
+
+# Besides the one in service.
+VERSIONS_KEPT = 3
 
 model_versions = Table(
     "model_versions",
@@ -49,6 +63,15 @@ def insert(
     }
     connection.execute(model_versions.insert(), values | vars(model))
     return version, sha256
+
+
+def prune(connection: Connection, patient_key: int, in_service: int | None) -> None:
+    """The newest is always kept, so no version's number is given twice."""
+    version = model_versions.c.version
+    newest = select(version).filter_by(patient_key=patient_key).order_by(version.desc())
+    kept = [*connection.scalars(newest.limit(VERSIONS_KEPT)), in_service or 0]
+    own = delete(model_versions).filter_by(patient_key=patient_key)
+    connection.execute(own.where(version.not_in(kept)))
 
 
 def intact_file(connection: Connection, patient_key: int, version: int) -> ModelFile | None:

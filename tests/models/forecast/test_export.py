@@ -5,17 +5,19 @@ from ai_edge_litert import schema_py_generated as schema
 from ai_edge_litert.interpreter import Interpreter
 from flatbuffers import Builder
 
+from glycast.domain.insulin import Therapy
 from glycast.models.forecast.export import from_tflite, to_tflite, with_weights
-from glycast.models.forecast.forecaster import general_model
+from glycast.models.forecast.forecaster import fitted_to, general_model
 from glycast.models.forecast.inputs import build_inputs, take
-from glycast.models.forecast.network import Network
-from glycast.models.forecast.verification import VerificationError, verify
+from glycast.models.forecast.sense import VerificationError
+from glycast.models.forecast.verification import verify
 from glycast.models.forecast.windows import forecast_origins
 from glycast.models.tflite.runtime import Runtime
 from glycast.models.training import repeatable
 from tests.models.forecast.records import untidy
 
 SHIPPED = general_model().tflite
+ON_A_PUMP = Therapy(basal_units_per_hour=(0.8,) * 48, reports_basal=True)
 INPUTS = build_inputs(untidy(0), forecast_origins(untidy(0)))
 
 
@@ -30,7 +32,7 @@ def edited(change):
 def scrambled(seed):
     """Weights that no training would give, held only by the bounds."""
     with repeatable(seed):
-        network = Network()
+        network = from_tflite(fitted_to(ON_A_PUMP, general_model()).tflite)
         for weight in network.parameters():
             torch.nn.init.normal_(weight, std=1 if weight.dim() == 1 else weight.shape[1] ** -0.5)
     network.keep_monotone()
@@ -70,7 +72,7 @@ def test_any_weights_within_bounds_are_monotone_in_treatments(seed, series, dire
         network(inputs | {series: inputs[series] + torch.tensor(extra)}),
     )
     for name in before:
-        move = (after[name] - before[name]) * direction * (-1 if name.startswith("low_") else 1)
+        move = (after[name] - before[name]) * direction * (1 if before[name].shape[1] > 1 else -1)
         assert move.min() >= -1e-9
         assert move.max() > 0
     assert (before["lower"] <= before["value"]).all()

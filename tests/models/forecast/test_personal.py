@@ -9,7 +9,7 @@ from glycast.domain.time import DAY, HOUR, parse_time
 from glycast.models.forecast import personal
 from glycast.models.forecast.export import from_tflite, to_tflite
 from glycast.models.forecast.fine_tuning import kept_share, training_origins
-from glycast.models.forecast.forecaster import Forecaster, general_model
+from glycast.models.forecast.forecaster import general_model
 from glycast.models.forecast.gate import Trial, held_out_start
 from glycast.models.forecast.personal import personalise
 from glycast.models.forecast.usual_day import UsualDays
@@ -70,31 +70,36 @@ def test_habits_that_have_just_changed_are_not_put_into_service():
 
 
 @pytest.fixture
-def training_that_misses_lows(monkeypatch):
+def training_that_cries_wolf(monkeypatch):
     fine_tune = personal.fine_tune
 
-    def blinded(network, *arguments):
+    def alarmed(network, *arguments):
         fine_tune(network, *arguments)
-        network.lows.head.bias.data -= 30
+        network.lows.head.bias.data += 30
 
-    monkeypatch.setattr(personal, "fine_tune", blinded)
+    monkeypatch.setattr(personal, "fine_tune", alarmed)
 
 
-def test_a_candidate_that_misses_lows_keeps_the_warnings_in_service(training_that_misses_lows):
+def test_a_candidate_that_is_worse_at_lows_keeps_the_layers_in_service(training_that_cries_wolf):
     outcome = personalise(TEN_DAYS, general_model())
     assert outcome.figures["low_layers_kept"]
-    for at in range(START + 11 * DAY, START + 12 * DAY, HOUR):
-        new, old = (Forecaster(m).forecast(HISTORY, at) for m in (outcome.model, general_model()))
-        assert (new.low_probability, new.low_warning) == (old.low_probability, old.low_warning)
-        assert new.value != old.value
+    new, old = (from_tflite(model.tflite) for model in (outcome.model, general_model()))
+    assert all(map(torch.equal, new.lows.parameters(), old.lows.parameters()))
+    assert not torch.equal(new.forecast.head.weight, old.forecast.head.weight)
 
 
-def test_a_candidate_that_stays_worse_at_lows_is_refused(first_night, training_that_misses_lows):
-    # Built on another general model, so its layers cannot be borrowed; and poor but for its lows.
+def test_a_candidate_that_stays_worse_at_lows_is_refused(first_night, monkeypatch):
+    fine_tune = personal.fine_tune
+
+    def with_a_band_that_foresees_lows(network, *arguments):
+        fine_tune(network, *arguments)
+        network.forecast.head.bias.data[7] -= 12
+
+    monkeypatch.setattr(personal, "fine_tune", with_a_band_that_foresees_lows)
+    # Poor but for its lows.
     network = from_tflite(first_night.model.tflite)
     network.forecast.head.bias.data += 1
-    manifest = first_night.model.manifest | {"general_version": 0}
-    in_service = replace(first_night.model, tflite=to_tflite(network), manifest=manifest)
+    in_service = replace(first_night.model, tflite=to_tflite(network))
     outcome = personalise(TEN_DAYS, in_service)
     assert (outcome.model, outcome.reason) == (None, "The new model was worse at foreseeing lows.")
 

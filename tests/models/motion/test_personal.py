@@ -6,7 +6,7 @@ import pytest
 from glycast.domain.motion import Activity, Motion
 from glycast.domain.time import HOUR
 from glycast.formats.motion_folder import read_recordings
-from glycast.models.forecast.verification import VerificationError
+from glycast.models.forecast.sense import VerificationError
 from glycast.models.motion import export, personal
 from glycast.models.motion.examples import Labelled
 from glycast.models.motion.inputs import CLASSES, build_inputs

@@ -2,10 +2,12 @@ import numpy as np
 import pytest
 
 from glycast.domain.time import DAY, HOUR, MINUTE, format_time, now, parse_time
-from glycast.models.forecast.forecaster import READINGS_LOOKBACK_SECONDS, Forecaster
-from glycast.models.forecast.inputs import build_inputs
+from glycast.models.forecast.forecaster import READINGS_LOOKBACK_SECONDS
+from glycast.models.forecast.inputs import SLOT_SECONDS, build_inputs
+from glycast.services.forecasts import recording
 from glycast.services.jobs import schedule
 from glycast.services.timeline.records import load_record
+from glycast.storage.forecasts import recent
 from tests.support.in_process import ME
 from tests.support.uploads import ending_now, upload
 
@@ -59,10 +61,9 @@ def test_the_stretch_that_is_loaded_forecasts_as_the_whole_history_does(
     patient.post(f"{ME}/meals", json={"meals": meals})
     at = NOON + 20 * MINUTE
     with glycast.db.read() as connection:
-        records = [
-            load_record(connection, patient.user, start, at + 1)
-            for start in (at - READINGS_LOOKBACK_SECONDS, 0)
-        ]
+        start, zones = at - READINGS_LOOKBACK_SECONDS, {patient.user.key: patient.user.zone}
+        [stretch] = recent.records(connection, zones, start, start - SLOT_SECONDS, at + 1).values()
+        records = [stretch, load_record(connection, patient.user, 0, at + 1)]
     loaded, whole = (build_inputs(r, np.array([len(r.reading_times) - 1])) for r in records)
     assert {name: loaded[name].tolist() for name in loaded} == {n: whole[n].tolist() for n in whole}
 
@@ -90,7 +91,7 @@ def test_the_reason_is_recorded_when_there_is_too_little_data(glycast, patient):
 
 
 def test_a_broken_model_is_recorded_too(glycast, patient, monkeypatch, set_clock):
-    monkeypatch.setattr(Forecaster, "forecast", lambda *_: 1 / 0)
+    monkeypatch.setattr(recording, "question_at", lambda *_: 1 / 0)
     upload(patient, ending_now([120]))
     while glycast.run_jobs():
         set_clock(now() + 2 * MINUTE)
@@ -119,4 +120,9 @@ def test_daily_errors_outlive_their_forecasts(glycast, patient, set_clock):
         schedule.queue_due_work(glycast.db)
         glycast.run_jobs()
         assert len(recorded(patient)) == forecasts_kept
-        assert patient.get(f"{ME}/accuracy").json()["days"] == [score]
+        # A packed day keeps glucose to a tenth of a mg/dL.
+        nearly = {
+            "mae": pytest.approx(score["mae"], abs=0.1),
+            "mse": pytest.approx(score["mse"], abs=7),
+        }
+        assert patient.get(f"{ME}/accuracy").json()["days"] == [score | nearly]

@@ -4,7 +4,8 @@ import pytest
 from sqlalchemy import update
 
 from glycast.domain.jobs import JobKind
-from glycast.domain.time import DAY, HOUR, MINUTE, now, parse_time
+from glycast.domain.time import DAY, HOUR, MINUTE, format_time, now, parse_time
+from glycast.models.forecast.forecaster import general_model
 from glycast.services.forecasts import models, training
 from glycast.services.jobs import schedule
 from glycast.storage.forecasts.model_versions import model_versions
@@ -62,8 +63,10 @@ def test_training_again_on_the_same_data_promotes_nothing(glycast, trained):
 def test_a_damaged_stored_model_is_never_served(glycast, trained):
     with glycast.db.write() as connection:
         connection.execute(update(model_versions).values(tflite=b"damaged"))
-    models._load_cached.cache_clear()
-    assert trained.get(f"{ME}/model.tflite").content == models.general().file.tflite
+    models._loaded.clear()
+    assert trained.get(f"{ME}/model.tflite").content == general_model().tflite
+    at = {"at": format_time(MIDNIGHT)}
+    assert trained.get(f"{ME}/forecast", params=at).json()["model"]["kind"] == "general"
 
 
 def test_a_night_trains_once_those_whose_data_came_before_it(glycast, nightly_at, set_clock):

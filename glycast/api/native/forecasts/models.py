@@ -13,6 +13,7 @@ from glycast.api.http.dependencies import (
     patient_router,
 )
 from glycast.api.native.forecasts.forecasts import ModelName
+from glycast.api.native.forecasts.manifest import ForecasterManifest, Manifest  # noqa: F401
 from glycast.api.native.jobs.jobs import Job, Queued
 from glycast.api.native.shared.fields import Change, FromValue, TimeOut
 from glycast.domain.errors import InvalidInputError
@@ -22,13 +23,10 @@ from glycast.services.forecasts import models, training
 router = patient_router("models")
 
 _FILE_TYPE = "application/octet-stream"
-FILE_ANSWER: dict[int | str, dict[str, Any]] = {200: {"content": {_FILE_TYPE: {}}}}
-
-
-class Manifest(ModelName, extra="allow"):
-    """The other fields say how to build the inputs and read the outputs, with a worked example."""
-
-    sha256: str
+FILE_ANSWER: dict[int | str, dict[str, Any]] = {
+    200: {"content": {_FILE_TYPE: {"schema": {"type": "string", "format": "binary"}}}},
+    304: {"description": "The file named by If-None-Match is still the one in service"},
+}
 
 
 class ModelChoice(Change):
@@ -38,7 +36,7 @@ class ModelChoice(Change):
 
 class PersonalModel(FromValue):
     version: int
-    sha256: str
+    sha256: str = Field(description="As it was trained. Later insulin settings change the file")
     created_at: TimeOut
     trained_until: TimeOut | None
     figures: dict[str, Any] = Field(description="The errors that won it promotion")
@@ -74,19 +72,20 @@ def list_trainings(
     return TrainingList.model_validate({"trainings": training.history(db, patient, limit)})
 
 
-@router.get("/model")
-def get_manifest(patient: ReadablePatient, db: Db) -> Manifest:
-    return Manifest(**models.in_service(db, patient).manifest)
+@router.get("/model", response_model_exclude_none=True)
+def get_manifest(patient: ReadablePatient, db: Db) -> ForecasterManifest:
+    """Describes the file that is downloaded now, which holds the patient's insulin settings."""
+    return ForecasterManifest(**models.in_service(db, patient).manifest)
 
 
-@router.put("/model")
-def choose_model(choice: ModelChoice, patient: OwnPatient, db: Db) -> Manifest:
+@router.put("/model", response_model_exclude_none=True)
+def choose_model(choice: ModelChoice, patient: OwnPatient, db: Db) -> ForecasterManifest:
     """Roll back to a kept version, or to the general model."""
     is_personal = choice.kind is ModelKind.PERSONAL
     if is_personal and choice.version is None:
         raise InvalidInputError("version: is required for a personal model")
     model = models.put_in_service(db, patient, choice.version if is_personal else None)
-    return Manifest(**model.manifest)
+    return ForecasterManifest(**model.manifest)
 
 
 @router.get("/model.tflite", response_class=Response, responses=FILE_ANSWER)
@@ -99,7 +98,7 @@ def download_model(
 
 @router.get("/models")
 def list_models(patient: ReadablePatient, db: Db) -> ModelList:
-    """Every personal model that has been promoted."""
-    serving = models.in_service(db, patient)
+    """The personal models that are kept: the newest three, and the one in service."""
+    serving = models.as_stored(db, patient)
     name = ModelName(kind=serving.kind, version=serving.version)
     return ModelList.model_validate({"in_service": name, "models": models.versions(db, patient)})

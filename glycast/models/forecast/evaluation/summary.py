@@ -14,7 +14,7 @@ from glycast.domain.forecast import HORIZON_MINUTES, ModelKind
 from glycast.models.forecast import scores
 from glycast.models.forecast.evaluation import parkes
 from glycast.models.forecast.evaluation.backtest import REPORTED_MINUTES, Backtest
-from glycast.models.forecast.forecaster import warns
+from glycast.models.forecast.forecaster import warns_of_low
 from glycast.models.forecast.lows import Tally
 
 _FALSE_ALARMS_A_DAY = (0.5, 1, 2)
@@ -95,7 +95,7 @@ def _warning_curve(tests: Sequence[Backtest], method: str) -> dict[str, Any]:
 
 
 def _model(tests: Sequence[Backtest], kind: str) -> dict[str, Any]:
-    tally = sum((t.watch.tally(warns(t.models[kind], t.outputs[kind])) for t in tests), Tally())
+    tally = sum((t.watch.tally(warns_of_low(t.outputs[kind])) for t in tests), Tally())
     return {
         "coverage": _coverage(tests, kind),
         "calibration": _calibration(tests, kind),
