@@ -14,7 +14,7 @@ from glycast.log_format import current_id
 from glycast.services.accounts import password_reset
 from glycast.services.activity import motion, motion_models
 from glycast.services.alerts import delivery, raising
-from glycast.services.forecasts import accuracy, forecasts, training
+from glycast.services.forecasts import accuracy, recording, training
 from glycast.services.imports import import_jobs
 from glycast.services.meal_logs import log_drafting
 from glycast.services.packets import packet_jobs
@@ -48,7 +48,7 @@ HANDLERS: dict[JobKind, Handler | BatchHandler] = {
     JobKind.MAIL_RESET: Handler(password_reset.mail_link),
     JobKind.ALERT: BatchHandler(raising.check_readings, raising.queue_forecasts),
     JobKind.NOTIFY: Handler(delivery.deliver, delivery.record_failure),
-    JobKind.FORECAST: Handler(forecasts.record_forecasts, forecasts.record_failure),
+    JobKind.FORECAST: BatchHandler(recording.record_forecasts, recording.record_failure),
     JobKind.SCORE: Handler(accuracy.score_and_expire),
     JobKind.TRAIN: Handler(training.train),
     JobKind.RECOGNISE: Handler(motion.recognise, motion.forget_upload),
