@@ -9,6 +9,7 @@ from glycast.analysis import alert_sensors
 from glycast.analysis.alert_conditions import rate_mg_dl_per_minute
 from glycast.domain.alerts import Alert
 from glycast.domain.entries import Reading
+from glycast.domain.forecast import RecordedForecast
 from glycast.domain.sharing import Scope
 from glycast.domain.time import END_OF_TIME, HOUR, Instant, now
 from glycast.domain.users import Patient, User
@@ -17,7 +18,6 @@ from glycast.services.alerts import telling
 from glycast.storage.alerts import alert_state, alerts
 from glycast.storage.engine.database import Database
 from glycast.storage.forecasts import forecasts
-from glycast.storage.forecasts.forecasts import RecordedForecast
 from glycast.storage.timeline import change_sequence, readings
 
 
