@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from glycast.nlp.foods.food import USUAL_SERVING, Food, Nutrients, Portion, data_rows, group_of
-from glycast.nlp.foods.names import Name, parse_name
+from glycast.nlp.foods.rule_names import Name, parse_name
 
 # An everyday name outranks a name of USDA's that has the same words.
 _BONUS = 0.4
@@ -12,7 +12,7 @@ _BONUS = 0.4
 
 def everyday_names(table_food: Callable[[str], Food | None]) -> Iterator[Name]:
     for row in data_rows("extra_foods.csv"):
-        nutrients = Nutrients(*(float(row[column]) for column in Nutrients._fields))
+        nutrients = Nutrients(*(float(row[column]) for column in Nutrients._fields[:4]))
         title = row["names"].split(";")[0].capitalize()
         yield from _names(row, Food(title, group_of(row["category"]), nutrients))
     for row in data_rows("everyday_names.csv"):

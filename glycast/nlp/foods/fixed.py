@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from glycast.nlp.foods.food import Food, data_rows
-from glycast.nlp.foods.names import brands_in
 from glycast.nlp.foods.portions import MEASURES, SIZES
+from glycast.nlp.foods.rule_names import brands_in
+from glycast.nlp.foods.rule_vocabulary import GRAMMAR
 from glycast.nlp.foods.terms import plain_words, synonyms
-from glycast.nlp.foods.vocabulary import GRAMMAR
 
 _LONGEST = 4
 

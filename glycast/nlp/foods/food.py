@@ -1,18 +1,28 @@
 """A food, and the group that supplies what its own row lacks."""
 
-import csv
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cache
-from importlib.resources import files
 from typing import NamedTuple
 
 from glycast.domain.draft import Item, Source
-from glycast.nlp.foods.locale import Locale
+from glycast.nlp.foods.data_files import data_rows
+from glycast.nlp.foods.locale import USDA_LOCALE, Locale
 
 # USDA's name for the amount that people take when they name none.
 USUAL_SERVING = "Quantity not specified"
+# Within one of these sets, any food of a dish may be swapped for another: lamb for beef.
+_INTERCHANGEABLE = (
+    {"meat", "cold cut"},
+    {"vegetable", "leaf", "starchy vegetable"},
+    *({name} for name in ("sausage", "cheese", "egg", "fat", "milk", "potato", "fries", "rice")),
+    *({name} for name in ("pasta", "berry", "nut", "yogurt")),
+)
+# How far one kitchen's or maker's carbs lie from the figure, as a share of it.
+_CARBS_SPREAD = {Source.TABLE: 0.08, Source.BOOK: 0.1, Source.RECIPE: 0.15}
+_PACKAGED_CARBS_SPREAD = 0.05
 
 
 class Role(StrEnum):
@@ -30,20 +40,26 @@ class Role(StrEnum):
 
 
 class Group(NamedTuple):
+    name: str
     role: Role
     glycemic_index: int | None
     serving_g: float
     piece_g: float
     cup_g: float
-    # A British slice, piece or serving as a share of the American one.
+    # A slice, piece or serving elsewhere as a share of the one that USDA lists.
     british_scale: float
+    # A food named with one of these is its flavour, not a second food: "peach yogurt".
+    comes_in_flavours: bool
 
 
 class Nutrients(NamedTuple):
+    """`carbs_g` includes the fibre, as USDA's figures do."""
+
     carbs_g: float
     protein_g: float
     fat_g: float
     kcal: float
+    fibre_g: float = 0
 
 
 class Portion(NamedTuple):
@@ -51,20 +67,34 @@ class Portion(NamedTuple):
     grams: float
 
 
+class Part(NamedTuple):
+    food: "Food"
+    # Of the dish's weight.
+    share: float
+
+
 @dataclass(frozen=True, slots=True)
 class Food:
     name: str
     group: Group
     per_100_g: Nutrients
+    # USDA's, under its names for them.
     portions: tuple[Portion, ...] = ()
     other_names: tuple[str, ...] = ()
     # The portions that are common in its category, for a measure that it does not list.
     kindred: tuple[Portion, ...] = ()
+    # The book's portions in the patient's country, in grams: "slice", "large", "with drink".
+    measures: Mapping[str, float] = field(default_factory=dict, compare=False)
+    parts: tuple[Part, ...] = ()
+    source: Source = Source.TABLE
+    # Sold in set sizes, by a chain or in a packet, whatever the patient's appetite.
+    is_fixed: bool = False
+    everyday_name: str | None = None
 
     @property
     def serving_g(self) -> float:
         usual = (portion.grams for portion in self.portions if portion.name == USUAL_SERVING)
-        return next(usual, self.group.serving_g)
+        return next(usual, self.measures.get("serving", self.group.serving_g))
 
     @property
     def glycemic_index(self) -> int | None:
@@ -74,46 +104,127 @@ class Food:
     @property
     def is_alcoholic(self) -> bool:
         """Alcohol is what gives a drink more energy than its nutrients explain."""
-        carbs_g, protein_g, fat_g, kcal = self.per_100_g
+        carbs_g, protein_g, fat_g, kcal, _ = self.per_100_g
         return self.group.role is Role.DRINK and kcal - 4 * (carbs_g + protein_g) - 9 * fat_g > 12
 
+    @property
+    def carbs_spread(self) -> float:
+        return _PACKAGED_CARBS_SPREAD if self.is_fixed else _CARBS_SPREAD[self.source]
+
+    def carbs_per_100_g(self, locale: Locale) -> float:
+        """As a label in that country would give them."""
+        fibre_g = 0 if locale.counts_fibre else self.per_100_g.fibre_g
+        return max(0, self.per_100_g.carbs_g - fibre_g)
+
     def title(self, locale: Locale) -> str:
-        """Its everyday name, by which `FoodTable.named` finds it again."""
-        return self.name
+        return self.everyday_name or self.name
 
     def share_of(self, content: "Food") -> float:
         """How much of this dish's weight is that food, or one that it stands in for."""
-        return 0
+        return 1 - self._left_without(content, 1)[0]
 
     def without(self, content: "Food", share: float = 1) -> "Food":
         """The dish with that share of a content left out, and its portions lighter by as much."""
-        return self
+        left, parts = self._left_without(content, share)
+        if left == 1:
+            return self
+        # A dish's own figures may differ from its recipe's, so each loses the recipe's share.
+        nutrients = Nutrients(
+            *(
+                own * after / before if before else own * bool(parts)
+                for own, before, after in zip(
+                    self.per_100_g, mixed(self.parts), mixed(parts), strict=True
+                )
+            )
+        )
+        return replace(
+            self,
+            per_100_g=nutrients,
+            parts=parts,
+            portions=tuple(Portion(name, grams * left) for name, grams in self.portions),
+            kindred=tuple(Portion(name, grams * left) for name, grams in self.kindred),
+            measures={name: grams * left for name, grams in self.measures.items()},
+        )
 
-    def as_item(self, said: str, grams: float, locale: Locale = Locale()) -> Item:  # noqa: B008
+    def _left_without(self, content: "Food", share: float) -> tuple[float, tuple[Part, ...]]:
+        """The share of the weight that is left, and the parts of that."""
+        position = self._position_of(content)
+        if position is None:
+            return 1, self.parts
+        food, had = self.parts[position]
+        if _stands_in(content, food, self):
+            rest = Part(food, had * (1 - share))
+        else:
+            inner_left = food._left_without(content, share)[0]
+            rest = Part(food.without(content, share), had * inner_left)
+        parts = (*self.parts[:position], rest, *self.parts[position + 1 :])
+        left = sum(part.share for part in parts)
+        return left, tuple(Part(p.food, p.share / left) for p in parts if p.share)
+
+    def _position_of(self, content: "Food") -> int | None:
+        foods = [part.food for part in self.parts]
+        found = [i for i, food in enumerate(foods) if food.name == content.name]
+        found += (i for i, food in enumerate(foods) if _stands_in(content, food, self))
+        found += (
+            i
+            for i, food in enumerate(foods)
+            if food.group.role in (Role.SANDWICH, Role.DISH) and food.share_of(content)
+        )
+        return next(iter(found), None)
+
+    def as_item(self, said: str, grams: float, locale: Locale = USDA_LOCALE) -> Item:
         per_100_g = Item(
             said,
             self.name,
             100,
-            *self.per_100_g,
+            self.carbs_per_100_g(locale),
+            self.per_100_g.protein_g,
+            self.per_100_g.fat_g,
+            self.per_100_g.kcal,
             self.glycemic_index,
-            source=Source.TABLE,
-            grams_source=Source.TABLE,
-            macros_source=Source.TABLE,
+            source=self.source,
+            grams_source=Source.BOOK if self.measures and not self.portions else Source.TABLE,
+            macros_source=self.source,
             glycemic_index_source=Source.FOOD_GROUP if self.glycemic_index else None,
+            name=self.title(locale),
         )
         return per_100_g.scaled(grams / 100)
 
 
+def mixed(parts: tuple[Part, ...]) -> Nutrients:
+    """Per 100 g of the mixture."""
+    fields = range(len(Nutrients._fields))
+    return Nutrients(*(sum(p.food.per_100_g[i] * p.share for p in parts) for i in fields))
+
+
+def _stands_in(content: Food, part: Food, dish: Food) -> bool:
+    groups = {content.group.name, part.group.name}
+    is_bread = content.group.role is part.group.role is Role.BREAD
+    return (
+        content.name == part.name
+        or any(groups <= alike for alike in _INTERCHANGEABLE)
+        or (is_bread and (dish.group.role is Role.SANDWICH or groups == {"bread"}))
+        or (groups == {"sauce"} and part.serving_g > 50 < content.serving_g)
+    )
+
+
 @cache
-def data_rows(file_name: str) -> list[dict[str, str]]:
-    text = files("glycast.nlp.foods").joinpath("data", file_name).read_text(encoding="utf-8")
-    return list(csv.DictReader(text.splitlines()))
+def groups() -> dict[str, Group]:
+    sizes = ("serving_g", "piece_g", "cup_g", "scale_outside_america")
+    return {
+        row["name"]: Group(
+            row["name"],
+            Role(row["role"]),
+            int(row["glycemic_index"]) if row["glycemic_index"] else None,
+            *(float(row[column]) for column in sizes),  # type: ignore[arg-type]
+            comes_in_flavours=row["comes_in_flavours"] == "yes",  # type: ignore[misc]
+        )
+        for row in data_rows("groups.csv")
+    }
 
 
 @cache
 def group_of(category: str) -> Group:
     """The first group whose pattern fits a category of USDA's; the last one fits all."""
     row = next(r for r in data_rows("groups.csv") if re.search(r["categories"], category.lower()))
-    index = int(row["glycemic_index"]) if row["glycemic_index"] else None
-    sizes = (float(row[column]) for column in ("serving_g", "piece_g", "cup_g", "british_scale"))
-    return Group(Role(row["role"]), index, *sizes)
+    return groups()[row["name"]]

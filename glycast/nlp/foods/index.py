@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from glycast.nlp.foods.food import Food
-from glycast.nlp.foods.names import Name
 from glycast.nlp.foods.portions import PACKAGES, packages_of
-from glycast.nlp.foods.vocabulary import BROADER, MAKERS, UNUSUAL, VAGUE, is_describing
+from glycast.nlp.foods.rule_names import Name
+from glycast.nlp.foods.rule_vocabulary import BROADER, MAKERS, UNUSUAL, VAGUE, is_describing
 
 _RELATED_CREDIT = 0.7
 _BROADER_CREDIT = 0.6

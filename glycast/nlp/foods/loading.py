@@ -7,7 +7,6 @@ from pathlib import Path
 import httpx
 from filelock import FileLock
 
-from glycast.nlp.foods.packaged import STAPLES, SURVEY, read_packaged
 from glycast.nlp.foods.table import FoodTable
 from glycast.nlp.foods.usda import read_fndds
 
@@ -25,8 +24,8 @@ def load_food_table(path: Path | None, cache_dir: Path) -> FoodTable:
     """FNDDS from `path`, or else from USDA; the packaged table if USDA cannot be reached."""
     path = path or _downloaded(cache_dir / "fndds-2024-10-31.zip")
     if path is None or path == Path(PACKAGED):
-        return FoodTable(PACKAGED, read_packaged(SURVEY), read_packaged(STAPLES))
-    return FoodTable(FNDDS, read_fndds(path), read_packaged(STAPLES))
+        return FoodTable(PACKAGED, ())
+    return FoodTable(FNDDS, read_fndds(path))
 
 
 def _downloaded(path: Path) -> Path | None:

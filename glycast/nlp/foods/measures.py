@@ -102,3 +102,11 @@ class Weight(NamedTuple):
     grams: float
     low_g: float
     high_g: float
+
+
+# A size that a food does not list scales its ordinary portion.
+SIZE_FACTORS: dict[Size | None, float] = {
+    Size.MINI: 0.4, Size.FUN: 0.4, Size.KID: 0.6, Size.SMALL: 0.7, Size.THIN: 0.8,
+    Size.THICK: 1.35, Size.LARGE: 1.35, Size.EXTRA_LARGE: 1.7, Size.KING: 1.7,
+    Size.FOOTLONG: 2.0, Size.SHARING: 3.0,
+}  # fmt: skip

@@ -3,189 +3,133 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from enum import IntEnum
 from functools import cache
 
-from glycast.nlp.foods.food import Food, Role
-from glycast.nlp.foods.terms import terms, word_set
-from glycast.nlp.foods.vocabulary import BROADER, GRAMMAR, MAKERS, UNUSUAL, USUAL, is_describing
+from glycast.nlp.foods.book import BookName
+from glycast.nlp.foods.food import Food
+from glycast.nlp.foods.locale import Locale
+from glycast.nlp.foods.vocabulary import GRAMMAR_SENSES, Sense, vocabulary
 
-# USDA files a food under a class that people leave unsaid: "Fish, salmon".
-_CLASSES = word_set("""
-    fish cheese cookie candy softdrink bread cereal coffee nut seed spice beverage snack melon
-    crustacean mollusk lettuce squash restaurant alcoholic roll cracker wine beef
-""")
-_FLAVOURED = word_set("cookie bread roll cracker")
-_FLAVOURS = {*BROADER, *BROADER.values()} | word_set("""
-    potato egg rice oatmeal raisin pumpkin butter sugar milk water soy barley coconut cinnamon or
-    chocolate peanutbutter sweetpotato granola applesauce tea sandwich marshmallow dough oyster bar
-""")
-_SAYS_NOTHING = re.compile(r"\bNFS\b|\bNS as to[^,;]*|\bOS\b|\(Includes foods[^)]*\)|\ball flavors")
-_BRAND = re.compile(
-    r"\(([A-Z][^)]*)\)"
-    r"|^Candies, (?:[A-Z&' ]+, (?=\S+[A-Z]))?((?:\d+ )?[A-Z][A-Z']{2,}(?: [A-Z][A-Z']+)*)"
-)
+_SAYS_NOTHING = re.compile(r"\bNFS\b|\bNS as to[^,;]*|\ball flavors")
+_BRAND = re.compile(r"\(([A-Z][^)]*)\)")
 _SEGMENT_BREAK = re.compile(r"[,;()]")
-_JOINS = word_set("with and on in from")
-_FILLED = word_set("sandwich salad casserole dip smoothie dressing sauce spread bar juice")
-_DENIES = word_set("no not without excluding than except")
-_NOT_A_NAME = re.compile(r"(\w+ or|with|without|made|any|all|from|no|not|NS|in|on|for|includ\w+)\b")
+# USDA's additional descriptions that are remarks on a food, not names for it.
+_REMARK = re.compile(r"(\w+ or|with|without|made|any|all|from|no|not|NS|in|on|for|includ\w+)\b")
 
-# What it costs a name that the log does not mention one of its terms.
-_HEAD_COST = 2.2
-_LEADING_COST = 1.0
-_DETAIL_COST = 0.5
-_CLASS_COST = 0.3
-_USUAL_COST = 0.05
-_UNUSUAL_COST = 1.3
-_DENIAL_COST = 0.45
-_WHOLE_NAME_COST = 1.0
-_ORIGIN_COST = 0.2
-_OTHER_NAME_COST = 0.5
-_GENERIC_BONUS = 0.1
+
+class Place(IntEnum):
+    """Where a term stands in a name: "Bread, rye, toasted, with butter"."""
+
+    HEAD = 0
+    # The first word of USDA's "Fish, salmon", which people may leave unsaid.
+    CLASS = 1
+    LEADING = 2
+    DETAIL = 3
+    JOINED = 4
+
+
+class Origin(IntEnum):
+    BOOK = 0
+    USDA = 1
+    # One of the other descriptions or brands that USDA lists under a food.
+    USDA_ALSO = 2
+    USDA_BRAND = 3
 
 
 @dataclass(slots=True)
 class Name:
-    """One way to call a food. `cost` is how badly it fits a log that mentions none of its terms."""
+    """One way to call a food."""
 
-    food: Food
-    cost: float = 0
-    # How much of the cost each term takes away by being mentioned.
-    refunds: dict[str, float] = field(default_factory=dict)
+    # A key of the book, or USDA's name.
+    food: str
+    origin: Origin
+    text: str
+    terms: tuple[str, ...]
+    # Alternatives ("chicken or turkey") share a slot, which either one fills.
+    slots: list[tuple[Place, tuple[str, ...]]] = field(default_factory=list)
     # Terms that fit the food without being part of this name.
     related: frozenset[str] = frozenset()
-    heads: set[str] = field(default_factory=set)
-    # Terms that follow "with" or "and".
-    joined: set[str] = field(default_factory=set)
-    absent: set[str] = field(default_factory=set)
-    is_brand: bool = False
-    is_everyday: bool = False
-    # For a brand, what kind of food it is: "Cheerios" are a cereal.
-    kinds: frozenset[str] = frozenset()
-
-    def require_whole(self) -> None:
-        """For a name that means its food only when said in full: "dairy milk" is not any milk."""
-        for term in self.refunds:
-            if term not in MAKERS:
-                self.refunds[term] += _WHOLE_NAME_COST
-                self.cost += _WHOLE_NAME_COST
-
-    def mentions(self, term: str) -> bool:
-        return term in self.refunds or term in self.related or BROADER.get(term) in self.refunds
+    absent: frozenset[str] = frozenset()
+    # USDA's food for when no more was said.
+    is_generic: bool = False
+    is_first: bool = False
+    language: str = "en"
+    region: str | None = None
 
 
-def brands_in(food_name: str) -> list[str]:
-    """FNDDS brackets its brands, and SR Legacy writes those of sweets in capitals."""
-    return [first or second for first, second in _BRAND.findall(food_name)]
-
-
-def names_of(food: Food) -> Iterator[Name]:
-    """Its name in the table, then the brands and other names that the table lists for it."""
-    own = parse_name(food.name, food)
-    others = [(text, parse_name(text, food)) for text in (*food.other_names, *brands_in(food.name))]
-    # A brand's words fit the food only together, as the brand.
-    plain = (other for text, other in others if not text[:1].isupper())
-    own.related = frozenset(term for other in plain for term in other.refunds) - own.absent
-    # SR Legacy does not always say that a grain is dry, but its carbs do.
-    is_grain = food.group.role is Role.STARCH or "raw" in own.refunds
-    if is_grain and food.per_100_g.carbs_g > 58 and not UNUSUAL & own.refunds.keys():
-        own.refunds |= dict.fromkeys(("dry", "raw"), _UNUSUAL_COST)
-        own.cost += _UNUSUAL_COST
-        own.absent |= {"cooked", "boiled", "steamed"}
-    yield own
-    for text, other in others:
-        is_brand = text[:1].isupper()
-        if other.heads and not _NOT_A_NAME.match(text) and (is_brand or " " in text):
-            other.cost += _OTHER_NAME_COST + own.cost / 5
-            if not is_brand:
-                other.cost += _UNUSUAL_COST * len(
-                    UNUSUAL & own.refunds.keys() - other.refunds.keys()
-                )
-            # A bar that is named after a cereal is meant only when the log says "bar".
-            if "bar" in own.heads - other.refunds.keys() and "cereal" in own.refunds:
-                other.cost += _DETAIL_COST
-            other.require_whole()
-            other.is_brand = is_brand
-            other.kinds = frozenset(
-                own.heads | ({"bar"} if {"candy", "chocolate"} <= own.refunds.keys() else set())
-            )
-            other.related = other.kinds.union(own.refunds)
-            yield other
-
-
-# USDA's names repeat their segments many times over.
-_segment_terms = cache(terms)
-
-
-def parse_name(text: str, food: Food) -> Name:
-    name = Name(food)
-    said, generic_marks = _SAYS_NOTHING.subn("", text)
-    name.cost -= _GENERIC_BONUS * bool(generic_marks)
-    parts = _SEGMENT_BREAK.split(
-        said.replace(" / coating", "").replace("and/or", "or").replace("/", " or ")
+def book_name(key: str, name: BookName, language: str, is_first: bool) -> Name:
+    senses = vocabulary(language).senses
+    nouns = [term for term in name.terms if term not in senses] or list(name.terms)
+    head = nouns[-1 if Locale(language).puts_head_last else 0]
+    slots = [(Place.HEAD if term == head else Place.LEADING, (term,)) for term in name.terms]
+    return Name(
+        key,
+        Origin.BOOK,
+        name.text,
+        name.terms,
+        list(slots),
+        is_first=is_first,
+        language=language,
+        region=name.region,
     )
-    segments = [segment for part in parts if (segment := _segment_terms(part.strip()))]
-    is_classed = len(segments) > 1 and len(segments[0]) == 1 and segments[0][0] in _CLASSES
-    is_joined = False
-    for position, segment in enumerate(segments):
-        kept = _without_denied(segment, name)
-        is_leading = position == 0 or (position == 1 and is_classed)
-        is_joined = _add_segment(kept, name, is_leading, position == 0, is_joined)
-    # "Naan" is "Bread, naan", but "cheese" is not "Bread, cheese".
-    is_flavour = is_classed and segments[0][0] in _FLAVOURED and set(segments[1]) <= _FLAVOURS
-    if is_classed and not is_flavour and len(name.heads) > 1 and segments[0][0] in name.refunds:
-        kind = segments[0][0]
-        name.cost -= name.refunds[kind] - _CLASS_COST
-        name.refunds[kind] = _CLASS_COST
-    return name
 
 
-def _without_denied(segment: list[str], name: Name) -> list[str]:
-    denial = next((i for i, term in enumerate(segment) if term in _DENIES), None)
-    if denial is None:
-        return segment
-    # "Skin not eaten" denies what comes before.
-    start = 0 if segment[denial + 1 :] == ["eaten"] else denial
-    name.absent |= set(segment[start:]) - _DENIES - GRAMMAR - {"eaten", "added"}
-    name.cost += _USUAL_COST * 2 if segment[-1] in ("fat", "salt") else _DENIAL_COST
-    return segment[:start]
-
-
-def _add_segment(
-    segment: list[str], name: Name, is_leading: bool, is_first: bool, is_joined: bool
-) -> bool:
-    # Alternatives ("chicken or turkey") share a slot, so either one pays for both.
-    slots: list[list[str]] = []
-    head: list[str] = []
-    for previous, term in zip(["", *segment], segment, strict=False):
-        is_joined |= term in _JOINS
-        if term in GRAMMAR or term.isdigit():
-            continue
-        if previous == "or" and slots:
-            slots[-1].append(term)
-        else:
-            slots.append([term])
-        if is_joined:
-            name.joined.add(term)
-        elif is_leading and not is_describing(term):
-            head = slots[-1]
-    # In "Peanut butter and jelly sandwich" the "and" joins fillings, not the food and its extras.
-    if is_first and slots and slots[-1][0] in _FILLED and not set(segment) & (_JOINS - {"and"}):
-        head = slots[-1]
-    name.heads.update(head)
-    for slot in slots:
-        if new := [term for term in slot if term not in name.refunds]:
-            usual = _HEAD_COST if slot is head else _LEADING_COST if is_first else _DETAIL_COST
-            cost = min(_term_cost(term, usual) for term in slot)
-            name.cost += cost
-            name.refunds.update(dict.fromkeys(new, cost))
-    return is_joined
+def usda_texts(food: Food) -> Iterator[tuple[Origin, str]]:
+    yield Origin.USDA, food.name
+    for text in (*food.other_names, *_BRAND.findall(food.name)):
+        if text and not _REMARK.match(text):
+            yield Origin.USDA_BRAND if text[0].isupper() else Origin.USDA_ALSO, text
 
 
 @cache
-def _term_cost(term: str, otherwise: float) -> float:
-    if term in MAKERS or term in ("restaurant", "homemade", "skin", "peel", "mediumcrust"):
-        return _ORIGIN_COST
-    if term in UNUSUAL:
-        return max(_UNUSUAL_COST, otherwise)
-    return _USUAL_COST if term in USUAL and otherwise == _DETAIL_COST else otherwise
+def segment_terms(segment: str) -> list[str]:
+    """USDA's names repeat their segments many times over."""
+    return vocabulary("en").terms(segment)
+
+
+def segments_of(text: str) -> list[list[str]]:
+    said = _SAYS_NOTHING.sub("", text).replace("and/or", "or").replace("/", " or ")
+    return [terms for part in _SEGMENT_BREAK.split(said) if (terms := segment_terms(part.strip()))]
+
+
+def usda_name(food: Food, origin: Origin, text: str) -> Name:
+    senses = vocabulary("en").senses
+    segments = segments_of(text)
+    is_classed = len(segments) > 1 and len(segments[0]) == 1 and len(segments[1]) <= 3
+    slots: list[tuple[Place, tuple[str, ...]]] = []
+    absent: set[str] = set()
+    is_joined = False
+    for position, segment in enumerate(segments):
+        denial = next((i for i, t in enumerate(segment) if senses.get(t) is Sense.DENIAL), None)
+        if denial is not None:
+            # "Skin not eaten" denies what comes before.
+            start = 0 if segment[denial + 1 :] == ["eaten"] else denial
+            absent |= {term for term in segment[start:] if senses.get(term) not in GRAMMAR_SENSES}
+            segment = segment[:start]
+        for previous, term in zip(["", *segment], segment, strict=False):
+            is_joined |= senses.get(term) is Sense.JOIN
+            if senses.get(term) in GRAMMAR_SENSES or term.isdigit():
+                continue
+            if previous == "or" and slots:
+                slots[-1] = (slots[-1][0], (*slots[-1][1], term))
+            elif not any(term in terms for _, terms in slots):
+                place = Place.JOINED if is_joined else Place.DETAIL if position else Place.LEADING
+                slots.append((place, (term,)))
+    leading = [i for i, (place, _) in enumerate(slots) if place is Place.LEADING]
+    if nouns := [i for i in leading if slots[i][1][0] not in senses] or leading:
+        is_class = is_classed and len(slots) > 1 and slots[1][1][0] not in senses
+        slots[nouns[-1]] = (Place.CLASS if is_class else Place.HEAD, slots[nouns[-1]][1])
+    # A brand's words fit the food only together, as the brand.
+    others = [food.name, *(other for other in food.other_names if not other[:1].isupper())]
+    related = {term for other in others for segment in segments_of(other) for term in segment}
+    return Name(
+        food.name,
+        origin,
+        text,
+        tuple(term for _, terms in slots for term in terms),
+        slots,
+        frozenset(related - absent),
+        frozenset(absent - {"eaten", "added"}),
+        is_generic=bool(_SAYS_NOTHING.search(food.name)),
+    )

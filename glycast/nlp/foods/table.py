@@ -1,26 +1,32 @@
-"""The foods that a log is matched against."""
+"""The foods that a log is matched against: the book's, and USDA's if there is a copy."""
 
+import re
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from dataclasses import replace
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from rapidfuzz import process
-from rapidfuzz.distance import OSA
-
-from glycast.nlp.foods.everyday import everyday_names
-from glycast.nlp.foods.fixed import FixedNames
-from glycast.nlp.foods.food import Food
-from glycast.nlp.foods.index import Match, NameIndex, Query
-from glycast.nlp.foods.locale import Locale
+from glycast.nlp.foods import ranker
+from glycast.nlp.foods.book import Book, capitalized, entries, food_name, names_of
+from glycast.nlp.foods.food import Food, Role
+from glycast.nlp.foods.lexicon import Lexicon
+from glycast.nlp.foods.locale import LANGUAGES, USDA_LOCALE, Locale
 from glycast.nlp.foods.measures import Unit
-from glycast.nlp.foods.names import Name, names_of
-from glycast.nlp.foods.terms import plain_words, synonyms, terms, terms_of
-from glycast.nlp.foods.vocabulary import GRAMMAR, is_describing
+from glycast.nlp.foods.names import Name, Origin
+from glycast.nlp.foods.query import Query, Said, known_words, read_query
+from glycast.nlp.foods.rule_table import RuleTable, query_for  # noqa: F401
+from glycast.nlp.foods.terms import plain_words
+from glycast.nlp.foods.vocabulary import GRAMMAR_SENSES, Sense, vocabulary
 
-# Staples are rows of ingredients without portions, so a food as eaten wins a tie.
-_STAPLE_COST = 1.2
-_MOST_COMPLETIONS = 25
-_COMMON_TERM_NAMES = 10
+_NEAREST_NAMES = 30
+_LONGEST_NAME = 7
+# A shorter word of another language is too likely to be an ordinary one here: French "pain".
+_SHORTEST_BORROWED = 7
+# A food named beside another is passed over if a serving of it has fewer carbs than this.
+_NEGLIGIBLE_CARBS_G = 5
+_TWINS = ("dry", "diet")
+_MOST_COMPLETIONS = 8
+_USDA_SHORTHAND = re.compile(r",? (NFS|NS as to[^,]*|all flavors|all types)")
 
 
 class Candidate(NamedTuple):
@@ -31,136 +37,274 @@ class Candidate(NamedTuple):
     unmatched: tuple[str, ...]
 
 
-def query_for(said: Sequence[str], denied: Sequence[str] = ()) -> Query:
-    nouns = [term for term in said if not is_describing(term)]
-    return Query(tuple(said), (nouns or said or [""])[-1], tuple(denied))
-
-
-class FoodTable:
-    def __init__(self, name: str, foods: Sequence[Food], staples: Sequence[Food]) -> None:
+class FoodTable(RuleTable):
+    def __init__(self, name: str, usda: Sequence[Food]) -> None:
         self.name = name
-        names = [name for food in foods for name in names_of(food)]
-        names += (name for food in staples for name in _staple_names(food))
-        by_name = {food.name: food for food in chain(staples, foods)}
-        names += everyday_names(by_name.get)
-        self._index = NameIndex(names)
-        self._by_name = {name.food.name: name.food for name in names} | by_name
-        self._heads = frozenset(
-            h for name in names if not name.is_brand or len(name.refunds) == 1 for h in name.heads
-        )
-        self._fixed = FixedNames(foods, staples)
-        spellings = {word for spelling in synonyms() for word in spelling}
-        self._words = frozenset(self._index.frequency) | spellings
-        by_frequency = sorted(self._words, key=lambda w: (-self._index.frequency.get(w, 1), w))
-        self._spellings = [word for word in by_frequency if len(word) > 3 and word.isalpha()]
+        self._usda = {food.name: food for food in usda}
+        self._lexicons: dict[str, Lexicon] = {}
+        self._books: dict[tuple[str, ...], Book] = {}
+        self._candidates = lru_cache(maxsize=2048)(self._ranked_candidates)
 
     def candidates(
-        self, text: str, locale: Locale, *, unit: Unit | None = None, limit: int = 5
+        self,
+        text: str,
+        locale: Locale,
+        *,
+        unit: Unit | None = None,
+        context: str = "",
+        limit: int = 5,
     ) -> list[Candidate]:
-        """What the words of one food may mean, best first. None if no word names a food."""
-        words = {
-            word: terms_of([part for plain in plain_words(word) for part in self.respelled(plain)])
-            for word in text.split()
-        }
-        whole = terms_of([part for plain in plain_words(text) for part in self.respelled(plain)])
-        query = query_for([t for t in whole if self.knows(t) and t not in GRAMMAR])
-        found = []
-        for rank, match in enumerate(self.ranked(query._replace(measure=unit), limit)):
-            unmatched = tuple(
-                word
-                for word, own in words.items()
-                if any(t in whole and t not in GRAMMAR and not match.name.mentions(t) for t in own)
-            )
-            found.append(Candidate(match.food, (0.5 if unmatched else 0.9) / (1 + rank), unmatched))
-        return found
+        """What the words of one food may mean, best first. Empty if no word names a food.
+
+        `context` is the rest of the log, which may name the chain that the food came from.
+        """
+        words = vocabulary(_known(locale).language)
+        makers = {term for term in words.terms(context) if words.senses.get(term) is Sense.MAKER}
+        return list(self._candidates(text, _known(locale), " ".join(sorted(makers)), limit))
 
     def name_spans(self, words: Sequence[str], locale: Locale) -> list[tuple[int, int]]:
         """Each run of words that is a food's whole name, such as "fish and chips" or "7 up"."""
-        plain = ["".join(plain_words(word)) for word in words]
-        single = [(i, i + 1) for i, word in enumerate(words) if any(map(self.is_food, terms(word)))]
-        return sorted({*single, *self._fixed.spans(plain)})
+        locale = _known(locale)
+        lexicons, known = self._lexicons_for(locale), vocabulary(locale.language)
+        plain = [plain_words(word) for word in words]
+        is_edge = [bool(p) and known.senses.get(p[-1]) not in GRAMMAR_SENSES for p in plain]
+        is_known = [bool(p) and self.has_word(w, locale) for w, p in zip(words, plain, strict=True)]
+        spans = []
+        for start in range(len(words)):
+            for end in range(start + 1, min(start + _LONGEST_NAME, len(words)) + 1):
+                if not (is_edge[start] and is_known[end - 1]):
+                    break
+                text = " ".join(words[start:end])
+                if is_edge[end - 1] and self._is_name(text, locale, lexicons):
+                    spans.append((start, end))
+        return spans
 
     def has_word(self, word: str, locale: Locale) -> bool:
         """Whether it is in any food's name, or says something of a food."""
-        return any(map(self.knows, plain_words(word)))
-
-    def knows(self, word: str) -> bool:
-        return word in self._words
-
-    def is_food(self, term: str) -> bool:
-        """Whether the term can stand for a food, and not only tell one kind from another."""
-        return term in self._heads
-
-    def is_food_word(self, term: str) -> bool:
-        return self.is_food(term) or (self.knows(term) and is_describing(term))
-
-    def fixed_names(self, words: Sequence[str]) -> Iterator[tuple[int, int]]:
-        return self._fixed.spans(words)
-
-    def match(self, query: Query) -> Match | None:
-        return self._index.best(query)
-
-    def ranked(self, query: Query, limit: int) -> list[Match]:
-        return self._index.ranked(query, limit)
-
-    def respelled(self, word: str) -> list[str]:
-        """A word that the table lacks, as the known words that it runs together or mistypes."""
-        if self.knows(word) or len(word) < 4:
-            return [word]
-        for cut in range(len(word) - 3, 2, -1):
-            parts = plain_words(f"{word[:cut]} {word[cut:]}")
-            if all(map(self.is_food_word, terms_of(parts))):
-                return parts
-        near = process.extract(
-            word, self._spellings, scorer=OSA.distance, score_cutoff=1 if len(word) < 8 else 2
+        locale = _known(locale)
+        query = read_query(word, locale, self._lexicons_for(locale))
+        return bool(plain_words(word)) and all(
+            said.sense
+            or said.text in vocabulary(locale.language).words
+            or max(said.readings.values(), default=0) > 0.7
+            for said in query.said
         )
-        foods = [
-            known
-            for known, _, _ in near
-            if known[0] == word[0]
-            and max(len(known), len(word)) > 4
-            and all(map(self.is_food_word, terms(known)))
-        ]
-        # Doubled letters are the commonest slip: "triffle" is trifle, not truffle.
-        return [min(foods, key=lambda known: set(known) != set(word), default=word)]
 
-    def search(self, text: str, limit: int) -> list[Food]:
+    def names(self, language: str) -> Iterator[str]:
+        """Every name that the book has in a language."""
+        for entry in entries().values():
+            yield from (name.text for name in names_of(entry, language) if "(" not in name.text)
+
+    def named(self, name: str, locale: Locale = USDA_LOCALE) -> Food | None:
+        """By the name that drafts and searches give it, or by any whole name in the book."""
+        locale = _known(locale)
+        if name in self._keys:
+            return self._titled(self.book(locale).food(self._keys[name]), self._keys[name], locale)
+        if name in self._usda:
+            return self._from_usda(self._usda[name], locale)
+        said = vocabulary(locale.language).content_terms(name)
+        lexicons = self._lexicons_for(locale)
+        if any(terms in lexicon.whole for lexicon in lexicons for terms in (said, said[::-1])):
+            return next((found.food for found in self.candidates(name, locale, limit=1)), None)
+        return None
+
+    def search(self, text: str, limit: int, locale: Locale = USDA_LOCALE) -> list[Food]:
         """The best foods for what has been typed so far; the last word may be unfinished."""
+        locale = _known(locale)
         *finished, last = plain_words(text) or [""]
-        words = [part for word in finished for part in self.respelled(word)]
-        ranked = []
-        for ending in self._endings(last):
-            said = [t for t in terms_of(words + ending) if self.knows(t) and t not in GRAMMAR]
-            for head in dict.fromkeys((query_for(said).head, *said[:1])):
-                for match in self._index.ranked(Query(tuple(said), head), 2 * limit):
-                    ranked.append((self._misfit(match, said, [*words, last]), match.food))
-        best: dict[str, Food] = {}
-        for _, food in sorted(ranked, key=lambda pair: pair[0]):
-            best.setdefault(food.name, food)
+        lexicons = self._lexicons_for(locale)
+        endings = [last] if any(last in lexicon.book_terms for lexicon in lexicons) else []
+        endings = endings or [
+            *(word for own in lexicons for word in own.completions(last, _MOST_COMPLETIONS)),
+            last,
+        ]
+        ranked = [
+            (len(candidate.unmatched), rank + order / 2, candidate.food)
+            for order, ending in enumerate(dict.fromkeys(endings))
+            for rank, candidate in enumerate(
+                self.candidates(" ".join([*finished, ending]), locale, limit=limit)
+            )
+        ]
+        best = {food.name: food for *_, food in sorted(ranked, key=lambda found: found[:2])}
         return list(best.values())[:limit]
 
-    def _endings(self, word: str) -> list[list[str]]:
-        if self.is_food(word):
-            return [[word]]
-        completions = [[known] for known in self._spellings if word and known.startswith(word)]
-        return [self.respelled(word), *completions[:_MOST_COMPLETIONS]]
+    def near(self, text: str, locale: Locale, context: str = "") -> tuple[Query, list[Name]]:
+        """The names worth ranking."""
+        lexicons = self._lexicons_for(locale)
+        query = read_query(text, locale, lexicons, context)
+        strange = [word for word in plain_words(text) if len(word) >= _SHORTEST_BORROWED]
+        if strange := [
+            w
+            for w in strange
+            if known_words(w, locale, lexicons) != ([w], 1) or not self.has_word(w, locale)
+        ]:
+            others = (self.lexicon(other) for other in LANGUAGES)
+            lexicons += [o for o in others if o not in lexicons and any(w in o for w in strange)]
+            query = read_query(text, locale, lexicons, context)
+        wanted = [
+            (said.readings, 1.3 if said is query.head else 0.45 if said.sense else 1.0)
+            for said in query.said
+        ]
+        wanted += (({maker: 1.0}, 0.45) for maker in query.makers)
+        names = [name for lexicon in lexicons for name in lexicon.nearest(wanted, _NEAREST_NAMES)]
+        # A description alone names no food, unless it is all of a name: "mash", "flat white".
+        nouns = {term for said in query.said if said.sense is None for term in said.readings}
+        terms = {term for said in query.said for term in said.readings}
+        return query, [
+            name
+            for name in names
+            if not nouns.isdisjoint(name.terms)
+            or (name.origin is Origin.BOOK and terms.issuperset(name.terms))
+        ]
 
-    def _misfit(self, match: Match, said: list[str], typed: list[str]) -> float:
-        """Unlike a match's score, it can be compared between the completions of a word."""
-        missing = sum(term not in match.name.refunds for term in said)
-        shown = plain_words(match.food.name)
-        unseen = sum(not any(word.startswith(start) for word in shown) for start in typed)
-        is_rare = min(self._index.frequency.get(term, 0) for term in said) < _COMMON_TERM_NAMES
-        return 2 * missing + match.unsaid + 0.6 * unseen + 0.6 * is_rare
+    def food_of(self, name: Name, locale: Locale) -> Food:
+        if name.origin is Origin.BOOK:
+            return self.book(locale).food(name.food)
+        return self._usda[name.food]
 
-    def named(self, name: str) -> Food | None:
-        """By its exact name, as drafts and searches give it."""
-        return self._by_name.get(name)
+    def rows(self, query: Query, names: Sequence[Name]) -> list[list[float]]:
+        is_only = len({name.food for name in names}) == 1
+        return [
+            ranker.features(query, name, self.food_of(name, query.locale), is_only)
+            for name in names
+        ]
+
+    def lexicon(self, language: str) -> Lexicon:
+        if language not in self._lexicons:
+            self._lexicons[language] = Lexicon(language, self._usda if language == "en" else {})
+        return self._lexicons[language]
+
+    def _ranked_candidates(
+        self, text: str, locale: Locale, context: str, limit: int
+    ) -> tuple[Candidate, ...]:
+        query, names = self.near(text, locale, context)
+        if not names:
+            return ()
+        fits = ranker.fits(self.rows(query, names))
+        ranked = sorted(
+            zip(fits, names, strict=True),
+            key=lambda pair: (_remoteness(pair[1], query), -pair[0].score),
+        )
+        twins = _twins(ranked[0][1])
+        ranked[1:] = sorted(ranked[1:], key=lambda pair: pair[1].food not in twins)
+        found: dict[str, Candidate] = {}
+        analyses = set()
+        for fit, name in ranked:
+            food = self._shown(name, locale)
+            # The book's "White bread" and USDA's "Bread, white" are one choice.
+            if food.name not in found and (food.per_100_g not in analyses or not food.portions):
+                analyses.add(food.per_100_g)
+                unmatched = self._unmatched(query, name, food)
+                found[food.name] = Candidate(food, fit.confidence, unmatched)
+            if len(found) == limit:
+                break
+        return tuple(found.values())
+
+    def _unmatched(self, query: Query, name: Name, food: Food) -> tuple[str, ...]:
+        explained = name.related.union(name.terms)
+        words = [
+            word
+            for said in query.said
+            if explained.isdisjoint(said.readings) and self._matters(said, query, food)
+            for word in said.words
+        ]
+        return tuple(dict.fromkeys(words))
+
+    def _matters(self, said: Said, query: Query, food: Food) -> bool:
+        """Whether a term that the food's name lacks could change the carbs."""
+        if said.sense is Sense.MARKED:
+            groups = vocabulary(query.locale.language).matters_in.get(said.text)
+            return food.per_100_g.carbs_g > 2.5 and (groups is None or food.group.name in groups)
+        if said.sense or said.text.isdigit():
+            return False
+        other = self._food_of_term(said, query.locale)
+        if other is None:
+            return True
+        if food.share_of(other):
+            return False
+        is_lean = other.serving_g * other.carbs_per_100_g(query.locale) < 100 * _NEGLIGIBLE_CARBS_G
+        if food.group.role in (Role.SANDWICH, Role.DISH) and is_lean:
+            return False
+        if said.is_joined or said is query.head:
+            return True
+        is_flavour = other.group.role not in (Role.BREAD, Role.STARCH, Role.SANDWICH, Role.DISH)
+        return not (is_lean or (is_flavour and food.group.comes_in_flavours))
+
+    def _food_of_term(self, said: Said, locale: Locale) -> Food | None:
+        names = [
+            lexicon.name(position)
+            for lexicon in self._lexicons_for(locale)
+            for term in sorted(said.readings, key=lambda term: -said.readings[term])
+            for position in lexicon.whole.get((term,), ())
+        ]
+        local = [name for name in names if name.region in locale.regions]
+        usable = local or [name for name in names if name.region is None]
+        return self.food_of(usable[0], locale) if usable else None
+
+    def _is_name(self, text: str, locale: Locale, lexicons: list[Lexicon]) -> bool:
+        written = vocabulary(locale.language).content_terms(text)
+        if any(written in lexicon.whole for lexicon in lexicons):
+            return True
+        query = read_query(text, locale, lexicons)
+        if query.denied or not query.said or len(query.said) > 3:
+            return False
+        if len(written) == 1 < len(query.said):
+            # A compound names a food if its head does.
+            return bool(query.head and self._food_of_term(query.head, locale))
+        spellings: list[tuple[str, ...]] = [()]
+        for said in query.said:
+            spellings = [(*before, term) for before in spellings for term in said.readings]
+        return any(terms in lexicons[0].whole for terms in spellings)
+
+    def _lexicons_for(self, locale: Locale) -> list[Lexicon]:
+        return [self.lexicon(language) for language in dict.fromkeys([locale.language, "en"])]
+
+    def book(self, locale: Locale) -> Book:
+        if locale.regions not in self._books:
+            self._books[locale.regions] = Book(self._usda, locale)
+        return self._books[locale.regions]
+
+    @cached_property
+    def _keys(self) -> dict[str, str]:
+        """With no copy of USDA's table, its names stand for the entries that are linked to them."""
+        linked = {e.usda_name: key for key, e in reversed(entries().items()) if e.usda_name}
+        lacking = {name: key for name, key in linked.items() if name not in self._usda}
+        return lacking | {food_name(key): key for key in entries()}
+
+    def _shown(self, name: Name, locale: Locale) -> Food:
+        if name.origin is not Origin.BOOK:
+            return self._from_usda(self._usda[name.food], locale, name)
+        return self._titled(self.food_of(name, locale), name.food, locale, name)
+
+    def _titled(self, food: Food, key: str, locale: Locale, said: Name | None = None) -> Food:
+        """A line may list several foods with like carbs, so the one that was said is shown."""
+        own = [*names_of(entries()[key], locale.language)] or [*names_of(entries()[key], "en")]
+        usable = [name for name in own if name.region in (None, *locale.regions)] or own
+        first = usable[0]
+        is_other = said is not None and not set(said.terms) <= set(first.terms)
+        return replace(
+            food, everyday_name=capitalized(said.text if said and is_other else first.text)
+        )
+
+    def _from_usda(self, food: Food, locale: Locale, said: Name | None = None) -> Food:
+        is_brand = said is not None and said.origin is Origin.USDA_BRAND
+        title = said.text if said and is_brand else _USDA_SHORTHAND.sub("", food.name)
+        return replace(food, everyday_name=title, is_fixed=is_brand or "(" in food.name)
 
 
-def _staple_names(food: Food) -> Iterator[Name]:
-    own, *brands = names_of(food)
-    own.is_brand = any(word.isupper() for word in food.name.split())
-    own.cost += _STAPLE_COST * (2 if own.is_brand else 1)
-    yield own
-    yield from brands
+def _known(locale: Locale) -> Locale:
+    return locale if locale.language in LANGUAGES else locale._replace(language="en")
+
+
+def _remoteness(name: Name, query: Query) -> int:
+    """A name of the book that is said word for word wins, the patient's own country's first."""
+    regions = (*query.locale.regions, None)
+    is_said = name.terms == tuple(said.text for said in query.said) and name.region in regions
+    if not is_said or name.origin is not Origin.BOOK or query.makers or query.denied:
+        return 2 * len(regions)
+    return regions.index(name.region) + len(regions) * (name.language != query.locale.language)
+
+
+def _twins(name: Name) -> set[str]:
+    """The same food dry or cooked, and with or without sugar: the likeliest large mistakes."""
+    return {name.food.partition(" +")[0], *(f"{name.food} +{term}" for term in _TWINS)}

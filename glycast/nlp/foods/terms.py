@@ -5,13 +5,13 @@ import unicodedata
 from collections.abc import Sequence
 from functools import cache, lru_cache
 
-from glycast.nlp.foods.food import data_rows
+from glycast.nlp.foods.data_files import data_rows
 
 CAMEL_HUMP = re.compile(r"(?<=[\w'][a-z])(?<!Mc)(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{3})")
 _WORD = re.compile(r"\d+%|[a-z]+|\d+")
 _IRREGULAR = {"leaves": "leaf", "loaves": "loaf", "halves": "half"}
 # In the singular these are not foods.
-_IRREGULAR |= {word: word for word in ("fries", "crisps", "tenders", "greens", "sweets")}
+_IRREGULAR |= {word: word for word in ("pates", "fries", "crisps", "tenders", "greens", "sweets")}
 _ENDS_IN_IE: tuple[str, ...] = (
     "cookies",
     "brownies",

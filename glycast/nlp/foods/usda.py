@@ -16,7 +16,9 @@ from glycast.domain.errors import InvalidInputError
 from glycast.nlp.foods.food import Food, Nutrients, Portion, group_of
 
 # In the order of `Nutrients`. Survey releases use the old nutrient numbers, others the ids.
-_NUTRIENTS = (("205", "1005"), ("203", "1003"), ("204", "1004"), ("208", "1008"))
+_NUTRIENTS = (("205", "1005"), ("203", "1003"), ("204", "1004"), ("208", "1008"), ("291", "1079"))
+# A row with no figure for fibre is still of use.
+_NEEDED = {0, 1, 2, 3}
 _POSITION = {code: position for position, codes in enumerate(_NUTRIENTS) for code in codes}
 _OTHER_NAME_TYPES = ("1000", "1001")
 
@@ -83,7 +85,7 @@ def _foods(archive: ZipFile) -> Iterator[Food]:
         members[category].append(portions[food])
     kindred = {category: _common_portions(listed) for category, listed in members.items()}
     for food, name, category in foods:
-        if len(nutrients[food]) == len(_NUTRIENTS):
+        if nutrients[food].keys() >= _NEEDED:
             yield Food(
                 name,
                 group_of(categories.get(category, "")),

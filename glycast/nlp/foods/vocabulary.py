@@ -1,73 +1,90 @@
-"""Terms that say something of a food without being one."""
+"""A language's words that say something of a food without naming one."""
 
-from glycast.nlp.foods.terms import word_set
+from collections.abc import Sequence
+from enum import StrEnum
+from functools import cache
+from typing import NamedTuple
 
-GRAMMAR = word_set("a an and as at by for from in made n of on or the to w with type style based")
+from glycast.nlp.foods.data_files import DATA, listed_in, sectioned_lines
+from glycast.nlp.foods.rule_vocabulary import BROADER, GRAMMAR, MAKERS, VAGUE, is_describing  # noqa: F401
+from glycast.nlp.foods.terms import plain_words, synonyms
 
-# A food is taken to be so unless the log says otherwise.
-USUAL = word_set("""
-    raw cooked plain regular fresh white whole 100% readymade brewed hot leaf enriched unenriched
-    eaten added fat salt salted other all any prepared commercial commercially medium tap soft
-""")
-
-# These change the carbs so much that a food is never taken to be so unless the log says it.
-UNUSUAL = word_set("""
-    diet dry dried powder powdered concentrate baby toddler infant ingredient topping use
-    meatless imitation substitute light lowcarb reducedsugar glutenfree nonalcoholic puerto rican
-    school alaska navajo native flour candied pickled mix fried coated decaffeinated mock country
-""")
-
-# Said of a food as often for praise as to tell it from another.
-VAGUE = word_set("""
-    creamy crispy crunchy crisp fresh hot cold warm soft sweet savory spicy rich tender classic
-    chunky chewy golden thick thin flavored homemade plain regular natural original mixed cooked
-    whole light lean fruity cheesy buttery salted seasoned smooth ripe raw prepared added eaten
-    bottled
-""")
-
-MAKERS = word_set("""
-    chickfila gerber generalmill kellogg post quaker nabisco keebler kraft nestle hershey cadbury
-    campbell heinz littledebbie pepperidgefarm girlscout burgerking mcdonald wendy subway starbuck
-    costa pret gregg domino pizzahut tacobell kfc tesco sainsbury asda aldi lidl waitrose walker
-    nando arby hardee popeye dunkin panera kashi maltomeal hostess sunbelt
-    beechnut earthsbest jimmydean stouffer leancuisine healthychoice digiorno totino
-    morrison marksspencer fiveguy wagamama
-""")
-
-_DESCRIBING = word_set("""
-    vitaminc citrus other thincrust thickcrust mediumcrust breakfast snack nutrition sport cool fun
-    white black brown red green yellow blue pink dark wild sour hard dry diet instant frozen nonfat
-    lowfat reducedfat reducedsugar lowsodium lowcarb wholegrain multigrain glutenfree lactosefree
-    nondairy nonalcoholic meatless readymade restaurant skinless boneless ground miniature baby
-    babyfood toddler infant double single extra high low reduced free non organic liquid french
-    italian greek mexican chinese japanese indian thai asian american english spanish korean cuban
-    puerto rican belgian caribbean southern home school cafeteria deli bakery skin peel crust bone
-    fat protein fiber sodium calorie calcium vitamin iron caffeine energy icing sweetandsour 100%
-    tap leaf decaffeinated heavy deep stick part quick flesh solid
-""")
-_FOODS_ENDING_IN_ED = ("seed", "weed")
+_LONGEST_SPELLING = 4
 
 
-def is_describing(term: str) -> bool:
-    is_participle = len(term) > 4 and term.endswith("ed") and not term.endswith(_FOODS_ENDING_IN_ED)
-    return (
-        is_participle
-        or term in _DESCRIBING
-        or term in VAGUE
-        or term in MAKERS
-        or not term.isalpha()
-    )
+class Sense(StrEnum):
+    """The sections of `words.txt`."""
+
+    LINK = "link"
+    JOIN = "join"
+    DENIAL = "denial"
+    USUAL = "usual"
+    MARKED = "marked"
+    UNUSUAL = "unusual"
+    DESCRIBING = "describing"
+    MAKER = "maker"
 
 
-_KINDS = {
-    "fruit": """apple banana berry blackberry blueberry cherry cranberry mango orange peach pear
-        pineapple raspberry strawberry apricot tangerine plum grape lemon""",
-    "nut": "almond cashew hazelnut peanut pecan pistachio walnut",
-    "meat": "bacon beef chorizo ham lamb meatball pepperoni pork salami sausage steak",
-    "poultry": "chicken turkey duck",
-    "seafood": "cod crab fish salmon shrimp tuna",
-    "vegetable": "broccoli carrot eggplant mushroom onion pea pepper spinach zucchini",
-    "cheese": "brie cheddar feta halloumi mozzarella parmesan",
-}
-# The table has "Yogurt, fruit" where people say "peach yogurt".
-BROADER = {term: kind for kind, members in _KINDS.items() for term in members.split()}
+GRAMMAR_SENSES = frozenset([Sense.LINK, Sense.JOIN, Sense.DENIAL])
+
+
+class Term(NamedTuple):
+    text: str
+    # The words that spell it.
+    start: int
+    end: int
+
+
+class Vocabulary:
+    """English holds in every language too, since people borrow its names and brands."""
+
+    def __init__(self, language: str) -> None:
+        self.senses: dict[str, Sense] = {}
+        # For a marked term that changes the carbs of some groups only, those groups.
+        self.matters_in: dict[str, frozenset[str]] = {}
+        self.labels: dict[str, str] = {}
+        self._spellings = dict(synonyms())
+        for section, _, line in sectioned_lines(DATA / "words.txt"):
+            sense, _, groups = section.partition(": ")
+            term, _, lists = line.rpartition(" | ")
+            own = listed_in(language, lists)
+            # "The" is tea in French, so a language's grammar is its own alone.
+            spellings = own if sense in GRAMMAR_SENSES else own + listed_in("en", lists)
+            if term:
+                self.labels[term] = spellings[0] if sense != Sense.MAKER else lists.split(";")[0]
+                self._spellings |= {tuple(plain_words(text)): [term] for text in spellings}
+            for text in [term] if term else ("".join(plain_words(text)) for text in spellings):
+                self.senses.setdefault(text, Sense(sense))
+                if groups:
+                    self.matters_in[text] = frozenset(groups.split(", "))
+        self._starts = frozenset(spelling[0] for spelling in self._spellings)
+        self.words = frozenset(word for spelling in self._spellings for word in spelling)
+
+    def located_terms(self, words: Sequence[str]) -> list[Term]:
+        """One spelling for each meaning; a fixed compound such as "ice cream" becomes one term."""
+        found: list[Term] = []
+        start = 0
+        while start < len(words):
+            end, terms = start + 1, [words[start]]
+            if words[start] in self._starts:
+                for stop in range(min(start + _LONGEST_SPELLING, len(words)), start, -1):
+                    if spelled := self._spellings.get(tuple(words[start:stop])):
+                        end, terms = stop, spelled
+                        break
+            found += [Term(term, start, end) for term in terms]
+            start = end
+        return found
+
+    def terms(self, text: str) -> list[str]:
+        words = plain_words(text)
+        if self._starts.isdisjoint(words):
+            return words
+        return [term.text for term in self.located_terms(words)]
+
+    def content_terms(self, text: str) -> tuple[str, ...]:
+        """Without the links, so that "café con leche" and "cafe leche" are one name."""
+        return tuple(t for t in self.terms(text) if self.senses.get(t) not in _SILENT)
+
+
+_SILENT = (Sense.LINK, Sense.JOIN)
+vocabulary = cache(Vocabulary)

@@ -9,9 +9,9 @@ def test_search_finds_a_food_from_part_of_its_name_or_a_typo(glycast, patient):
         found = patient.get("/v1/foods", params={"q": typed, "limit": 1}).json()["foods"]
         return found[0]["name"] if found else None
 
-    assert [first(typed) for typed in ("ban", "bananna", "BANANAS")] == ["Banana, raw"] * 3
-    assert (first("peanut b"), first("diet cok")) == ("Peanut butter", "Soft drink, cola, diet")
-    assert "squash" in first("courgette")
+    assert [first(typed) for typed in ("ban", "bananna", "BANANAS")] == ["Banana"] * 3
+    assert (first("peanut b"), first("diet cok")) == ("Peanut butter", "Cola (diet)")
+    assert first("zucchini") == "Courgette"
     assert [first(typed) for typed in ("", "%'", "qqqq")] == [None] * 3
     assert glycast.anonymous().get("/v1/foods?q=a").status_code == 401
 

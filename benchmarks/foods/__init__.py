@@ -1,0 +1,1 @@
+"""Training the ranker of food names, and checking the book against national tables."""
