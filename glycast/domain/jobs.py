@@ -28,14 +28,16 @@ class QueuePolicy(NamedTuple):
     destination_share: int | None = None
     # How many jobs a thread takes at once, to share their reads and their commit.
     batch_size: int = 1
+    # After a batch that was not full, the next gathers for this long. A lone job does not wait.
+    gather_seconds: float = 0
     # An alert may depend on it, so its workers read the jobs table and never wait for a broker.
     is_live: bool = False
 
 
 QUEUES = {
-    Queue.ALERTS: QueuePolicy(2, patient_share=None, batch_size=100, is_live=True),
+    Queue.ALERTS: QueuePolicy(2, None, batch_size=100, gather_seconds=0.15, is_live=True),
     Queue.NOTIFICATIONS: QueuePolicy(128, patient_share=10, destination_share=24, is_live=True),
-    Queue.FORECASTS: QueuePolicy(patient_share=None, batch_size=100, is_live=True),
+    Queue.FORECASTS: QueuePolicy(1, None, batch_size=100, gather_seconds=0.5, is_live=True),
     Queue.MEALS: QueuePolicy(2),
     Queue.LLM: QueuePolicy(16, patient_share=4),
     Queue.SPEECH: QueuePolicy(),

@@ -33,8 +33,8 @@ class Poller:
         self._busy_threads: Counter[Queue] = Counter()
         self._is_stopping = False
         self._last_busy = self.last_polled = time.monotonic()
-        # Someone is watching the screen for a draft. Elsewhere, what arrives between two polls
-        # makes a batch, which costs less than its jobs would one by one.
+        self._gathering_until = dict.fromkeys(queues, 0.0)
+        # Someone is watching the screen for a draft.
         self._wake = repeat(self._poll, 0.025 if Queue.MEALS in queues else 0.1)
         db.listeners.append(self._wake_if_ours)
 
@@ -53,13 +53,16 @@ class Poller:
             os._exit(0)
         if not self._is_stopping and self._is_needed():
             for queue in job_runner.due_queues(self._db) & self._queues:
-                self._fill(queue)
+                if self._gathering_until[queue] <= time.monotonic():
+                    self._fill(queue)
         self.last_polled = time.monotonic()
 
     def _fill(self, queue: Queue) -> None:
         policy = QUEUES[queue]
         if room := (policy.threads - self._busy_threads[queue]) * policy.batch_size:
             claimed = job_runner.claim_due(self._db, queue, room)
+            if len(claimed) < room:
+                self._gathering_until[queue] = time.monotonic() + policy.gather_seconds
             for start in range(0, len(claimed), policy.batch_size):
                 with self._lock:
                     self._busy_threads[queue] += 1
@@ -70,6 +73,5 @@ class Poller:
         with self._lock:
             self._last_busy = time.monotonic()
             self._busy_threads[queue] -= 1
-        # After a batch that was not full, the next is left to gather until the next poll.
         if len(batch) == QUEUES[queue].batch_size:
             self._wake()

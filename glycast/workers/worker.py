@@ -6,6 +6,7 @@ import time
 from collections.abc import Sequence
 from functools import partial
 
+from glycast import collector
 from glycast.domain.jobs import QUEUES, Queue
 from glycast.services.jobs import schedule
 from glycast.services.startup import connect
@@ -26,6 +27,7 @@ def run_worker(
     """With Redis, `queues` is either some live queues or one other."""
     db = connect(settings)
     runner = Runner(db, settings)
+    collector.spare_what_is_loaded()
     if Queue.ALERTS in queues:
         for step, seconds in schedule.timers(db, settings):
             repeat(step, seconds)

@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 import httpx
 
 from glycast.domain.time import DAY, HOUR, MINUTE, format_time, now
+from glycast.domain.users import Role
 from tests.support.in_process import ME
 from tests.support.servers import wait_for
 
@@ -22,8 +23,8 @@ def glucose_at(instant):
 
 
 class Phone:
-    def __init__(self, site, name):
-        self.user, token = site.add_patient(name)
+    def __init__(self, site, name, role=Role.PATIENT):
+        self.user, token = site.add_account(name, role)
         self._clock, self._urls = site.clock, itertools.cycle(site.urls)
         headers = {"Authorization": f"Bearer {token}"}
         self._http = site.enter_context(httpx.Client(headers=headers, timeout=60))

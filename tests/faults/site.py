@@ -42,11 +42,11 @@ class Site(ExitStack):
         self._keep_restarting()
         return self
 
-    def add_patient(self, name):
+    def add_account(self, name, role=Role.PATIENT):
         """The account and its token."""
 
         def add(db):
-            user = users.add(db, f"{name}@example.org", Role.PATIENT).user
+            user = users.add(db, f"{name}@example.org", role).user
             return user, logins.issue_token(db, user, "phone")[1]
 
         return self.with_database(add)

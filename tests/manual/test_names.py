@@ -48,7 +48,7 @@ def command_and_arguments(line):
 
 @pytest.mark.parametrize("page", **every_page)
 def test_commands_and_their_options_exist(page):
-    for line in found(r"(?:^|=\S+ |exec \w+ )(?:glycast|\./run) (?!test)([^|)]+)", page.code):
+    for line in found(r"(?:^|=\S+ |exec \w+ )(?:glycast|\./run) (?!test|lint)([^|)]+)", page.code):
         command, _ = command_and_arguments(line[1])
         known = {name for option in command.params for name in option.opts} | {"--help"}
         assert options_in(line[1]) <= known, line.string
@@ -57,7 +57,7 @@ def test_commands_and_their_options_exist(page):
 @pytest.mark.parametrize("page", **every_page)
 def test_a_sentence_names_a_command_and_only_a_block_gives_a_whole_one(page):
     whole = [line.string for line in found(r"^(curl|pip \w+|docker compose \w+) ", page.spans)]
-    for line in found(r"^(?:glycast|\./run) (?!test|--)(.+)", page.spans):
+    for line in found(r"^(?:glycast|\./run) (?!test|lint|--)(.+)", page.spans):
         whole += [line.string] if command_and_arguments(line[1])[1] else []
     assert whole == []
 

@@ -1,12 +1,12 @@
 """Running the application under uvicorn."""
 
-import gc
 import signal
 import socket
 
 import uvicorn
 from fastapi import FastAPI
 
+from glycast import collector
 from glycast.api.http.tls import Certificate, RenewalWatch
 from glycast.domain.errors import ConflictError
 
@@ -49,7 +49,5 @@ def run(app: FastAPI, listener: socket.socket, certificate: Certificate | None) 
     # uvicorn raises the signal again when it is done, which would skip our own clean-up.
     for stop_signal in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop_signal, server.handle_exit)
-    # Otherwise each large batch makes the collector walk everything that was imported.
-    gc.freeze()
-    gc.set_threshold(20_000)
+    collector.spare_what_is_loaded()
     server.run([listener])

@@ -27,6 +27,7 @@ class TrainingCounts:
     failed: int
     finished: int
     promoted: int
+    too_little_data: int
 
 
 _waiting, _running, _failed, _done = (
@@ -49,7 +50,12 @@ def by_queue(connection: Connection, failed_since: Instant) -> list[QueueCounts]
 
 def of_trainings(connection: Connection, once_key: str) -> TrainingCounts:
     promoted = jobs.c.result["promoted"].as_boolean()
-    counts: list[Any] = [*_by_status, func.count().filter(_done), func.count().filter(promoted)]
+    # A training that went ahead says how many days it had.
+    untrained = _done & jobs.c.result["training_days"].as_float().is_(None)
+    counts: list[Any] = [
+        *_by_status,
+        *(func.count().filter(c) for c in (_done, promoted, untrained)),
+    ]
     query: Select[*tuple[Any, ...]] = select(*counts)
     query = query.where(jobs.c.kind == JobKind.TRAIN, jobs.c.once_key == once_key)
     return TrainingCounts(*connection.execute(query).one())

@@ -21,13 +21,13 @@ if "worker" in sys.orig_argv:
 
     forecast = HANDLERS[JobKind.FORECAST]
 
-    def forecast_or_die(db, settings, job):
+    def forecast_or_die(db, settings, batch):
         """As a crash in native code would, on one patient's data."""
-        deaths = Path(os.environ["DEADLY_PATIENTS"], str(job.patient_key))
-        if deaths.exists():
-            with deaths.open("a") as tally:
-                tally.write("x")
-            os.kill(os.getpid(), signal.SIGKILL)
-        forecast.run(db, settings, job)
+        for job in batch:
+            if (deaths := Path(os.environ["DEADLY_PATIENTS"], str(job.patient_key))).exists():
+                with deaths.open("a") as tally:
+                    tally.write("x")
+                os.kill(os.getpid(), signal.SIGKILL)
+        forecast.run(db, settings, batch)
 
     HANDLERS[JobKind.FORECAST] = forecast._replace(run=forecast_or_die)

@@ -28,6 +28,7 @@ class NightlyTraining(FromValue):
     failed: int
     finished: int
     promoted: int = Field(description="Of the finished, those that gave a better model")
+    too_little_data: int = Field(description="Of the finished, those that could not train")
 
 
 class ServiceStatus(FromValue):

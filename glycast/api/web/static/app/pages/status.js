@@ -4,20 +4,35 @@ import { api } from "../api.js";
 import { every, MINUTE, now, SECOND } from "../clock.js";
 import { calendar, duration } from "../format/time.js";
 import { NONE, number, sentence } from "../format/words.js";
-import { h } from "../ui/dom.js";
+import { fill, h } from "../ui/dom.js";
 import { badge, card, heading, notice, stat, stats, table } from "../ui/parts.js";
 
 // Someone is waiting on the other end of these, where training can take all night.
 const PROMPT_QUEUES = ["alerts", "notifications", "forecasts"];
 
-export default async function statusPage({ signal, refresh }) {
-  const { queues, night, training } = await api.get("/v1/status");
-  every(15 * SECOND, signal, () => document.hidden || refresh());
+export default async function statusPage({ signal }) {
+  const trouble = h("div", { role: "alert" });
+  const figures = h("div.stack", parts(await api.get("/v1/status")));
+  // It goes on asking through a restart, which is when an admin is watching.
+  async function reload() {
+    try {
+      fill(figures, parts(await api.get("/v1/status")));
+      fill(trouble);
+    } catch (problem) {
+      fill(trouble, notice("danger", `These figures are not current. ${problem.message}`));
+    }
+  }
+  every(15 * SECOND, signal, () => document.hidden || reload());
+  return [trouble, figures];
+}
+
+function parts({ queues, night, training }) {
   const waited = (queue) => Math.max(0, now() - Date.parse(queue.waiting_since));
   const late = queues.filter(
     (queue) => PROMPT_QUEUES.includes(queue.queue) && waited(queue) > 2 * MINUTE,
   );
   const due = training.waiting + training.running + training.finished + training.failed;
+  const kept = training.finished - training.promoted - training.too_little_data;
 
   return [
     heading("Status", h("small", `At ${calendar.clock(now())} UTC`)),
@@ -37,7 +52,8 @@ export default async function statusPage({ signal, refresh }) {
         ? stats(
             stat("Patients", number(due)),
             stat("Better model", number(training.promoted)),
-            stat("Model kept", number(training.finished - training.promoted)),
+            stat("Model kept", number(kept)),
+            stat("Too little data", number(training.too_little_data)),
             stat("Still to run", number(training.waiting + training.running)),
             stat("Failed", number(training.failed)),
           )
