@@ -7,7 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from glycast.domain.time import Instant
+from glycast.domain.time import HOUR, Instant
+
+# A workout may last this long. A longer epoch, such as a day's total, does not say when it was.
+LONGEST_EPOCH_SECONDS = 6 * HOUR
 
 
 class ActivitySource(StrEnum):
@@ -39,3 +42,5 @@ class Epochs:
     resting: NDArray[np.bool_]
     # Scored as sleep, or as not to be used.
     discarded: NDArray[np.bool_]
+    # How many were left out as longer than `LONGEST_EPOCH_SECONDS`.
+    too_long: int = 0

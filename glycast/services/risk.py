@@ -75,5 +75,5 @@ def _check_not_diagnosed(db: Database, patient: Patient, diagnosed: bool) -> Non
             if entries.doses.page(connection, patient.key, since, END_OF_TIME, 1):
                 raise ConflictError(
                     f"{_NOT_OFFERED} takes insulin. If you do not have diabetes, "
-                    "set diabetes_type to none in your profile."
+                    "choose “No diabetes” as the type of diabetes in your profile."
                 )

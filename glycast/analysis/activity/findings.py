@@ -30,7 +30,9 @@ class Findings:
 
     @property
     def sufficient(self) -> bool:
-        return self.windows[0].longest_run_of_days >= gradients.FEWEST_CONSECUTIVE_DAYS
+        """Where no activity stands out, as with workouts alone, every score is an accident."""
+        has_days = self.windows[0].longest_run_of_days >= gradients.FEWEST_CONSECUTIVE_DAYS
+        return has_days and self.gradients[0].non_standard > 0
 
 
 def findings_of(

@@ -4,10 +4,12 @@ from sqlalchemy import Connection
 
 from glycast.analysis.activity.intensity import EXERCISE
 from glycast.analysis.episodes import EpisodeKind, low_episodes
+from glycast.analysis.lasting import lasting
 from glycast.analysis.patterns import occasions
 from glycast.analysis.patterns.occasions import Occasions
 from glycast.analysis.patterns.search import Pattern, patterns_of
 from glycast.analysis.report import Report
+from glycast.domain.entries import EventKind
 from glycast.domain.time import Instant
 from glycast.domain.users import Patient
 from glycast.services.activity import activities
@@ -36,6 +38,8 @@ def _logged(
     active += [
         (s.start, s.end) for s in activities.within(connection, *span) if s.label in EXERCISE
     ]
+    went_on = lasting(entries.events.between(connection, *span), end)
+    active += [(e.time, until) for e, until in went_on if e.kind is EventKind.EXERCISE]
     return [
         *occasions.of_meals(meals, patient.zone),
         occasions.of_corrections(doses, meals),

@@ -81,7 +81,7 @@ def _trace_around(connection: Connection, patient: Patient, period: Period) -> T
     return weighted(*traces.between(connection, patient.key, start, end))
 
 
-def listable(period: Period) -> Period:
-    if period.day_count > MOST_LISTED_DAYS:
-        raise InvalidInputError(f"from: this report lists at most {MOST_LISTED_DAYS} days")
+def listable(period: Period, most_days: int = MOST_LISTED_DAYS) -> Period:
+    if period.day_count > most_days:
+        raise InvalidInputError(f"from: this report lists at most {most_days} days")
     return period

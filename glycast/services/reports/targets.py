@@ -12,6 +12,7 @@ from glycast.domain.sharing import Scope
 from glycast.domain.targets import Proposal, TargetChoice
 from glycast.domain.time import now
 from glycast.domain.users import Patient, TargetGroup, User
+from glycast.services.alerts import notices
 from glycast.storage.accounts import users
 from glycast.storage.engine.database import Database
 from glycast.storage.reports import targets
@@ -54,6 +55,8 @@ def propose(
             if (earlier.by_key, earlier.choice, earlier.reason) == (clinician.key, choice, reason):
                 return earlier
         targets.propose(connection, patient.key, proposal)
+        body = f"{by} proposes other glucose targets. Nothing changes unless you accept them."
+        notices.queue(connection, patient.key, "Proposed targets", body, "report", guardians=True)
     return proposal
 
 

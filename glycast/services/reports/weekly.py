@@ -10,9 +10,10 @@ from glycast.analysis.targets import ENOUGH_WEAR_PERCENT
 from glycast.domain.glucose import Unit
 from glycast.domain.time import Instant, now
 from glycast.domain.users import Patient
-from glycast.services.alerts import notices
+from glycast.services.alerts import notices, telling
 from glycast.services.reports import patterns, reports
 from glycast.storage.accounts import users
+from glycast.storage.alerts import channels
 from glycast.storage.engine.database import Database
 from glycast.storage.reports import weekly
 
@@ -25,6 +26,12 @@ _MOST_PATTERNS = 3
 def next_due(db: Database, patient: Patient) -> Instant | None:
     with db.read() as connection:
         return weekly.due_at(connection, patient.key)
+
+
+def channel_count(db: Database, patient: Patient) -> int:
+    with db.read() as connection:
+        readers = [patient.key, *telling.guardian_keys(connection, patient)]
+        return len(channels.of_users(connection, readers))
 
 
 def choose(db: Database, patient: Patient, is_wanted: bool) -> None:

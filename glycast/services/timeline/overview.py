@@ -7,6 +7,7 @@ from sqlalchemy import Connection
 
 from glycast.analysis import thinning
 from glycast.analysis.basal import BasalRates
+from glycast.analysis.lasting import LOOKBACK_SECONDS, Lasting, lasting
 from glycast.analysis.trace import Times, Values, gap_ends
 from glycast.domain.alerts import Alert
 from glycast.domain.basal import longest_seconds
@@ -40,6 +41,7 @@ class Timeline:
     activities: list[ActivitySpan]
     sleep: list[tuple[str, Sleep]]
     events: list[tuple[str, Event]]
+    lasting: list[Lasting]
     alerts: list[Alert]
     forecasts: list[RecordedForecast]
     thinned: list[str]
@@ -61,6 +63,10 @@ def timeline_of(
         is_thinned["other_sensors"] = len(others_kept) < len(other_times)
         recognised, is_thinned["activities"] = activities.on_timeline(connection, *span, most_bars)
         doses = [*overview.doses_in_units(connection, *span), *rates]
+        events = overview.with_ids(
+            connection, entries.events, patient.key, start - LOOKBACK_SECONDS, end
+        )
+        went_on = lasting([event for _, event in events], min(end, now()))
         return Timeline(
             (times[kept], mg_dl[kept]),
             (other_times[others_kept], other_mg_dl[others_kept]),
@@ -71,7 +77,8 @@ def timeline_of(
             activity,
             recognised,
             [(sleep_id, period) for sleep_id, period in sleep if period.end > start],
-            overview.with_ids(connection, entries.events, *span),
+            [(event_id, event) for event_id, event in events if event.time >= start],
+            [one for one in went_on if one.end > start],
             alerts.page(connection, patient.key, (start, ""), end),
             overview.spread_forecasts(connection, *span, MOST_FORECASTS),
             [series for series, was in is_thinned.items() if was],

@@ -131,6 +131,6 @@ def test_the_timeline_zooms_by_dragging_and_is_read_by_keyboard(visit, wearer):
     page.mouse.move(axis["x"] + axis["width"] * 15.5 / 25, axis["y"] - 50)
     page.mouse.up()
 
-    expect(page.locator(".stat", has_text="Mean")).to_contain_text("113 mg/dL")
+    expect(page.locator(".stat", has_text="Average")).to_contain_text("113 mg/dL")
     page.go_back()
-    expect(page.locator(".stat", has_text="Mean")).to_contain_text("112 mg/dL")
+    expect(page.locator(".stat", has_text="Average")).to_contain_text("112 mg/dL")

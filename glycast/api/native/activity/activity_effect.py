@@ -5,7 +5,6 @@ from typing import Annotated
 from fastapi import Depends, Query
 
 from glycast.analysis.activity import cohort
-from glycast.analysis.activity.effect import Effect
 from glycast.analysis.activity.findings import Findings, Options
 from glycast.analysis.activity.gradients import Hypothesis, Threshold
 from glycast.analysis.activity.windows import Statistic
@@ -52,8 +51,7 @@ def get_activity_effect(
     """The gradient analysis, and the size of the effect. By default over the last 90 days."""
     period = period_or_default(asked, patient, _USUAL_DAYS)
     period = activity_effect.analysed_part(db, patient, period)
-    found = activity_effect.of_patient(db, patient, period, options)
-    findings, effect = found or (None, Effect(0, []))
+    findings, effect, left_out = activity_effect.of_patient(db, patient, period, options)
     return shapes.ActivityEffect(
         start=period.start,
         end=period.end,
@@ -62,6 +60,7 @@ def get_activity_effect(
         source=findings.source if findings else None,
         method=shapes.Method.model_validate(findings.method) if findings else None,
         sufficient=bool(findings and findings.sufficient),
+        left_out=left_out,
         effect=shapes.shown_effect(effect, unit),
         windows=_windows(findings) if findings else [],
     )
@@ -76,10 +75,16 @@ def get_cohort_effect(
     patient: Annotated[
         list[str] | None, Query(description="Ids; by default all who share their activity")
     ] = None,
+    cursor: Annotated[str, Query(max_length=64, description="The `next` of the page before")] = "",
 ) -> shapes.CohortEffect:
-    """The gradient analysis over the caller's patients, with Wilcoxon and Mann-Whitney tests."""
-    found = activity_effect.of_cohort(
-        db, clinician, patient or (), lambda p: period_or_default(asked, p, _USUAL_DAYS), options
+    """The gradient analysis and its rank tests, over the caller's patients a hundred at a time."""
+    found, eligible, next_cursor = activity_effect.of_cohort(
+        db,
+        clinician,
+        patient or (),
+        lambda p: period_or_default(asked, p, _USUAL_DAYS),
+        options,
+        cursor,
     )
     h1, h2 = (
         shapes.cohort_scores(
@@ -93,7 +98,7 @@ def get_cohort_effect(
         )
         for p, rows in found.items()
     ]
-    return shapes.CohortEffect(h1=h1, h2=h2, patients=members)
+    return shapes.CohortEffect(h1=h1, h2=h2, patients=members, eligible=eligible, next=next_cursor)
 
 
 def _windows(findings: Findings) -> list[shapes.WindowCounts]:

@@ -77,7 +77,10 @@ class Method(FromValue):
 class ActivityEffect(OfPeriod):
     source: ActivitySource | None
     method: Method | None
-    sufficient: bool = Field(description="Whether five days in a row have both streams")
+    sufficient: bool = Field(
+        description="Five days in a row have both streams, and activity varies"
+    )
+    left_out: int = Field(description="Epochs of over six hours, which do not say when they were")
     effect: Effect
     windows: list[WindowCounts]
 
@@ -114,6 +117,8 @@ class CohortEffect(BaseModel):
     h1: CohortScores
     h2: CohortScores
     patients: list[Member]
+    eligible: int = Field(description="How many patients there are, on all pages")
+    next: str | None
 
 
 def window_scores(found: gradients.Gradients) -> WindowScores:
@@ -167,11 +172,12 @@ def _summary(found: effect.Effect, unit: Unit) -> str:
     if not found.quartiles or not (top := found.quartiles[-1].extra_mg_dl):
         return (
             f"Not enough data. This needs at least {effect.FEWEST_DAYS} days with glucose and "
-            "with both quiet and active times, and about 14 to show a typical effect."
+            "with both quiet and active times, and about 14 to show a typical effect. Workouts "
+            "alone are not enough: the quiet hours must be recorded too."
         )
     digits = 0 if unit is Unit.MG_DL else 1
     value, lower, upper = (round(mg_dl / unit.mg_dl_each, digits) + 0 for mg_dl in top)
-    span = f"95% interval {lower:+.{digits}f} to {upper:+.{digits}f}"
+    span = f"most likely between {lower:+.{digits}f} and {upper:+.{digits}f}"
     if not top.excludes_zero:
         return f"No clear effect: chance could explain the change after the most activity ({span})."
     way = "lower" if top.value < 0 else "higher"

@@ -53,6 +53,7 @@ class WeeklyChoice(Change):
 class WeeklySummary(BaseModel):
     enabled: bool
     next: TimeOut | None
+    channels: int = Field(description="How many it would go to")
 
 
 @router.get("/report/patterns")
@@ -77,7 +78,9 @@ def list_patterns(
 @router.get("/weekly-summary")
 def get_weekly_summary(patient: OwnPatient, db: Db) -> WeeklySummary:
     due = weekly.next_due(db, patient)
-    return WeeklySummary(enabled=due is not None, next=due)
+    return WeeklySummary(
+        enabled=due is not None, next=due, channels=weekly.channel_count(db, patient)
+    )
 
 
 @router.put("/weekly-summary")

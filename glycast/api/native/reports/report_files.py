@@ -30,6 +30,7 @@ from glycast.services.reports import agp_report, exports, reports
 router = patient_router("reports")
 list_router = authenticated_router("/v1", "triage")
 
+_MOST_ROWS = 3660
 # New columns go last, so that a spreadsheet which counts them keeps working.
 _DAY_FIGURES = ("wear", "mean", "sd", "cv", *RANGES, "tight_range", "gri")
 _DAY_COLUMNS = ("date", "unit", "readings", *_DAY_FIGURES, "range", *DayAmounts.model_fields)
@@ -72,8 +73,8 @@ def get_report_csv(
     unit: UnitQuery = Unit.MG_DL,
     targets: TargetsQuery = None,
 ) -> Response:
-    """A row of figures for each of the patient's days; at most 366."""
-    made = reports.report(db, patient, reports.listable(period.of(patient)), targets)
+    """A row of figures for each of the patient's days; at most ten years of them."""
+    made = reports.report(db, patient, reports.listable(period.of(patient), _MOST_ROWS), targets)
     rows = (
         {"date": str(day.period.first_day), "unit": unit, "readings": len(day.trace)}
         | {"range": made.targets.range.label(unit)}

@@ -47,6 +47,10 @@ class BasalStretch(BaseModel):
     units_per_hour: float
 
 
+class LastingEvent(entry_schemas.Event):
+    end: TimeOut
+
+
 class Timeline(Span):
     unit: Unit
     thinned: list[str] = Field(description="The series that had too many points to send whole")
@@ -60,6 +64,9 @@ class Timeline(Span):
     activities: list[RecognisedActivity] = Field(description="Thinned, the main one of a stretch")
     sleep: list[entry_schemas.SleepPeriod]
     events: list[entry_schemas.Event]
+    lasting: list[LastingEvent] = Field(
+        description="Targets, overrides and exercise that reach into the span"
+    )
     alerts: list[Alert]
     forecasts: list[RecordedForecast] = Field(
         description=f"At most {overview.MOST_FORECASTS}, spread evenly, with the newest"
@@ -85,6 +92,9 @@ def get_timeline(
     found = overview.timeline_of(db, patient, start, end, max_points)
     starts, ends, per_hour = found.basal
     basal = zip(moments(starts), moments(ends), per_hour.tolist(), strict=True)
+    lasting = _entries(entry_schemas.Event, [(None, one.event) for one in found.lasting], unit)
+    for item, one in zip(lasting, found.lasting, strict=True):
+        item["end"] = one.end
     return json_answer(
         {
             "from": format_time(start),
@@ -101,6 +111,7 @@ def get_timeline(
             "activities": _timed([span._asdict() for span in found.activities]),
             "sleep": _timed(_entries(entry_schemas.SleepPeriod, found.sleep, unit)),
             "events": _timed(_entries(entry_schemas.Event, found.events, unit)),
+            "lasting": _timed(lasting),
             "alerts": [alerts.shown(alert, patient, unit) for alert in found.alerts],
             "forecasts": [forecasts.shown(forecast, unit) for forecast in found.forecasts],
         }

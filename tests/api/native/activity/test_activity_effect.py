@@ -3,6 +3,7 @@ import pytest
 
 from glycast.domain.motion import Activity, ActivitySpan
 from glycast.domain.time import DAY, MINUTE, format_time
+from glycast.services.activity import activity_effect
 from glycast.storage.activity import activities
 from tests.support.in_process import ME
 from tests.support.movements import START, active_days
@@ -142,3 +143,52 @@ def test_the_optional_alert_needs_both_unusual_activity_and_a_forecast_fall(
     glycast.run_jobs()
     kinds = [alert["kind"] for alert in patient.get(f"{ME}/alerts").json()["alerts"]]
     assert kinds == ["unusual_activity"] * raises
+
+
+def workouts(client, piece_minutes, quiet_hours_too=True):
+    """On 30 days, 100 minutes of 120 steps a minute, during which glucose falls."""
+    starts = (
+        START + DAY * np.arange(30) + np.random.default_rng(0).integers(24, 54, 30) * 20 * MINUTE
+    )
+    times = np.arange(START, START + 30 * DAY, 5 * MINUTE)
+    since = (times - starts[(times - START) // DAY]) / MINUTE
+    noise = np.random.default_rng(1).normal(0, 2, len(times))
+    mg_dl = 160 + noise + np.interp(since, [0, 100, 300], [0, -50, 0])
+    upload(client, list(zip(times.tolist(), mg_dl.round().tolist(), strict=True)))
+    pieces = np.add.outer(starts, np.arange(0, 100, piece_minutes) * MINUTE).ravel()
+    steps = np.full(len(pieces), 120 * piece_minutes)
+    send_epochs(client, pieces, piece_minutes * MINUTE, "steps", steps)
+    if quiet_hours_too:
+        quiet = times[((since < 0) | (since >= 100)) & (times % (20 * MINUTE) == 0)]
+        send_epochs(client, quiet, 20 * MINUTE, "steps", np.zeros(len(quiet), int))
+
+
+@pytest.mark.slow
+def test_a_long_workout_counts_as_its_pieces_would(glycast):
+    whole, in_pieces = glycast.add_user(), glycast.add_user()
+    workouts(whole, 100)
+    workouts(in_pieces, 10)
+    assert effect(whole)["effect"] == effect(in_pieces)["effect"]
+    assert "mg/dL lower" in effect(whole)["effect"]["summary"]
+
+
+@pytest.mark.slow
+def test_workouts_alone_and_days_totals_are_said_to_be_of_no_use(patient):
+    workouts(patient, 100, quiet_hours_too=False)
+    send_epochs(patient, START + DAY * np.arange(3), DAY, "steps", np.full(3, 8000))
+    found = effect(patient)
+    assert (found["sufficient"], found["left_out"]) == (False, 3)
+    assert "Workouts alone are not enough" in found["effect"]["summary"]
+
+
+def test_a_large_clinic_is_analysed_a_page_at_a_time(glycast, monkeypatch):
+    monkeypatch.setattr(activity_effect, "MOST_IN_A_COHORT", 2)
+    clinician, people = glycast.add_user("clinician"), [glycast.add_user() for _ in range(3)]
+    for person in people:
+        send_epochs(person, np.array([START]), 60, "steps", np.array([10]))
+        person.post(f"{ME}/shares", json={"email": clinician.user.email})
+    first = clinician.get("/v1/activity-effect", params=PERIOD).json()
+    last = clinician.get("/v1/activity-effect", params=PERIOD | {"cursor": first["next"]}).json()
+    assert (first["eligible"], last["next"]) == (3, None)
+    listed = [member["id"] for member in first["patients"] + last["patients"]]
+    assert listed == sorted(person.user.id for person in people)

@@ -138,7 +138,7 @@ def test_episodes_are_counted_and_listed(patient):
         ("report", {"to": "2026-02-30"}, "to: day is out of range"),
         ("report", {"from": "2026-03-01", "days": 7}, "days: give this or"),
         ("report/days", {"days": 367}, "at most 366 days"),
-        ("report.csv", {"days": 367}, "at most 366 days"),
+        ("report.csv", {"days": 3661}, "at most 3660 days"),
         ("report/comparison", {"against_to": "2026-03-01"}, "goes together"),
     ],
 )

@@ -112,3 +112,21 @@ def test_each_basal_rate_is_given_for_as_long_as_it_has_held(patient, set_clock)
         ("01:00", "01:30", 2),
         ("03:00", "05:00", 3),
     ]
+
+
+def test_an_override_lasts_until_it_is_ended_and_shows_from_before_the_span(patient):
+    def event(hours, kind, **more):
+        return {"time": format_time(MARCH + hours * HOUR), "kind": kind, **more}
+
+    override = [event(-30, "override", text="Ill"), event(2, "override", duration_minutes=0)]
+    workouts = [
+        event(-2, "exercise", duration_minutes=60),
+        event(5, "exercise", duration_minutes=45),
+    ]
+    add(patient, "events", override + workouts)
+    found = timeline(patient, **span(1))
+    assert [(one["kind"], one["end"][11:16]) for one in found["lasting"]] == [
+        ("override", "02:00"),
+        ("exercise", "05:45"),
+    ]
+    assert len(found["events"]) == 2

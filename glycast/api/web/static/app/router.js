@@ -29,7 +29,10 @@ export async function showPage(root) {
   shown.visit.abort();
   shown = { path: route.path, visit: new AbortController() };
   const { signal } = shown.visit;
-  if (!shell) fill(root, (shell = new Shell()).element);
+  if (!shell) {
+    shell = new Shell();
+    fill(root, shell.element);
+  }
   if (!isSamePage) for (const dialog of document.querySelectorAll("dialog")) dialog.close();
   // A page that has stopped updating, or is another patient's, must not linger while the next loads.
   shell.wait(isSamePage && !route.page?.isLive);

@@ -18,6 +18,7 @@ const PATIENT_PAGES = {
   history: { title: "Timeline", scope: "glucose" },
   report: { title: "Reports", scope: "glucose" },
   days: { title: "Daily traces", scope: "glucose", under: "report" },
+  logbook: { title: "Daily log", scope: "all", under: "report" },
   meals: { title: "Meal responses", scope: "all", under: "report" },
   notes: { title: "Notes", scope: "glucose", shownTo: isClinician },
   alerts: { title: "Alerts", scope: "glucose" },

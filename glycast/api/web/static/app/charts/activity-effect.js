@@ -49,6 +49,6 @@ export function effectChart({ glucose }, { quartiles, minutes }) {
       text: () =>
         `${QUARTILES[one.quartile - 1]}: ${glucose.change(one.extra_change)} ${glucose.unit} (${interval(glucose, one)})`,
     })),
-    legend: [key("personal", "Mean and 95% interval, against the quietest quarter")],
+    legend: [key("personal", "The average and its likely range, against the quietest quarter")],
   });
 }

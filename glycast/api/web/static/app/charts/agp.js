@@ -38,9 +38,9 @@ export function agpChart({ glucose }, { points, range }) {
     ],
     stops: points.filter(({ p50 }) => p50 != null).map(stopOf),
     legend: [
-      key("median", "Median"),
-      key("inner", "25–75%"),
-      key("outer", "5–95%"),
+      key("median", "The middle day (median)"),
+      key("inner", "Half of the days (25–75%)"),
+      key("outer", "Nine days in ten (5–95%)"),
       key("edge", "Target range"),
     ],
   });

@@ -31,6 +31,8 @@ export function chart({ label, domain, ticks, lanes, stops = [], legend, onSelec
     const x = scale(domain, [LEFT, width - RIGHT]);
     const marks = ticks(x.end - x.start);
     let bottom = TOP;
+    // A printer gives no time to draw again, and scales the picture instead.
+    picture.setAttribute("viewBox", `0 0 ${width} ${height}`);
     const ys = lanes.map((lane) =>
       scale(lane.domain, [(bottom += TITLE + lane.height), bottom - lane.height]),
     );

@@ -3,6 +3,7 @@
 import { fill, h, svg } from "../ui/dom.js";
 
 const SHORTEST_DRAG_PIXELS = 12;
+const [NEAR_PIXELS, MOST_LINES] = [3, 4];
 const KEY_STEPS = {
   ArrowLeft: -1,
   ArrowRight: 1,
@@ -72,9 +73,20 @@ export class Cursor {
     );
   }
 
+  /** What was logged at nearly the same spot cannot be pointed at alone, so it is read out too. */
+  #textAt(stop) {
+    const isBeside = (other) =>
+      other !== stop &&
+      other.y == null &&
+      Math.abs(this.x(other.x) - this.x(stop.x)) <= NEAR_PIXELS;
+    const texts = [stop, ...this.stops.filter(isBeside)].map((one) => one.text());
+    const others = texts.splice(MOST_LINES);
+    return [...texts, ...(others.length ? [`and ${others.length} more`] : [])].join("\n");
+  }
+
   #show(index) {
     const stop = this.stops[(this.#index = index)];
-    fill(this.#readout, stop?.text());
+    fill(this.#readout, stop && this.#textAt(stop));
     if (!stop) return fill(this.#marks);
     const at = this.x(stop.x);
     fill(

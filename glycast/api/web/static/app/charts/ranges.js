@@ -1,12 +1,12 @@
-// Time in ranges, as a bar and in words.
+// Time in ranges, as a bar and in words. The server words each share, so it is rounded once.
 
 import { BAND_NAMES } from "../format/glucose.js";
-import { percent } from "../format/words.js";
 import { h } from "../ui/dom.js";
 
-/** Of {name, percent}, from low to high. However little time a band has, it can be seen. */
-export function rangeBar(bands) {
-  const label = bands.map((band) => `${BAND_NAMES[band.name]} ${percent(band.percent)}`).join(", ");
+const inWords = (bands) => bands.map(({ name, text }) => `${BAND_NAMES[name]} ${text}`).join(", ");
+
+/** Of {name, percent, text}, from low to high. However little time a band has, it can be seen. */
+export function rangeBar(bands, label = inWords(bands)) {
   function segment(band) {
     const element = h(`i.${band.name}`);
     element.style.flexGrow = band.percent;
@@ -22,14 +22,14 @@ export function rangeBar(bands) {
 export const fiveBands = (figures) =>
   Object.keys(BAND_NAMES).map((name) => ({ name, percent: figures[name] }));
 
-export const rangeKey = (bands, decimals = 0) =>
+export const rangeKey = (bands) =>
   h(
     "dl.range-key",
     bands.map((band) =>
       h(
         "div",
         h("dt", h(`i.${band.name}`), BAND_NAMES[band.name]),
-        h("dd", h("b", percent(band.percent, decimals)), h("small", band.label)),
+        h("dd", h("b", band.text), h("small", band.label)),
       ),
     ),
   );

@@ -1,23 +1,40 @@
 // Glucose with what happened around it, in lanes.
 
-import { DAY, MINUTE, now, SECOND } from "../clock.js";
+import { MINUTE, SECOND } from "../clock.js";
 import { describe } from "../format/entries.js";
-import { joined, number } from "../format/words.js";
+import { joined, number, sentence, units } from "../format/words.js";
 import { svg } from "../ui/dom.js";
 import { activityKeys, activityLane } from "./activity-days.js";
 import { chart, key } from "./chart.js";
 import { asPoint, glucoseLane, readingStop, trace } from "./glucose.js";
-import { line, runs, stretch } from "./shapes.js";
+import { line, pathOf, runs, stretch } from "./shapes.js";
 import { roundAxis, timeTicks } from "./ticks.js";
 
-const [LABEL_PIXELS, DIGIT_PIXELS] = [24, 8];
+const [LABEL_PIXELS, DIGIT_PIXELS, LETTER_PIXELS] = [24, 8, 6];
 const timeOf = ({ time }) => Date.parse(time);
 
-/** `found` is an answer of the timeline route. */
-export function timelineChart(patient, found, { domain, range, showsForecasts, onSelect }) {
+/**
+ * `found` is an answer of the timeline route, and `total` that of the same span from report/totals.
+ * `scaleValues` are further values that the glucose axis must hold.
+ */
+export function timelineChart(patient, found, options) {
+  const {
+    domain,
+    range,
+    showsForecasts,
+    onSelect,
+    total,
+    scaleValues = [],
+    hasLegend = true,
+  } = options;
   const points = found.readings.map(asPoint);
+  const others = found.other_sensors.map(asPoint);
   const amounts = found.doses.filter((dose) => dose.units != null);
-  const rates = found.doses.filter((dose) => dose.kind === "basal_rate");
+  const rates = found.basal.map((one) => [
+    Date.parse(one.start),
+    Date.parse(one.end),
+    one.units_per_hour,
+  ]);
   const steps = found.activity.filter((epoch) => epoch.steps);
   const pulses = found.activity.filter((epoch) => epoch.heart_rate);
   const meter = found.events.filter((event) => event.kind === "meter_glucose");
@@ -27,9 +44,19 @@ export function timelineChart(patient, found, { domain, range, showsForecasts, o
   const gapEnds = found.gaps.map(({ end }) => Date.parse(end));
   const isGap = ([before], [after]) => gapEnds.some((end) => before < end && end <= after);
 
+  const isInGap = (time) =>
+    found.gaps.some(({ start, end }) => Date.parse(start) < time && time < Date.parse(end));
+
   const draw = (x, y) => [
     found.sleep.map(({ start, end }) => stretch("sleep", Date.parse(start), Date.parse(end), x, y)),
     forecasts.map((forecast) => line("estimate.past", forecast, x, y)),
+    svg("path.line.set-aside", {
+      d: pathOf(
+        others.map((point) => [point]),
+        x,
+        y,
+      ),
+    }),
     trace(runs(points, isGap), range, x, y),
     meter.map((event) =>
       svg("path.meter", { d: `M${x(timeOf(event))} ${y(event.value) - 5}l5 5-5 5-5-5z` }),
@@ -43,7 +70,10 @@ export function timelineChart(patient, found, { domain, range, showsForecasts, o
       svg("path.alert", { d: `M${x(timeOf(alert)) - 5} ${y.end}h10l-5 9z` }),
     ),
   ];
-  const values = [...points, ...meter.map(asPoint), ...forecasts.flat()].map(([, value]) => value);
+  const values = [...points, ...others, ...meter.map(asPoint), ...forecasts.flat()]
+    .map(([, value]) => value)
+    .concat(scaleValues);
+  const inAll = (name, what) => (total?.[name] ? ` · ${total.text[name]} ${what}` : "");
   const stopsOf = (kind, entries) =>
     entries.map((entry) => ({
       x: timeOf(entry),
@@ -59,22 +89,23 @@ export function timelineChart(patient, found, { domain, range, showsForecasts, o
         glucose: patient.glucose,
         range,
         values,
-        height: innerWidth < 960 ? 190 : 280,
+        height: options.height ?? (innerWidth < 960 ? 190 : 280),
         draw,
       }),
       found.meals.length &&
         stemLane(
-          "Carbs, g",
+          `Carbs of each meal, g${inAll("carbs_g", "in all")}`,
           "carbs",
           found.meals.map((meal) => [timeOf(meal), meal.carbs_g]),
         ),
       amounts.length &&
         stemLane(
-          "Insulin, units",
+          `Each dose, units${inAll("bolus_units", "of bolus in all")}`,
           "insulin",
           amounts.map((dose) => [timeOf(dose), dose.units, dose.kind]),
         ),
-      rates.length && blockLane("Basal rate, units an hour", "basal", heldRates(rates)),
+      rates.length && blockLane("Basal rate, units an hour", "basal", rates),
+      found.lasting.length && lastingLane(patient, found.lasting),
       steps.length &&
         blockLane(
           "Steps",
@@ -85,7 +116,14 @@ export function timelineChart(patient, found, { domain, range, showsForecasts, o
       found.activities.length && activityLane(found.activities),
     ].filter(Boolean),
     stops: [
-      ...points.map((point) => readingStop(patient, point)),
+      ...points.map((point) => withBasal(readingStop(patient, point), rates)),
+      // Where there is no reading to carry it, a rate is read out by itself.
+      ...rates
+        .filter(
+          ([start]) =>
+            !points.length || start < points[0][0] || start > points.at(-1)[0] || isInGap(start),
+        )
+        .map(([x]) => withBasal({ x, text: () => patient.zone.dateTime(x) }, rates)),
       ...Object.entries({
         meals: found.meals,
         doses: amounts,
@@ -93,9 +131,10 @@ export function timelineChart(patient, found, { domain, range, showsForecasts, o
         alerts: found.alerts,
       }).flatMap(([kind, entries]) => stopsOf(kind, entries)),
     ],
-    legend: [
+    legend: hasLegend && [
       key("target", "Target range"),
       forecasts.length > 0 && key("past", "Estimates made at the time"),
+      others.length > 0 && key("set-aside", "A second sensor, in no figure"),
       found.alerts.length > 0 && key("alert", "Alert"),
       meter.length > 0 && key("meter", "Meter"),
       found.events.length > meter.length && key("event", "Note or event"),
@@ -152,13 +191,36 @@ function blockLane(title, kind, blocks) {
   return { title, height: 32, domain, ticks: ticks.slice(-1), draw };
 }
 
-/** A rate holds until its duration ends, the next one, or for a day. */
-const heldRates = (rates) =>
-  rates.map((rate, index) => {
-    const next = index + 1 < rates.length ? timeOf(rates[index + 1]) : now();
-    const lasts = Math.min(DAY, (rate.duration_minutes ?? Infinity) * MINUTE);
-    return [timeOf(rate), Math.min(next, timeOf(rate) + lasts), rate.units_per_hour];
-  });
+function withBasal(stop, rates) {
+  function text() {
+    const rate = rates.find(([start, end]) => start <= stop.x && stop.x < end);
+    return joined(stop.text(), rate && `basal ${units(rate[2])} an hour`);
+  }
+  return { ...stop, text };
+}
+
+/** A row for each kind, with its name on each stretch that has room for it. */
+function lastingLane(patient, events) {
+  const kinds = [...new Set(events.map(({ kind }) => kind))];
+  const draw = (x, y) =>
+    events.map((event) => {
+      const [left, right] = [Math.max(x.start, x(timeOf(event))), x(Date.parse(event.end))];
+      const [top, [title]] = [y(kinds.indexOf(event.kind) + 1), describe("events", event, patient)];
+      return [
+        svg(`rect.lasting.${event.kind}`, {
+          x: left,
+          y: top,
+          width: Math.max(2, right - left),
+          height: 15,
+          rx: 3,
+        }),
+        right - left > LETTER_PIXELS * title.length + 8 &&
+          svg("text.on-bar", { x: left + 4, y: top + 11.5 }, title),
+      ];
+    });
+  const title = sentence(kinds.join(", "));
+  return { title, height: 17 * kinds.length, domain: [0, kinds.length], ticks: [], draw };
+}
 
 function pulseLane(epochs) {
   const dots = (x, y) =>

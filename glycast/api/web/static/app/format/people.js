@@ -10,5 +10,5 @@ const realEmail = ({ email }) => !email.endsWith("@dependant.invalid") && email;
 export const identifiers = (profile) =>
   joined(
     profile.birth_date && `Born ${calendar.fullDate(profile.birth_date)}`,
-    profile.record_number && `No. ${profile.record_number}`,
+    profile.record_number && `No.\u00a0${profile.record_number}`,
   ) || joined(profile.name && realEmail(profile));

@@ -47,6 +47,14 @@ export const calendar = new Zone("UTC");
 
 export const addDays = (isoDate, days) => calendar.isoDate(Date.parse(isoDate) + days * DAY);
 
+/** The days from one instant to another, with each year that is needed to tell them. */
+export function dateRange(zone, first, last) {
+  const [from, to] = [zone.isoDate(first), zone.isoDate(last)];
+  if (from === to) return zone.fullDate(first);
+  const start = from.slice(0, 4) === to.slice(0, 4) ? zone.date(first) : zone.fullDate(first);
+  return `${start} – ${zone.fullDate(last)}`;
+}
+
 export const timeOfDay = (minute) => (minute === 1440 ? "24:00" : calendar.clock(minute * MINUTE));
 
 export function duration(length) {

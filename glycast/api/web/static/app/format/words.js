@@ -29,6 +29,7 @@ export const TARGET_GROUPS = {
   standard: "Standard",
   older: "Older or high-risk",
   pregnancy: "Pregnancy",
+  own: "Personal",
 };
 
 export const sentence = (name) => name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");

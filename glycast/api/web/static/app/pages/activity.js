@@ -11,13 +11,28 @@ import {
   lengthChoices,
   pValue,
   SCORE_TITLES,
-  scoreCells,
   SHUFFLED_NOTE,
+  scoreCells,
+  verdict,
 } from "../sections/activity-scores.js";
 import { h } from "../ui/dom.js";
-import { card, empty, heading, linkButton, notice, stat, stats, table } from "../ui/parts.js";
+import {
+  card,
+  details,
+  empty,
+  heading,
+  linkButton,
+  notice,
+  stat,
+  stats,
+  table,
+} from "../ui/parts.js";
 
-const AMOUNTS = { counts: "Counts a minute", steps: "Steps a minute", recognised: "METs" };
+const AMOUNTS = {
+  counts: "Counts a minute",
+  steps: "Steps a minute",
+  recognised: "Effort, times that of rest",
+};
 
 export default async function activityPage(context) {
   const { patient, query } = context;
@@ -31,9 +46,14 @@ export default async function activityPage(context) {
   return [
     heading("Activity", mayBeScreened && linkButton("Diabetes risk", patient.link("risk"))),
     h("div.toolbar", lengthChoices(context)),
+    found.left_out > 0 &&
+      notice(
+        "warning",
+        `${count(found.left_out, "entry", "entries")} of over 6 hours left out: a total over so long does not say when the activity was.`,
+      ),
     effectCard(patient, found),
     profileCard(patient, profile),
-    found.windows.length > 0 && scoresCard(found),
+    found.sufficient && found.effect.enough_data && scoresCard(found),
   ];
 }
 
@@ -43,7 +63,7 @@ function effectCard(patient, { effect, source }) {
     const upload =
       !source &&
       patient.may("manage") &&
-      linkButton("Import an Actiwatch file", patient.link("import"));
+      linkButton("Import a file with activity", patient.link("import"));
     return card(
       "What activity does to glucose",
       empty("Not enough data", h("p", effect.summary.replace("Not enough data. ", "")), upload),
@@ -61,13 +81,18 @@ function effectCard(patient, { effect, source }) {
     effectChart(patient, effect),
     table(
       "Quartiles of activity",
-      ["Quarter", `#Extra, ${glucose.unit}`, "#95% interval", `#${AMOUNTS[source]}`],
+      [
+        "Quarter of the time",
+        `#Extra, ${glucose.unit}`,
+        "#Likely range (95%)",
+        `#${AMOUNTS[source]}`,
+      ],
       effect.quartiles.map(toRow),
     ),
     h(
       "p.fine",
       `From ${count(effect.days, "day")}, comparing like times of day, glucose, trend, carbs and insulin. `,
-      "An interval that crosses zero may be chance. This is an average of the past, not a forecast, and no basis for a dose.",
+      "A range that crosses zero may be chance. This is an average of the past, not a forecast, and no basis for a dose.",
     ),
   );
 }
@@ -102,25 +127,32 @@ function profileCard(patient, profile) {
   );
 }
 
-function scoresCard({ windows, sufficient }) {
+function scoresCard({ windows }) {
   const toRow = (minutes, one) => [
     h("span.nowrap", `${minutes} min`),
     ...scoreCells(one, one.shuffled),
     pValue(one.p_value),
     ...[one.tp, one.fp, one.fn, one.tn],
   ];
+  const [{ h1, h2 }] = windows;
   return card(
-    "Gradient analysis: after unusual activity",
-    !sufficient &&
-      notice("warning", "The method needs five days in a row with activity and glucose."),
-    Object.entries(HYPOTHESES).map(([name, title]) => [
-      h("h3", title),
-      table(
-        title,
-        ["Window", ...SCORE_TITLES, "#p", "#TP", "#FP", "#FN", "#TN"],
-        windows.map((row) => toRow(row.minutes, row[name])),
+    "After a burst of activity",
+    h("p", verdict(h1.p_value, h2.p_value)),
+    details(
+      "The figures, for researchers",
+      Object.entries(HYPOTHESES).map(([name, title]) => [
+        h("h3", title),
+        table(
+          title,
+          ["Window", ...SCORE_TITLES, "#p", "#TP", "#FP", "#FN", "#TN"],
+          windows.map((row) => toRow(row.minutes, row[name])),
+        ),
+      ]),
+      h(
+        "p.fine",
+        SHUFFLED_NOTE,
+        " p is the share of shuffles with as high an agreement. TP, FP, FN and TN count true and false positives and negatives.",
       ),
-    ]),
-    h("p.fine", SHUFFLED_NOTE, " p is the share of shuffles with as high an MCC."),
+    ),
   );
 }

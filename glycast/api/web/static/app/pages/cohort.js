@@ -5,53 +5,86 @@ import { count, fixed, NONE, number } from "../format/words.js";
 import {
   daysOf,
   HYPOTHESES,
+  isBeyondChance,
   lengthChoices,
   pValue,
   SCORE_TITLES,
-  scoreCell,
-  scoreCells,
   SHUFFLED_NOTE,
+  scoreCells,
+  verdict,
 } from "../sections/activity-scores.js";
 import { h } from "../ui/dom.js";
-import { card, empty, heading, table } from "../ui/parts.js";
+import { badge, card, details, empty, heading, notice, table } from "../ui/parts.js";
 
+// With fewer, the signed-rank test cannot reach 5% whatever they show.
+const FEWEST_TO_TELL = 6;
 const TESTS = {
   wilcoxon: "Right against wrong, Wilcoxon",
   mann_whitney: "Right against wrong, Mann-Whitney",
-  against_chance: "MCC against shuffled days, Wilcoxon",
+  against_chance: "Agreement against shuffled days, Wilcoxon",
 };
 
 export default async function cohortPage(context) {
-  const found = await api.get("/v1/activity-effect", { days: daysOf(context.query) });
+  const { query } = context;
+  const found = await api.get("/v1/activity-effect", { days: daysOf(query), cursor: query.cursor });
   const patients = found.patients.filter(({ windows }) => windows.length);
-  const frame = [heading("Activity effect"), h("div.toolbar", lengthChoices(context))];
+  const frame = [
+    heading("Activity effect"),
+    h("div.toolbar", lengthChoices(context)),
+    sampleNotice(context, found),
+  ];
   if (!patients.length) {
     const help =
       "It needs patients who share everything, and have five days in a row of activity and glucose.";
     return [frame, card(null, empty("Not enough data", h("p", help)))];
   }
   const lacking = found.patients.length - patients.length;
+  // The test is two-sided, and only a gain over chance is an effect.
+  const pOf = ({ against_chance: test }) => (test?.rank_biserial > 0 ? test.p_value : null);
   return [
     frame,
-    Object.entries(HYPOTHESES).map(([name, title]) => hypothesisCard(title, found[name])),
-    h(
-      "p.fine",
-      SHUFFLED_NOTE,
-      " The first two tests can pass on imbalanced classes alone; the third cannot.",
+    card(
+      `Over ${count(patients.length, "patient")}`,
+      h(
+        "p",
+        patients.length < FEWEST_TO_TELL
+          ? `It takes ${FEWEST_TO_TELL} patients to tell an effect from chance in a group.`
+          : verdict(pOf(found.h1), pOf(found.h2)),
+      ),
+      details(
+        "The figures, for researchers",
+        Object.entries(HYPOTHESES).map(([name, title]) => hypothesisTables(title, found[name])),
+        h(
+          "p.fine",
+          SHUFFLED_NOTE,
+          " The first two tests can pass on imbalanced classes alone; the third cannot.",
+        ),
+      ),
     ),
     card(
-      "Each patient, in 20-minute windows",
-      table(
-        "Patients",
-        ["Patient", "#Falling: accuracy, %", "#MCC", "#p", "#Rising: accuracy, %", "#MCC", "#p"],
-        patients.map(patientRow),
-      ),
+      "Each patient, after a burst of activity",
+      table("Patients", ["Patient", "A fall goes on", "A rise slows"], patients.map(patientRow)),
       lacking > 0 && h("p.fine", `${count(lacking, "patient")} with too little data left out.`),
     ),
   ];
 }
 
-function hypothesisCard(title, summary) {
+const sampleNotice = ({ query, go }, { patients, eligible, next }) =>
+  patients.length < eligible &&
+  notice(
+    "info",
+    h(
+      "div.heading",
+      `These are ${patients.length} of your ${count(eligible, "patient")} with activity, taken at random.`,
+      h(
+        "div.tools",
+        query.cursor && h("button", { onclick: () => go({ cursor: null }) }, "The first ones"),
+        next && h("button", { onclick: () => go({ cursor: next }) }, "The next ones"),
+      ),
+    ),
+  );
+
+function hypothesisTables(title, summary) {
   const testRow = ([name, text]) => {
     const test = summary[name];
     return [
@@ -61,8 +94,8 @@ function hypothesisCard(title, summary) {
       fixed(test?.rank_biserial, 2),
     ];
   };
-  return card(
-    `${title} after unusual activity`,
+  return [
+    h("h3", title),
     table(
       `${title}: mean scores`,
       ["Mean of", ...SCORE_TITLES],
@@ -70,21 +103,18 @@ function hypothesisCard(title, summary) {
     ),
     table(
       `${title}: tests`,
-      ["Test", "#Statistic", "#p, two-sided", "#Rank-biserial r"],
+      ["Test", "#Statistic", "#p, two-sided", "#Size of the effect, −1 to 1"],
       Object.entries(TESTS).map(testRow),
     ),
-  );
+  ];
 }
 
 function patientRow({ id, name, email, windows: [shortest] }) {
-  const cells = (one) => [
-    scoreCell("accuracy", one, one.shuffled),
-    scoreCell("mcc", one, one.shuffled),
-    pValue(one.p_value),
-  ];
+  const cell = ({ p_value: p }) =>
+    isBeyondChance(p) ? badge("info", "Beyond chance") : h("small", "As by chance");
   return [
     h("a", { href: `#/patients/${id}/activity` }, name ?? email),
-    ...cells(shortest.h1),
-    ...cells(shortest.h2),
+    cell(shortest.h1),
+    cell(shortest.h2),
   ];
 }

@@ -1,18 +1,19 @@
 // The timeline over any span, with its entries.
 
-import { api } from "../api.js";
+import { address, api } from "../api.js";
 import { timelineChart } from "../charts/timeline.js";
 import { DAY, HOUR, iso, MINUTE, now } from "../clock.js";
-import { addDays } from "../format/time.js";
-import { percent } from "../format/words.js";
+import { addDays, dateRange } from "../format/time.js";
 import { entryList } from "../sections/entry-list.js";
 import { waysToAddReadings } from "../sections/first-steps.js";
+import { MOST_LISTED_DAYS } from "../sections/report-frame.js";
+import { amountStats, hasAmounts } from "../sections/totals.js";
 import { dialogButton, formDialog, openDialog } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
 import { checkbox, field, input } from "../ui/fields.js";
 import { actionButton } from "../ui/form.js";
 import { icon } from "../ui/icons.js";
-import { card, choices, empty, heading, stat, stats } from "../ui/parts.js";
+import { card, choices, download, empty, heading, stat, stats } from "../ui/parts.js";
 
 const SPANS = {
   "6 h": 6 * HOUR,
@@ -23,7 +24,9 @@ const SPANS = {
 };
 const SHORTEST = HOUR;
 const NOTHING = {
-  gaps: [],
+  other_sensors: [],
+  basal: [],
+  lasting: [],
   meals: [],
   doses: [],
   activity: [],
@@ -70,9 +73,12 @@ export default async function historyPage({ patient, query, signal, go, refresh 
     to: iso(isLatest ? end + 5 * MINUTE : end),
     unit: glucose.unit,
   };
-  const [found, report] = await Promise.all([
+  const [found, report, totals] = await Promise.all([
     patient.may("all") ? api.get(`${path}/timeline`, asked) : glucoseOnly(patient, asked),
     api.get(`${path}/report`, asked),
+    patient.may("all") &&
+      length < (MOST_LISTED_DAYS - 1) * DAY &&
+      api.get(`${path}/report/totals`, asked),
   ]);
 
   if (isLatest)
@@ -106,10 +112,7 @@ export default async function historyPage({ patient, query, signal, go, refresh 
         }),
       ),
     );
-  const title =
-    zone.isoDate(start) === zone.isoDate(end - 1)
-      ? zone.fullDate(start)
-      : `${zone.date(start)} – ${zone.fullDate(end - 1)}`;
+  const title = dateRange(zone, start, end - 1);
 
   const { meals, doses, events, sleep, alerts } = found;
   const hasAny = [
@@ -124,13 +127,21 @@ export default async function historyPage({ patient, query, signal, go, refresh 
   const drawn = {
     domain: [start, end],
     range: report.targets.range,
+    total: totals?.total,
     showsForecasts: query.estimates,
     onSelect: (from, to) => showSpan(to - from, to),
   };
   const toggleEstimates = ({ target }) => go({ estimates: target.checked ? 1 : null });
 
   return [
-    heading("Timeline"),
+    heading(
+      "Timeline",
+      hasAny &&
+        download(
+          "CSV",
+          address(`${path}/${patient.may("all") ? "timeline" : "readings"}.csv`, asked),
+        ),
+    ),
     h(
       "div.toolbar",
       choices(
@@ -178,19 +189,20 @@ export default async function historyPage({ patient, query, signal, go, refresh 
         found.thinned.length > 0 && " The chart is thinned, and keeps every low and high.",
       ),
     ),
-    report.readings > 0 &&
-      card(
-        null,
-        stats(
-          stat(
-            "In range",
-            percent(report.targets.bands.find(({ name }) => name === "in_range").percent),
+    h(
+      "div.columns",
+      report.readings > 0 &&
+        card(
+          "Glucose in this span",
+          stats(
+            stat("In range", report.text.in_range),
+            stat("Average", report.text.mean),
+            stat("Lows", report.episodes.low.count),
+            stat("Time measured", report.text.wear),
           ),
-          stat("Mean", glucose.text(report.mean)),
-          stat("Low episodes", report.episodes.low.count),
-          stat("Time measured", percent(report.wear)),
         ),
-      ),
+      totalsCard(totals, length),
+    ),
     hasAny &&
       card(
         "Entries",
@@ -207,6 +219,12 @@ export default async function historyPage({ patient, query, signal, go, refresh 
           }),
       ),
   ];
+}
+
+function totalsCard(totals, length) {
+  if (length > 2 * DAY && hasAmounts(totals?.average))
+    return card("Logged on an average day", amountStats(totals.average));
+  return hasAmounts(totals?.total) && card("Logged in this span", amountStats(totals.total));
 }
 
 async function listReadings(patient, asked, refresh) {

@@ -6,7 +6,8 @@ import { responseChart } from "../charts/meal-response.js";
 import { roundAxis } from "../charts/ticks.js";
 import { HOUR, iso } from "../clock.js";
 import { count, joined, number, sentence } from "../format/words.js";
-import { periodOf, reportFrame } from "../sections/report-frame.js";
+import { lastDaysOf, MOST_LISTED_DAYS, reportFrame } from "../sections/report-frame.js";
+import { targetsOf } from "../sections/targets.js";
 import { h } from "../ui/dom.js";
 import { badge, card, choices, empty, linkButton, table } from "../ui/parts.js";
 
@@ -18,10 +19,12 @@ const ORDERS = {
 export default async function mealsPage(context) {
   const { patient, query, go } = context;
   const { glucose } = patient;
-  const { meals, slots, minutes } = await api.get(
-    `${patient.path}/meal-responses`,
-    periodOf(context),
-  );
+  const [asked, cut] = lastDaysOf(context, MOST_LISTED_DAYS);
+  const [{ meals, slots, minutes }, targets] = await Promise.all([
+    api.get(`${patient.path}/meal-responses`, asked),
+    targetsOf(patient),
+  ]);
+  const range = [targets.low, targets.high];
   if (!meals.length) {
     const log = patient.may("manage") && linkButton("Log a meal", patient.link("log"), "primary");
     return [
@@ -46,7 +49,7 @@ export default async function mealsPage(context) {
         h("h2", sentence(slot.slot)),
         h(
           "small",
-          `${count(slot.meals, "meal")} · typically ${number(slot.carbs_g)} g, peaking at ${glucose.change(slot.rise)}`,
+          `${count(slot.meals, "meal")} · typically ${number(slot.carbs_g)} g, and a peak of ${glucose.change(slot.rise)} ${glucose.unit}`,
         ),
       ),
       responseChart(patient, slot, minutes, axis),
@@ -55,12 +58,14 @@ export default async function mealsPage(context) {
 
   return [
     reportFrame(context, "meals"),
+    cut,
+    measured.length > 0 && h("p", "How glucose usually moved in the three hours after a meal."),
     measured.length > 0 && h("div.slots", measured.map(slotCard)),
     measured.length > 0 &&
       h(
         "p.legend",
-        key("median", "Median"),
-        key("inner", "25–75%"),
+        key("median", "The middle meal"),
+        key("inner", "Half of the meals"),
         "Meals within 2 hours of another are left out of these curves.",
       ),
     card(
@@ -91,13 +96,13 @@ export default async function mealsPage(context) {
           "#Bolus within 30 min, units",
           "Food",
         ],
-        meals.sort(ORDERS[order][1]).map((meal) => mealRow(patient, meal)),
+        meals.sort(ORDERS[order][1]).map((meal) => mealRow(patient, meal, range)),
       ),
     ),
   ];
 }
 
-function mealRow({ glucose, zone, link }, meal) {
+function mealRow({ glucose, zone, link }, meal, range) {
   const around = address(link("history"), {
     minutes: 360,
     to: iso(Date.parse(meal.time) + 4.5 * HOUR),
@@ -109,7 +114,7 @@ function mealRow({ glucose, zone, link }, meal) {
     h("b", glucose.change(meal.rise)),
     glucose.number(meal.baseline),
     glucose.number(meal.peak),
-    meal.lowest != null && glucose.band(meal.lowest).endsWith("low")
+    meal.lowest != null && glucose.band(meal.lowest, range).endsWith("low")
       ? badge("danger", `Low: ${lowest}`)
       : lowest,
     glucose.number(meal.after_2h),

@@ -1,136 +1,135 @@
-// The consensus figures and the ambulatory glucose profile, beside the period before.
+// The consensus figures, patterns and glucose profile of a period, beside the period before.
 
 import { address, api } from "../api.js";
 import { agpChart } from "../charts/agp.js";
 import { rangeBar, rangeKey } from "../charts/ranges.js";
-import { MINUTE } from "../clock.js";
-import { duration } from "../format/time.js";
-import {
-  count,
-  fixed,
-  NONE,
-  number,
-  percent,
-  sentence,
-  signed,
-  TARGET_GROUPS,
-} from "../format/words.js";
-import { noReadings, periodOf, reportFrame } from "../sections/report-frame.js";
+import { count, NONE, TARGET_GROUPS } from "../format/words.js";
+import { episodesCard } from "../sections/episodes.js";
+import { patternsCard } from "../sections/patterns.js";
+import { MOST_LISTED_DAYS, noReadings, periodOf, reportFrame } from "../sections/report-frame.js";
+import { proposalNotices, targetsButton, targetsOf } from "../sections/targets.js";
+import { amountStats, hasAmounts } from "../sections/totals.js";
 import { h } from "../ui/dom.js";
-import { select } from "../ui/fields.js";
 import { badge, card, download, notice, stat, stats, table } from "../ui/parts.js";
 
-export default async function reportPage(context) {
-  const { patient, query, go } = context;
-  const asked = { ...periodOf(context), targets: query.targets };
-  const [{ current, previous, change }, agp] = await Promise.all(
-    ["comparison", "agp"].map((part) => api.get(`${patient.path}/report/${part}`, asked)),
-  );
-  if (!current.readings) return [reportFrame(context, "report"), await noReadings(context)];
+const FIGURES = ["mean", "gmi", "cv", "tight_range", "gri", "wear"];
 
-  const file = (text, type) => download(text, address(`${patient.path}/report.${type}`, asked));
-  const chooseTargets = select(
-    "targets",
-    Object.entries(TARGET_GROUPS).map(([group, name]) => [group, `${name} targets`]),
-    {
-      value: current.targets.group,
-      "aria-label": "Targets",
-      onchange: ({ target }) => go({ targets: target.value }),
-    },
-  );
+export default async function reportPage(context) {
+  const { patient, refresh } = context;
+  const asked = periodOf(context);
+  const isListed = Number(asked.days) <= MOST_LISTED_DAYS;
+  const part = (name) => api.get(`${patient.path}/report/${name}`, asked);
+  const [comparison, agp, { episodes }, targets, patterns, totals] = await Promise.all([
+    part("comparison"),
+    part("agp"),
+    part("episodes"),
+    targetsOf(patient),
+    isListed && part("patterns"),
+    isListed && patient.may("all") && part("totals"),
+  ]);
+  const { current, previous } = comparison;
+  const proposals = proposalNotices(patient, targets, refresh);
+  const averageDay =
+    hasAmounts(totals?.average) &&
+    card(
+      "Carbs and insulin on an average day",
+      amountStats(totals.average),
+      h("p.fine", "Each is the average of the whole days on which it was logged."),
+    );
+  if (!current.readings)
+    return [reportFrame(context, "report"), proposals, await noReadings(context), averageDay];
+
   return [
-    reportFrame(context, "report", file("PDF", "pdf"), file("CSV", "csv")),
+    reportFrame(context, "report", files(patient, asked, current)),
+    proposals,
     !current.sufficient &&
       notice(
         "warning",
-        `Read these figures with care: they rest on ${count(current.days_with_data, "day")} with ${percent(current.wear)} of the time measured. `,
-        "The consensus asks for 14 days and 70%.",
+        `Read these figures with care: they rest on ${count(current.days_with_data, "day")} with ${current.text.wear} of the time measured. `,
+        "A report needs 14 days and 70%.",
       ),
     h(
       "div.columns",
-      card(
-        null,
-        h("div.heading", h("h2", "Time in ranges"), h("small", current.unit)),
-        rangeBar(current.targets.bands),
-        rangeKey(current.targets.bands, 1),
+      h(
+        "div.stack",
+        card(
+          null,
+          h("div.heading", h("h2", "Time in ranges"), h("small", current.unit)),
+          h("p", inWords(patient, current, previous)),
+          rangeBar(current.targets.bands),
+          rangeKey(current.targets.bands),
+        ),
+        averageDay,
       ),
-      card("Glucose", figures(patient, current, change)),
+      card("Glucose", figures(comparison)),
     ),
+    patterns
+      ? patternsCard(patient, patterns.patterns, current)
+      : h("p.fine", "Patterns, carbs and insulin are shown for periods of up to a year."),
     card(
-      "Ambulatory glucose profile",
+      "A typical day",
       agp.points.some(({ p50 }) => p50 != null)
-        ? agpChart(patient, agp)
-        : h("p.fine", "The profile needs more days of readings."),
+        ? [
+            h("p.fine", "All the days laid over one another: the ambulatory glucose profile."),
+            agpChart(patient, agp),
+          ]
+        : h("p.fine", "This needs more days of readings."),
     ),
     h(
       "div.columns",
       card(
         null,
-        h("div.heading", h("h2", "Goals"), h("div", chooseTargets)),
+        h(
+          "div.heading",
+          h("h2", `Goals: ${TARGET_GROUPS[targets.group].toLowerCase()}`),
+          targetsButton(patient, targets, refresh),
+        ),
         goals(current, previous),
-      ),
-      card(
-        "Episodes",
-        episodes(current, previous),
         h("p.fine", `“Before” is the ${count(previous.days, "day")} before this period.`),
       ),
+      episodesCard(patient, current, previous, episodes),
     ),
   ];
 }
 
-function figures({ glucose }, report, change) {
-  const since = (name, decimals) =>
-    change[name] != null && `${signed(change[name], decimals)} from before`;
-  return stats(
-    stat(`Mean, ${glucose.unit}`, glucose.number(report.mean), since("mean", glucose.decimals)),
-    stat(
-      "GMI",
-      percent(report.gmi, 1),
-      report.gmi_mmol_mol && `${number(report.gmi_mmol_mol)} mmol/mol`,
-    ),
-    stat("Variability (CV)", percent(report.cv, 1), since("cv", 1)),
-    stat("Tight range", percent(report.tight_range, 1), since("tight_range", 1)),
-    stat(
-      "Risk index (GRI)",
-      fixed(report.gri, 1),
-      report.gri_zone && `Zone ${report.gri_zone}; A is best`,
-    ),
-    stat(
-      "Time measured",
-      percent(report.wear, 1),
-      `${report.days_with_data} of ${count(report.days, "day")}`,
-    ),
-  );
+const files = ({ path }, asked, { from, to }) => [
+  download("PDF", address(`${path}/report.pdf`, asked)),
+  download("Readings, CSV", address(`${path}/readings.csv`, { from, to, unit: asked.unit })),
+];
+
+function inWords({ glucose }, { text, targets }, previous) {
+  const [low, high] = targets.range;
+  const before = previous.readings
+    ? ` In the period before, it was ${previous.text.in_range}.`
+    : "";
+  return `Glucose was between ${glucose.number(low)} and ${glucose.text(high)} for ${text.in_range} of the time.${before}`;
 }
 
-/** "1.0%" cannot show whether "<1%" is met. */
-const decimalsOf = ({ goal, percent: share }) =>
-  Number(fixed(share, 1)) === Number(goal.replace(/[^\d.]/g, "")) ? 2 : 1;
+function figures({ current, previous, figures: names }) {
+  const beside = { gmi: current.text.gmi_mmol_mol, gri: `zone ${current.gri_zone}` };
+  const toStat = (name) =>
+    stat(
+      names[name].label,
+      [current.text[name], beside[name] && h("span.beside", ` ${beside[name]}`)],
+      [names[name].meaning, previous.readings > 0 && ` Before: ${previous.text[name]}.`],
+    );
+  return stats(FIGURES.map(toStat));
+}
 
 const goals = (current, previous) =>
   table(
     "Goals",
-    [current.unit, "Goal", "#Now", "#Result", "#Before"],
+    [`Time at, ${current.unit}`, "Goal", "#Now", "#Result", "#Before"],
     current.targets.goals.map((goal, index) => [
-      h("span.nowrap", goal.label.replace(` ${current.unit}`, "")),
+      h(
+        "span.nowrap",
+        goal.name === "cv" ? "Variability" : goal.label.replace(` ${current.unit}`, ""),
+      ),
       goal.goal,
-      h("b", percent(goal.percent, decimalsOf(goal))),
+      h("b", goal.text),
       goal.met == null
         ? NONE
         : badge(goal.met ? "good" : "warning", goal.met ? "✓ Met" : "Not met"),
-      percent(previous.targets.goals[index].percent, 1),
-    ]),
-  );
-
-const episodes = (current, previous) =>
-  table(
-    "Episodes",
-    ["Kind", "#Before", "#Now", "#Per week", "#Mean length"],
-    Object.entries(current.episodes).map(([kind, own]) => [
-      sentence(kind),
-      previous.readings ? previous.episodes[kind].count : NONE,
-      h("b", own.count),
-      fixed(own.per_week, 1),
-      own.mean_minutes ? duration(Math.round(own.mean_minutes) * MINUTE) : NONE,
+      previous.targets.goals[index].text,
     ]),
   );

@@ -1,12 +1,13 @@
 // The chance of undiagnosed diabetes, from a few answers.
 
-import { api } from "../api.js";
-import { count, fixed, number, percent, sentence } from "../format/words.js";
+import { api, Problem } from "../api.js";
+import { count, number, percent, sentence } from "../format/words.js";
 import { fill, h } from "../ui/dom.js";
 import { decimal, field, fieldRow, select, whole } from "../ui/fields.js";
 import { form } from "../ui/form.js";
 import { badge, card, heading, list, notice, row, stat, stats } from "../ui/parts.js";
 
+const [LEAST_BMI, MOST_BMI] = [12, 100];
 const YES_NO = [
   ["", "Choose…"],
   ["no", "No"],
@@ -23,13 +24,18 @@ export default function riskPage({ patient }) {
   const result = h("div", { tabindex: -1 });
   async function action({ height_cm: height, weight_kg: weight, ...given }) {
     fill(result);
+    const bmi = weight / (height / 100) ** 2;
+    if (!(bmi >= LEAST_BMI && bmi <= MOST_BMI))
+      throw new Problem(
+        "height_cm: does not go with that weight. Is it in centimetres, and the weight in kilograms?",
+        422,
+      );
+    if (given.systolic_mmhg && given.diastolic_mmhg >= given.systolic_mmhg)
+      throw new Problem("diastolic_mmhg: must be under the upper one", 422);
+    if (given.sex === "male" && given.gestational_diabetes === "yes")
+      throw new Problem("sex: must be female with diabetes in a pregnancy", 422);
     for (const name of YES_NO_NAMES) given[name] &&= given[name] === "yes";
-    fill(
-      result,
-      resultCard(
-        await api.post(`${patient.path}/risk`, { ...given, bmi: weight / (height / 100) ** 2 }),
-      ),
-    );
+    fill(result, resultCard(await api.post(`${patient.path}/risk`, { ...given, bmi })));
     result.focus();
   }
   const required = { required: true };
@@ -67,7 +73,7 @@ export default function riskPage({ patient }) {
   // An estimate must not stand beside answers that it was not made from.
   questions.addEventListener("input", () => fill(result));
   return [
-    heading("Diabetes risk"),
+    heading(patient.isOwn ? "Diabetes risk" : `Diabetes risk for ${patient.name}`),
     h(
       "div.columns",
       card(
@@ -98,7 +104,7 @@ function resultCard({
         ? badge("neutral", "About average")
         : badge(
             odds > 1 ? "warning" : "good",
-            `${odds > 1 ? "Raises" : "Lowers"} the odds, ×${fixed(odds, 2)}`,
+            `${odds > 1 ? "Raises" : "Lowers"} it${Math.abs(Math.log(odds)) > Math.LN2 ? " a lot" : ""}`,
           ),
     );
   return card(
@@ -110,9 +116,9 @@ function resultCard({
         `${percent(100 * average, 1)} for the average US adult surveyed`,
       ),
       stat(
-        "ADA risk test",
+        "American Diabetes Association's test",
         count(ada.score, "point"),
-        ada.at_risk ? "From 5, the ADA advises a blood test" : "Under its threshold of 5",
+        ada.at_risk ? "From 5, it advises a blood test" : "Under its threshold of 5",
       ),
     ),
     notice("info", caveat),

@@ -1,6 +1,6 @@
 // Labelled recordings of motion, and the recogniser that learns from them.
 
-import { api, isFinished, newKey, polled, Problem } from "../api.js";
+import { api, isFinished, newKey, Problem, polled } from "../api.js";
 import { MINUTE } from "../clock.js";
 import { activityName, timeSpent } from "../format/activities.js";
 import { joined, percent } from "../format/words.js";
@@ -16,7 +16,9 @@ export default async function teachPage(context) {
     api.get(`${path}/model`),
   ]);
   return [
-    heading("Teach an activity"),
+    heading(
+      context.patient.isOwn ? "Teach an activity" : `Teach an activity for ${context.patient.name}`,
+    ),
     h(
       "div.columns",
       recordingsCard(context, path, recordings, model),
@@ -36,7 +38,9 @@ function recordingsCard({ patient, signal, refresh }, path, recordings, model) {
     const motion = await file
       .text()
       .then(JSON.parse)
-      .catch(() => Promise.reject(new Problem("file: is not JSON", 422)));
+      .catch(() =>
+        Promise.reject(new Problem("file: is not a recording of motion from an app", 422)),
+      );
     await finished(await api.post(path, { ...motion, label }, key), signal);
     await refresh();
   }
@@ -77,7 +81,7 @@ function recordingsCard({ patient, signal, refresh }, path, recordings, model) {
       field(
         "Recording",
         input("file", { type: "file", accept: ".json", required: true }),
-        "JSON with start, hz and samples, 30 seconds or more. Unlike other motion, it is kept.",
+        "The file that your phone's motion app saved, of 30 seconds or more. Unlike other motion, it is kept.",
       ),
     ),
   );
@@ -93,7 +97,7 @@ function modelCard({ signal, refresh }, path, recordings, model) {
     ).finally(() => fill(outcome));
     if (result?.promoted) await refresh();
     else if (result)
-      fill(outcome, notice("warning", `Model kept. ${result.reason}`), figures(result));
+      fill(outcome, notice("warning", `Nothing has changed. ${result.reason}`), figures(result));
   }
   const isPersonal = model.kind === "personal";
   return card(

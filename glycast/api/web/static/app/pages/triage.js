@@ -1,43 +1,49 @@
 // The clinician's patients, most urgent first, each with the reasons.
 
 import { address, api } from "../api.js";
-import { fiveBands, rangeBar } from "../charts/ranges.js";
-import { now } from "../clock.js";
-import { BAND_NAMES, Glucose } from "../format/glucose.js";
-import { ago } from "../format/time.js";
-import {
-  count,
-  DIABETES_TYPES,
-  joined,
-  number,
-  percent,
-  sentence,
-  signed,
-  TARGET_GROUPS,
-} from "../format/words.js";
+import { BAND_NAMES } from "../format/glucose.js";
+import { count, number, sentence } from "../format/words.js";
+import { COLUMNS, triageCells } from "../sections/triage-row.js";
 import { session } from "../session.js";
 import { h } from "../ui/dom.js";
-import { checkbox, input } from "../ui/fields.js";
-import { actionButton } from "../ui/form.js";
-import { badge, card, download, empty, heading, linkButton, table } from "../ui/parts.js";
+import { checkbox, input, select } from "../ui/fields.js";
+import { card, download, empty, heading, linkButton, table } from "../ui/parts.js";
 
 const PAGE_SIZE = 50;
-const REASONS_SHOWN = 2;
-const URGENCIES = {
-  urgent: ["danger", "▲ Urgent"],
-  attention: ["warning", "● Attention"],
-  data: ["neutral", "○ Little data"],
-};
+const SEARCH_HINT = "Name or record number";
 const FLAG_NAMES = {
   very_low: "Very low",
+  extended_low: "A long low",
   low: "Often low",
   high: "Often high",
   low_time_in_range: "Little time in range",
+  no_recent_data: "No recent readings",
+  low_wear: "Sensor little worn",
 };
+const ORDERS = {
+  urgency: "Most urgent first",
+  name: "By name",
+  in_range: "Least in range first",
+  in_target_change: "Biggest fall first",
+  below_range: "Most time low first",
+  mean: "Highest average first",
+  wear: "Least worn first",
+  last_reading: "Longest silent first",
+};
+const LARGEST_FIRST = ["below_range", "mean"];
 
 export default async function triagePage({ query, go, refresh }) {
-  const glucose = new Glucose(session.user.unit);
-  const filter = { flag: query.flag, reviewed: query.reviewed, q: query.q, unit: glucose.unit };
+  const { unit } = session.user;
+  const { flag: chosenFlag, tag: chosenTag, reviewed, q, sort } = query;
+  const filter = {
+    flag: chosenFlag,
+    tag: chosenTag,
+    reviewed,
+    q,
+    sort,
+    descending: LARGEST_FIRST.includes(sort) || null,
+    unit,
+  };
   const found = await api.get("/v1/patients", {
     ...filter,
     limit: PAGE_SIZE,
@@ -50,12 +56,13 @@ export default async function triagePage({ query, go, refresh }) {
     event.preventDefault();
     narrow({ q: event.target.elements.q.value.trim() });
   }
-  const chip = (flag, text) =>
-    h(
-      "button.chip",
-      { "aria-pressed": String(flag === query.flag), onclick: () => narrow({ flag }) },
-      text,
-    );
+  function turnPage(cursor) {
+    scrollTo(0, 0);
+    go({ cursor });
+  }
+  const chip = (isChosen, changes, ...text) =>
+    h("button.chip", { "aria-pressed": String(isChosen), onclick: () => narrow(changes) }, text);
+  const rowOptions = { unit, knownTags: Object.keys(found.tags), refresh };
   const flags = Object.entries(found.counts).filter(
     ([flag, patients]) => patients || flag === query.flag,
   );
@@ -67,11 +74,32 @@ export default async function triagePage({ query, go, refresh }) {
       h(
         "div.tools",
         { role: "group", "aria-label": "Reason" },
-        chip(undefined, "Everyone"),
+        chip(!chosenFlag && !chosenTag, { flag: null, tag: null }, "Everyone"),
         flags.map(([flag, patients]) =>
-          chip(flag, [FLAG_NAMES[flag] ?? sentence(flag), " ", h("b", patients)]),
+          chip(
+            flag === chosenFlag,
+            { flag },
+            FLAG_NAMES[flag] ?? sentence(flag),
+            " ",
+            h("b", patients),
+          ),
         ),
       ),
+      rowOptions.knownTags.length > 0 &&
+        h(
+          "div.tools",
+          { role: "group", "aria-label": "Tag" },
+          h("small", "Tagged"),
+          Object.entries(found.tags).map(([tag, patients]) =>
+            chip(
+              tag === chosenTag,
+              { tag: tag === chosenTag ? null : tag },
+              tag,
+              " ",
+              h("b", patients),
+            ),
+          ),
+        ),
     ),
     card(
       null,
@@ -83,22 +111,30 @@ export default async function triagePage({ query, go, refresh }) {
           input("q", {
             type: "search",
             value: query.q,
-            placeholder: "Name or email",
-            "aria-label": "Name or email",
+            placeholder: SEARCH_HINT,
+            "aria-label": SEARCH_HINT,
             maxlength: 200,
           }),
           h("button", "Search"),
         ),
-        checkbox("Hide reviewed", "reviewed", {
-          checked: Boolean(query.reviewed),
-          onchange: ({ target }) => narrow({ reviewed: target.checked ? "false" : null }),
-        }),
+        h(
+          "div.tools.order",
+          select("sort", ORDERS, {
+            value: sort ?? "urgency",
+            "aria-label": "Order",
+            onchange: ({ target }) => narrow({ sort: target.value }),
+          }),
+          checkbox("Hide reviewed", "reviewed", {
+            checked: Boolean(query.reviewed),
+            onchange: ({ target }) => narrow({ reviewed: target.checked ? "false" : null }),
+          }),
+        ),
       ),
       found.patients.length
         ? table(
             "Patients",
-            ["Patient", "Why", "Last 7 days", "#In range", "#Low", "#Mean", "#Worn", "#Review"],
-            found.patients.map((patient) => cells(patient, glucose, refresh)),
+            COLUMNS,
+            found.patients.map((patient) => triageCells(patient, rowOptions)),
           )
         : empty("Nobody matches", linkButton("Show everyone", "#/triage")),
       h(
@@ -111,12 +147,9 @@ export default async function triagePage({ query, go, refresh }) {
         ),
         h(
           "div.tools",
-          h(
-            "small",
-            `${number(found.patients.length)} of ${count(found.total, "patient")}; mean in ${glucose.unit}`,
-          ),
-          query.cursor && h("button", { onclick: () => narrow({}) }, "First page"),
-          found.next && h("button", { onclick: () => go({ cursor: found.next }) }, "Next page"),
+          h("small", `${number(found.patients.length)} of ${count(found.total, "patient")}`),
+          query.cursor && h("button", { onclick: () => turnPage(null) }, "First page"),
+          found.next && h("button", { onclick: () => turnPage(found.next) }, "Next page"),
         ),
       ),
     ),
@@ -132,58 +165,3 @@ const noPatients = () =>
       linkButton("Invite a patient", "#/teams", "primary"),
     ),
   );
-
-/** The worst come first, and a whole round must fit a few screens. */
-function reasonsOf({ reasons }) {
-  const lines = reasons.map(({ text }) => h("li", text));
-  const others = lines.splice(REASONS_SHOWN);
-  return [
-    h("ul.reasons", lines),
-    others.length > 0 &&
-      h("details", h("summary", `${others.length} more`), h("ul.reasons", others)),
-  ];
-}
-
-function cells(patient, glucose, refresh) {
-  const { week, reviewed } = patient;
-  const name = patient.name ?? patient.email;
-  const [path, pages] = [`/v1/patients/${patient.id}/review`, `#/patients/${patient.id}`];
-  const toggleReview = () => (reviewed ? api.delete(path) : api.put(path)).then(refresh);
-  const review = actionButton(reviewed ? "✓ Reviewed" : "Mark reviewed", toggleReview, {
-    tone: reviewed ? "quiet" : "plain",
-    label: `Mark reviewed: ${name}`,
-  });
-  review.setAttribute("aria-pressed", Boolean(reviewed));
-  const targets = patient.targets !== "standard" && TARGET_GROUPS[patient.targets];
-  return [
-    [
-      h("a.name", { href: `${pages}/report` }, name),
-      h("small", joined(DIABETES_TYPES[patient.diabetes_type], targets)),
-      patient.notes > 0 &&
-        h("small", h("a", { href: `${pages}/notes` }, count(patient.notes, "note"))),
-    ],
-    patient.reasons.length
-      ? [badge(...URGENCIES[patient.urgency]), reasonsOf(patient)]
-      : h("small", "No flags"),
-    [
-      week.mean != null && rangeBar(fiveBands(week)),
-      h(
-        "small",
-        patient.last_reading
-          ? `Latest: ${ago(now() - Date.parse(patient.last_reading))}`
-          : "No readings",
-      ),
-    ],
-    [
-      h("b", percent(week.in_target)),
-      patient.in_target_change != null && h("small", `${signed(patient.in_target_change)} pt`),
-    ],
-    percent(week.mean == null ? null : week.very_low + week.low, 1),
-    glucose.number(week.mean),
-    percent(week.wear),
-    [
-      review,
-      reviewed && h("small", { title: reviewed.by }, ago(now() - Date.parse(reviewed.time))),
-    ],
-  ];
-}

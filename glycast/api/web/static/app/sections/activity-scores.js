@@ -11,7 +11,7 @@ const SCORES = {
   sensitivity: "Sensitivity, %",
   specificity: "Specificity, %",
   f1: "F1",
-  mcc: "MCC",
+  mcc: "Agreement (MCC)",
 };
 
 export const HYPOTHESES = { h1: "A fall continues or steepens", h2: "A rise slows or reverses" };
@@ -32,10 +32,29 @@ export const scoreCells = (scores, shuffled) =>
 
 export const pValue = (p) => (p != null && p < 0.001 ? "<0.001" : fixed(p, 3));
 
+const BEYOND_CHANCE = 0.05;
+
+export const isBeyondChance = (p) => p != null && p < BEYOND_CHANCE;
+
+/** Of the two hypotheses' p-values against shuffled days. */
+export function verdict(falling, rising) {
+  const found = [
+    isBeyondChance(falling) && "falling glucose kept falling",
+    isBeyondChance(rising) && "rising glucose slowed down",
+  ].filter(Boolean);
+  return found.length
+    ? `After a burst of activity, ${found.join(", and ")} more often than chance would have it.`
+    : "After a burst of activity, glucose turned down no more often than chance would have it.";
+}
+
 export const daysOf = (query) => Number(query.days ?? 90);
 
 export const lengthChoices = ({ query, go }) =>
   choices(
     "Length of the period",
-    LENGTHS.map((days) => [`${days} days`, days === daysOf(query), () => go({ days })]),
+    LENGTHS.map((days) => [
+      `${days} days`,
+      days === daysOf(query),
+      () => go({ days, cursor: null }),
+    ]),
   );

@@ -2,16 +2,19 @@
 
 import { address, api } from "../api.js";
 import { DAY, now } from "../clock.js";
-import { addDays, calendar } from "../format/time.js";
+import { addDays, calendar, dateRange } from "../format/time.js";
 import { dialogButton, formDialog } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
 import { field, fieldRow, input } from "../ui/fields.js";
 import { icon } from "../ui/icons.js";
-import { card, choices, empty, heading } from "../ui/parts.js";
+import { card, choices, empty, heading, notice } from "../ui/parts.js";
 import { waysToAddReadings } from "./first-steps.js";
 
 const LENGTHS = [7, 14, 30, 90];
-const TABS = { report: "Summary", days: "Daily traces", meals: "Meal responses" };
+const TABS = { report: "Summary", days: "Days", logbook: "Daily log", meals: "Meals" };
+const OF_GLUCOSE = ["report", "days"];
+// The routes that go day by day list no more.
+export const MOST_LISTED_DAYS = 366;
 
 /** The query of every report route. */
 export const periodOf = ({ patient, query }) => ({
@@ -19,6 +22,16 @@ export const periodOf = ({ patient, query }) => ({
   to: query.to,
   unit: patient.glucose.unit,
 });
+
+/** For a page that shows at most `most` days: their query, and a notice if the period has more. */
+export function lastDaysOf(context, most) {
+  const asked = periodOf(context);
+  const isCut = Number(asked.days) > most;
+  return [
+    isCut ? { ...asked, days: most } : asked,
+    isCut && notice("info", `This page shows the last ${most} days of the period.`),
+  ];
+}
 
 export function reportFrame(context, name, ...tools) {
   const { patient, query, go } = context;
@@ -60,7 +73,7 @@ export function reportFrame(context, name, ...tools) {
       "nav.tabs",
       { "aria-label": "Reports" },
       Object.entries(TABS)
-        .filter(([own]) => own !== "meals" || patient.may("all"))
+        .filter(([own]) => OF_GLUCOSE.includes(own) || patient.may("all"))
         .map(tab),
     ),
     h(
@@ -72,7 +85,7 @@ export function reportFrame(context, name, ...tools) {
       h(
         "div.tools.stepper",
         move("earlier", "Earlier period", -days),
-        dialogButton(`${calendar.date(first)} – ${calendar.fullDate(last)}`, chooseDates),
+        dialogButton(dateRange(calendar, first, last), chooseDates),
         move("later", "Later period", days, !query.to),
       ),
     ),

@@ -91,3 +91,20 @@ export function toast(text, tone = "good") {
   fill(document.getElementById("toast"), message);
   setTimeout(() => message.remove(), tone === "good" ? 4000 : 12000);
 }
+
+/** An element that fills itself when `load` has its content; `.reload()` does it again. */
+export function loaded(load) {
+  const holder = h("div.stack");
+  const show = (content) => fill(holder, content);
+  const explain = (problem) => {
+    if (problem.status == null) reportError(problem);
+    show(notice("warning", problem.message));
+  };
+  holder.reload = () => load().then(show, explain);
+  holder.reload();
+  return holder;
+}
+
+/** For the few who want it, under a plain sentence for everyone. */
+export const details = (summary, ...content) =>
+  h("details", h("summary", summary), h("div.stack", content));
