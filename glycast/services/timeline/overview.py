@@ -12,13 +12,14 @@ from glycast.analysis.trace import Times, Values, gap_ends
 from glycast.domain.alerts import Alert
 from glycast.domain.basal import longest_seconds
 from glycast.domain.entries import ActivityEpoch, Dose, Event, Meal, Sleep
+from glycast.domain.forecast import RecordedForecast
 from glycast.domain.motion import ActivitySpan
 from glycast.domain.time import DAY, Instant, now
 from glycast.domain.users import Patient
 from glycast.services.activity import activities
 from glycast.storage.alerts import alerts
 from glycast.storage.engine.database import Database
-from glycast.storage.forecasts.forecasts import RecordedForecast
+from glycast.storage.forecasts.spread import spread_forecasts
 from glycast.storage.timeline import entries, overview, traces
 
 # Each looks two hours ahead, so these cover a day.
@@ -80,7 +81,7 @@ def timeline_of(
             [(event_id, event) for event_id, event in events if event.time >= start],
             [one for one in went_on if one.end > start],
             alerts.page(connection, patient.key, (start, ""), end),
-            overview.spread_forecasts(connection, *span, MOST_FORECASTS),
+            spread_forecasts(connection, *span, MOST_FORECASTS),
             [series for series, was in is_thinned.items() if was],
         )
 

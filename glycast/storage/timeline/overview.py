@@ -11,8 +11,6 @@ from sqlalchemy import BigInteger, ColumnElement, Connection, Row, Select, bindp
 from glycast.domain.entries import BASAL_RATE_HOLDS_SECONDS, ActivityEpoch, Dose, DoseKind
 from glycast.domain.ingest import E
 from glycast.domain.time import Instant
-from glycast.storage.forecasts import forecasts
-from glycast.storage.forecasts.forecasts import RecordedForecast
 from glycast.storage.timeline import entries
 from glycast.storage.timeline.entries import EntryTable
 from glycast.storage.timeline.traces import as_one_text, rounded, whole_numbers_in
@@ -58,28 +56,6 @@ _summed_epochs = _counted_in_span(
     func.sum(_epoch.counts).label("counts"),
     func.avg(_epoch.heart_rate).label("heart_rate"),
 ).group_by(_epoch.time // bindparam("step", type_=BigInteger))
-
-_forecasts = forecasts.forecasts
-_of_patient = _forecasts.c.patient_key == bindparam("patient_key")
-_based_on = _forecasts.c.based_on
-_forecast_in_span = _of_patient & (_based_on >= bindparam("start")) & (_based_on < bindparam("end"))
-_forecast_span = select(
-    select(func.min(_based_on)).where(_forecast_in_span).scalar_subquery(),
-    select(func.max(_based_on)).where(_forecast_in_span).scalar_subquery(),
-)
-
-
-@cache
-def _spread_forecasts(steps: int) -> Query:
-    """One look into the index for each step, where grouping would read every forecast."""
-    end, step = (bindparam(name, type_=BigInteger) for name in ("end", "step"))
-    newest = select(func.max(_based_on)).where(_of_patient).correlate(None)
-    # Counted back from the end, so that no step reaches past it.
-    times = [newest.where(_based_on < end - step * n).scalar_subquery() for n in range(steps)]
-    made = select(_forecasts).where(_of_patient, _forecasts.c.points.is_not(None))
-    return made.where(_based_on.in_(times), _based_on >= bindparam("start")).order_by(
-        _based_on, _forecasts.c.kind
-    )
 
 
 def with_ids(
@@ -132,19 +108,6 @@ def summed_epochs(
     )
     # Asked for an order, PostgreSQL would sort every epoch.
     return sorted(summed, key=lambda epoch: epoch.time)
-
-
-def spread_forecasts(
-    connection: Connection, patient_key: int, start: Instant, end: Instant, most: int
-) -> list[RecordedForecast]:
-    """The newest in each of `most` stretches: the personal model's, where it made one."""
-    [(first, last)] = _rows(connection, _forecast_span, patient_key, start, end)
-    if first is None:
-        return []
-    span = {"patient_key": patient_key, "start": first, "end": last + 1}
-    rows = connection.execute(_spread_forecasts(most), span | {"step": (last - first) // most + 1})
-    # The personal model's row comes second, and so takes the place of the general one's.
-    return list(map(forecasts.recorded_from, {row.based_on: row for row in rows}.values()))
 
 
 def _entries(kind: EntryTable[E], rows: Sequence[Row[*tuple[Any, ...]]]) -> list[tuple[str, E]]:

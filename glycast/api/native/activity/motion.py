@@ -17,7 +17,8 @@ from glycast.api.http.dependencies import (
     ReadablePatient,
     patient_router,
 )
-from glycast.api.native.forecasts.models import FILE_ANSWER, Manifest, model_file
+from glycast.api.native.forecasts.manifest import Manifest
+from glycast.api.native.forecasts.models import FILE_ANSWER, model_file
 from glycast.api.native.jobs.jobs import Queued
 from glycast.api.native.shared.fields import Change, FromValue, Number, Time, TimeOut
 from glycast.domain.errors import InvalidInputError
