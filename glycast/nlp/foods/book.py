@@ -17,7 +17,7 @@ _MAKE_UP = re.compile(
     r"(?: (?P<only>US)?=(?P<usda>.+))?"
 )
 _AMOUNT = re.compile(
-    r"(?P<name>.+?) (?P<number>[\d.]+)(?P<unit> [a-z]+)?(?P<local>( \w\w:[\d.]+)*)"
+    r"(?P<name>.+?) (?P<number>[\d.]+)(?P<unit>(?: [a-z]+)+)?(?P<local>( \w\w:[\d.]+)*)"
 )
 # People call a grain raw as often as dry.
 _ALSO_SAID = {"dry": ("dry", "raw")}
@@ -43,6 +43,7 @@ class Entry(NamedTuple):
 class BookName(NamedTuple):
     text: str
     terms: tuple[str, ...]
+    is_joined: bool
     # The country in which alone the name means this food.
     region: str | None
 
@@ -65,10 +66,7 @@ def entries() -> dict[str, Entry]:
 def names_of(entry: Entry, language: str) -> Iterator[BookName]:
     """ "pasta +dry" stands for each name of pasta, in every language, with the word for dry."""
     words = vocabulary(language)
-    for listed in listed_in(language, entry.names):
-        if "+" not in listed:
-            text, _, region = listed.partition("@")
-            yield BookName(text, words.content_terms(text), region or None)
+    yield from written_names(entry, language)
     for listed in listed_in("en", entry.names) if "+" in entry.names else ():
         if "+" in listed:
             variant, _, region = listed.partition("@")
@@ -76,13 +74,20 @@ def names_of(entry: Entry, language: str) -> Iterator[BookName]:
             for name in _base_names(base, language):
                 for said in _ALSO_SAID.get(term, (term,)):
                     text = f"{name.text} ({words.labels.get(term, term)})"
-                    yield BookName(text, (said, *name.terms), region or name.region)
+                    yield BookName(text, (said, *name.terms), name.is_joined, region or name.region)
+
+
+def written_names(entry: Entry, language: str) -> list[BookName]:
+    """Without those that stand for a variant of another entry."""
+    wording = vocabulary(language).wording
+    listed = (name.partition("@") for name in listed_in(language, entry.names) if "+" not in name)
+    return [BookName(text, *wording(text), region or None) for text, _, region in listed]
 
 
 def _base_names(base: str, language: str) -> list[BookName]:
     if base in entries():
-        return [name for name in names_of(entries()[base], language) if "(" not in name.text]
-    return [BookName(base, vocabulary("en").content_terms(base), None)] * (language == "en")
+        return written_names(entries()[base], language)
+    return [BookName(base, *vocabulary("en").wording(base), None)] * (language == "en")
 
 
 def food_name(key: str) -> str:

@@ -64,6 +64,10 @@ class Lexicon:
     def __len__(self) -> int:
         return len(self._sources)
 
+    def has_whole(self, terms: tuple[str, ...], is_joined: bool) -> bool:
+        """People drop a name's "and", but do not add one."""
+        return any(self.name(p).is_joined >= is_joined for p in self.whole.get(terms, ()))
+
     def frequency(self, term: str) -> int:
         return len(self._postings.get(term, ()))
 

@@ -54,6 +54,7 @@ class Name:
     # USDA's food for when no more was said.
     is_generic: bool = False
     is_first: bool = False
+    is_joined: bool = False
     language: str = "en"
     region: str | None = None
 
@@ -70,6 +71,7 @@ def book_name(key: str, name: BookName, language: str, is_first: bool) -> Name:
         name.terms,
         list(slots),
         is_first=is_first,
+        is_joined=name.is_joined,
         language=language,
         region=name.region,
     )
@@ -131,5 +133,6 @@ def usda_name(food: Food, origin: Origin, text: str) -> Name:
         slots,
         frozenset(related - absent),
         frozenset(absent - {"eaten", "added"}),
+        is_joined=is_joined,
         is_generic=bool(_SAYS_NOTHING.search(food.name)),
     )

@@ -43,6 +43,10 @@ class Query:
     # Chains named elsewhere in the log.
     makers: frozenset[str] = frozenset()
 
+    @property
+    def is_joined(self) -> bool:
+        return any(said.is_joined for said in self.said)
+
 
 def read_query(text: str, locale: Locale, lexicons: Sequence[Lexicon], context: str = "") -> Query:
     words = vocabulary(locale.language)

@@ -90,6 +90,8 @@ def features(query: Query, name: Name, food: Food, is_only_reading: bool) -> lis
         len(query.denied.intersection(name.terms) - said_terms),
         name.is_generic,
         name.is_first,
+        name.is_joined,
+        query.is_joined,
         name.language == query.locale.language,
         name.region is not None and name.region in regions,
         name.region == regions[0],

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from glycast.nlp.foods import ranker
-from glycast.nlp.foods.book import Book, capitalized, entries, food_name, names_of
+from glycast.nlp.foods.book import Book, capitalized, entries, food_name, names_of, written_names
 from glycast.nlp.foods.food import Food, Role
 from glycast.nlp.foods.lexicon import Lexicon
 from glycast.nlp.foods.locale import LANGUAGES, USDA_LOCALE, Locale
@@ -93,7 +93,7 @@ class FoodTable(RuleTable):
     def names(self, language: str) -> Iterator[str]:
         """Every name that the book has in a language."""
         for entry in entries().values():
-            yield from (name.text for name in names_of(entry, language) if "(" not in name.text)
+            yield from (name.text for name in written_names(entry, language))
 
     def named(self, name: str, locale: Locale = USDA_LOCALE) -> Food | None:
         """By the name that drafts and searches give it, or by any whole name in the book."""
@@ -242,8 +242,8 @@ class FoodTable(RuleTable):
         return self.food_of(usable[0], locale) if usable else None
 
     def _is_name(self, text: str, locale: Locale, lexicons: list[Lexicon]) -> bool:
-        written = vocabulary(locale.language).content_terms(text)
-        if any(written in lexicon.whole for lexicon in lexicons):
+        written, is_joined = vocabulary(locale.language).wording(text)
+        if any(lexicon.has_whole(written, is_joined) for lexicon in lexicons):
             return True
         query = read_query(text, locale, lexicons)
         if query.denied or not query.said or len(query.said) > 3:
@@ -254,7 +254,7 @@ class FoodTable(RuleTable):
         spellings: list[tuple[str, ...]] = [()]
         for said in query.said:
             spellings = [(*before, term) for before in spellings for term in said.readings]
-        return any(terms in lexicons[0].whole for terms in spellings)
+        return any(lexicons[0].has_whole(terms, is_joined) for terms in spellings)
 
     def _lexicons_for(self, locale: Locale) -> list[Lexicon]:
         return [self.lexicon(language) for language in dict.fromkeys([locale.language, "en"])]
@@ -296,13 +296,15 @@ def _known(locale: Locale) -> Locale:
     return locale if locale.language in LANGUAGES else locale._replace(language="en")
 
 
-def _remoteness(name: Name, query: Query) -> int:
+def _remoteness(name: Name, query: Query) -> tuple[int, int, int]:
     """A name of the book that is said word for word wins, the patient's own country's first."""
     regions = (*query.locale.regions, None)
     is_said = name.terms == tuple(said.text for said in query.said) and name.region in regions
     if not is_said or name.origin is not Origin.BOOK or query.makers or query.denied:
-        return 2 * len(regions)
-    return regions.index(name.region) + len(regions) * (name.language != query.locale.language)
+        return (2, 0, 0)
+    if name.is_joined != query.is_joined:
+        return (1, 0, 0) if name.is_joined else (2, 0, 0)
+    return (0, name.language != query.locale.language, regions.index(name.region))
 
 
 def _twins(name: Name) -> set[str]:

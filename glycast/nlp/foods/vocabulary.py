@@ -35,6 +35,12 @@ class Term(NamedTuple):
     end: int
 
 
+class Wording(NamedTuple):
+    terms: tuple[str, ...]
+    # It has "and" or "with", which is all that tells "coffee and cake" from "coffee cake".
+    is_joined: bool
+
+
 class Vocabulary:
     """English holds in every language too, since people borrow its names and brands."""
 
@@ -83,7 +89,13 @@ class Vocabulary:
 
     def content_terms(self, text: str) -> tuple[str, ...]:
         """Without the links, so that "café con leche" and "cafe leche" are one name."""
-        return tuple(t for t in self.terms(text) if self.senses.get(t) not in _SILENT)
+        return self.wording(text).terms
+
+    def wording(self, text: str) -> Wording:
+        terms = self.terms(text)
+        senses = [*map(self.senses.get, terms)]
+        content = (term for term, sense in zip(terms, senses, strict=True) if sense not in _SILENT)
+        return Wording(tuple(content), Sense.JOIN in senses)
 
 
 _SILENT = (Sense.LINK, Sense.JOIN)
