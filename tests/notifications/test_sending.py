@@ -1,8 +1,14 @@
+import socket
+import threading
+import time
+from contextlib import suppress
 from ipaddress import ip_network
 
 import pytest
 
 from glycast.domain.errors import InvalidInputError
+from glycast.notifications import exchange
+from glycast.notifications.exchange import NotDeliveredError
 from glycast.notifications.network_guard import is_allowed
 from glycast.notifications.sending import checked_label, send, service_for
 from glycast.notifications.wording import GREETING, Message
@@ -95,3 +101,42 @@ def test_a_redirect_cannot_leave_the_allowed_network():
         assert private.received == []
         send(allowed.url, GREETING, [ip_network("127.0.0.0/8")])
         assert len(private.received) == 1
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "tgram://123456789:abcdefg_hijklmnop/",
+        "whatsapp://token@123456789012345/15551234567",
+        "twilio://AC0123456789abcdef0123456789abcdef:abcdef@15551230000/w:15551234567",
+    ],
+)
+def test_an_address_that_would_stop_after_a_day_is_refused_with_the_reason(url):
+    with pytest.raises(InvalidInputError, match="a day after you last wrote"):
+        checked_label(url, [])
+
+
+def test_whatsapp_with_a_template_for_the_text_is_accepted():
+    url = "whatsapp://alert:token@123456789012345/15551234567?:body=1"
+    assert checked_label(url, []) == "WhatsApp"
+
+
+@pytest.mark.slow
+def test_an_answer_that_comes_a_byte_at_a_time_is_cut_off_at_the_deadline(monkeypatch):
+    monkeypatch.setattr(exchange, "DEADLINE_SECONDS", 0.5)
+
+    def trickle(listener):
+        with listener.accept()[0] as connection, suppress(OSError):
+            connection.sendall(b"HTTP/1.1 200 OK\r\nX-Slow: ")
+            while True:
+                connection.sendall(b"x")
+                time.sleep(0.02)
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        service = threading.Thread(target=trickle, args=[listener], daemon=True)
+        service.start()
+        url = f"json://127.0.0.1:{listener.getsockname()[1]}"
+        with pytest.raises(NotDeliveredError, match="did not answer"):
+            send(url, GREETING, [ip_network("127.0.0.1/32")])
+        service.join(30)
+    assert not service.is_alive()

@@ -119,6 +119,9 @@ def _is_overtaken(alert: Alert, delivery: Delivery, reader: User, is_guardian: b
     if is_guardian and delivery.delivered_at is None:
         # A guardian hears of every alert once, however soon their child deals with it.
         return alert.acknowledged_by == reader.email
+    if alert.kind is AlertKind.URGENT_LOW and delivery.delivered_at is None:
+        # It is worth knowing of, though it was over before it could be sent.
+        return alert.acknowledged_at is not None
     has_ended_since = alert.ended_at is not None and alert.ended_at >= delivery.queued_at
     return alert.acknowledged_at is not None or has_ended_since
 

@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from sqlalchemy import Connection
 
 from glycast.domain.alerts import Outlook
-from glycast.domain.forecast import Forecast
 from glycast.domain.jobs import Job, JobKind
 from glycast.domain.time import now
 from glycast.services import loop_status
@@ -43,10 +42,6 @@ def check_outlooks(connection: Connection, outlooks: Mapping[int, Outlook]) -> N
     with _alerts_of(connection, outlooks.keys()) as patients:
         for patient_key, patient in patients.items():
             patient.on_outlook(outlooks[patient_key])
-
-
-def check_forecast(connection: Connection, patient_key: int, forecast: Forecast) -> None:
-    check_outlooks(connection, {patient_key: Outlook(forecast)})
 
 
 def check_clock(db: Database) -> None:

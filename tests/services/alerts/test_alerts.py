@@ -1,57 +1,11 @@
 import pytest
 
-from glycast.domain.jobs import Queue
-from glycast.domain.time import HOUR, MINUTE, now, parse_time
+from glycast.domain.time import HOUR, MINUTE, now
 from glycast.models.forecast.forecaster import Forecaster
+from tests.services.alerts.steps import NOON, add_channel, alerts, heard, set_rule
 from tests.support.in_process import ME
 from tests.support.notification_mock import notification_mock
 from tests.support.uploads import ending_now, upload
-
-NOON = parse_time("2026-03-01T12:00:00Z")
-
-
-@pytest.fixture
-def phone(glycast, patient, set_clock):
-    set_clock(NOON)
-    with notification_mock() as mock:
-        add_channel(glycast, patient, mock)
-        yield mock
-
-
-@pytest.fixture
-def live(glycast, patient, set_clock):
-    """Lets five minutes pass for each value, and uploads it unless it is None."""
-
-    def run(*values):
-        for value in values:
-            set_clock(now() + 5 * MINUTE)
-            if value is not None:
-                upload(patient, [(now(), value)])
-            glycast.run_jobs([Queue.ALERTS, Queue.NOTIFICATIONS])
-            glycast.tick()
-            glycast.run_jobs([Queue.NOTIFICATIONS])
-
-    return run
-
-
-def add_channel(glycast, client, mock):
-    assert client.post("/v1/channels", json={"url": mock.url}).status_code == 201
-    glycast.run_jobs()
-    assert heard(mock) == ["Test alert"]
-
-
-def heard(mock):
-    titles = [message["title"] for message in mock.received]
-    mock.received.clear()
-    return titles
-
-
-def alerts(client):
-    return client.get(f"{ME}/alerts").json()["alerts"]
-
-
-def set_rule(client, kind, unit="mg/dL", **rule):
-    return client.put(f"{ME}/alert-rules", json={"unit": unit, "rules": {kind: rule}})
 
 
 def test_the_lows_and_no_data_are_on_by_default(patient):
