@@ -28,6 +28,7 @@ from glycast.api.native import (
     risk,
     timeline,
     uploaders,
+    vendor_links,
 )
 from glycast.api.nightscout import app as nightscout
 from glycast.api.web import pages
@@ -55,6 +56,7 @@ ROUTERS = (
     privacy.router,
     risk.router,
     uploaders.router,
+    vendor_links.router,
     *fhir.ROUTERS,
     monitoring.open_router,
     monitoring.router,

@@ -11,7 +11,7 @@ from glycast.domain.errors import RefusalError, TryAgainError
 from glycast.domain.jobs import POLICIES, Job, JobKind, Queue
 from glycast.domain.time import DAY, now
 from glycast.log_format import current_id
-from glycast.services.accounts import password_reset
+from glycast.services.accounts import mailing
 from glycast.services.activity import motion, motion_models
 from glycast.services.alerts import delivery, raising
 from glycast.services.forecasts import accuracy, recording, training
@@ -45,7 +45,7 @@ class BatchHandler(NamedTuple):
 HANDLERS: dict[JobKind, Handler | BatchHandler] = {
     JobKind.IMPORT: Handler(import_jobs.run, import_jobs.record_failure),
     JobKind.EXPIRE: Handler(retention.expire),
-    JobKind.MAIL_RESET: Handler(password_reset.mail_link),
+    JobKind.MAIL_RESET: Handler(mailing.send),
     JobKind.ALERT: BatchHandler(raising.check_readings, raising.queue_forecasts),
     JobKind.NOTIFY: Handler(delivery.deliver, delivery.record_failure),
     JobKind.FORECAST: BatchHandler(recording.record_forecasts, recording.record_failure),

@@ -11,6 +11,7 @@ from glycast.services.imports import imports
 from glycast.services.jobs import job_runner
 from glycast.services.privacy import erasure
 from glycast.services.reports import weekly
+from glycast.services.vendors import pulling
 from glycast.settings import Settings
 from glycast.storage.accounts import users
 from glycast.storage.engine.database import Database
@@ -34,6 +35,7 @@ def timers(db: Database, settings: Settings) -> list[tuple[Callable[[], object],
         (partial(job_runner.follow_a_clock_set_back, db), TICK_SECONDS),
         (partial(erasure.finish_interrupted, db), TICK_SECONDS),
         (partial(triage_cache.refresh, db), TICK_SECONDS),
+        (pulling.Puller(db, settings).step, pulling.STEP_SECONDS),
         (partial(weekly.send_due, db), TICK_SECONDS),
     ]
 
