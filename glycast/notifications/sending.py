@@ -71,6 +71,9 @@ def destination(url: str) -> str:
 def send(url: str, message: Message, allowed: Networks) -> None:
     service = service_for(url, message)
     exchange.attempt(lambda: _notify(service, message, "The service"), allowed)
+    if reason := _why_it_lasts_only_a_day(_scheme(url), service_for(url, message)):
+        # Version 0.1.0 took such addresses. This message has gone, but the next may not.
+        raise InvalidInputError(f"Add this channel again. Its address {reason}.")
 
 
 def service_for(url: str, message: Message) -> NotifyBase:

@@ -113,7 +113,7 @@ class Feed:
     def _followed(self, caller: User) -> FollowedAlerts:
         tests_since = max(self._opened_at, now() - _TEST_SHOWN_SECONDS)
         followed = live.followed(self._db, caller, tests_since)
-        self.followed_keys = frozenset(one.patient.key for one in followed)
+        self.followed_keys = frozenset([caller.key, *(one.patient.key for one in followed)])
         waiting = [
             FollowedAlert(
                 **dict(alerts.shown(alert, patient, self._unit, scope.includes(Scope.ALL))),

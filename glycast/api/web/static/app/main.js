@@ -60,7 +60,8 @@ function showOffline(problem) {
     root,
     h(
       "main.gate",
-      notice("warning", "With no connection, no glucose is shown and no alerts arrive here."),
+      isUnreachable(problem) &&
+        notice("warning", "With no connection, no glucose is shown and no alerts arrive here."),
       h("div.alert-bar", outboxNotes(offline.signal)),
       failureOrOfflineLog(problem),
     ),
@@ -70,7 +71,7 @@ function showOffline(problem) {
       () => true,
       () => false,
     );
-    if (isBack && !document.querySelector("dialog[open], textarea:valid")) start();
+    if (isBack && !document.querySelector("dialog[open], textarea:valid")) location.reload();
   });
 }
 
