@@ -29,6 +29,10 @@ class ConflictError(RefusalError):
     pass
 
 
+class OutdatedError(RefusalError):
+    """The caller meant to change a version that is no longer the current one."""
+
+
 class TryAgainError(RefusalError):
     """For a job: something outside is failing, and may recover."""
 

@@ -18,10 +18,16 @@ class Source(StrEnum):
     NIGHTSCOUT = "nightscout"
     IMPORT = "import"
     FHIR = "fhir"
+    # Pulled from Dexcom Share or LibreLinkUp.
+    VENDOR = "vendor"
+
+
+# The sender of a record that its app or import has taken back, and so may send again.
+WITHDRAWN = "(withdrawn)"
 
 
 class Origin(NamedTuple):
-    """Who tells of an event. One origin's entries are never taken for copies of one another."""
+    """Who tells of an event. One device's records are different events, unless it repeats one."""
 
     source: Source
     # The import's id, or the app that uploads.
@@ -49,6 +55,12 @@ class Unreadable(NamedTuple):
 class Sent(Generic[E]):
     entry: E
     id: str | None = None
+    # Whether its device may have told of the same event seconds before, under another id.
+    may_repeat: bool = False
+    device: str = ""
+    # A person's answers: it is the event with this id, or none of those that are near it.
+    same_as: str | None = None
+    is_separate: bool = False
 
 
 class Outcome(Enum):
@@ -77,14 +89,31 @@ class Rejection:
     reason: str
 
 
+class LinkState(StrEnum):
+    LINKED = "linked"
+    # They count once, but it is not certain.
+    UNCONFIRMED = "unconfirmed"
+    # Both count.
+    POSSIBLE_COPY = "possible_copy"
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    """An item of a batch, and another record that is or may be of the same event."""
+
+    index: int
+    id: str
+    other_id: str
+    state: LinkState
+    text: str
+
+
 @dataclass(slots=True)
 class IngestResult:
     accepted: int = 0
     duplicates: int = 0
     rejected: list[Rejection] = field(default_factory=list)
-
-    def reject(self, index: int, reason: str) -> None:
-        self.rejected.append(Rejection(index, reason))
+    links: list[Link] = field(default_factory=list)
 
     @classmethod
     def of(cls, verdicts: list[Verdict]) -> "IngestResult":

@@ -7,6 +7,9 @@ from typing import NamedTuple, TypeAlias
 from glycast.domain.time import Instant
 from glycast.domain.users import Patient
 
+# Begins the id of each treatment that came by another route.
+SHARED_ID_MARK = "91ca5700"
+
 
 class Collection(StrEnum):
     ENTRIES = "entries"

@@ -55,6 +55,12 @@ def app_of(document: Document) -> object:
     return document.get("enteredBy") or document.get("app") or document.get("device")
 
 
+def app_name(document: Document) -> str:
+    """Fit to show: Loop calls itself loop://iPhone."""
+    app = str(app_of(document) or "").replace("\0", "")
+    return "Loop" if app.startswith("loop://") else app[:60]
+
+
 def own_id(document: Document) -> tuple[str, str] | None:
     """The field and the value."""
     for field in OWN_ID_FIELDS:

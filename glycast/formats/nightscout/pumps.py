@@ -64,11 +64,12 @@ def report_in_status(document: Document, at: Instant) -> PumpReport | None:
     return PumpReport(at, PumpState.DELIVERING, rate)
 
 
-def read_schedule(profile: Document) -> Schedule | None:
-    """None if any of it is in doubt."""
+def read_schedule(profile: Document, name: str = "basal") -> Schedule | None:
+    """The basal rates, or another of its tables by time of day. None if any of it is in doubt."""
+    read = _rate if name == "basal" else float
     try:
         chosen = profile["store"][profile["defaultProfile"]]
-        steps = sorted((_clock(step["time"]), _rate(step["value"])) for step in chosen["basal"])
+        steps = sorted((_clock(step["time"]), read(step["value"])) for step in chosen[name])
         starts, rates = map(list, zip(*steps, strict=True))
         return Schedule(_zone(chosen["timezone"]), starts, rates)
     except (KeyError, IndexError, TypeError, ValueError, OSError):

@@ -3,16 +3,16 @@
 from typing import Any
 
 from glycast.domain.entries import Dose, DoseKind, Meal
+from glycast.domain.nightscout import SHARED_ID_MARK
 from glycast.formats.nightscout.fields import digest_id
 from glycast.formats.nightscout.times import iso
 
 ENTERED_BY = "Glycast"
-_ID_MARK = "91ca5700"
 
 
 def treatment(entry_id: str, entry: Meal | Dose) -> dict[str, Any]:
     document = {
-        "_id": _ID_MARK + digest_id(type(entry).__name__, entry_id)[len(_ID_MARK) :],
+        "_id": _marked(type(entry).__name__, entry_id),
         "created_at": iso(entry.time * 1000),
         "utcOffset": 0,
         "enteredBy": ENTERED_BY,
@@ -24,20 +24,38 @@ def treatment(entry_id: str, entry: Meal | Dose) -> dict[str, Any]:
     return document | {name: value for name, value in said.items() if value is not None}
 
 
+def edition_of(entry_id: str, edition: int, entry: Meal | Dose) -> tuple[int, dict[str, Any]]:
+    """Its milliseconds and its document. Each edition has its own `identifier`, which AAPS goes by.
+
+    Apps that go by `_id` take an edit, so that stays the same.
+    """
+    document = treatment(entry_id, entry)
+    if edition:
+        document["identifier"] = _marked(document["_id"], edition)
+    return entry.time * 1000, document
+
+
+def dosed_on(entry: Meal | Dose) -> object:
+    """What a pump app takes from a treatment."""
+    if isinstance(entry, Meal):
+        return entry.time, entry.carbs_g
+    return entry.time, entry.kind, entry.units, entry.units_per_hour, entry.duration_minutes
+
+
+def _marked(*parts: object) -> str:
+    return SHARED_ID_MARK + digest_id(*parts)[len(SHARED_ID_MARK) :]
+
+
 def is_ours(document: dict[str, Any]) -> bool:
     """Whether a client is sending back a treatment that was shared with it."""
     ids = (str(document.get(field)) for field in ("_id", "identifier"))
-    return document.get("enteredBy") == ENTERED_BY or any(i.startswith(_ID_MARK) for i in ids)
+    return document.get("enteredBy") == ENTERED_BY or any(i.startswith(SHARED_ID_MARK) for i in ids)
 
 
 def _meal(meal: Meal) -> dict[str, Any]:
-    return {
-        "eventType": "Carb Correction",
-        "carbs": meal.carbs_g or None,
-        "protein": meal.protein_g,
-        "fat": meal.fat_g,
-        "foodType": meal.description,
-    }
+    # Fat and protein are left out: Trio would turn them into more carbs, and dose for those.
+    carbs_g = meal.carbs_g or None
+    return {"eventType": "Carb Correction", "carbs": carbs_g, "foodType": meal.description}
 
 
 def _dose(dose: Dose) -> dict[str, Any]:

@@ -1,9 +1,11 @@
-"""Readings know their sensor, and what is removed from the timeline leaves its id."""
+"""Readings know their sensor, entries keep what each source said, and removals leave their ids."""
 
 from typing import Any
 
 import sqlalchemy as sa
 from alembic import op
+
+from glycast.migrations import rejudge_0_1_0
 
 revision = "0003"
 down_revision = "0002"
@@ -22,6 +24,44 @@ def upgrade() -> None:
         sa.Column("ids", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("patient_key", "changed_ms", name="pk_removals"),
     )
+    _add_retired_treatments()
+    for table in rejudge_0_1_0.FIELDS:
+        _give_entries_provenance(table)
+    rejudge_0_1_0.run(op.get_bind())
+
+
+def _give_entries_provenance(table: str) -> None:
+    op.add_column(table, sa.Column("device", sa.Text(), server_default="", nullable=False))
+    op.add_column(table, sa.Column("has_copies", sa.Boolean(), server_default="0", nullable=False))
+    op.add_column(table, sa.Column("possible_copy_of", sa.Text()))
+    op.add_column(table, sa.Column("edition", sa.BigInteger()))
+    op.add_column(table, sa.Column("provenance", sa.Text()))
+    op.add_column(table, sa.Column("first_time", sa.BigInteger()))
+    op.drop_index(f"ix_{table}_patient_key_merged_into", table)
+    for column in ("merged_into", "possible_copy_of", "first_time"):
+        filled = sa.text(f"{column} IS NOT NULL")
+        name, columns = f"ix_{table}_patient_key_{column}", ["patient_key", column]
+        op.create_index(name, table, columns, sqlite_where=filled, postgresql_where=filled)
+    if table in ("meals", "doses"):
+        # Edition 0 has the id under which 0.1.0 gave it to pump apps.
+        op.execute(f"""
+            UPDATE {table} SET edition = 0
+            WHERE source != 'nightscout' AND NOT deleted AND merged_into IS NULL
+        """)
+
+
+def _add_retired_treatments() -> None:
+    table = "retired_treatments"
+    op.create_table(
+        table,
+        *_of_patient(table),
+        sa.Column("changed_ms", sa.BigInteger(), nullable=False),
+        sa.Column("identifier", sa.Text(), nullable=False),
+        sa.Column("time_ms", sa.BigInteger(), nullable=False),
+        sa.Column("document", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("patient_key", "changed_ms", name=f"pk_{table}"),
+    )
+    op.create_index(f"ix_{table}_patient_key_identifier", table, ["patient_key", "identifier"])
 
 
 def _of_patient(table: str) -> tuple[sa.Column[Any], sa.ForeignKeyConstraint]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from glycast.domain.entries import Entry
+from glycast.domain.glucose import Unit
 from glycast.domain.limits import check_time
 from glycast.domain.nightscout import Collection
 from glycast.domain.time import DAY
@@ -53,7 +54,7 @@ class Arrival:
         return bool(self.names or self.own_key)
 
 
-def arrival(collection: Collection, item: Any, now_ms: int) -> Arrival:
+def arrival(collection: Collection, item: Any, now_ms: int, unit: Unit) -> Arrival:
     """Raises ValueError for a document that must not be served."""
     if not isinstance(item, dict):
         raise ValueError("must be a JSON object")
@@ -63,18 +64,13 @@ def arrival(collection: Collection, item: Any, now_ms: int) -> Arrival:
     time_ms = complete(collection, document, now_ms)
     if collection is not Collection.PROFILE or time_ms > now_ms:
         check_time(time_ms // 1000, now_ms // 1000 + DAY * (collection in _PLANNED))
-    timeline.check(parts := timeline.parts_of(collection, document))
+    timeline.check(parts := timeline.parts_of(collection, document, unit))
     as_json(document)
     names = [name for field in ("_id", "identifier") if (name := client_id(document, field))]
     own_key = _own_key(collection, document, time_ms)
     return Arrival(
         document, time_ms, parts, names, own_key, _content_key(collection, document, time_ms)
     )
-
-
-def sender_of(document: Document) -> str:
-    """The app, and the kind of id that it gives: an echo may keep the one, but seldom both."""
-    return digest_id(app_of(document), (own_id(document) or ("",))[0])
 
 
 def _own_key(collection: Collection, document: Document, time_ms: int) -> str | None:
@@ -94,4 +90,7 @@ def _content_key(collection: Collection, document: Document, time_ms: int) -> st
     said = [document.get(field) or None for field in _TELLING_FIELDS[collection]]
     if not (document.get("carbs") or document.get("insulin")):
         said.append(document.get("notes") or None)
+    if document.get("eventType") == "Temporary Target":
+        # AAPS ends one target and begins the next within a second.
+        said.append(time_ms)
     return digest_id(app_of(document), time_ms // 1000, said)

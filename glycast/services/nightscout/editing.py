@@ -7,7 +7,7 @@ import orjson
 from sqlalchemy import Connection
 
 from glycast.domain.errors import InvalidInputError, NotFoundError
-from glycast.domain.ingest import Source
+from glycast.domain.ingest import WITHDRAWN, Source
 from glycast.domain.nightscout import Access, Collection, Row, Written
 from glycast.domain.users import Patient
 from glycast.formats.nightscout.queries import Search
@@ -20,7 +20,6 @@ from glycast.storage.accounts import users
 from glycast.storage.engine.database import Database
 from glycast.storage.nightscout import nightscout_documents as documents
 from glycast.storage.timeline import readings
-from glycast.storage.timeline.readings import WITHDRAWN
 
 _DELETED_AT_A_TIME = 5000
 

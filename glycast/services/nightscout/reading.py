@@ -23,10 +23,10 @@ from glycast.formats.nightscout.entries import bare_reading, time_in_id
 from glycast.formats.nightscout.fields import as_json
 from glycast.formats.nightscout.filters import Condition
 from glycast.formats.nightscout.queries import END_MS, SLACK_MS, Search
-from glycast.formats.nightscout.shared import is_ours, treatment
+from glycast.formats.nightscout.shared import edition_of, is_ours
 from glycast.storage.engine.database import Database
 from glycast.storage.nightscout import nightscout_documents as documents
-from glycast.storage.nightscout import nightscout_rows
+from glycast.storage.nightscout import nightscout_rows, retired_treatments
 from glycast.storage.nightscout.nightscout_rows import SHARED_TABLES, Window
 from glycast.storage.timeline import change_sequence
 from glycast.storage.timeline.entries import EntryTable
@@ -142,6 +142,9 @@ def changed_since(
         )
         window = window._replace(last_ms=settled)
         rows = [row for fetch in _sources(access, collection) for row in fetch(connection, window)]
+        if collection is Collection.TREATMENTS:
+            shares = access.uploader.share_treatments
+            rows += retired_treatments.changed_between(connection, *window[:4], shares)
     rows.sort(key=itemgetter(1))
     if len(rows) <= limit:
         return rows
@@ -167,7 +170,10 @@ def one_named(db: Database, access: Access, collection: Collection, name: str) -
         row = named(connection, access.patient, collection, name, deleted_too=True)
     if row or not is_ours({"_id": name}):
         return row
-    return next(found(db, access, Search(collection, [Condition("_id", "eq", (name,))], 1)), None)
+    searches = (Search(collection, [Condition(f, "eq", (name,))], 1) for f in ("identifier", "_id"))
+    return next(
+        chain.from_iterable(found(db, access, search, v3=True) for search in searches), None
+    )
 
 
 def named(
@@ -220,10 +226,11 @@ def _described(time_ms: int, stamp: int, text: str, slot: int, deleted: bool = F
 
 
 def _shared(table: EntryTable[Any], connection: Connection, window: Window) -> Sequence[Row]:
-    return [
-        (entry.time * 1000, stamp, as_json(treatment(entry_id, entry) | {"isValid": stands}))
-        for stamp, entry_id, stands, entry in nightscout_rows.of_shared(connection, table, window)
-    ]
+    rows = []
+    for stamp, entry_id, edition, entry in nightscout_rows.of_shared(connection, table, window):
+        time_ms, document = edition_of(entry_id, edition, entry)
+        rows.append((time_ms, stamp, as_json(document | {"isValid": True})))
+    return rows
 
 
 def _pages(db: Database, fetch: _Fetch, window: Window) -> Iterator[Sequence[Row]]:

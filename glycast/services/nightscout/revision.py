@@ -6,12 +6,14 @@ from typing import Any
 import orjson
 from sqlalchemy import Connection
 
+from glycast.domain.entries import Entry
 from glycast.domain.nightscout import Collection, Written
 from glycast.domain.users import Patient
 from glycast.formats.nightscout.fields import as_json
 from glycast.services.nightscout import scheduled_basal, timeline
-from glycast.services.nightscout.arrivals import Arrival, sender_of
+from glycast.services.nightscout.arrivals import Arrival
 from glycast.services.nightscout.timeline import Told
+from glycast.storage.forecasts import therapies
 from glycast.storage.nightscout import nightscout_documents as documents
 from glycast.storage.nightscout.nightscout_documents import StoredDocument
 
@@ -60,24 +62,20 @@ class Revision:
         texts = [*filter(None, self._before.values()), *changed]
         with scheduled_basal.redrawn(self._connection, self._patient, self._collection, texts):
             self._write()
+        if self._collection is Collection.PROFILE and changed:
+            therapies.forget(self._connection, self._patient.key)
 
     def _write(self) -> None:
-        before = {id_: self._told(id_, text) for id_, text in self._before.items()}
-        after = {id_: self._told(id_, stored.document) for id_, stored in self._changed.items()}
+        told = {id_: self._told(stored) for id_, stored in self._changed.items()}
         moved = [
-            id_ for id_ in after if after[id_].parts != before[id_].parts or id_ in self._unlisted
+            id_ for id_, one in told.items() if one.parts != one.earlier or id_ in self._unlisted
         ]
-        echoes = self._echoes_of({id_ for id_ in after if self._changed[id_].deleted}.union(moved))
-        leaving = [before[id_] for id_ in moved] + [self._told(e.id, e.document) for e in echoes]
-        timeline.withdraw(self._connection, self._patient, leaving)
+        echoes = self._echoes_of({id_ for id_ in told if self._changed[id_].deleted}.union(moved))
         # An edit stands for the echoes too. A deletion does not: their apps still hold them.
-        freed = self._free([echo for echo in echoes if self._changed[str(echo.echo_of)].deleted])
-        coming = [
-            after[id_] for id_ in moved if id_ in self._unlisted or not self._changed[id_].echo_of
-        ]
-        # One sender's entries are never merged, so an app's echo of itself is not placed.
-        placed = [told for told in coming + freed if told.document_id not in self._twins]
-        repeats = self._twins | timeline.place(self._connection, self._patient, placed)
+        self._free([echo for echo in echoes if self._changed[str(echo.echo_of)].deleted])
+        placing = [told[id_] for id_ in moved] + [self._told(echo) for echo in echoes]
+        placing = [one if self._is_placed(one) else one._replace(parts=[]) for one in placing]
+        repeats = self._twins | timeline.update(self._connection, self._patient, placing)
         for id_ in self._unlisted & self._changed.keys():
             self._changed[id_].echo_of = repeats.get(id_)
         changed = list(self._changed.values())
@@ -85,19 +83,24 @@ class Revision:
             self._connection, self._patient.key, self._collection, changed, self._copying
         )
 
+    def _is_placed(self, told: Told) -> bool:
+        """An app's echo of itself is not, nor an echo whose original has been edited."""
+        id_ = told.document_id
+        is_listed = id_ in self._changed and not self._changed[id_].echo_of
+        return id_ not in self._twins and (is_listed or id_ in self._unlisted)
+
     def _echoes_of(self, ids: set[str]) -> list[StoredDocument]:
-        older = {id_ for id_ in ids if self._before[id_] is not None}
+        older = {id_ for id_ in ids if self._before.get(id_) is not None}
         found = self._among(echo_of=older)
         return [echo for echo in found if echo.id not in self._changed and not echo.deleted]
 
-    def _free(self, echoes: list[StoredDocument]) -> list[Told]:
+    def _free(self, echoes: list[StoredDocument]) -> None:
         first: dict[str, str] = {}
         for echo in echoes:
             self._changed[echo.id] = echo
             self._unlisted.add(echo.id)
             if first.setdefault(echo.content_key, echo.id) != echo.id:
                 self._twins[echo.id] = first[echo.content_key]
-        return [self._told(echo.id, echo.document) for echo in echoes]
 
     def _store(self, new: Arrival, now_ms: int) -> Written:
         keys = [*new.names, new.own_key or "", new.id_if_new]
@@ -157,12 +160,14 @@ class Revision:
         if not (stored.deleted or stored.echo_of or stored.id in self._twins):
             self._by_content[stored.content_key] = stored
 
-    def _told(self, document_id: str, text: str | None) -> Told:
-        if text is None:
-            return Told(document_id, [])
-        document = orjson.loads(text)
-        parts = timeline.parts_of(self._collection, document)
-        return Told(document_id, parts, sender_of(document))
+    def _told(self, stored: StoredDocument) -> Told:
+        before = self._before.get(stored.id, stored.document)
+        document = orjson.loads(stored.document)
+        earlier = None if before is None else self._parts_of(orjson.loads(before))
+        return Told(stored.id, document, self._parts_of(document), earlier)
+
+    def _parts_of(self, document: dict[str, Any]) -> Sequence[Entry]:
+        return timeline.parts_of(self._collection, document, self._patient.unit)
 
     def _among(self, **columns: Any) -> list[StoredDocument]:
         return documents.among(self._connection, self._patient.key, self._collection, **columns)

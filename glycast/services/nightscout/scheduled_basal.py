@@ -16,6 +16,7 @@ from glycast.domain.entries import Dose, DoseKind
 from glycast.domain.ingest import Origin, Source
 from glycast.domain.limits import CLOCK_SKEW_SECONDS, EARLIEST_TIME
 from glycast.domain.nightscout import Collection
+from glycast.domain.stored_entries import Stored
 from glycast.domain.time import DAY, END_OF_TIME, HOUR, MINUTE, Instant, now
 from glycast.domain.users import Patient
 from glycast.formats.nightscout import pumps
@@ -28,10 +29,10 @@ from glycast.formats.nightscout.scheduled_basal import (
 from glycast.formats.nightscout.times import OTHER_TIME_FIELDS, TIME_FIELDS, time_ms
 from glycast.formats.nightscout.treatments import read_treatment
 from glycast.services.timeline.ingest.entries import withdraw_entries
-from glycast.services.timeline.ingest.fingerprints import fingerprint_of, was_corrected
+from glycast.services.timeline.ingest.fingerprints import fingerprint_of
 from glycast.storage.nightscout import nightscout_rows
 from glycast.storage.nightscout.nightscout_rows import Window
-from glycast.storage.timeline.entries import Stored, doses
+from glycast.storage.timeline.entries import doses
 
 _ORIGIN = Origin(Source.NIGHTSCOUT, "schedule")
 # It sorts after a document's id, so it follows a cancellation in the same second.
@@ -98,7 +99,7 @@ def _whole_hours(spans: Iterable[tuple[Instant, Instant]]) -> Iterator[tuple[Ins
 def _clear(connection: Connection, patient: Patient, start: Instant, end: Instant) -> None:
     ids = nightscout_rows.dose_ids(connection, patient.key, start, end, _ID_PREFIX)
     stored = doses.stored_with_ids(connection, patient.key, ids)
-    untouched = [s for s in stored if s.origin == _ORIGIN and not (s.deleted or was_corrected(s))]
+    untouched = [s for s in stored if s.origin == _ORIGIN and not (s.deleted or s.corrections)]
     withdraw_entries(connection, patient, Dose, untouched)
 
 

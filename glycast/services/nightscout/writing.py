@@ -98,7 +98,7 @@ def _store_documents(
     arrived_ms = now_ms()
     for index, item in enumerate(items):
         try:
-            arrivals.append(arrival(collection, item, arrived_ms))
+            arrivals.append(arrival(collection, item, arrived_ms, patient.unit))
         except ValueError as error:
             refusals[index] = refused(collection, item, str(error))
     revision = Revision(connection, patient, collection, copying)

@@ -1,18 +1,22 @@
 """A patient's whole history in order of time, a page in memory at once."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from heapq import merge
 from typing import Any
 
 from glycast.domain.entries import ENTRY_TYPES, Entry, Reading
+from glycast.domain.errors import NotFoundError
 from glycast.domain.ingest import E
 from glycast.domain.sensors import ListedReading, ReadingId
+from glycast.domain.stored_entries import Stored
 from glycast.domain.time import Instant
 from glycast.domain.users import Patient
+from glycast.services.timeline.ingest.ledger import Ledger
 from glycast.storage.engine.database import Database
 from glycast.storage.timeline import devices
 from glycast.storage.timeline import readings as stored_readings
-from glycast.storage.timeline.entries import Stored, table_of
+from glycast.storage.timeline.entries import table_of
 
 _PAGE_ITEMS = 5000
 
@@ -52,6 +56,29 @@ def entries_page(
 ) -> list[Stored[E]]:
     with db.read() as connection:
         return table_of(kind).page(connection, patient.key, first, end, limit)
+
+
+def copies_of(
+    db: Database, patient: Patient, kind: type[E], heads: Sequence[Stored[E]]
+) -> dict[str, list[str]]:
+    """The ids of each head's other records."""
+    copies: defaultdict[str, list[str]] = defaultdict(list)
+    if ids := [head.id for head in heads if head.has_copies]:
+        with db.read() as connection:
+            for copy in table_of(kind).copies_of(connection, patient.key, ids):
+                copies[str(copy.merged_into)].append(copy.id)
+    return {head_id: sorted(found) for head_id, found in copies.items()}
+
+
+def event_with(db: Database, patient: Patient, kind: type[E], entry_id: str) -> list[Stored[E]]:
+    """The records of an event that counts, beginning with its head."""
+    with db.read() as connection:
+        ledger = Ledger(connection, patient, kind)
+        ledger.load([entry_id.replace("\0", " ")])
+    head = ledger.head_with(entry_id)
+    if not (head and head.is_counted):
+        raise NotFoundError("There is no such entry, or it has been deleted.")
+    return ledger.event_of(head)
 
 
 def count_readings(db: Database, patient: Patient, start: Instant, end: Instant) -> int:

@@ -14,7 +14,6 @@ from sqlalchemy import (
     bindparam,
     case,
     cast,
-    exists,
     false,
     func,
     or_,
@@ -22,10 +21,10 @@ from sqlalchemy import (
 )
 
 from glycast.domain.entries import Dose, Meal
-from glycast.domain.ingest import Source
 from glycast.domain.nightscout import Collection
 from glycast.domain.time import MINUTE, Instant
 from glycast.storage.engine.prepared import Prepared
+from glycast.storage.nightscout import retired_treatments
 from glycast.storage.nightscout.nightscout_documents import documents
 from glycast.storage.timeline import entries
 from glycast.storage.timeline.entries import EntryTable
@@ -80,13 +79,11 @@ def of_documents(
 
 def of_shared(
     connection: Connection, table: EntryTable[Any], window: Window
-) -> list[tuple[int, str, bool, Meal | Dose]]:
-    """Stamp, id, whether it stands, and the meal or dose, for those that have no document."""
+) -> list[tuple[int, str, int, Meal | Dose]]:
+    """Stamp, id, edition, and the meal or dose, for those that count and have no document."""
     query = _shared(table, window.newest_first, window.by_change)
     rows = query.run(connection, **_parameters(window, 1000))
-    return [
-        (stamp, id_, bool(stands), table.entry_type(*rest)) for stamp, id_, stands, *rest in rows
-    ]
+    return [(stamp, id_, edition, table.entry_type(*rest)) for stamp, id_, edition, *rest in rows]
 
 
 def dose_ids(
@@ -108,7 +105,11 @@ def last_change_ms(
         queries = [queries[0].where(readings.c.is_history == false()), newest]
     queries.append(select(func.max(documents.c.changed_ms)).filter_by(collection=collection))
     found = (connection.scalar(query.filter_by(patient_key=patient_key)) for query in queries)
-    return max(filter(None, found), default=None)
+    is_of_treatments = collection is Collection.TREATMENTS
+    retired = is_of_treatments and retired_treatments.last_change_ms(
+        connection, patient_key, with_shared
+    )
+    return max(filter(None, (*found, retired)), default=None)
 
 
 def _parameters(window: Window, ms_per_tick: int) -> dict[str, Any]:
@@ -180,16 +181,8 @@ def _documents(
 @cache
 def _shared(entry_table: EntryTable[Any], newest_first: bool, by_change: bool) -> Prepared:
     table = entry_table.table
-    copy = table.alias()
-    has_document = exists().where(
-        copy.c.patient_key == table.c.patient_key,
-        copy.c.merged_into == table.c.id,
-        copy.c.source == Source.NIGHTSCOUT,
-    )
-    stands = ~table.c.deleted & table.c.merged_into.is_(None) & ~has_document
-    fields = (table.c[name] for name in entry_table.entry_type.__dataclass_fields__)
-    query = select(table.c.changed_ms, table.c.id, stands, *fields)
-    query = query.where(table.c.source != Source.NIGHTSCOUT, *([] if by_change else [stands]))
+    columns = table.c["changed_ms", "id", "edition", *entry_table.entry_type.__dataclass_fields__]
+    query = select(*columns).where(table.c.edition.is_not(None))
     order = [table.c.changed_ms] if by_change else [table.c.time, table.c.id]
     return _within(query, table, order, newest_first)
 

@@ -1,9 +1,10 @@
 """Meals, doses, activity, sleep and events: five tables of one shape."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from operator import attrgetter
 from typing import Any, Generic
 
+from pydantic import TypeAdapter
 from sqlalchemy import (
     BigInteger,
     Boolean,
@@ -11,6 +12,7 @@ from sqlalchemy import (
     ColumnElement,
     Connection,
     Double,
+    Executable,
     Index,
     Integer,
     Select,
@@ -20,10 +22,12 @@ from sqlalchemy import (
     delete,
     select,
     tuple_,
+    union_all,
     update,
 )
 
 from glycast.domain.entries import (
+    ENTRY_TYPES,
     ActivityEpoch,
     Dose,
     DoseKind,
@@ -34,42 +38,24 @@ from glycast.domain.entries import (
     Sleep,
 )
 from glycast.domain.ingest import E, Origin, Source
+from glycast.domain.stored_entries import NO_PROVENANCE, Provenance, Stored
 from glycast.domain.time import Instant
 from glycast.storage.engine.prepared import Prepared
 from glycast.storage.engine.schema import Time, choice, metadata, user_column
+from glycast.storage.timeline import removals
 from glycast.storage.timeline.change_sequence import next_stamps
 
 # Under the number of parameters that either database takes in one statement.
 _VALUES_PER_QUERY = 10_000
-
-
-@dataclass(slots=True)
-class Stored(Generic[E]):
-    entry: E
-    id: str
-    source: Source
-    # Of the entry as first sent: kept, like `deleted`, so that a resend cannot undo an edit.
-    fingerprint: str
-    deleted: bool = False
-    # The entry from another source that records the same event, and is counted instead.
-    merged_into: str | None = None
-    sender: str = ""
-    # Set on every write, for clients that follow changes.
-    changed_ms: int = 0
-
-    @property
-    def origin(self) -> Origin:
-        return Origin(self.source, self.sender)
-
-
 _BOOKKEEPING = Stored.__slots__[1:]
 
 
 class EntryTable(Generic[E]):
-    def __init__(self, name: str, entry_type: type[E], *columns: Column[Any]) -> None:
+    def __init__(self, entry_type: type[E], *columns: Column[Any]) -> None:
         self.entry_type = entry_type
+        [self.name] = (name for name, kind in ENTRY_TYPES.items() if kind is entry_type)
         self.table = table = Table(
-            name,
+            self.name,
             metadata,
             user_column(primary_key=True),
             Column("id", Text, primary_key=True),
@@ -77,46 +63,74 @@ class EntryTable(Generic[E]):
             *columns,
             Column("source", choice(Source), nullable=False),
             Column("fingerprint", Text, nullable=False),
+            # Also of a record that is withdrawn, whose provenance then says if the patient did.
             Column("deleted", Boolean, nullable=False),
             Column("merged_into", Text),
             Column("sender", Text, nullable=False),
             Column("changed_ms", BigInteger, nullable=False),
+            Column("device", Text, nullable=False, server_default=""),
+            Column("has_copies", Boolean, nullable=False, server_default="0"),
+            Column("possible_copy_of", Text),
+            Column("edition", BigInteger),
+            Column("provenance", Text),
+            # Where its source first put it, if it has been moved: a copy may still arrive there.
+            Column("first_time", Time),
             Index(None, "patient_key", "time", "id"),
             Index(None, "patient_key", "changed_ms"),
-            Index(None, "patient_key", "merged_into"),
             Index(None, "patient_key", "sender"),
         )
+        for name in ("merged_into", "possible_copy_of", "first_time"):
+            filled = table.c[name].is_not(None)
+            where = {"sqlite_where": filled, "postgresql_where": filled}
+            Index(None, table.c.patient_key, table.c[name], **where)  # type: ignore[arg-type]
         self._fields = list(entry_type.__dataclass_fields__)
-        self._all = select(*(table.c[name] for name in [*self._fields, *_BOOKKEEPING]))
+        self._provenance: TypeAdapter[Provenance[E]] = TypeAdapter(Provenance[entry_type])  # type: ignore[valid-type]
+        self._entry = TypeAdapter(entry_type)
+        own = table.c.patient_key == bindparam("patient_key")
+        self._all = select(*table.c[(*self._fields, *_BOOKKEEPING)]).where(own)
         # Neither deleted, nor linked to another record of the same event that counts instead.
         self.counted = ~table.c.deleted & table.c.merged_into.is_(None)
         self._one_row = (table.c.patient_key == bindparam("of")) & (table.c.id == bindparam("row"))
+        in_span, moved_from_span = (
+            (time >= bindparam("start")) & (time < bindparam("end"))
+            for time in table.c["time", "first_time"]
+        )
         self._between = Prepared(
-            select(*(table.c[name] for name in self._fields))
-            .where(table.c.patient_key == bindparam("patient_key"), self.counted)
-            .where(table.c.time >= bindparam("start"), table.c.time < bindparam("end"))
+            select(*table.c[tuple(self._fields)])
+            .where(own, self.counted, in_span)
             .order_by(table.c.time, table.c.id)
         )
+        self._near = union_all(self._all.where(moved_from_span), self._all.where(in_span))
+        self._near = self._near.limit(bindparam("limit"))
+        self._among = {
+            name: self._all.where(table.c[name].in_(bindparam("values", expanding=True)))
+            for name in ("id", "merged_into", "possible_copy_of")
+        }
 
     def insert(self, connection: Connection, patient_key: int, new: Sequence[Stored[E]]) -> None:
-        rows = self._stamped(connection, patient_key, new)
-        connection.execute(
-            self.table.insert(), [row | {"patient_key": patient_key} for row in rows]
-        )
+        if new:
+            rows = self._stamped(connection, patient_key, new, patient_key=patient_key)
+            connection.execute(self.table.insert(), rows)
 
-    def replace(self, connection: Connection, patient_key: int, *changed: Stored[E]) -> None:
-        rows = self._stamped(connection, patient_key, changed)
-        statement = update(self.table).where(self._one_row)
-        connection.execute(statement, [row | {"of": patient_key, "row": row["id"]} for row in rows])
+    def replace(
+        self, connection: Connection, patient_key: int, changed: Sequence[Stored[E]]
+    ) -> None:
+        if changed:
+            rows = self._stamped(connection, patient_key, changed, of=patient_key)
+            for row in rows:
+                row["row"] = row.pop("id")
+            connection.execute(update(self.table).where(self._one_row), rows)
 
     def remove(self, connection: Connection, patient_key: int, ids: Collection[str]) -> None:
-        rows = [{"of": patient_key, "row": entry_id} for entry_id in ids]
-        connection.execute(delete(self.table).where(self._one_row), rows)
+        if ids:
+            rows = [{"of": patient_key, "row": entry_id} for entry_id in ids]
+            connection.execute(delete(self.table).where(self._one_row), rows)
+            removals.note(connection, patient_key, self.name, ids)
 
     def between(
         self, connection: Connection, patient_key: int, start: Instant, end: Instant
     ) -> list[E]:
-        """What counts: neither deleted nor merged into another entry."""
+        """What counts, oldest first."""
         span = {"patient_key": patient_key, "start": start, "end": end}
         return [self.entry_type(*row) for row in self._between.run(connection, **span)]
 
@@ -127,65 +141,102 @@ class EntryTable(Generic[E]):
         first: tuple[Instant, str],
         end: Instant,
         limit: int | None,
+        *conditions: ColumnElement[bool],
     ) -> list[Stored[E]]:
         """What counts, from the time and id in `first`."""
         time, entry_id = self.table.c.time, self.table.c.id
-        query = self._where(patient_key, self.counted, tuple_(time, entry_id) >= first, time < end)
-        return self._fetch(connection, query.order_by(time, entry_id).limit(limit))
+        query = self.where(self.counted, tuple_(time, entry_id) >= first, time < end, *conditions)
+        return self.fetch(connection, patient_key, query.order_by(time, entry_id).limit(limit))
 
-    def stored_between(
-        self, connection: Connection, patient_key: int, start: Instant, end: Instant
+    def stored_near(
+        self, connection: Connection, patient_key: int, start: Instant, end: Instant, limit: int
     ) -> list[Stored[E]]:
-        time = self.table.c.time
-        return self._fetch(connection, self._where(patient_key, time >= start, time < end))
+        """All records that are in the span, or were before they were moved, in no order."""
+        return self.fetch(connection, patient_key, self._near, start=start, end=end, limit=limit)
 
     def stored_with_ids(
         self, connection: Connection, patient_key: int, ids: Collection[str]
     ) -> list[Stored[E]]:
-        return self._among(connection, patient_key, "id", ids)
+        return self._with(connection, patient_key, "id", ids)
 
     def copies_of(
         self, connection: Connection, patient_key: int, ids: Collection[str]
     ) -> list[Stored[E]]:
-        return self._among(connection, patient_key, "merged_into", ids)
+        return self._with(connection, patient_key, "merged_into", ids)
+
+    def possible_copies_of(
+        self, connection: Connection, patient_key: int, ids: Collection[str]
+    ) -> list[Stored[E]]:
+        return self._with(connection, patient_key, "possible_copy_of", ids)
 
     def stored_from(
         self, connection: Connection, patient_key: int, origin: Origin, limit: int
     ) -> list[Stored[E]]:
-        query = self._where(patient_key).filter_by(source=origin.source, sender=origin.sender)
-        return self._fetch(connection, query.limit(limit))
+        query = self._all.filter_by(source=origin.source, sender=origin.sender)
+        return self.fetch(connection, patient_key, query.limit(limit))
 
-    def _among(
+    def where(self, *conditions: ColumnElement[bool]) -> Select[*tuple[Any, ...]]:
+        """A query for `fetch`."""
+        return self._all.where(*conditions)
+
+    def fetch(
+        self, connection: Connection, patient_key: int, query: Executable, **parameters: Any
+    ) -> list[Stored[E]]:
+        width, kind = len(self._fields), self.entry_type
+        found = []
+        for row in connection.execute(query, {"patient_key": patient_key, **parameters}).all():
+            record = Stored(kind(*row[:width]), *row[width:-1])
+            if row[-1]:
+                self._restore(record, row[-1])
+            found.append(record)
+        return found
+
+    def _with(
         self, connection: Connection, patient_key: int, column: str, values: Collection[str]
     ) -> list[Stored[E]]:
         wanted, found = list(values), []
         for start in range(0, len(wanted), _VALUES_PER_QUERY):
-            among = self.table.c[column].in_(wanted[start : start + _VALUES_PER_QUERY])
-            found += self._fetch(connection, self._where(patient_key, among))
+            some = wanted[start : start + _VALUES_PER_QUERY]
+            found += self.fetch(connection, patient_key, self._among[column], values=some)
         return found
 
-    def _where(self, patient_key: int, *conditions: ColumnElement[bool]) -> Select[Any]:
-        return self._all.where(self.table.c.patient_key == patient_key, *conditions)
-
-    def _fetch(self, connection: Connection, query: Select[Any]) -> list[Stored[E]]:
-        width = len(self._fields)
-        rows = connection.execute(query).all()
-        return [Stored(self.entry_type(*row[:width]), *row[width:]) for row in rows]
+    def _restore(self, record: Stored[E], text: str) -> None:
+        record.provenance = provenance = self._provenance.validate_json(text)
+        record.deleted &= not provenance.returns_if_sent
+        if record.corrections:
+            # JSON has lost their types, such as a dose's kind.
+            typed = self._entry.validate_python(
+                self._entry.dump_python(record.said) | {**record.corrections}
+            )
+            record.note(corrections={name: getattr(typed, name) for name in record.corrections})
 
     def _stamped(
-        self, connection: Connection, patient_key: int, changed: Sequence[Stored[E]]
+        self, connection: Connection, key: int, records: Sequence[Stored[E]], **shared: int
     ) -> list[dict[str, Any]]:
-        stamps = next_stamps(connection, patient_key, len(changed))
-        pairs = zip(changed, stamps, strict=True)
-        return [self._values(stored) | {"changed_ms": stamp} for stored, stamp in pairs]
+        names = [*self._fields, *_BOOKKEEPING[:-1]]
+        values = attrgetter(*(f"entry.{name}" for name in self._fields), *_BOOKKEEPING[:-1])
+        unset = {"provenance": None, "first_time": None, **shared}
+        rows = []
+        for record, stamp in zip(records, next_stamps(connection, key, len(records)), strict=True):
+            record.changed_ms = stamp
+            rows.append(dict(zip(names, values(record), strict=True), **unset))
+            if record.provenance is not NO_PROVENANCE or record.is_withdrawn:
+                rows[-1] |= self._history(record)
+        return rows
 
-    def _values(self, stored: Stored[E]) -> dict[str, Any]:
-        values = {name: getattr(stored.entry, name) for name in self._fields}
-        return values | {name: getattr(stored, name) for name in _BOOKKEEPING}
+    def _history(self, record: Stored[E]) -> dict[str, Any]:
+        record.note(returns_if_sent=record.is_withdrawn and not record.deleted)
+        first_time = (record.provenance.first_said or record.said).time
+        return {
+            "deleted": record.deleted or record.is_withdrawn,
+            "provenance": self._provenance.dump_json(
+                record.provenance, exclude_defaults=True
+            ).decode(),
+            "first_time": None if first_time == record.entry.time else first_time,
+        }
 
 
 meals = EntryTable(
-    "meals",
     Meal,
     Column("carbs_g", Double, nullable=False),
     Column("protein_g", Double),
@@ -193,7 +244,6 @@ meals = EntryTable(
     Column("description", Text),
 )
 doses = EntryTable(
-    "doses",
     Dose,
     Column("kind", choice(DoseKind), nullable=False),
     Column("units", Double),
@@ -202,7 +252,6 @@ doses = EntryTable(
     Column("brand", Text),
 )
 activity = EntryTable(
-    "activity",
     ActivityEpoch,
     Column("seconds", Integer, nullable=False),
     Column("steps", Integer),
@@ -210,9 +259,8 @@ activity = EntryTable(
     Column("heart_rate", Double),
     Column("status", choice(IntervalStatus)),
 )
-sleep = EntryTable("sleep", Sleep, Column("end", Time, nullable=False))
+sleep = EntryTable(Sleep, Column("end", Time, nullable=False))
 events = EntryTable(
-    "events",
     Event,
     Column("kind", choice(EventKind), nullable=False),
     Column("mg_dl", Double),

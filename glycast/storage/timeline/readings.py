@@ -34,9 +34,6 @@ from glycast.storage.engine.schema import Time, choice, metadata, user_column
 from glycast.storage.timeline import devices, removals
 from glycast.storage.timeline.change_sequence import next_stamps
 
-# The sender of a reading that its uploader has deleted, and so may upload again.
-WITHDRAWN = "(withdrawn)"
-
 readings = Table(
     "readings",
     metadata,

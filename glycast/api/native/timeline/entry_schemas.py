@@ -6,7 +6,7 @@ from pydantic import BaseModel, BeforeValidator, Field, StrictInt
 
 from glycast.api.native.shared.fields import GlucoseUnit, Name, Number, Text, Time
 from glycast.domain import entries
-from glycast.domain.entries import DoseKind, EventKind, IntervalStatus
+from glycast.domain.entries import ENTRY_TYPES, DoseKind, EventKind, IntervalStatus
 from glycast.domain.glucose import Unit, checked_mg_dl
 
 ClientId = Annotated[Name, BeforeValidator(lambda id_: str(id_) if type(id_) is int else id_)]
@@ -27,6 +27,8 @@ class EntryShape(BaseModel):
     """Fields map to those of `entry_type` by name, unless a shape says otherwise."""
 
     entry_type: ClassVar[Any]
+    # The name of the list in a batch or a page.
+    list_key: ClassVar[str]
 
     id: ClientId | None = Field(None, description="The client's own; made from the values if unset")
 
@@ -37,9 +39,17 @@ class EntryShape(BaseModel):
     def fields_of(cls, entry: Any, unit: Unit) -> dict[str, Any]:
         return {name: getattr(entry, name) for name in entry.__slots__}
 
+    @classmethod
+    def corrected(cls, entry: Any, given: dict[str, Any]) -> Any:
+        # In the unit that is given, so that a value that is not given stays as it is.
+        fields = cls.fields_of(entry, given.get("unit") or Unit.MG_DL)
+        is_unchanged = all(fields.get(name) == value for name, value in given.items())
+        return entry if is_unchanged else cls.model_construct(**fields | given).to_entry()
+
 
 class Meal(EntryShape):
     entry_type = entries.Meal
+    list_key = "meals"
 
     time: Time
     carbs_g: Number = Field(examples=[45])
@@ -52,6 +62,7 @@ class Dose(EntryShape):
     """`units`, or for a pump's `basal_rate`, `units_per_hour`."""
 
     entry_type = entries.Dose
+    list_key = "doses"
 
     time: Time
     kind: DoseKind
@@ -63,6 +74,7 @@ class Dose(EntryShape):
 
 class ActivityEpoch(EntryShape):
     entry_type = entries.ActivityEpoch
+    list_key = "epochs"
 
     time: Time
     seconds: Count = Field(examples=[300])
@@ -74,6 +86,7 @@ class ActivityEpoch(EntryShape):
 
 class SleepPeriod(EntryShape):
     entry_type = entries.Sleep
+    list_key = "periods"
 
     start: Time
     end: Time
@@ -90,6 +103,7 @@ class Event(EntryShape):
     """`value` is a meter's glucose in `unit`, or blood ketones in mmol/L."""
 
     entry_type = entries.Event
+    list_key = "events"
 
     time: Time
     kind: EventKind
@@ -135,3 +149,7 @@ class Event(EntryShape):
             if (mg_dl := getattr(entry, attribute)) is not None:
                 fields |= {name: unit.from_mg_dl(mg_dl), "unit": unit}
         return fields
+
+
+_SHAPE_OF = {shape.entry_type: shape for shape in EntryShape.__subclasses__()}
+SHAPES = {name: _SHAPE_OF[kind] for name, kind in ENTRY_TYPES.items()}

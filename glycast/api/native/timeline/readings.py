@@ -24,6 +24,8 @@ from glycast.api.native.shared.paging import MAX_PAGE_ITEMS, Page, PageQuery, Un
 from glycast.api.native.shared.series import json_answer, moments
 from glycast.api.native.shared.shortcuts import route_with
 from glycast.api.native.timeline.batches import Items, read_items
+from glycast.api.native.timeline.stored_schemas import BatchResult, counts_of
+from glycast.api.native.timeline.versions import SeenVersion, etag
 from glycast.domain.errors import InvalidInputError
 from glycast.domain.glucose import Unit, checked_mg_dl, looks_mislabelled
 from glycast.domain.ingest import IngestResult, Origin, Source, Unreadable
@@ -131,7 +133,7 @@ async def add_readings(batch: ReadingBatch, patient: OwnPatient, request: Reques
     is_small = len(batch.readings) <= INLINE_ITEMS
     items = batch.to_readings() if is_small else await in_thread(batch.to_readings)
     verdicts = await group_commit(request.app).add(Batch(patient, Origin(Source.API), items))
-    return json_answer(IngestResult.of(verdicts))
+    return json_answer(counts_of(IngestResult.of(verdicts)))
 
 
 async def _add_quickly(request: Request, _db: Database, patient: Patient) -> Response | None:
@@ -171,7 +173,7 @@ router.add_api_route(
     "/readings",
     add_readings,
     methods=["POST"],
-    response_model=IngestResult,
+    response_model=BatchResult,
     route_class_override=route_with(_add_quickly),
 )
 router.add_api_route(
@@ -184,7 +186,7 @@ router.add_api_route(
 
 @router.patch("/readings/{reading_id}", response_model=StoredReading)
 def correct_reading(
-    reading_id: IdInPath, change: ReadingChange, patient: OwnPatient, db: Db
+    reading_id: IdInPath, change: ReadingChange, patient: OwnPatient, db: Db, version: SeenVersion
 ) -> Response:
     """Answers in the unit that was sent."""
     try:
@@ -192,12 +194,15 @@ def correct_reading(
     except ValueError as error:
         raise InvalidInputError(str(error)) from None
     parsed = ReadingId.parse(reading_id)
-    corrections.correct_reading(db, patient, parsed, mg_dl)
+    corrections.correct_reading(db, patient, parsed, mg_dl, version)
     found = history.all_sensors_page(db, patient, parsed, parsed.time + 1, 1)
-    return json_answer(to_response(*found, change.unit)[0])
+    [reading] = to_response(*found, change.unit)
+    answer = json_answer(reading)
+    answer.headers.update(etag(reading["version"]))
+    return answer
 
 
 @router.delete("/readings/{reading_id}", status_code=204)
-def delete_reading(reading_id: IdInPath, patient: OwnPatient, db: Db) -> None:
+def delete_reading(reading_id: IdInPath, patient: OwnPatient, db: Db, version: SeenVersion) -> None:
     """Sending the reading again does not bring it back."""
-    corrections.delete_reading(db, patient, ReadingId.parse(reading_id))
+    corrections.delete_reading(db, patient, ReadingId.parse(reading_id), version)

@@ -1,24 +1,41 @@
-"""Storing, correcting and deleting meals, doses, activity, sleep and events."""
+"""What a source can do to meals, doses, activity, sleep and events: tell, revise and withdraw."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from sqlalchemy import Connection
 
-from glycast.analysis.duplicates import FURTHEST_ECHO_SECONDS
-from glycast.domain.entries import Dose, Meal
-from glycast.domain.errors import InvalidInputError, NotFoundError
-from glycast.domain.ingest import ACCEPTED, E, IngestResult, Origin, Sent, Source, Unreadable
+from glycast.domain.entries import Meal
+from glycast.domain.ingest import (
+    ACCEPTED,
+    DUPLICATE,
+    E,
+    IngestResult,
+    Origin,
+    Sent,
+    Source,
+    Unreadable,
+    Verdict,
+    rejected,
+)
 from glycast.domain.limits import check_entry
+from glycast.domain.stored_entries import Stored
 from glycast.domain.time import DAY, Instant, now
 from glycast.domain.users import Patient
-from glycast.services.forecasts.queueing import entries_changed
-from glycast.services.timeline.ingest.batches import first_verdicts, spans
-from glycast.services.timeline.ingest.fingerprints import digest, fingerprint_of, was_corrected
-from glycast.services.timeline.ingest.known_entries import KnownEntries
+from glycast.services.timeline import link_wording
+from glycast.services.timeline.ingest import decisions, linking
+from glycast.services.timeline.ingest.batches import first_verdicts
+from glycast.services.timeline.ingest.fingerprints import digest, fingerprint_of
+from glycast.services.timeline.ingest.ledger import Ledger
 from glycast.storage.accounts import users
 from glycast.storage.engine.database import Database
-from glycast.storage.timeline.entries import Stored, table_of
+
+# Each slice holds the write lock for tens of milliseconds, and live readings go in between.
+ENTRIES_PER_SLICE = 500
+
+_ID_TAKEN = rejected("id: belongs to an entry with other values; correct that one, or use a new id")
+_DELETED = rejected("was deleted by the patient; to enter it again, give it a new id")
 
 
 def add_entries(
@@ -28,8 +45,17 @@ def add_entries(
     items: Sequence[Sent[E] | Unreadable],
     source: Source,
 ) -> IngestResult:
-    with db.write() as connection:
-        return store_entries(connection, patient, kind, items, source)
+    """If it fails part of the way, sending the batch again completes it."""
+    result = IngestResult()
+    for start in range(0, len(items), ENTRIES_PER_SLICE):
+        with db.write() as connection:
+            some = items[start : start + ENTRIES_PER_SLICE]
+            part = store_entries(connection, patient, kind, some, source)
+        result.accepted += part.accepted
+        result.duplicates += part.duplicates
+        result.rejected += [replace(one, index=start + one.index) for one in part.rejected]
+        result.links += [replace(one, index=start + one.index) for one in part.links]
+    return result
 
 
 def store_entries(
@@ -41,32 +67,27 @@ def store_entries(
     sender: str = "",
     device: str = "",
 ) -> IngestResult:
-    """`sender` is the import's id, or the name of the app that uploads."""
-    table, origin, latest = table_of(kind), Origin(source, sender), latest_allowed(kind, source)
+    """`sender` is the import's id. `device` is that of the items that name none."""
+    latest = latest_allowed(kind, source)
     verdicts = first_verdicts(items, lambda sent: check_entry(sent.entry, latest))
-    arrivals = [
-        (index, sent, _as_stored(sent, origin))
+    valid = {
+        index: sent
         for index, sent in enumerate(items)
         if verdicts[index] is ACCEPTED and isinstance(sent, Sent)
-    ]
-    if not arrivals:
+    }
+    if not valid:
         return IngestResult.of(verdicts)
     users.lock(connection, patient.key)
-    stored = table.stored_with_ids(connection, patient.key, {new.id for _, _, new in arrivals})
-    times, margin = sorted(new.entry.time for _, _, new in arrivals), 2 * FURTHEST_ECHO_SECONDS
-    for part in spans(times, margin):
-        span = times[part.start] - margin, times[part.stop - 1] + margin + 1
-        stored += table.stored_between(connection, patient.key, *span)
-    known = KnownEntries(stored, origin)
-    for index, sent, new in arrivals:
-        verdicts[index] = known.admit(new, has_own_id=sent.id is not None)
-    if known.admitted:
-        table.insert(connection, patient.key, known.admitted)
-    if known.changed:
-        table.replace(connection, patient.key, *known.changed.values())
-    if ACCEPTED in verdicts or known.changed:
-        _note_change(connection, patient, kind, [new.entry for new in known.admitted])
-    return IngestResult.of(verdicts)
+    ledger = Ledger(connection, patient, kind)
+    outcomes = admit(ledger, list(valid.values()), Origin(source, sender, device))
+    ledger.save()
+    links = []
+    for index, (verdict, record) in zip(valid, outcomes, strict=True):
+        verdicts[index] = verdict
+        # A file's links are too many to list, and show on the timeline.
+        if source is not Source.IMPORT and not verdict.reason:
+            links += link_wording.of_arrival(ledger, patient, index, record)
+    return replace(IngestResult.of(verdicts), links=links)
 
 
 def latest_allowed(kind: type, source: Source) -> Instant:
@@ -74,87 +95,126 @@ def latest_allowed(kind: type, source: Source) -> Instant:
     return now() + (DAY if kind is Meal and source is Source.NIGHTSCOUT else 0)
 
 
-def withdraw_entries(
-    connection: Connection, patient: Patient, kind: type[E], withdrawn: Sequence[Stored[E]]
-) -> int:
-    """Take back what one origin said. An event that another origin told of too goes on counting.
+def admit(
+    ledger: Ledger[E], items: Sequence[Sent[E]], origin: Origin
+) -> list[tuple[Verdict, Stored[E]]]:
+    """Gives what became of each item, and the record that holds it."""
+    records = [as_stored(sent, origin) for sent in items]
+    ledger.load([*(r.id for r in records), *(sent.same_as for sent in items if sent.same_as)])
+    ledger.load_around([record.entry for record in records])
+    unnamed = any(sent.id is None for sent in items)
+    standing = ledger.records.values() if unnamed else ()
+    own = {(old.origin, old.corrected): old for old in standing if not old.deleted}
+    outcomes: list[tuple[Verdict, Stored[E]]] = []
+    arrivals: list[tuple[Sent[E], Stored[E]]] = []
+    for sent, new in zip(items, records, strict=True):
+        old = ledger.records.get(new.id)
+        if sent.id is None and (equal := own.get((new.origin, new.entry))):
+            outcomes.append((DUPLICATE, equal))
+        elif old and not old.is_withdrawn:
+            is_same = new.fingerprint == old.fingerprint or new.entry in old.versions
+            outcomes.append((_DELETED if old.deleted else DUPLICATE if is_same else _ID_TAKEN, old))
+        else:
+            new = _revived(ledger, old, new) if old else new
+            if not old:
+                ledger.add(new)
+            if unnamed:
+                own[new.origin, new.entry] = new
+            outcomes.append((ACCEPTED, new))
+            arrivals.append((sent, new))
+    _link(ledger, arrivals)
+    return [
+        (_verdict(ledger, record) if verdict is ACCEPTED else verdict, record)
+        for verdict, record in outcomes
+    ]
+
+
+def _revived(ledger: Ledger[E], old: Stored[E], new: Stored[E]) -> Stored[E]:
+    """A source sends again what it withdrew, and the patient's decisions about it still hold."""
+    ledger.touch(old).sender = new.sender
+    old.source, old.device, old.fingerprint = new.source, new.device, new.fingerprint
+    _say(old, new.entry)
+    old.note(first_said=None)
+    return old
+
+
+def _link(ledger: Ledger[E], arrivals: Sequence[tuple[Sent[E], Stored[E]]]) -> None:
+    undecided = []
+    for sent, new in arrivals:
+        named = ledger.head_with(sent.same_as) if sent.same_as else None
+        if named and named.is_counted and named is not new:
+            decisions.link(ledger, named, new)
+        elif not new.deleted:
+            undecided.append(new)
+            if sent.is_separate:
+                new.note(is_separate=True, apart=linking.ids_near(ledger, new))
+    may_repeat = {new.id: sent.may_repeat or sent.id is None for sent, new in arrivals}
+    if undecided:
+        linking.link_arrivals(ledger, undecided, may_repeat)
+
+
+def _verdict(ledger: Ledger[E], new: Stored[E]) -> Verdict:
+    if ledger.head_of(new).deleted:
+        return _DELETED
+    return DUPLICATE if new.merged_into else ACCEPTED
+
+
+def revise(ledger: Ledger[E], revised: Mapping[str, E]) -> None:
+    """An app has edited these loaded records. What the patient corrected stays corrected."""
+    edited = [ledger.records[id_] for id_ in revised if ledger.records[id_].said != revised[id_]]
+    for record in edited:
+        ledger.touch(record).note(first_said=record.provenance.first_said or record.said)
+        _say(record, revised[record.id])
+    linking.judge_again(ledger, edited)
+
+
+def _say(record: Stored[E], entry: E) -> None:
+    record.entry = entry
+    record.note(said=None)
+    try:
+        check_entry(record.corrected, record.corrected.time + DAY)
+    except ValueError:
+        # It has become another kind of thing, to which the corrections do not apply.
+        record.note(corrections=None)
+    record.show(record.corrected)
+
+
+def withdraw(ledger: Ledger[E], withdrawn: Sequence[Stored[E]]) -> int:
+    """An event that another source told of too goes on counting.
 
     Gives the number of events that left the timeline.
     """
-    if not withdrawn:
-        return 0
-    table, ids = table_of(kind), {stored.id for stored in withdrawn}
-    copies: defaultdict[str | None, list[Stored[E]]] = defaultdict(list)
-    for copy in table.copies_of(connection, patient.key, ids):
-        if copy.id not in ids:
-            copies[copy.merged_into].append(copy)
-    changed = [new for old in withdrawn for new in _with_heir(old, copies.get(old.id, []))]
-    table.remove(connection, patient.key, ids)
-    if changed:
-        table.replace(connection, patient.key, *changed)
-    _note_change(connection, patient, kind, [old.entry for old in withdrawn])
-    return sum(not (old.deleted or old.merged_into or old.id in copies) for old in withdrawn)
+    by_event: defaultdict[str, list[Stored[E]]] = defaultdict(list)
+    for record in withdrawn:
+        by_event[record.merged_into or record.id].append(record)
+    askers = ledger.asking_about([ledger.records[head_id] for head_id in by_event])
+    left = 0
+    for head_id, leaving in by_event.items():
+        was_counted = ledger.records[head_id].is_counted
+        if (heir := ledger.withdraw(leaving)) is None:
+            left += was_counted
+        elif heir.possible_copy_of:
+            askers.append(heir)
+    linking.review(ledger, askers)
+    return left
 
 
-def _with_heir(old: Stored[E], copies: list[Stored[E]]) -> list[Stored[E]]:
-    if not copies:
-        return []
-    heir = min(copies, key=lambda copy: (copy.source is Source.LOG, copy.changed_ms))
-    for copy in copies:
-        copy.merged_into = None if copy is heir else heir.id
-    # The patient's correction or deletion was of the event, whoever told of it.
-    heir.deleted = old.deleted
-    if was_corrected(old):
-        heir.entry = old.entry
-    return copies
+def withdraw_entries(
+    connection: Connection, patient: Patient, kind: type[E], withdrawn: Sequence[Stored[E]]
+) -> int:
+    ledger = Ledger(connection, patient, kind)
+    ledger.take(withdrawn)
+    left = withdraw(ledger, withdrawn)
+    ledger.save()
+    return left
 
 
-def correct_entry(
-    db: Database, patient: Patient, kind: type[E], entry_id: str, corrected: Callable[[E], E]
-) -> Stored[E]:
-    with db.write() as connection:
-        stored = _locked(connection, patient, kind, entry_id)
-        if stored.deleted:
-            raise NotFoundError("That entry has been deleted.")
-        before = stored.entry
-        try:
-            stored.entry = corrected(stored.entry)
-            check_entry(stored.entry, latest_allowed(kind, stored.source))
-        except ValueError as error:
-            raise InvalidInputError(str(error)) from None
-        table_of(kind).replace(connection, patient.key, stored)
-        _note_change(connection, patient, kind, [before, stored.entry])
-    return stored
-
-
-def delete_entry(db: Database, patient: Patient, kind: type[E], entry_id: str) -> None:
-    with db.write() as connection:
-        stored = _locked(connection, patient, kind, entry_id)
-        stored.deleted = True
-        table_of(kind).replace(connection, patient.key, stored)
-        _note_change(connection, patient, kind, [stored.entry])
-
-
-def _locked(connection: Connection, patient: Patient, kind: type[E], entry_id: str) -> Stored[E]:
-    """The entry that counts for this id, which is another one if the two were merged."""
-    users.lock(connection, patient.key)
-    found = table_of(kind).stored_with_ids(connection, patient.key, [entry_id])
-    if not found:
-        raise NotFoundError("There is no such entry.")
-    merged_into = found[0].merged_into
-    return _locked(connection, patient, kind, merged_into) if merged_into else found[0]
-
-
-def _note_change(connection: Connection, patient: Patient, kind: type[E], changed: list[E]) -> None:
-    if kind in (Meal, Dose):
-        entries_changed(connection, patient.key, changed)
-        users.note_new_data(connection, patient.key, now())
-
-
-def _as_stored(sent: Sent[E], origin: Origin) -> Stored[E]:
-    fingerprint = fingerprint_of(sent.entry)
-    entry_id = sent.id or fingerprint
+def as_stored(sent: Sent[E], origin: Origin) -> Stored[E]:
+    fingerprint, device = fingerprint_of(sent.entry), sent.device or origin.device
+    entry_id = sent.id or (digest((device, fingerprint)) if device else fingerprint)
     if origin.source is Source.IMPORT:
         # Each import has rows of its own, so that undoing one leaves the others whole.
-        entry_id = digest((origin.sender, entry_id))
-    return Stored(sent.entry, entry_id, origin.source, fingerprint, sender=origin.sender)
+        entry_id = digest((origin.sender, entry_id, *filter(None, [device])))
+    record = Stored(sent.entry, entry_id, origin.source, fingerprint)
+    record.sender, record.device = origin.sender, device
+    return record

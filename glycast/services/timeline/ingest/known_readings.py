@@ -6,10 +6,19 @@ from typing import TypeAlias
 
 from glycast.analysis.duplicates import CUT_SECONDS, SAME_READING_SECONDS, same_glucose, same_moment
 from glycast.domain.entries import Reading
-from glycast.domain.ingest import ACCEPTED, DUPLICATE, Origin, Source, Upload, Verdict, rejected
+from glycast.domain.ingest import (
+    ACCEPTED,
+    DUPLICATE,
+    WITHDRAWN,
+    Origin,
+    Source,
+    Upload,
+    Verdict,
+    rejected,
+)
 from glycast.domain.sensors import MOST_SENSORS_AT_ONCE, NamedReading, ReadingId
 from glycast.domain.time import END_OF_TIME
-from glycast.storage.timeline.readings import WITHDRAWN, StoredReading
+from glycast.storage.timeline.readings import StoredReading
 
 SentReading: TypeAlias = Reading | NamedReading | Upload
 

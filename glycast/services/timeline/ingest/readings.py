@@ -161,19 +161,11 @@ def _write(
 
 
 def correct_reading(
-    connection: Connection, patient: Patient, reading_id: ReadingId, mg_dl: float
+    connection: Connection, patient: Patient, old: StoredReading, mg_dl: float
 ) -> None:
-    old = locked_reading(connection, patient, reading_id)
-    if old.deleted:
-        raise NotFoundError("That reading has been deleted.")
     values = {"mg_dl": mg_dl, "corrected_from_mg_dl": old.corrected_from_mg_dl or old.mg_dl}
-    readings.change(connection, patient.key, [(reading_id, values | {"is_history": False})])
+    readings.change(connection, patient.key, [(old.id, values | {"is_history": False})])
     readings_changed(connection, patient)
-
-
-def delete_reading(connection: Connection, patient: Patient, reading_id: ReadingId) -> None:
-    locked_reading(connection, patient, reading_id)
-    remove_readings(connection, patient, [reading_id])
 
 
 def remove_readings(

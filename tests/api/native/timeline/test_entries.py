@@ -35,8 +35,10 @@ def test_an_entry_is_stored_once_corrected_and_deleted(patient, path, key, item,
     assert (send(), send()) == ((1, 0, 0), (0, 1, 0))
     [entry] = listed()
     assert entry.items() >= item.items()
-    assert patient.patch(f"{ME}/{path}/{entry['id']}", json=change).json() == entry | change
-    assert (send(), listed()) == ((0, 1, 0), [entry | change])
+    corrected = patient.patch(f"{ME}/{path}/{entry['id']}", json=entry | change).json()
+    assert corrected == entry | change | {"version": corrected["version"]}
+    assert corrected["version"] > entry["version"]
+    assert (send(), listed()) == ((0, 1, 0), [corrected])
     assert patient.delete(f"{ME}/{path}/{entry['id']}").status_code == 204
     assert (send(), listed()) == ((0, 0, 1), [])
 

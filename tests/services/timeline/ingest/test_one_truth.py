@@ -103,7 +103,7 @@ def test_a_meal_stays_until_the_last_import_that_holds_it_is_undone(timeline, or
 
 def test_a_correction_outlives_a_second_import_and_the_undoing_of_the_first(timeline):
     timeline.send(FILE_A, Meal(T, 30))
-    ingest_entries.correct_entry(
+    corrections.correct_entry(
         timeline.db, timeline.user, Meal, timeline.meal_id(), lambda m: replace(m, carbs_g=55)
     )
     assert timeline.send(FILE_B, Meal(T, 30)).duplicates == 1
@@ -113,7 +113,7 @@ def test_a_correction_outlives_a_second_import_and_the_undoing_of_the_first(time
 
 def test_importing_again_does_not_bring_back_a_deleted_meal(timeline):
     timeline.send(FILE_A, Meal(T, 30))
-    ingest_entries.delete_entry(timeline.db, timeline.user, Meal, timeline.meal_id())
+    corrections.delete_entry(timeline.db, timeline.user, Meal, timeline.meal_id())
     assert timeline.send(FILE_B, Meal(T, 30)).accepted == 0
     timeline.undo(FILE_A)
     assert timeline.of(entries.meals) == []
@@ -134,9 +134,7 @@ def test_a_spoken_dose_gives_way_to_a_file_and_returns_when_that_is_undone(timel
         (APP, Meal(T + 59, 50.5), 1),
         (APP, Meal(T + 60, 50), 2),
         (APP, Meal(T, 51), 2),
-        (LOG, Meal(T + 1200, 55), 1),
-        (LOG, Meal(T + 1201, 50), 2),
-        (LOG, Meal(T, 56), 2),
+        (LOG, Meal(T + 1, 50), 2),
         (API, Meal(T + 1, 50), 2),
     ],
 )
@@ -158,14 +156,14 @@ def test_an_undo_in_slices_reaches_every_reading(timeline, monkeypatch):
 
 
 @pytest.mark.parametrize("is_corrected", [False, True])
-def test_a_dose_of_unknown_kind_gives_way_to_a_named_one_unless_corrected(timeline, is_corrected):
+def test_a_dose_of_unknown_kind_gives_way_to_a_named_one(timeline, is_corrected):
     unknown, named = Dose(T, DoseKind.UNKNOWN, 20), Dose(T + 9, DoseKind.LONG_ACTING, 20)
     timeline.send(API, Sent(unknown, "one"))
     if is_corrected:
         unknown = replace(unknown, brand="Mine")
-        ingest_entries.correct_entry(timeline.db, timeline.user, Dose, "one", lambda _: unknown)
+        corrections.correct_entry(timeline.db, timeline.user, Dose, "one", lambda _: unknown)
     assert timeline.send(APP, named).duplicates == 1
-    assert timeline.of(entries.doses) == [unknown if is_corrected else named]
+    assert timeline.of(entries.doses) == [replace(named, brand=unknown.brand)]
 
 
 def test_an_imported_reading_from_before_1970_can_be_the_newest(timeline):
