@@ -8,6 +8,7 @@ import click
 
 from benchmarks.speed import (
     accounts,
+    alerts,
     clinic,
     commands,
     files,
@@ -32,6 +33,7 @@ FEATURES = {
     "starting": commands.starting,
     "forecasts": jobs.forecasts,
     "alerts": jobs.alerts,
+    "push": alerts.push,
     "entries": records.entries,
     "lists": records.lists,
     "reports": reports.reports,

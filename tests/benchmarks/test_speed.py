@@ -24,6 +24,7 @@ ROOT = Path(__file__).parents[2]
 LEFT_OUT = {
     "request_password_reset": "needs a mail server",
     "job mail_reset": "its time is the mail server's",
+    "add_device": "needs Google's or Apple's credentials, and then does what `add_browser` does",
     "job refine": "its time is the LLM's",
     "retry_log": "needs a log that failed, and then is `job draft`",
     "erase_patient": "does what `glycast user erase` does, and would rewrite the shared database",
