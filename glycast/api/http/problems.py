@@ -23,6 +23,7 @@ _STATUSES: dict[type, int] = {
     errors.ForbiddenError: 403,
     errors.NotFoundError: 404,
     errors.ConflictError: 409,
+    errors.OutdatedError: 412,
     errors.TooLargeError: 413,
     errors.InvalidInputError: 422,
     errors.RateLimitedError: 429,
