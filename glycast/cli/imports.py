@@ -17,6 +17,10 @@ if TYPE_CHECKING:
     from glycast.domain.jobs import Job
 
 _REJECTIONS_SHOWN = 10
+_OPTIONS = {
+    "date_order": " Add --date-order DMY, MDY or YMD.",
+    "unit": " Add --unit mg/dL or mmol/L.",
+}
 
 
 def _one_of(values: type[Unit | DateOrder]) -> click.Choice[str]:
@@ -94,8 +98,9 @@ def _result(label: str, states: "Iterator[Job]") -> dict[str, Any]:
         for job in states:
             bar.update(job.progress - bar.n)
     if job.result is None:
-        error = (job.error or "").replace("date_order", "--date-order")
-        raise InvalidInputError(f"{label}: {error.replace('with unit', 'with --unit')}")
+        error = job.error or ""
+        hint = _OPTIONS.get(error.partition(":")[0], "")
+        raise InvalidInputError(f"{label}: {error}{hint}")
     return job.result
 
 

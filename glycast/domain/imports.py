@@ -1,4 +1,4 @@
-"""The zones in which an import's local times are read."""
+"""What an import keeps so that its rows can be read in another zone."""
 
 from typing import NamedTuple
 
@@ -12,3 +12,12 @@ class Stretch(NamedTuple):
     first: int
     last: int
     zone: str
+
+
+class ReadingEdit(NamedTuple):
+    """What a patient made of the reading in one row of a file."""
+
+    file: str
+    row: int
+    # None if they deleted it.
+    mg_dl: float | None

@@ -26,7 +26,7 @@ def test_the_command_imports_lists_and_undoes_without_a_server(command, tmp_path
 
     refused = command(path)
     assert refused.exit_code == 1
-    assert "with --date-order set to DMY or MDY" in refused.output
+    assert "Add --date-order DMY, MDY or YMD" in refused.output
 
     shown = command(path, "--date-order", "dmy").output
     assert "readings  1 added, 0 duplicates" in shown
@@ -39,7 +39,7 @@ def test_the_command_imports_lists_and_undoes_without_a_server(command, tmp_path
 
 
 def test_an_import_cut_off_by_kill_9_finishes_after_a_restart(embedded):
-    client, count = embedded.start().add_user(), 150_000
+    client, count = embedded.start().add_user(), 400_000
     rows = (f"{format_time(at('2025-01-01') + 60 * n)},{100 + n % 50}" for n in range(count))
     job = client.post(f"{ME}/imports", files={"file": plain(*rows)}).json()["job"]
     wait_for(lambda: client.get(f"{ME}/readings?limit=1").json()["readings"])

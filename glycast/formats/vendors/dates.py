@@ -18,9 +18,9 @@ _LANGUAGES = ("en", "de", "es", "fr", "it", "nl", "pt", "ro", "sv")
 _FIELD = r"(\d{1,4}|[^\W\d_]{3,10})"
 _DATE = re.compile(rf"{_FIELD}[-/., 年]+{_FIELD}[-/., 月]+(\d{{1,4}})[-t.,_ 日]*")
 _NAMES = {
-    DateOrder.DMY: "day first (DMY)",
-    DateOrder.MDY: "month first (MDY)",
-    DateOrder.YMD: "year first (YMD)",
+    DateOrder.DMY: "day first",
+    DateOrder.MDY: "month first",
+    DateOrder.YMD: "year first",
 }
 
 
@@ -101,7 +101,7 @@ def settle_order(
         choices = " or ".join(_NAMES[order] for order in orders)
         raise InvalidInputError(
             f"date_order: {quoted(differing.text)} could be {choices}, and no other date in the "
-            f"file settles it. Import it again with date_order set to {' or '.join(orders)}."
+            "file settles it. Choose which, and import it again."
         )
     return orders[0]
 

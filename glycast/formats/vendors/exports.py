@@ -109,7 +109,7 @@ class _Upload:
         self._found: list[Findings] = []
         # Glooko's small files have too few dates to settle their order alone.
         self._glooko_clock = Clock(options.date_order, now)
-        self._in_zip = in_zip
+        self._in_zip, self._own_tables = in_zip, own_export.Tables()
         self.unread: list[str] = []
 
     def read(self, name: str, file: IO[bytes]) -> None:
@@ -155,7 +155,7 @@ class _Upload:
     def _read_json(self, name: str, start: str, rest: TextIO) -> bool:
         documents = json_lists.documents(start, rest)
         first = list(islice(documents, _DOCUMENTS_TO_RECOGNISE))
-        own = own_export.format_of(name)
+        own = self._own_tables.format_of(name)
         for json_format in (own,) if own else JSON_FORMATS:
             if any(map(json_format.recognises, first)):
                 found = self._begin(name, json_format.name)

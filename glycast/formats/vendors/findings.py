@@ -37,6 +37,11 @@ class Room:
     entries: int = MAX_ENTRIES
     devices: int = _MOST_DEVICES
 
+    def take_readings(self, count: int) -> None:
+        self.readings -= count
+        if self.readings < 0:
+            raise TooLargeError(f"An import takes at most {MAX_READINGS:,} readings.")
+
 
 @dataclass
 class Findings:
@@ -60,6 +65,7 @@ class Findings:
         self.stated_unit: Unit | None = None
         self._stamps, self._values, self._rows = array("q"), array("d"), array("i")
         self._device_numbers, self._device_of = {"": 0}, array("H")
+        self._ranks: dict[int, str] = {}
         self._entries: list[tuple[int, FoundEntry]] = []
         self._rejected: list[RejectedRow] = []
         self._rejected_count = 0
@@ -71,19 +77,27 @@ class Findings:
         self.stated_unit = unit or self.stated_unit
 
     def reading(self, stamp: Stamp, value: float) -> None:
-        self.readings([self.row], [stamp], [value], [self.device])
+        self.room.take_readings(1)
+        self._stamps.append(stamp)
+        self._values.append(value)
+        self._rows.append(self.row)
+        self._device_of.append(
+            self._device_numbers.get(self.device) or self._number_of(self.device)
+        )
 
     def readings(
         self, rows: Sequence[int], stamps: list[Stamp], values: list[float], devices: list[str]
     ) -> None:
-        self.room.readings -= len(stamps)
-        if self.room.readings < 0:
-            raise TooLargeError(f"An import takes at most {MAX_READINGS:,} readings.")
+        self.room.take_readings(len(stamps))
         self._stamps.fromlist(stamps)
         self._values.fromlist(values)
         self._rows.extend(rows)
         for device, run in groupby(devices):
             self._device_of.fromlist([self._number_of(device)] * len(list(run)))
+
+    def rank_device(self, rank: str) -> None:
+        """Devices are stored, and so followed, in order of rank, or else as the file meets them."""
+        self._ranks.setdefault(self._number_of(self.device), rank)
 
     def _number_of(self, device: str) -> int:
         if device not in self._device_numbers and self.room.devices:
@@ -119,7 +133,7 @@ class Findings:
         if (value := self._amount(text, "meter glucose")) is None:
             return None
         if not (unit := unit or self.given_unit):
-            return self.reject("unit: the meter's value has none; set the import's unit")
+            return self.reject("unit: the meter's value has none; choose the unit and import again")
         try:
             self.add(Event(stamp, EventKind.METER_GLUCOSE, checked_mg_dl(value, unit)))
         except ValueError as error:
@@ -188,7 +202,8 @@ class Findings:
         rows, counters = np.asarray(self._rows, np.int32), np.asarray(self.counters, np.float64)
         entries = self._entries_by_key()
         names = [" ".join(storable(name).split()) for name in self._device_numbers]
-        for key in sorted({*np.flatnonzero(np.bincount(keys)).tolist(), *entries}):
+        used = sorted({*np.flatnonzero(np.bincount(keys)).tolist(), *entries})
+        for key in sorted(used, key=lambda key: self._ranks.get(key // 2, "")):
             # A slice spares a copy of every array in the usual case.
             own = slice(None) if (is_own := keys == key).all() else np.flatnonzero(is_own)
             device = DeviceRows(

@@ -6,8 +6,9 @@ from typing import Any
 
 from glycast.domain.entries import Event, Reading
 from glycast.domain.glucose import Unit
-from glycast.formats.nightscout.entries import read_entry
-from glycast.formats.nightscout.fields import OWN_ID_FIELDS, own_id
+from glycast.formats.nightscout.entries import read_entry, sensor_mg_dl
+from glycast.formats.nightscout.fields import OWN_ID_FIELDS, app_of, own_id
+from glycast.formats.nightscout.times import milliseconds
 from glycast.formats.nightscout.treatments import read_treatment
 from glycast.formats.vendors import cells
 from glycast.formats.vendors.findings import Findings
@@ -41,10 +42,14 @@ def _is_document(document: Document) -> bool:
 
 
 def _read_document(document: Document, found: Findings) -> None:
-    if type(document.get("date")) is not int or document.get("type") != "sgv":
-        _tidy(document)
-        if _is_treatment(document):
-            return _read_treatment(document, found)
+    found.device, date = str(document.get("device") or ""), document.get("date")
+    # Nearly every document of a large file is a reading that needs no tidying.
+    if type(date) is int and document.get("type") == "sgv" and "isValid" not in document:
+        found.stated_unit, time = Unit.MG_DL, milliseconds(date) // 1000
+        return found.reading(found.clock.at_instant(time), sensor_mg_dl(document))
+    _tidy(document)
+    if _is_treatment(document):
+        return _read_treatment(document, found)
     read = read_entry(document)
     if type(read) is Reading:
         found.stated_unit = Unit.MG_DL
@@ -71,7 +76,8 @@ def _unwrapped(value: Any) -> Any:
 
 
 def _read_treatment(document: Document, found: Findings) -> None:
-    entries, own = read_treatment(document), own_id(document)
+    entries, own = read_treatment(document, found.given_unit or found.own_unit), own_id(document)
+    found.device = str(app_of(document) or "")
     for entry in entries:
         found.add(replace(entry, time=found.clock.at_instant(entry.time)), own and own[1])
     if not entries:

@@ -54,10 +54,10 @@ class _Cells:
         return round(self.required("duration_minutes") * MINUTE)
 
 
-def _mg_dl(row: _Cells, found: Findings) -> float:
+def _mg_dl(row: _Cells, found: Findings, name: str = "glucose") -> float:
     if not (unit := cells.unit_in(row.text("unit")) or found.given_unit):
         raise ValueError("unit: is not mg/dL or mmol/L")
-    value = row.required("glucose")
+    value = row.required(name)
     mg_dl = unit.to_mg_dl(value)
     # Two decimals of mmol/L are a whole number of mg/dL that was converted for the export.
     was_whole = value != round(value, 1) and unit.from_mg_dl(round(mg_dl)) == value
@@ -83,8 +83,12 @@ def _entry(kind: str, stamp: Stamp, row: _Cells, found: Findings) -> Entry:
         )
     if kind not in set(EventKind):
         raise ValueError(f"kind: {cells.quoted(kind)} is not a kind of entry")
-    mg_dl = _mg_dl(row, found) if row.text("glucose") else None
-    return Event(stamp, EventKind(kind), mg_dl, row.number("ketones_mmol_l"), row.words("text"))
+    mg_dl, low, high = (
+        _mg_dl(row, found, name) if row.text(name) else None
+        for name in ("glucose", "target_low", "target_high")
+    )
+    ketones, minutes = row.number("ketones_mmol_l"), row.number("duration_minutes")
+    return Event(stamp, EventKind(kind), mg_dl, ketones, row.words("text"), minutes, low, high)
 
 
 def _read(table: Table, found: Findings) -> None:
@@ -97,7 +101,6 @@ def _read(table: Table, found: Findings) -> None:
     def read_row(all_cells: Row) -> None:
         row = _Cells(all_cells, columns)
         stamp, kind = found.clock.stamp(row.text("time")), row.text("kind").lower() or "reading"
-        found.device = row.words("sensor") or ""
         if kind == "reading":
             return found.reading(stamp, _mg_dl(row, found))
         entry = _entry(kind, stamp, row, found)

@@ -21,18 +21,18 @@ def settle_unit(values: Floats, stated: Unit | None, given: Unit | None) -> Unit
     if claimed := given or stated:
         raise InvalidInputError(
             f"unit: the values, such as {np.median(values):g}, cannot be in {claimed}. "
-            f"If they are in {claimed.other}, import the file again with unit set to that."
+            f"If they are in {claimed.other}, choose that and import the file again."
         )
     unit = max(only_in, key=only_in.__getitem__)
     if len(values) and only_in[unit.other] > _STRAY_SHARE * len(values):
         raise InvalidInputError(
             "unit: some values look like mg/dL and some like mmol/L. "
-            "Import the file again with unit set to one, and the others are rejected."
+            "Choose one and import the file again; the other values are then left out."
         )
     if len(values) and (not only_in[unit] or np.median(values) < _LOWEST_MEDIAN_MMOL_L):
         raise InvalidInputError(
             f"unit: the file names none, and values such as {np.median(values):g} do not settle "
-            "it. Import it again with unit set to mg/dL or mmol/L."
+            "it. Choose mg/dL or mmol/L, and import it again."
         )
     return unit
 

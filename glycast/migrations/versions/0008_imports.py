@@ -11,6 +11,7 @@ def upgrade() -> None:
     op.add_column("imports", sa.Column("timezone", sa.Text()))
     op.add_column("imports", sa.Column("stretches", sa.JSON(), nullable=False, server_default="[]"))
     op.add_column("imports", sa.Column("as_read", sa.JSON()))
+    op.add_column("imports", sa.Column("reading_edits", sa.JSON()))
     op.create_table(
         "import_rows",
         sa.Column(

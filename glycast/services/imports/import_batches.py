@@ -1,6 +1,7 @@
 """Putting an import's rows on the timeline and taking them off, a short transaction at a time."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection
@@ -27,6 +28,9 @@ ENTRIES_PER_BATCH = 200
 
 # The part of the job's progress that a step stands for.
 Progress = tuple[float, float]
+
+# `_make`, without a Python call for each row.
+_as_reading = partial(tuple.__new__, Reading)
 
 
 class Batch(NamedTuple):
@@ -104,8 +108,10 @@ def _batches(devices: Sequence[DeviceRows], items_done: int) -> Iterator[Batch]:
     for device in devices:
         for start in range(items_done, len(device.times), READINGS_PER_BATCH):
             part = slice(start, start + READINGS_PER_BATCH)
-            readings = map(Reading, device.times[part].tolist(), device.mg_dl[part].tolist())
-            yield Batch(device, "readings", list(readings), device.rows[part].tolist())
+            pairs = zip(device.times[part].tolist(), device.mg_dl[part].tolist(), strict=True)
+            yield Batch(
+                device, "readings", list(map(_as_reading, pairs)), device.rows[part].tolist()
+            )
         items_done = max(0, items_done - len(device.times))
         for name, kind in ENTRY_TYPES.items():
             found = [each for each in device.entries if type(each.entry) is kind]

@@ -100,6 +100,8 @@ def _begin(
 def _take_back(db: Database, job: Job, patient: Patient, record: Import) -> None:
     import_batches.remove_all(db, job, patient, record, (0, 1))
     seen_rows.forget(db, record.id)
+    if record.error == disk_room.NO_ROOM:
+        disk_room.give_back(db)
 
 
 def _finish(connection: Connection, job: Job, record: Import) -> None:

@@ -49,6 +49,7 @@ def submit(
             queued = _queue(db, patient, import_id, options, idempotency_key, digest)
     except BaseException:
         _discard(db, import_id)
+        disk_room.give_back(db)
         raise
     if queued.id != import_id:
         _discard(db, import_id)
@@ -90,16 +91,16 @@ def move(db: Database, patient: Patient, import_id: str, timezone: str) -> Impor
     with db.write() as connection:
         users.lock(connection, patient.key)
         found = existing(connection, patient.key, import_id)
-        if found.status is ImportStatus.MOVING and found.timezone == timezone:
+        payload = {"import": import_id, "move_to": timezone}
+        latest = [job.payload for job in jobs.find(connection, id=found.job_id)]
+        if found.status is ImportStatus.MOVING and latest == [payload]:
             return found
         if any(imports.find(connection, patient.key, status=status) for status in _RUNNING):
             raise ConflictError("An import is still running. Move this one once that has ended.")
         if found.status is ImportStatus.UNDOING or not import_rows.weeks_of(connection, import_id):
             raise ConflictError(_why_it_cannot_move(found))
-        payload = {"import": import_id, "move_to": timezone}
         job_id = jobs.enqueue(connection, JobKind.IMPORT, patient.key, payload)
-        state = {"status": ImportStatus.MOVING, "job_id": job_id, "timezone": timezone}
-        imports.change(connection, import_id, **state, stretches=[])
+        imports.change(connection, import_id, status=ImportStatus.MOVING, job_id=job_id)
         return existing(connection, patient.key, import_id)
 
 

@@ -4,11 +4,12 @@ Other imports that hold the same rows move theirs too, or those rows would then 
 """
 
 from dataclasses import asdict, replace
+from typing import Any
 
 from glycast.domain.imports import Stretch
 from glycast.domain.jobs import Job
 from glycast.domain.users import Patient
-from glycast.services.imports import import_batches, seen_rows
+from glycast.services.imports import import_batches, reading_edits, seen_rows
 from glycast.services.imports.imports import existing
 from glycast.storage.engine.database import Database
 from glycast.storage.imports import imports
@@ -20,7 +21,7 @@ _REMOVING_SHARE = 0.3
 
 def move(db: Database, job: Job, patient: Patient, record: Import) -> None:
     """Every step can be done again, so an attempt that was killed is simply repeated."""
-    _take_along_others(db, job, patient, record)
+    _give_new_zones(db, job, patient, record)
     with db.read() as connection:
         group = imports.of_job(connection, job)
     for each in group:
@@ -28,25 +29,32 @@ def move(db: Database, job: Job, patient: Patient, record: Import) -> None:
     for each in group:
         rows, from_the_start = seen_rows.kept(db, each.id), replace(each, items_done=0)
         import_batches.store_all(db, job, patient, from_the_start, rows, (_REMOVING_SHARE, 1))
+        reading_edits.make_again(db, patient, each, rows)
     with db.write() as connection:
-        imports.change_those_of_job(connection, job, status=ImportStatus.DONE, error=None)
+        done = {"status": ImportStatus.DONE, "error": None, "reading_edits": None}
+        imports.change_those_of_job(connection, job, **done)
         summary = existing(connection, patient.key, record.id).summary
         assert summary
         jobs.complete(connection, job, {"id": record.id, **asdict(summary)})
 
 
-def _take_along_others(db: Database, job: Job, patient: Patient, record: Import) -> None:
-    zone, devices, stretches = job.payload["move_to"], seen_rows.kept(db, record.id), {}
+def _give_new_zones(db: Database, job: Job, patient: Patient, record: Import) -> None:
+    zone, devices = job.payload["move_to"], seen_rows.kept(db, record.id)
+    changes: list[tuple[Import, dict[str, Any]]] = [(record, {"timezone": zone, "stretches": []})]
     for other in seen_rows.others(db, patient.key, record.id):
         shared = seen_rows.faces_shared_with(db, other.id, devices)
         moved = seen_rows.merged(Stretch(int(faces[0]), int(faces[-1]), zone) for faces in shared)
         if moved and other.status is not ImportStatus.UNDOING:
-            stretches[other.id] = [*(s for s in other.stretches if not _within(s, moved)), *moved]
+            staying = (stretch for stretch in other.stretches if not _within(stretch, moved))
+            changes.append((other, {"stretches": [*staying, *moved]}))
+    for each, change in changes:
+        if each.reading_edits is None:
+            rows = devices if each is record else seen_rows.kept(db, each.id)
+            change["reading_edits"] = reading_edits.made_in(db, patient, each, rows)
     with db.write() as connection:
         jobs.report_progress(connection, job, 0)
-        for other_id, changed in stretches.items():
-            state = {"status": ImportStatus.MOVING, "job_id": job.id, "stretches": changed}
-            imports.change(connection, other_id, **state)
+        for each, change in changes:
+            imports.change(connection, each.id, **change, status=ImportStatus.MOVING, job_id=job.id)
 
 
 def _within(stretch: Stretch, others: list[Stretch]) -> bool:

@@ -2,17 +2,17 @@
 
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from sqlalchemy import exc
 
 from glycast.domain.errors import TooLargeError
-from glycast.storage.engine.database import Database
+from glycast.storage.engine.database import UNAVAILABLE, Database
 
 # For live uploads, and for the log through which SQLite writes, even to delete.
-RESERVE_BYTES = 32 * 2**20
-_NO_ROOM = (
+RESERVE_BYTES = 16 * 2**20
+NO_ROOM = (
     "The server's disk has no room for this file, so nothing was imported. "
     "Ask whoever runs the server to make room."
 )
@@ -31,8 +31,17 @@ def check_room(db: Database, needed_bytes: int) -> None:
             connection.exec_driver_sql(f"PRAGMA {name}").scalar_one()
             for name in ("freelist_count", "page_size")
         )
-    if free_bytes + pages * page_bytes < RESERVE_BYTES + needed_bytes:
-        raise TooLargeError(_NO_ROOM)
+    # Free pages can take the rows, but not the log.
+    if free_bytes < RESERVE_BYTES + max(0, needed_bytes - pages * page_bytes):
+        raise TooLargeError(NO_ROOM)
+
+
+def give_back(db: Database) -> None:
+    """SQLite uses deleted rows' pages again at once. PostgreSQL would wait for its next vacuum."""
+    for table in () if db.is_sqlite else ("import_files", "import_rows", "readings"):
+        # A vacuum needs a little room itself, and the import must end even if there is none.
+        with suppress(*UNAVAILABLE), db.read() as connection:
+            connection.exec_driver_sql(f"VACUUM (SKIP_LOCKED) {table}")
 
 
 @contextmanager
@@ -43,5 +52,5 @@ def refusing_if_full() -> Iterator[None]:
     except exc.DBAPIError as error:
         code = getattr(error.orig, "sqlite_errorname", None) or getattr(error.orig, "sqlstate", "")
         if code in (_SQLITE_FULL, _POSTGRESQL_FULL):
-            raise TooLargeError(_NO_ROOM) from None
+            raise TooLargeError(NO_ROOM) from None
         raise

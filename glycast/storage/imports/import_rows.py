@@ -48,7 +48,7 @@ def add(
 def weeks_of(connection: Connection, import_id: str) -> list[tuple[int, Instant]]:
     """The number and the time of each, in the order in which they were added."""
     query = select(import_rows.c.number, import_rows.c.time).filter_by(import_id=import_id)
-    return list(connection.execute(query.order_by(import_rows.c.number)).tuples())
+    return [(number, time) for number, time in connection.execute(query.order_by("number"))]
 
 
 def get(connection: Connection, import_id: str, number: int) -> bytes | None:

@@ -19,12 +19,13 @@ from sqlalchemy import (
 )
 
 from glycast.domain.entries import ENTRY_TYPES
-from glycast.domain.imports import Stretch
+from glycast.domain.imports import ReadingEdit, Stretch
 from glycast.domain.jobs import Job
 from glycast.domain.time import Instant
 from glycast.storage.engine.schema import Time, choice, metadata, select_fields, user_column
 from glycast.storage.engine.value_json import ValueJson
 from glycast.storage.imports.import_rows import import_rows
+from glycast.storage.timeline.readings import readings
 
 
 class ImportStatus(StrEnum):
@@ -99,6 +100,8 @@ class Import:
     stretches: list[Stretch]
     # The summary before anything was stored, from which a move starts again.
     as_read: Summary | None
+    # Set only during a move, from when the import has its new zone.
+    reading_edits: list[ReadingEdit] | None
 
 
 imports = Table(
@@ -121,6 +124,7 @@ imports = Table(
     Column("timezone", Text),
     Column("stretches", ValueJson(list[Stretch]), nullable=False, server_default="[]"),
     Column("as_read", ValueJson(Summary)),
+    Column("reading_edits", ValueJson(list[ReadingEdit])),
     UniqueConstraint("patient_key", "once_key"),
     Index(None, "patient_key", "created_at"),
 )
@@ -151,6 +155,22 @@ def of_job(connection: Connection, job: Job) -> list[Import]:
     """Oldest first."""
     query = select_fields(imports, Import).filter_by(patient_key=job.patient_key, job_id=job.id)
     return [Import(*row) for row in connection.execute(query.order_by(imports.c.created_at))]
+
+
+def edited_readings(
+    connection: Connection, patient_key: int, senders: list[str]
+) -> list[tuple[Instant, float, float | None]]:
+    """Each with its time, its value in the file, and its corrected value or None if deleted."""
+    row = readings.c
+    query = select(row.time, row.corrected_from_mg_dl, row.mg_dl, row.deleted)
+    # An edit takes a reading out of history, so the index leaves few to look at.
+    query = query.filter_by(patient_key=patient_key, is_history=False).where(
+        row.sender.in_(senders), row.deleted | row.corrected_from_mg_dl.is_not(None)
+    )
+    return [
+        (time, first or mg_dl, None if deleted else mg_dl)
+        for time, first, mg_dl, deleted in connection.execute(query)
+    ]
 
 
 def change_those_of_job(connection: Connection, job: Job, **values: Any) -> None:

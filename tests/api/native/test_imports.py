@@ -8,6 +8,7 @@ from glycast.domain.time import HOUR, now
 from glycast.services.imports import import_batches, imports
 from glycast.services.jobs import job_runner
 from glycast.storage.imports import import_files
+from tests.support.imports import finished, imported, stored, upload
 from tests.support.in_process import ME
 from tests.support.vendor_files import CLARITY, plain, zipped
 
@@ -27,27 +28,6 @@ SAME_BOLUS = json.dumps(
 
 class Killed(BaseException):
     pass
-
-
-def upload(client, content, headers=None, **fields):
-    files = {"file": ("export.csv", content)}
-    return client.post(f"{ME}/imports", files=files, data=fields, headers=headers)
-
-
-def finished(glycast, client, answer):
-    assert answer.status_code == 202, answer.text
-    glycast.run_jobs([Queue.IMPORTS])
-    return client.get(f"/v1/jobs/{answer.json()['job']}").json()
-
-
-def imported(glycast, client, content, **fields):
-    job = finished(glycast, client, upload(client, content, **fields))
-    assert job["status"] == "done", job
-    return job["result"]
-
-
-def stored(client, kind):
-    return client.get(f"{ME}/{kind}").json()[kind]
 
 
 def pieces_kept(glycast):
@@ -114,23 +94,6 @@ def test_undo_removes_what_the_import_added_and_nothing_else(glycast, patient):
     assert (len(stored(patient, "doses")), stored(patient, "meals")) == (1, [])
     assert patient.get(f"{ME}/imports/{import_id}").json()["status"] == "undone"
     assert imported(glycast, patient, EXPORT)["accepted"] == 2
-
-
-def test_glycast_s_own_export_gives_the_timeline_to_another_account(glycast, patient):
-    imported(glycast, patient, zipped({"a.csv": EXPORT, "b.json": SAME_BOLUS}))
-    patient.delete(f"{ME}/meals/{stored(patient, 'meals')[0]['id']}")
-    night = {"start": "2026-06-21T22:00:00Z", "end": "2026-06-22T06:00:00Z"}
-    patient.post(f"{ME}/sleep", json={"periods": [night]})
-    archive, other = patient.get(f"{ME}/export").content, glycast.add_user()
-
-    result = imported(glycast, other, archive)
-
-    assert (result["format"], result["notes"]) == ("Glycast export", [])
-    assert [reading["value"] for reading in stored(other, "readings")] == [40, 120, 130]
-    assert (len(stored(other, "doses")), stored(other, "meals")) == (1, [])
-    assert other.get(f"{ME}/sleep").json()["periods"][0]["end"] == night["end"]
-    again = imported(glycast, patient, archive)
-    assert [again[kind]["accepted"] for kind in ("readings", "doses", "sleep")] == [0, 0, 0]
 
 
 def test_a_file_without_readings_counts_its_entries(glycast, patient):
@@ -244,3 +207,25 @@ def test_every_real_export_is_stored_whole(glycast, shared_data):
         mean = expected.get("mean_mgdl_with_low_40_high_400", expected["mean_mgdl"])
         assert sum(values) / len(values) == pytest.approx(mean, abs=0.02), name
         assert result["rejected"] == [], name
+
+
+@pytest.mark.slow
+def test_the_files_that_once_went_wrong_give_their_right_results(glycast, shared_data):
+    def totals(name, unit="mg/dL"):
+        patient = glycast.add_user()
+        patient.patch(ME, json={"unit": unit})
+        imported(glycast, patient, (shared_data / "reported" / name).read_bytes())
+        return (
+            [round(reading["value"]) for reading in stored(patient, "readings")],
+            round(sum(dose["units"] or 0 for dose in stored(patient, "doses")), 2),
+            sum(meal["carbs_g"] for meal in stored(patient, "meals")),
+            [round(event["value"]) for event in stored(patient, "events")],
+        )
+
+    assert totals("meter-without-unit.json", "mmol/L") == ([], 0, 0, [108, 133, 405])
+    assert totals("carelink-paradigm.csv") == ([], 2, 30, [])
+    assert totals("two-tables.csv") == ([120, 130, 140], 2.8, 30, [])
+    assert totals("clarity-swedish.csv") == ([72, 40, 40, 40, 90, 400], 0, 0, [])
+    assert totals("tandem-source.zip") == ([100, 110, 120], 3.25, 30, [])
+    assert totals("mysugr.csv") == ([], 23, 40, [96, 150])
+    assert totals("wizard-twice.json") == ([], 2.4, 24, [])

@@ -21,7 +21,9 @@ def test_a_later_row_settles_the_order_of_an_earlier_one():
 
 def test_an_order_that_nothing_settles_is_asked_for():
     content = libreview("03-04-2026 11:15 PM", "04-04-2026 12:05 AM")
-    with pytest.raises(InvalidInputError, match=r"^date_order: '03-04-2026' could be.*DMY or MDY"):
+    with pytest.raises(
+        InvalidInputError, match=r"^date_order: '03-04-2026' could be day first or month"
+    ):
         read(content)
     assert read(content, date_order=DateOrder.MDY).times[0] == at("2026-03-04T23:15")
     assert read(content, date_order=DateOrder.DMY).times[0] == at("2026-04-03T23:15")
@@ -52,7 +54,7 @@ def test_a_file_that_mixes_orders_is_refused():
 
 def test_a_two_digit_year_is_not_taken_for_the_day():
     assert read(plain("21/01/16 08:00,99", "22/01/16 08:00,99")).times[0] == at("2016-01-21T08:00")
-    with pytest.raises(InvalidInputError, match="DMY or YMD"):
+    with pytest.raises(InvalidInputError, match="day first or year first"):
         read(plain("24/03/13 08:00,99", "24/03/14 08:00,99"))
 
 

@@ -37,7 +37,7 @@ def test_a_column_named_utc_is_not_read_in_the_patient_s_zone():
 
 @pytest.mark.parametrize("cells", [(22, 25, 28), (0.9, 1.2, 1.8)])
 def test_a_unit_that_the_values_do_not_settle_is_asked_for(cells):
-    with pytest.raises(InvalidInputError, match=r"^unit: .*set to mg/dL or mmol/L"):
+    with pytest.raises(InvalidInputError, match=r"^unit: .*Choose mg/dL or mmol/L"):
         read(values(*cells))
 
 

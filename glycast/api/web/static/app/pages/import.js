@@ -1,25 +1,25 @@
-// Importing a vendor's export, and undoing it.
+// Importing a vendor's export, moving it to another time zone, and undoing it.
 
-import { api, isFinished, polled, Problem } from "../api.js";
-import { addDays } from "../format/time.js";
-import { count, joined, number, sentence } from "../format/words.js";
+import { api, isFinished, Problem, polled } from "../api.js";
+import { count, joined } from "../format/words.js";
 import { movingHint } from "../sections/first-steps.js";
-import { dialogButton, openDialog, removeButton } from "../ui/dialog.js";
+import { added, plainly, showSummary } from "../sections/import-summary.js";
+import { dialogButton, formDialog, removeButton } from "../ui/dialog.js";
 import { fill, h } from "../ui/dom.js";
 import { field, input, select, zoneSelect } from "../ui/fields.js";
 import { form } from "../ui/form.js";
-import { badge, card, heading, list, notice, row, table } from "../ui/parts.js";
+import { badge, card, heading, list, row } from "../ui/parts.js";
 
 const DATE_ORDERS = {
   "": "As the file shows",
-  DMY: "Day, month, year",
-  MDY: "Month, day, year",
-  YMD: "Year, month, day",
+  DMY: "Day first (31/12)",
+  MDY: "Month first (12/31)",
+  YMD: "Year first",
 };
 const UNITS = { "": "As the file shows", "mg/dL": "mg/dL", "mmol/L": "mmol/L" };
-const KINDS = ["readings", "meals", "doses", "events", "activity", "sleep"];
 const STATES = {
   importing: ["neutral", "Importing…"],
+  moving: ["neutral", "Moving…"],
   undoing: ["neutral", "Undoing…"],
   done: ["good", "Imported"],
   failed: ["danger", "Failed"],
@@ -33,37 +33,55 @@ export default async function importPage({ patient, signal, refresh }) {
   if (!imports.every(isSettled))
     polled(path, (latest) => latest.imports.every(isSettled), signal).then(refresh, refresh);
 
-  function importRow(one) {
-    const undo = () => api.delete(`${path}/${one.id}`);
-    return row(
-      [one.file_name ?? "File", badge(...STATES[one.status])],
-      joined(
-        patient.zone.fullTime(one.created_at),
-        one.error ??
-          (one.summary &&
-            `${number(KINDS.reduce((sum, kind) => sum + one.summary[kind].accepted, 0))} added`),
-      ),
-      one.status === "done" && [
-        dialogButton("Details", () => showSummary(patient, one.summary), {
-          tone: "quiet",
-          label: `Details of ${one.file_name}`,
-        }),
-        removeButton(
-          "Undo",
-          `the import of ${one.file_name}`,
-          "All that only this file brought is deleted.",
-          undo,
-          refresh,
-        ),
-      ],
+  const importRow = (one) =>
+    row(
+      [one.file_name || "File", badge(...STATES[one.status])],
+      joined(patient.zone.fullTime(one.created_at), outcome(one)),
+      // A move or an undo that failed leaves its rows, and can be asked for again.
+      one.summary &&
+        ["done", "failed"].includes(one.status) &&
+        tools(patient, one, `${path}/${one.id}`, refresh),
     );
-  }
   return [
     heading("Import"),
     h(
       "div.columns",
       card("Import a file", uploadForm(patient, path, signal, refresh)),
       card("Earlier imports", list(imports, importRow, h("p.fine", "There are none yet."))),
+    ),
+  ];
+}
+
+function outcome({ status, error, summary }) {
+  if (error) return plainly(error);
+  if (status === "undone") return `${count(summary?.removed ?? 0, "item")} removed`;
+  return status === "done" && summary && added(summary);
+}
+
+function tools(patient, { file_name: name, summary }, path, refresh) {
+  const move = () =>
+    formDialog(
+      `Change the time zone of ${name}`,
+      { submit: "Move", action: (values) => api.patch(path, values), after: refresh },
+      h(
+        "p",
+        "If everything in this file is some hours early or late, it was read in the wrong time zone. Your corrections move with it.",
+      ),
+      field("The device's clock was set to", zoneSelect(summary.timezone)),
+    );
+  return [
+    dialogButton("Details", () => showSummary(patient, summary), {
+      tone: "quiet",
+      label: `Details of ${name}`,
+    }),
+    summary.timezone &&
+      dialogButton("Time zone", move, { tone: "quiet", label: `Change the time zone of ${name}` }),
+    removeButton(
+      "Undo",
+      `the import of ${name}`,
+      "Everything that came only from this file is deleted.",
+      () => api.delete(path),
+      refresh,
     ),
   ];
 }
@@ -80,7 +98,7 @@ function uploadForm(patient, path, signal, refresh) {
       field(
         "Time zone",
         zoneSelect(patient.zone.name),
-        "For times that the file gives without one.",
+        "Where the device's clock was set. You can change it afterwards.",
       ),
     ),
   );
@@ -111,55 +129,10 @@ function uploadForm(patient, path, signal, refresh) {
     field(
       "File",
       input("file", { type: "file", required: true }),
-      "An export from Dexcom Clarity, LibreView, CareLink, Tidepool, Nightscout or another app. Glycast works out which, and adds nothing twice.",
+      "An export from Dexcom Clarity, LibreView, CareLink, Tandem Source, Glooko, Tidepool, mySugr, Nightscout or another app. Glycast works out which, and adds nothing twice.",
     ),
     options,
     movingHint(),
     progress,
-  );
-}
-
-function showSummary({ zone, link }, summary) {
-  const found = KINDS.filter((kind) => summary[kind].accepted || summary[kind].duplicates);
-  const leftOut = Object.entries(summary.left_out).map(([what, n]) => `${what} (${number(n)})`);
-  openDialog(
-    "What was imported",
-    h(
-      "p",
-      joined(
-        summary.format,
-        summary.first && `${zone.fullDate(summary.first)} – ${zone.fullDate(summary.last)}`,
-        summary.unit,
-        summary.timezone,
-      ),
-    ),
-    table(
-      "Counts",
-      ["What", "#New", "#Already here"],
-      found.map((kind) => [
-        sentence(kind),
-        number(summary[kind].accepted),
-        number(summary[kind].duplicates),
-      ]),
-    ),
-    summary.notes.map((note) => notice("info", note)),
-    leftOut.length > 0 && h("p.fine", `Left out: ${leftOut.join(", ")}.`),
-    summary.rejected_count > 0 &&
-      h(
-        "details",
-        h("summary", `${count(summary.rejected_count, "row")} could not be read`),
-        list(summary.rejected, ({ file, row: line, reason }) =>
-          row(reason, joined(file, line && `row ${line}`)),
-        ),
-      ),
-    found.includes("readings") &&
-      h(
-        "p",
-        h(
-          "a.button.primary",
-          { href: `${link("report")}?to=${addDays(zone.isoDate(summary.last), 1)}` },
-          "See the report",
-        ),
-      ),
   );
 }
