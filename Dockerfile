@@ -6,7 +6,8 @@ WORKDIR /source
 # The dependencies come first, so that a change to the code does not fetch them again.
 COPY requirements.lock ./
 COPY deploy/install deploy/
-RUN python -m venv /opt/glycast && sh deploy/install /opt/glycast service
+# The service's root is read-only, so modules cannot be compiled as they are imported.
+RUN python -m venv /opt/glycast && sh deploy/install /opt/glycast service --compile
 
 COPY pyproject.toml README.md LICENSE ./
 COPY glycast glycast

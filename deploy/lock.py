@@ -12,7 +12,12 @@ from tempfile import TemporaryDirectory
 ROOT = Path(__file__).parents[1]
 LOCK = ROOT / "requirements.lock"
 HEADER = "# Written by deploy/lock.py, and installed by deploy/install."
-EXTRAS_BY_PART = {"service": [], "test": ["test"], "lint": ["test", "lint"]}
+EXTRAS_BY_PART = {
+    "service": [],
+    "baselines": ["baselines"],
+    "test": ["baselines", "test"],
+    "lint": ["baselines", "test", "lint"],
+}
 # torch and Whisper ask for these, and only a GPU can use them.
 FOR_A_GPU = re.compile(r"triton|nvidia-|cuda-")
 

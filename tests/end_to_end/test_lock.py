@@ -18,7 +18,7 @@ def pins(part):
     return {pin.name: pin for pin in locked if not pin.marker or pin.marker.evaluate()}
 
 
-@pytest.mark.parametrize("part", ["service", "test", "lint"])
+@pytest.mark.parametrize("part", ["service", "baselines", "test", "lint"])
 def test_the_lock_has_a_version_of_everything_that_the_project_asks_for(part):
     asked = map(Requirement, PROJECT["optional-dependencies"].get(part, PROJECT["dependencies"]))
     locked = {name: str(pin.specifier).removeprefix("==") for name, pin in pins(part).items()}

@@ -7,9 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.in_process import ME
+from tests.end_to_end.test_main_job import check_main_job
 from tests.support.requirements import require_program
-from tests.support.uploads import ending_now, upload
+
+pytestmark = pytest.mark.training
 
 CHECKOUT = Path(__file__).parents[2]
 PIP = [sys.executable, "-m", "pip", "--quiet"]
@@ -32,7 +33,7 @@ def git_url(folder):
 
 
 @pytest.mark.parametrize("source", [wheel, git_url])
-def test_it_installs_and_runs_with_all_its_files(embedded, tmp_path, source):
+def test_it_installs_and_runs_with_all_its_files(embedded, tmp_path, source, request):
     target = tmp_path / "installed"
     requirement = source(tmp_path / "source")
     subprocess.run([*PIP, "install", "--no-deps", "--target", target, requirement], check=True)
@@ -45,6 +46,4 @@ def test_it_installs_and_runs_with_all_its_files(embedded, tmp_path, source):
     embedded.env["PYTHONPATH"] = str(target)
     where = [sys.executable, "-P", "-c", "import glycast; print(glycast.__file__)"]
     assert str(target) in subprocess.check_output(where, env=embedded.env, text=True)
-    patient = embedded.start().add_user()
-    upload(patient, ending_now([120] * 12))
-    assert patient.get(f"{ME}/forecast").is_success
+    check_main_job(embedded, embedded.start().add_user(), request.getfixturevalue("shared_data"))
