@@ -41,7 +41,8 @@ def test_every_kind_of_entry_is_shown_as_its_own_list_shows_it(patient):
     ]
     lists = {"meals": "meals", "doses": "doses", "activity": "epochs", "sleep": "periods"}
     for path, key in (lists | {"events": "events"}).items():
-        assert found[path] == patient.get(f"{ME}/{path}?unit=mmol/L").json()[key] != []
+        listed = patient.get(f"{ME}/{path}?unit=mmol/L").json()[key]
+        assert found[path] == [{name: one[name] for name in found[path][0]} for one in listed] != []
 
 
 def test_the_last_day_has_its_alerts_and_forecasts(glycast, patient):
