@@ -24,7 +24,7 @@ READING_COLUMNS = ("glucose", "unit")
 TIMELINE_COLUMNS = (
     *("kind", "glucose", "unit", "carbs_g", "protein_g", "fat_g", "insulin_units"),
     *("units_per_hour", "duration_minutes", "brand", "ketones_mmol_l"),
-    *("steps", "counts", "heart_rate", "text", "status"),
+    *("steps", "counts", "heart_rate", "text", "status", "target_low", "target_high"),
 )
 _REMEMBERED_LINES = 20_000
 
@@ -94,6 +94,7 @@ def _cells(item: Reading | Entry, unit: Unit) -> dict[str, Any]:
         case Sleep():
             minutes = round((item.end - item.time) / MINUTE, 2)
             return {"kind": "sleep", "duration_minutes": minutes}
-    if item.mg_dl is None:
-        return cells
-    return cells | {"glucose": unit.from_mg_dl(item.mg_dl), "unit": unit}
+    in_mg_dl = {"glucose": item.mg_dl, "target_low": item.target_low_mg_dl}
+    in_mg_dl["target_high"] = item.target_high_mg_dl
+    glucose = {name: unit.from_mg_dl(mg_dl) for name, mg_dl in in_mg_dl.items() if mg_dl}
+    return cells | glucose | {"unit": unit} if glucose else cells
