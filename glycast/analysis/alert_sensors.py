@@ -57,6 +57,9 @@ def hear(
         return replace(new, refused=() if heard.is_stored else (reading,)), True
     if reading == state.reading or reading in state.refused:
         return state, False
+    if arrived_at < state.arrived_at and new.taken_at <= state.taken_at:
+        # It has been judged already, or has been overtaken by an upload that came after it.
+        return state, False
     if not _is_newer(state, new, low_mg_dl):
         return replace(state, passed_over=(reading.time, arrived_at)), False
     refused = [one for one in state.refused if arrived_at - one.time < READINGS_NEEDED_SECONDS]
@@ -91,9 +94,6 @@ def has_wrong_clock(state: SensorState) -> bool:
 
 
 def _is_newer(state: SensorState, new: SensorState, low_mg_dl: float) -> bool:
-    if new.arrived_at < state.arrived_at:
-        # Uploads are not always judged in the order in which they came.
-        return new.taken_at > state.taken_at
     if new.reading.time > state.reading.time:
         return True
     # An earlier stamp is a backfill, or a clock that has been set back. A second one that keeps

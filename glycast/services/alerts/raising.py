@@ -6,13 +6,13 @@ from contextlib import contextmanager
 from sqlalchemy import Connection
 
 from glycast.domain.alerts import Outlook
-from glycast.domain.jobs import Job, JobKind
+from glycast.domain.jobs import POLICIES, Job, JobKind
 from glycast.domain.time import now
 from glycast.services import loop_status
 from glycast.services.alerts import arrivals
 from glycast.services.alerts.patient_alerts import PatientAlerts
 from glycast.settings import Settings
-from glycast.storage.alerts import alert_state, alerts
+from glycast.storage.alerts import alert_state, alerts, unjudged
 from glycast.storage.engine.database import Database
 from glycast.storage.jobs import jobs
 
@@ -24,7 +24,7 @@ def check_readings(db: Database, _settings: Settings, batch: Sequence[Job]) -> N
     """No model is involved until this is committed, so none can hold a threshold alert back."""
     with db.write(durable=False) as connection:
         with _alerts_of(connection, {job.patient_key for job in batch}) as patients:
-            for job in sorted(batch, key=lambda job: job.created_at):
+            for job in _in_order_of_arrival(connection, batch):
                 if patient := patients.get(job.patient_key):
                     for heard in arrivals.heard_in(connection, job):
                         patient.on_reading(heard, arrived_at=job.created_at)
@@ -92,6 +92,16 @@ def _alerts_of(
     alert_state.save_all(connection, changed)
     woken = [key for key, patient in patients.items() if patient.has_news and key not in changed]
     alert_state.note_changes(connection, woken)
+
+
+def _in_order_of_arrival(connection: Connection, batch: Sequence[Job]) -> list[Job]:
+    """With earlier uploads that another worker holds, or held when it died.
+
+    Judged after a later one, their low or their recovery would be passed over. Judging them twice
+    changes nothing. A job's last attempt goes alone, in case one of those is what fails.
+    """
+    can_wait = [job for job in batch if job.attempts < POLICIES[JobKind.ALERT].attempts]
+    return sorted([*unjudged.before(connection, can_wait), *batch], key=lambda job: job.created_at)
 
 
 def _queue_forecasts(connection: Connection, batch: Sequence[Job]) -> None:

@@ -4,6 +4,7 @@ import pytest
 
 from glycast.domain.jobs import Queue
 from glycast.domain.time import MINUTE, now
+from glycast.services.jobs import job_runner
 from tests.services.alerts.steps import alerts, heard, send
 from tests.support.in_process import ME
 from tests.support.uploads import upload
@@ -74,3 +75,15 @@ def test_a_low_that_was_accepted_before_a_crash_is_raised_after_it(
     set_clock(now() + 90 * MINUTE)
     glycast.run_jobs([Queue.ALERTS, Queue.NOTIFICATIONS])
     assert "Low glucose" in heard(phone)
+
+
+def test_a_recovery_that_a_dead_worker_held_is_judged_in_its_turn(
+    glycast, patient, phone, set_clock
+):
+    send(glycast, patient, 45)
+    set_clock(now() + 5 * MINUTE)
+    upload(patient, [(now(), 110)])
+    job_runner.claim_due(glycast.db, Queue.ALERTS, 1)
+    set_clock(now() + 5 * MINUTE)
+    send(glycast, patient, 65)
+    assert [alert["kind"] for alert in alerts(patient) if not alert["ended_at"]] == ["low"]
