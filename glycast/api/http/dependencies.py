@@ -78,6 +78,10 @@ async def _caller(request: Request) -> User:
     return caller
 
 
+async def _caller_secret(request: Request) -> str:
+    return (await presented_credential(request))[1]
+
+
 def _caller_in(*roles: Role) -> Any:
     async def caller(request: Request) -> User:
         return access.require_role(request.state.caller, *roles)
@@ -100,6 +104,8 @@ Db = Annotated[Database, Depends(_database)]
 AppSettings = Annotated[Settings, Depends(_settings)]
 PublicUrl = Annotated[str, Depends(_public_url)]
 Caller = Annotated[User, Depends(_caller)]
+# The token or the cookie that the request came with.
+CallerSecret = Annotated[str, Depends(_caller_secret)]
 Admin = Annotated[User, _caller_in(Role.ADMIN)]
 Clinician = Annotated[User, _caller_in(Role.CLINICIAN)]
 GlucoseReadablePatient = Annotated[Patient, _patient_with(Scope.GLUCOSE)]

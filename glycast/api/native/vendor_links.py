@@ -9,7 +9,9 @@ from pydantic import BaseModel, Field
 
 from glycast.api.http.dependencies import AppSettings, Caller, Db, OwnPatient, patient_router
 from glycast.api.native.shared.fields import Change, Name, Password, TimeOut
+from glycast.api.native.shared.paging import UnitQuery
 from glycast.domain.errors import InvalidInputError
+from glycast.domain.glucose import Unit
 from glycast.domain.vendors import Login, Person, Trouble, Vendor
 from glycast.services.vendors import links
 from glycast.storage.vendor_links import Link
@@ -33,7 +35,7 @@ class VendorPerson(BaseModel):
     id: str
     name: str | None = Field(description="Dexcom gives none")
     latest_at: TimeOut | None
-    latest_mg_dl: float | None
+    latest_value: float | None
 
 
 class VendorSignIn(BaseModel):
@@ -70,7 +72,12 @@ class VendorLinkList(BaseModel):
 
 @router.post("/vendor-sign-ins")
 async def sign_in_to_vendor(
-    asked: VendorLogin, patient: OwnPatient, caller: Caller, db: Db, settings: AppSettings
+    asked: VendorLogin,
+    patient: OwnPatient,
+    caller: Caller,
+    db: Db,
+    settings: AppSettings,
+    unit: UnitQuery = Unit.MG_DL,
 ) -> VendorSignIn:
     """Tries the password once, and stores nothing. 409 says what else the vendor objects to."""
     if asked.region and asked.vendor is not Vendor.DEXCOM:
@@ -80,7 +87,7 @@ async def sign_in_to_vendor(
     people, ticket = await asyncio.wrap_future(
         _waiting_for_vendors.submit(links.sign_in, db, settings, caller, patient, login)
     )
-    return VendorSignIn(people=list(map(_person_to_response, people)), ticket=ticket)
+    return VendorSignIn(people=[_person_to_response(one, unit) for one in people], ticket=ticket)
 
 
 @router.post("/vendor-links", status_code=201)
@@ -104,9 +111,10 @@ def remove_vendor_link(link_id: str, patient: OwnPatient, db: Db) -> None:
     links.remove(db, patient, link_id)
 
 
-def _person_to_response(person: Person) -> VendorPerson:
+def _person_to_response(person: Person, unit: Unit) -> VendorPerson:
     time, mg_dl = person.latest or (None, None)
-    return VendorPerson(id=person.id, name=person.name, latest_at=time, latest_mg_dl=mg_dl)
+    value = mg_dl and unit.from_mg_dl(mg_dl)
+    return VendorPerson(id=person.id, name=person.name, latest_at=time, latest_value=value)
 
 
 def _to_response(link: Link) -> VendorLink:

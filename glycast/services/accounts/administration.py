@@ -1,6 +1,6 @@
 """What an admin does to accounts. None of it lets the admin into one that holds data or a share."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import Connection
 
@@ -15,9 +15,16 @@ from glycast.storage.engine.database import Database
 from glycast.storage.privacy import erasure
 
 
-def page(db: Database, after_email: str, limit: int) -> list[tuple[User, Standing]]:
+class Account(NamedTuple):
+    user: User
+    standing: Standing
+    # Whether it holds nothing yet, so that its invitation can be renewed or withdrawn.
+    is_unused: bool
+
+
+def page(db: Database, after_email: str, limit: int) -> list[Account]:
     with db.read() as connection:
-        return users.page(connection, after_email, limit)
+        return [_account(connection, *one) for one in users.page(connection, after_email, limit)]
 
 
 def renew_invitation(db: Database, user_id: str) -> str:
@@ -38,9 +45,7 @@ def withdraw_invitation(db: Database, user_id: str) -> None:
         erasure.remove_unused(connection, user)
 
 
-def edit(
-    db: Database, admin: User | None, user_id: str, changes: dict[str, Any]
-) -> tuple[User, Standing]:
+def edit(db: Database, admin: User | None, user_id: str, changes: dict[str, Any]) -> Account:
     """`changes` may hold `name`, `email`, `role` and `disabled`. The operator is `None`."""
     with db.write() as connection:
         user = _locked(connection, user_id)
@@ -59,7 +64,12 @@ def edit(
             _change_role(connection, user, role)
         if "disabled" in changes:
             _set_disabled(connection, user, changes["disabled"])
-        return users.get(connection, user.key), users.standing(connection, user.key)
+        changed = users.get(connection, user.key)
+        return _account(connection, changed, users.standing(connection, user.key))
+
+
+def _account(connection: Connection, user: User, standing: Standing) -> Account:
+    return Account(user, standing, not standing.has_password and _is_empty(connection, user))
 
 
 def _locked(connection: Connection, user_id: str) -> User:

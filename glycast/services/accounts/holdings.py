@@ -1,6 +1,7 @@
 """What has been set up for a patient: who made it, taking it over, and ending it."""
 
 from collections.abc import Collection, Iterator
+from typing import NamedTuple
 
 from sqlalchemy import Connection
 
@@ -28,11 +29,16 @@ def of_patient(db: Database, actor: User, patient: Patient) -> list[tuple[Holdin
     ]
 
 
-def need_attention(db: Database, actor: User, patient: Patient) -> bool:
-    """Whether something awaits the actor's review, or readings have stopped coming in."""
-    return any(
-        (one.needs_review and can_take_over) or (one.uploads and not one.in_force) or one.is_refused
-        for one, can_take_over in of_patient(db, actor, patient)
+class Attention(NamedTuple):
+    uploads_stopped: bool = False
+    needs_review: bool = False
+
+
+def attention(db: Database, actor: User, patient: Patient) -> Attention:
+    held = of_patient(db, actor, patient)
+    return Attention(
+        any(one.is_refused or (one.uploads and not one.in_force) for one, _ in held),
+        any(one.needs_review and can_take_over for one, can_take_over in held),
     )
 
 

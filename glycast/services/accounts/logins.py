@@ -83,11 +83,10 @@ def issue_token(
         return tokens.issue(connection, user, kind, device)
 
 
-def log_out(db: Database, user: User, kind: CredentialKind, secret: str) -> None:
+def log_out(db: Database, user: User, secret: str) -> None:
     with db.write() as connection:
         if login := credentials.find(connection, user.key, tokens.digest(secret), now()):
-            channels.remove(connection, user.key, login_id=login.id)
-        credentials.remove(connection, user.key, kind, digest=tokens.digest(secret))
+            _end_login(connection, user, login.id)
 
 
 def devices(db: Database, user: User, secret: str) -> list[tuple[Credential, bool]]:
@@ -100,8 +99,7 @@ def devices(db: Database, user: User, secret: str) -> list[tuple[Credential, boo
 
 def revoke(db: Database, user: User, token_id: str) -> bool:
     with db.write() as connection:
-        channels.remove(connection, user.key, login_id=token_id)
-        return any(credentials.remove(connection, user.key, kind, id=token_id) for kind in _LOGINS)
+        return _end_login(connection, user, token_id)
 
 
 def open_link(db: Database, link_secret: str) -> LinkForm:
@@ -138,19 +136,37 @@ def set_password_by_link(
             users.change(connection, user.key, email_proof=EmailProof.TRUSTED)
         elif is_reset:
             holdings.ask_for_review(connection, user)
+        had_devices = is_reset and _end_other_logins(connection, user)
         _replace_password(connection, user, password_hash)
         passwords.forgive_attempts(connection, user.email)
-        return is_reset and credentials.remove(connection, user.key, CredentialKind.DEVICE)
+        return had_devices
 
 
-def change_password(db: Database, user: User, new: str) -> None:
+def change_password(db: Database, user: User, new: str, own_secret: str) -> None:
     password_hash = passwords.hashed(new)
     with db.write() as connection:
         users.lock(connection, user.key)
         # The inviter may have chosen the old one, and used it.
         if _changes_hands(connection, user):
             holdings.ask_for_review(connection, user)
+            _end_other_logins(connection, user, own_secret)
         _replace_password(connection, user, password_hash)
+
+
+def _end_other_logins(connection: Connection, user: User, own_secret: str = "") -> bool:
+    """With the alerts that are pushed to them. Gives whether an app's login was among them."""
+    own = credentials.find(connection, user.key, tokens.digest(own_secret), now())
+    others = [
+        one for one in credentials.in_force(connection, user.key, _LOGINS, now()) if one != own
+    ]
+    for login in others:
+        _end_login(connection, user, login.id)
+    return any(login.kind is CredentialKind.DEVICE for login in others)
+
+
+def _end_login(connection: Connection, user: User, login_id: str) -> bool:
+    channels.remove(connection, user.key, login_id=login_id)
+    return any(credentials.remove(connection, user.key, kind, id=login_id) for kind in _LOGINS)
 
 
 def _changes_hands(connection: Connection, user: User) -> bool:

@@ -101,6 +101,8 @@ def with_email(db: Database, email: str) -> User:
 
 def change(db: Database, user: User, details: dict[str, Any]) -> User:
     columns = dict(details)
+    if not user.has_login and not details.get("name", True):
+        raise InvalidInputError("name: is required, as this account has no email to be known by")
     if "country" in details:
         code = columns.pop("country")
         columns["chosen_country"] = code if code is None else checked_country(code)

@@ -49,6 +49,13 @@ def teams_of(db: Database, clinician: User, patient: Patient) -> list[CareTeam]:
     return [CareTeam(team, team.id in possible, team.id in caring) for team in own]
 
 
+def has_own_share(db: Database, clinician: User, patient: Patient) -> bool:
+    with db.read() as connection:
+        return any(
+            s.reader_key == clinician.key for s in shares.of_patient(connection, patient.key)
+        )
+
+
 def page(
     db: Database, clinician: User, patient: Patient, from_id: str | None, limit: int
 ) -> list[Note]:

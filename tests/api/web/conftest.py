@@ -11,6 +11,7 @@ from tests.api.web.visitors import Person, Visits
 from tests.support.deployments import Deployment
 from tests.support.mail_server import mail_server
 from tests.support.requirements import require_program
+from tests.support.vendor_mock import vendor_mock
 
 _FLAGS = [
     "--disable-gpu",
@@ -46,9 +47,16 @@ def inbox():
 
 
 @pytest.fixture(scope="package")
-def website(chromium, tmp_path_factory, food_table, inbox):
+def vendors():
+    with vendor_mock() as mock:
+        yield mock
+
+
+@pytest.fixture(scope="package")
+def website(chromium, tmp_path_factory, food_table, inbox, vendors):
     settings = {"food_table": food_table, "notify_networks": "127.0.0.1/32", "mail_url": inbox.url}
     deployment = Deployment(tmp_path_factory.mktemp("website"), **settings)
+    deployment.env["GLYCAST_VENDOR_URL"] = vendors.url
     deployment.env["GLYCAST_PUBLIC_URL"] = deployment.url
     yield deployment.start()
     deployment.kill()

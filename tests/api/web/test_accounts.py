@@ -6,7 +6,9 @@ import pyotp
 from playwright.sync_api import expect
 
 from glycast.domain.time import now
-from tests.api.web.visitors import DESKTOP, ME, go, press, submit
+from glycast.services.accounts import invitations, users
+from glycast.settings import Settings
+from tests.api.web.visitors import DESKTOP, go, press, submit
 from tests.support.servers import wait_for
 
 PASSWORD = "a long enough passphrase"
@@ -45,8 +47,8 @@ def test_a_wrong_password_is_told_and_logging_out_ends_the_session(visit, wearer
     go(page, "#/account")
     press(page, "Log out")
 
-    page.get_by_label("Email").fill(wearer.email)
-    page.get_by_label("Password").fill("not the password")
+    page.get_by_label("Email", exact=True).fill(wearer.email)
+    page.get_by_label("Password", exact=True).fill("not the password")
     press(page, "Log in")
 
     expect(page.get_by_role("alert")).to_contain_text(re.compile("password", re.IGNORECASE))
@@ -81,7 +83,7 @@ def test_changing_the_password_asks_for_the_old_one_and_then_for_a_login(visit, 
     expect(page.get_by_role("dialog").get_by_role("alert")).to_have_text("Your password: is wrong")
 
     submit(page, "Change", {"Your password": PASSWORD})
-    page.get_by_label("Email").fill(wearer.email)
+    page.get_by_label("Email", exact=True).fill(wearer.email)
     page.get_by_label("Password", exact=True).fill("a brand new passphrase")
     press(page, "Log in")
     expect(page.locator(".page-account")).to_be_visible()
@@ -90,8 +92,11 @@ def test_changing_the_password_asks_for_the_old_one_and_then_for_a_login(visit, 
 def test_a_follower_of_another_patient_is_shared_with_by_their_code(visit, wearer, add_person):
     invitee = {"email": "grandparent@example.org"}
     theirs = visit.blank()
-    link = add_person().post(f"{ME}/followers", json=invitee).json()["password_link"]
-    set_password_and_log_in(theirs, link)
+    # On a server with no mail, the inviter is handed the link.
+    inviter = add_person()
+    by = users.with_email(inviter.db, inviter.email)
+    invited = invitations.invite_follower(inviter.db, Settings(), by, by, invitee["email"])
+    set_password_and_log_in(theirs, users.password_link("", invited.link_secret))
     code = theirs.locator("code").inner_text()
 
     page = visit(wearer, wearer.page("sharing"))
@@ -111,16 +116,19 @@ def test_two_step_login_is_set_up_and_then_asked_for(visit, wearer):
     submit(page, "Next", {"Your password": PASSWORD})
     authenticator = pyotp.TOTP(page.get_by_label("Key", exact=True).input_value())
     submit(page, "Turn on", {CODE: authenticator.now()})
-    press(page, "Log out")
+    recovery_code = page.get_by_role("dialog").locator("code").first.inner_text()
+    press(page, "Close")
 
-    page.get_by_label("Email").fill(wearer.email)
-    page.get_by_label("Password").fill(PASSWORD)
-    press(page, "Log in")
-    expect(page.get_by_label(CODE)).to_be_focused()
     # A code works once, so this is the next one.
-    page.keyboard.type(f"{authenticator.at(now() + 30)}\n")
-
-    expect(page.locator(".page-now")).to_be_visible()
+    for code in (authenticator.at(now() + 30), recovery_code):
+        go(page, "#/account")
+        press(page, "Log out")
+        page.get_by_label("Email", exact=True).fill(wearer.email)
+        page.get_by_label("Password", exact=True).fill(PASSWORD)
+        press(page, "Log in")
+        expect(page.get_by_label(CODE)).to_be_focused()
+        page.keyboard.type(f"{code}\n")
+        expect(page.locator(".page-now")).to_be_visible()
 
 
 def test_a_login_link_leaves_no_token_in_the_address(visit, wearer):
@@ -156,7 +164,7 @@ def test_erasing_needs_the_password_and_a_wrong_one_does_not_log_out(visit, wear
     page.get_by_label("Your password").fill(PASSWORD)
     press(page, "Erase everything")
 
-    expect(page.get_by_role("heading", name="Log in")).to_be_visible()
+    expect(page.get_by_text("Your account and all its data have been erased")).to_be_visible()
     with_token = page.request.get("/v1/session", headers=dict(wearer.headers))
     assert with_token.status == 401
 

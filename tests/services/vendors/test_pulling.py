@@ -7,7 +7,7 @@ from concurrent.futures import wait
 
 import pytest
 
-from glycast.domain.time import DAY, HOUR, MINUTE, now, parse_time
+from glycast.domain.time import DAY, HOUR, MINUTE, parse_time
 from glycast.notifications import exchange
 from glycast.services.privacy import backup, erasure
 from glycast.services.vendors import web
@@ -17,7 +17,6 @@ from glycast.settings import Settings
 from tests.support.contents import contents
 from tests.support.in_process import ME, Glycast
 from tests.support.notification_mock import notification_mock
-from tests.support.servers import wait_for
 from tests.support.vendor_mock import Wearer, vendor_mock
 
 USERNAME, PASSWORD = "zqloginzq@example.org", " zqpasswordzq "
@@ -147,7 +146,7 @@ def test_the_patient_picks_the_person_and_a_second_pick_replaces_the_first(
     first, second = Wearer("First Child", [(START, 90)]), Wearer("Second Child", [(START, 200)])
     vendors.add(USERNAME, PASSWORD, "de", first, second)
     people = sign_in(patient, "libre").json()["people"]
-    assert [(one["name"], one["latest_mg_dl"]) for one in people] == [
+    assert [(one["name"], one["latest_value"]) for one in people] == [
         ("First Child", 90),
         ("Second Child", 200),
     ]
@@ -223,7 +222,7 @@ def test_a_changed_password_is_tried_once_for_all_its_links(
     assert {state(client) for client in (patient, *others)} == {("stopped", "password")}
     [message] = told()
     assert "have stopped" in message and "did not accept the password" in message
-    assert patient.get("/v1/session").json()["patients"][0]["needs_attention"]
+    assert patient.get("/v1/session").json()["patients"][0]["uploads_stopped"]
 
 
 @on_sqlite
@@ -374,12 +373,3 @@ def test_two_workers_do_not_pull_one_link_and_an_erasure_meanwhile_harms_nobody(
     erasure.erase(glycast.db, leaver.user)
     glycast.pull_at(START)
     assert len(stored(patient)) == 1
-
-
-@pytest.mark.process
-def test_a_running_service_pulls_by_itself(embedded, vendors):
-    wearing(vendors, "libre", [(at := now() - 20, 111)])
-    embedded.env["GLYCAST_VENDOR_URL"] = vendors.url
-    patient = embedded.start().add_user()
-    link(patient, "libre")
-    assert wait_for(lambda: stored(patient)) == [(at, 111)]

@@ -3,7 +3,13 @@
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-from glycast.api.http.dependencies import AppSettings, Caller, Db, authenticated_router
+from glycast.api.http.dependencies import (
+    AppSettings,
+    Caller,
+    CallerSecret,
+    Db,
+    authenticated_router,
+)
 from glycast.api.http.rate_limits import LoginRate
 from glycast.api.native.shared.fields import Email, Name, Password
 from glycast.services.accounts import emails, logins, second_factors
@@ -58,10 +64,13 @@ class Code(BaseModel):
 
 
 @router.put("/password", status_code=204)
-def change_password(change: PasswordChange, caller: Caller, db: Db) -> None:
-    """Logs every browser out. Device tokens stay valid; revoke any that you doubt."""
+def change_password(change: PasswordChange, caller: Caller, secret: CallerSecret, db: Db) -> None:
+    """Logs every browser out. Device tokens stay valid; revoke any that you doubt.
+
+    If an inviter was handed the account's first link, the other device tokens end too.
+    """
     logins.confirm_identity(db, caller, change.current_password, change.code, "current_password")
-    logins.change_password(db, caller, change.password)
+    logins.change_password(db, caller, change.password, secret)
 
 
 @open_router.post("/password-resets", status_code=204)

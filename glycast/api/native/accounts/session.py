@@ -7,13 +7,14 @@ from pydantic import BaseModel, Field
 from glycast.access import access
 from glycast.access.tokens import csrf_token
 from glycast.api.http.credentials import CSRF_HEADER, cookie_name, is_secure, presented_credential
-from glycast.api.http.dependencies import Caller, Db, authenticated_router
+from glycast.api.http.dependencies import Caller, CallerSecret, Db, authenticated_router
 from glycast.api.http.rate_limits import LoginRate
 from glycast.api.native.accounts.patients import Profile, ProfileChange
 from glycast.api.native.accounts.tokens import Login
 from glycast.domain.sharing import Scope
 from glycast.domain.users import EmailProof, Role, User
 from glycast.services.accounts import emails, holdings, logins, mailing, shares, users
+from glycast.services.accounts.holdings import Attention
 from glycast.storage.accounts.credentials import CredentialKind
 from glycast.storage.engine.database import Database
 
@@ -25,7 +26,8 @@ class Grant(BaseModel):
     id: str
     name: str
     scope: Scope
-    needs_attention: bool = Field(description="A share or an app has stopped, or is to be reviewed")
+    uploads_stopped: bool = Field(description="An app or a vendor link waits for the user to act")
+    needs_review: bool = Field(description="Who made a share, an app or a channel is in doubt")
 
 
 class Session(BaseModel):
@@ -49,17 +51,15 @@ def begin_session(
     return secret
 
 
+def _grant(db: Database, user: User, patient: User, scope: Scope) -> Grant:
+    waiting = holdings.attention(db, user, patient) if scope is Scope.MANAGE else Attention()
+    name = patient.name or patient.email
+    return Grant(id=patient.id, name=name, scope=scope, **waiting._asdict())
+
+
 def _session(request: Request, user: User, secret: str) -> Session:
     db = request.app.state.db
-    grants = [
-        Grant(
-            id=patient.id,
-            name=patient.name or patient.email,
-            scope=scope,
-            needs_attention=scope is Scope.MANAGE and holdings.need_attention(db, user, patient),
-        )
-        for patient, scope in access.scopes(db, user).items()
-    ]
+    grants = [_grant(db, user, *one) for one in access.scopes(db, user).items()]
     return Session(
         user=Profile.model_validate(user),
         role=user.role,
@@ -88,10 +88,9 @@ async def exchange_token(caller: Caller, request: Request, response: Response, d
 
 
 @router.get("/session")
-async def get_session(caller: Caller, request: Request) -> Session:
+def get_session(caller: Caller, secret: CallerSecret, request: Request) -> Session:
     """Who is calling, by cookie or by token."""
-    _, secret = await presented_credential(request)
-    return await run_in_threadpool(_session, request, caller, secret)
+    return _session(request, caller, secret)
 
 
 @router.patch("/session/user")
@@ -101,7 +100,9 @@ def change_own_profile(change: ProfileChange, caller: Caller, db: Db) -> Profile
 
 
 @router.delete("/session", status_code=204)
-async def log_out(caller: Caller, request: Request, response: Response, db: Db) -> None:
+def log_out(
+    caller: Caller, secret: CallerSecret, request: Request, response: Response, db: Db
+) -> None:
     """Revoke the cookie or token that this request came with."""
-    await run_in_threadpool(logins.log_out, db, caller, *await presented_credential(request))
+    logins.log_out(db, caller, secret)
     response.delete_cookie(cookie_name(request), secure=is_secure(request))

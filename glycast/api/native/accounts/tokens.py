@@ -2,12 +2,10 @@
 
 from dataclasses import asdict
 
-from fastapi import APIRouter, Request
-from fastapi.concurrency import run_in_threadpool
+from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-from glycast.api.http.credentials import presented_credential
-from glycast.api.http.dependencies import Caller, Db, authenticated_router
+from glycast.api.http.dependencies import Caller, CallerSecret, Db, authenticated_router
 from glycast.api.http.rate_limits import LoginRate
 from glycast.api.native.shared.fields import Email, FromValue, Name, Password, TimeOut
 from glycast.domain.errors import NotFoundError
@@ -57,17 +55,16 @@ def log_in(login: Login, db: Db) -> NewToken:
 
 
 @router.get("/tokens")
-async def list_tokens(caller: Caller, request: Request, db: Db) -> TokenList:
-    _, secret = await presented_credential(request)
-    found = await run_in_threadpool(logins.devices, db, caller, secret)
+def list_tokens(caller: Caller, secret: CallerSecret, db: Db) -> TokenList:
+    found = logins.devices(db, caller, secret)
     return TokenList(
         tokens=[Token.model_validate(asdict(one) | {"current": is_it}) for one, is_it in found]
     )
 
 
 @router.get("/tokens/{token_id}")
-async def get_token(token_id: str, caller: Caller, request: Request, db: Db) -> Token:
-    for token in (await list_tokens(caller, request, db)).tokens:
+def get_token(token_id: str, caller: Caller, secret: CallerSecret, db: Db) -> Token:
+    for token in list_tokens(caller, secret, db).tokens:
         if token.id == token_id:
             return token
     raise NotFoundError("You have no such token.")

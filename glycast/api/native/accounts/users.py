@@ -28,6 +28,7 @@ class Account(BaseModel):
     name: str | None
     has_login: bool = Field(description="False for a child whose guardian opens the account")
     has_password: bool
+    is_unused: bool = Field(description="Its invitation can be renewed or withdrawn")
     email_confirmed: bool
     disabled: bool
 
@@ -87,7 +88,7 @@ def withdraw_invitation(user_id: str, _: Admin, db: Db) -> None:
     administration.withdraw_invitation(db, user_id)
 
 
-def _to_response(user: User, standing: Standing) -> Account:
+def _to_response(user: User, standing: Standing, is_unused: bool) -> Account:
     return Account(
         id=user.id,
         email=user.email,
@@ -95,6 +96,7 @@ def _to_response(user: User, standing: Standing) -> Account:
         name=user.name,
         has_login=user.has_login,
         has_password=standing.has_password,
+        is_unused=is_unused,
         email_confirmed=standing.email_proof is EmailProof.TRUSTED,
         disabled=standing.disabled_at is not None,
     )

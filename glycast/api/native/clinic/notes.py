@@ -46,6 +46,7 @@ class CareTeam(BaseModel):
 
 class NotePage(BaseModel):
     teams: list[CareTeam] = Field(description="The caller's")
+    has_own_share: bool = Field(description="Whether the patient shares with the caller by name")
     notes: list[Note]
     next: str | None
 
@@ -86,6 +87,7 @@ def list_notes(
             CareTeam(id=team.id, name=team.name, takes_notes=takes_notes, has_share=has_share)
             for team, takes_notes, has_share in notes.teams_of(db, clinician, patient)
         ],
+        has_own_share=notes.has_own_share(db, clinician, patient),
         notes=[_to_response(note, clinician) for note in found[:limit]],
         next=found[limit].id if len(found) > limit else None,
     )

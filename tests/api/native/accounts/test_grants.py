@@ -70,7 +70,7 @@ def test_an_uploader_that_has_stopped_asks_for_attention_until_it_is_taken_over(
     patient, guardian, works, set_clock
 ):
     def needs_attention():
-        return patient.get("/v1/session").json()["patients"][0]["needs_attention"]
+        return patient.get("/v1/session").json()["patients"][0]["uploads_stopped"]
 
     share(patient, ME, guardian, ends_at=format_time(now() + HOUR))
     assert not needs_attention()

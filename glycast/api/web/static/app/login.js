@@ -1,10 +1,11 @@
 // The login form.
 
 import { api } from "./api.js";
+import { secondStepField } from "./sections/proof.js";
 import { logIn } from "./session.js";
 import { dialogButton, formDialog } from "./ui/dialog.js";
 import { fill, h } from "./ui/dom.js";
-import { codeField, field, input } from "./ui/fields.js";
+import { field, input } from "./ui/fields.js";
 import { form } from "./ui/form.js";
 import { brand, notice, toast } from "./ui/parts.js";
 
@@ -12,6 +13,8 @@ const emailInput = (value) =>
   input("email", { type: "email", value, autocomplete: "username", required: true });
 
 export function loginPage({ email = "", message, onDone }) {
+  const farewell = history.state?.farewell;
+  history.replaceState(null, "");
   const [address, secondStep] = [emailInput(email), h("div.stack")];
 
   async function action(credentials) {
@@ -19,7 +22,7 @@ export function loginPage({ email = "", message, onDone }) {
       await logIn(credentials);
     } catch (problem) {
       if (!problem.message.startsWith("code:") || credentials.code) throw problem;
-      return fill(secondStep, codeField()).querySelector("input").focus();
+      return fill(secondStep, secondStepField()).querySelector("input").focus();
     }
     onDone();
   }
@@ -33,6 +36,7 @@ export function loginPage({ email = "", message, onDone }) {
     h(
       "section.card",
       h("h1", "Log in"),
+      farewell && notice("good", farewell),
       message && notice("warning", message),
       form(
         { submit: "Log in", action, extra: forgotten },

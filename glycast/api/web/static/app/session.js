@@ -5,6 +5,17 @@ import { Glucose } from "./format/glucose.js";
 import { Zone } from "./format/time.js";
 import { sharedPatient } from "./routes.js";
 
+// Each also claims to be those after it.
+const BROWSERS = Object.entries({
+  Edg: "Edge",
+  SamsungBrowser: "Samsung Internet",
+  Firefox: "Firefox",
+  FxiOS: "Firefox",
+  CriOS: "Chrome",
+  Chrome: "Chrome",
+  Safari: "Safari",
+});
+
 /** The answer of /v1/session; null while nobody is logged in. */
 export let session = null;
 
@@ -25,10 +36,10 @@ export async function loadSession() {
 }
 
 export async function logIn(credentials) {
-  const system = /iPhone|iPad|Android|Windows|Mac|Linux/.exec(
-    navigator.userAgent.replace("Linux; ", ""),
-  );
-  const device = system ? `Browser on ${system[0]}` : "Browser";
+  const agent = navigator.userAgent.replace("Linux; ", "");
+  const [system] = /iPhone|iPad|Android|Windows|Mac|Linux/.exec(agent) ?? [];
+  const [, browser = "Browser"] = BROWSERS.find(([mark]) => agent.includes(mark)) ?? [];
+  const device = system ? `${browser} on ${system}` : browser;
   begin(await api.post("/v1/session", { ...credentials, device }));
 }
 
@@ -42,9 +53,9 @@ export async function logOut() {
   leave();
 }
 
-/** Loading the page anew leaves nothing of the user's in memory. */
-export function leave() {
-  history.replaceState(null, "", "/");
+/** Loading the page anew leaves nothing of the user's in memory. The login form shows `farewell`. */
+export function leave(farewell) {
+  history.replaceState({ farewell }, "", "/");
   location.reload();
 }
 

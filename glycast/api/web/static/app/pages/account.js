@@ -1,23 +1,26 @@
 // The user's own settings, password and devices.
 
 import { api } from "../api.js";
+import { now } from "../clock.js";
+import { ago, Zone } from "../format/time.js";
 import { joined, sentence } from "../format/words.js";
-import { Zone } from "../format/time.js";
 import { channelsCard } from "../sections/channels.js";
+import { erasureCard } from "../sections/erasure.js";
 import { securityCard } from "../sections/security.js";
 import { logOut, session } from "../session.js";
+import { changesForm } from "../ui/changes-form.js";
 import { removeButton } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
 import { field, input, unitSelect, zoneSelect } from "../ui/fields.js";
-import { actionButton, form } from "../ui/form.js";
-import { card, heading, list, row, toast } from "../ui/parts.js";
+import { actionButton } from "../ui/form.js";
+import { badge, card, download, heading, list, row, toast } from "../ui/parts.js";
 
 export default async function accountPage({ signal, refresh, reopen }) {
   const { user, role, account_code: code } = session;
   const [{ tokens }, channels, security] = await Promise.all([
     api.get("/v1/tokens"),
     channelsCard(signal),
-    securityCard(refresh),
+    securityCard(refresh, reopen),
   ]);
   const zone = new Zone(user.timezone);
 
@@ -28,18 +31,20 @@ export default async function accountPage({ signal, refresh, reopen }) {
   }
   const deviceRow = (token) =>
     row(
-      token.device,
+      [token.device, token.current && badge("info", "This device")],
       joined(
-        `Since ${zone.fullTime(token.created_at)}`,
-        token.expires_at && `ends ${zone.fullDate(token.expires_at)}`,
+        !token.current &&
+          `Last used ${ago(now() - Date.parse(token.last_used_at ?? token.created_at))}`,
+        `Logged in ${zone.fullTime(token.created_at)}`,
       ),
-      removeButton(
-        "Log out",
-        token.device,
-        "It will need the password again.",
-        () => api.delete(`/v1/tokens/${token.id}`),
-        refresh,
-      ),
+      !token.current &&
+        removeButton(
+          "Log out",
+          token.device,
+          "It gets no more alerts, and uploads nothing, until it logs in again.",
+          () => api.delete(`/v1/tokens/${token.id}`),
+          refresh,
+        ),
     );
 
   return [
@@ -50,9 +55,9 @@ export default async function accountPage({ signal, refresh, reopen }) {
         "div.stack",
         card(
           "You",
-          h("p.fine", joined(user.email, sentence(role))),
+          h("p.fine", `${sentence(role)}'s account`),
           h("p.fine", "Account code, for someone who shares with you: ", h("code", code)),
-          form(
+          changesForm(
             { submit: "Save", action: save },
             field(
               "Name",
@@ -76,6 +81,24 @@ export default async function accountPage({ signal, refresh, reopen }) {
           list(tokens, deviceRow),
           h("p.fine", h("a", { href: "/docs" }, "The API reference"), " is for apps and scripts."),
         ),
+        role === "patient"
+          ? card(
+              "Your data",
+              h(
+                "p",
+                "Export it or erase it under ",
+                h("a", { href: `#/patients/${user.id}/profile` }, "Profile and data"),
+                ".",
+              ),
+            )
+          : [
+              card(
+                "Export",
+                h("p", "All that Glycast holds about you. Other people's glucose is not in it."),
+                h("div.tools", download("Everything (zip)", "/v1/account/export")),
+              ),
+              erasureCard(null),
+            ],
       ),
     ),
   ];

@@ -1,10 +1,13 @@
-// Connecting the apps that upload to, or follow, a Nightscout site.
+// Connecting a sensor maker's service, or an app that uploads to or follows a Nightscout site.
 
 import { api } from "../api.js";
-import { DAY, iso, now } from "../clock.js";
+import { DAY, every, iso, now, SECOND } from "../clock.js";
 import { ago, duration } from "../format/time.js";
 import { count, joined, number, percent } from "../format/words.js";
 import { movingHint } from "../sections/first-steps.js";
+import { holdingRow, holdingsOf, setUpBy } from "../sections/holdings.js";
+import { vendorButtons, vendorLinkRow } from "../sections/vendor-links.js";
+import { changesDialog } from "../ui/changes-form.js";
 import { dialogButton, formDialog, openDialog, removeButton } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
 import { checkbox, field, input } from "../ui/fields.js";
@@ -53,14 +56,25 @@ const APPS = {
   },
 };
 
-export default async function connectPage({ patient, refresh }) {
+export default async function connectPage({ patient, signal, refresh, reopen }) {
   const { zone } = patient;
   const path = `${patient.path}/uploaders`;
-  const [{ uploaders }, coverage, { refused }] = await Promise.all([
-    api.get(path),
-    api.get(`${patient.path}/coverage`, { days: 7 }),
+  const sources = () => Promise.all([api.get(path), api.get(`${patient.path}/vendor-links`)]);
+  const [shown, holdings, { refused }] = await Promise.all([
+    sources(),
+    holdingsOf(patient),
     api.get(`${path}/refused`, { from: iso(now() - 7 * DAY), limit: 1000 }),
   ]);
+  const [{ uploaders }, { vendor_links: links }] = shown;
+  const coverage = await coverageSinceConnecting(patient, holdings);
+  const holdingOf = ({ id }) => holdings.find((one) => one.id === id);
+  const stopped = holdings.filter((one) => one.kind === "uploader" && !one.in_force);
+  // Someone who has just set an app up is watching for its first reading.
+  every(5 * SECOND, signal, async () => {
+    if (document.hidden || document.querySelector("dialog[open]")) return;
+    const current = await sources().catch(() => shown);
+    if (JSON.stringify(current) !== JSON.stringify(shown)) await reopen();
+  });
 
   function connect(app) {
     async function action(values, key) {
@@ -78,7 +92,7 @@ export default async function connectPage({ patient, refresh }) {
   function uploaderRow(uploader) {
     const own = `${path}/${uploader.id}`;
     const change = () =>
-      formDialog(
+      changesDialog(
         uploader.name,
         { submit: "Save", action: (values) => api.patch(own, values), after: refresh },
         settingsOf(uploader),
@@ -91,6 +105,7 @@ export default async function connectPage({ patient, refresh }) {
           : "Has not connected yet",
         uploader.read_only && "reads only",
         uploader.share_treatments && "gets logged meals and doses",
+        setUpBy(holdingOf(uploader) ?? {}),
       ),
       dialogButton("Change", change, { tone: "quiet", label: `Change ${uploader.name}` }),
       removeButton(
@@ -108,14 +123,31 @@ export default async function connectPage({ patient, refresh }) {
       `From ${zone.dateTime(start)} · ${count(missed, "reading")} missed`,
     );
 
+  const connected = [
+    ...stopped.map((one) => holdingRow(patient, one, reopen)),
+    ...links.map((link) => vendorLinkRow(patient, link, holdingOf(link), reopen)),
+    ...uploaders.map(uploaderRow),
+  ];
+
   return [
     heading("Connect an app"),
+    stopped.length > 0 &&
+      notice(
+        "danger",
+        "An app has stopped because whoever set it up no longer has access. Take it over, or remove it and connect it anew.",
+      ),
     h(
       "div.columns",
       h(
         "div.stack",
+        connected.length > 0 && card("Connected", h("ul.rows", connected)),
         card(
-          "Which app?",
+          "With only the sensor's own app",
+          h("p", "Glycast fetches the readings that the Dexcom or Libre app shares online."),
+          h("div.tools", vendorButtons(patient, links, reopen)),
+        ),
+        card(
+          "With an app that uploads",
           h(
             "p",
             "Any app that uploads to Nightscout can upload here. Each gets a secret of its own.",
@@ -126,13 +158,12 @@ export default async function connectPage({ patient, refresh }) {
           ),
           movingHint(),
         ),
-        card("Connected", list(uploaders, uploaderRow, h("p.fine", "No app is connected yet."))),
       ),
       h(
         "div.stack",
-        coverage.received > 0 &&
+        coverage?.received > 0 &&
           card(
-            "Last 7 days",
+            `Since ${zone.dateTime(coverage.from)}`,
             stats(
               stat("Time covered", percent(coverage.percent)),
               stat(
@@ -148,7 +179,7 @@ export default async function connectPage({ patient, refresh }) {
             "Uploads that did not count",
             list(
               refused.reverse(),
-              (one) => row(one.reason, joined(zone.dateTime(one.received_at), one.collection)),
+              (one) => row(one.reason, zone.dateTime(one.received_at)),
               null,
               4,
             ),
@@ -156,6 +187,17 @@ export default async function connectPage({ patient, refresh }) {
       ),
     ),
   ];
+}
+
+/** Of the last week at most. Before the first reading and the first app, nothing was missed. */
+async function coverageSinceConnecting({ path }, holdings) {
+  const [first] = (await api.get(`${path}/readings`, { limit: 1 })).readings;
+  if (!first) return null;
+  const connected = holdings.filter((one) => one.uploads).map((one) => Date.parse(one.created_at));
+  const since = [now() - 7 * DAY, Date.parse(first.time)];
+  if (connected.length) since.push(Math.min(...connected));
+  const from = Math.min(Math.max(...since), now() - SECOND);
+  return api.get(`${path}/coverage`, { from: iso(from) });
 }
 
 const settingsOf = (uploader) => [

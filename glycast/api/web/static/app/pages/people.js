@@ -4,25 +4,35 @@ import { api } from "../api.js";
 import { DAY, every, iso, MINUTE, now, SECOND } from "../clock.js";
 import { SCOPES } from "../format/words.js";
 import { currentGlucose } from "../live/current.js";
+import { askToStop } from "../sections/holdings.js";
+import { reachNotes } from "../sections/reach-notes.js";
 import { loadSession, openPatient, session } from "../session.js";
 import { dialogButton, formDialog } from "../ui/dialog.js";
-import { h } from "../ui/dom.js";
+import { fill, h } from "../ui/dom.js";
 import { field, input, zoneSelect } from "../ui/fields.js";
-import { card, empty, heading } from "../ui/parts.js";
+import { actionButton } from "../ui/form.js";
+import { card, empty, heading, notice } from "../ui/parts.js";
 
-export default async function peoplePage({ signal, reopen }) {
+export default async function peoplePage({ signal, feed, reopen }) {
   await loadSession();
   const addChild = () =>
     formDialog(
       "Add a child",
-      { submit: "Add", action: (child) => api.post("/v1/dependants", child), after: reopen },
+      {
+        submit: "Add",
+        action: (child, key) => api.post("/v1/dependants", child, key),
+        after: reopen,
+      },
       h("p", "The child's account has no login of its own. You manage it, and get its alerts."),
       field("Name", input("name", { required: true, maxlength: 200 })),
       field("Time zone", zoneSelect(session.user.timezone)),
     );
-  const cards = await Promise.all(session.patients.map((grant) => personCard(grant, signal)));
+  const cards = await Promise.all(
+    session.patients.map((grant) => personCard(grant, signal, reopen)),
+  );
   return [
     heading("People", dialogButton("Add a child", addChild)),
+    cards.length > 0 && reachNotes(null, feed, signal),
     cards.length
       ? h("div.columns", cards)
       : card(
@@ -33,17 +43,10 @@ export default async function peoplePage({ signal, reopen }) {
             h("p", "If it asks for your account code, that is ", h("code", session.account_code)),
           ),
         ),
-    cards.length > 1 &&
-      h(
-        "p.fine",
-        "This page sounds alerts only for the person chosen at the top. ",
-        h("a", { href: "#/account" }, "Add a notification channel"),
-        " to get everyone's.",
-      ),
   ];
 }
 
-async function personCard({ id, name, scope }, signal) {
+async function personCard({ id, name, scope, ...grant }, signal, reopen) {
   const patient = await openPatient(id);
   const { unit } = patient.glucose;
   const recent = () =>
@@ -55,23 +58,60 @@ async function personCard({ id, name, scope }, signal) {
   const current = currentGlucose(patient);
   const show = () => current.show(readings.at(-1), readings, targets.range);
   show();
-  every(SECOND, signal, show);
-  every(MINUTE / 2, signal, async () => {
-    // With no answer the last reading stays, and ages; one that is refused goes.
-    if (!document.hidden)
-      readings = await recent().catch(({ status }) => (status === 404 ? [] : readings));
+  const ended = new AbortController();
+  const whileShared = AbortSignal.any([signal, ended.signal]);
+  every(SECOND, whileShared, show);
+  every(MINUTE / 2, whileShared, async () => {
+    // With no answer the last reading stays, and ages.
+    if (!document.hidden) readings = await recent().catch(keepUnlessWithdrawn);
   });
-  return h(
-    "a.card.person",
-    { href: patient.link("now") },
+  function keepUnlessWithdrawn({ status }) {
+    if (status !== 404) return readings;
+    ended.abort();
+    const note = `${name} no longer shares with you, so you get no readings or alerts.`;
+    fill(element, h("h2", name), notice("warning", note));
+    return [];
+  }
+  const link = (page, ...content) => h("a", { href: patient.link(page) }, content);
+  const element = h(
+    "section.card",
     h(
-      "div.heading",
-      h("h2", name),
+      "a.person.stack",
+      { href: patient.link("now") },
       h(
-        "small",
-        patient.isOwn ? "You" : scope === "manage" ? "You manage this account" : SCOPES[scope],
+        "div.heading",
+        h("h2", name),
+        h(
+          "small",
+          patient.isOwn ? "You" : scope === "manage" ? "You manage this account" : SCOPES[scope],
+        ),
       ),
+      current.element,
     ),
-    current.element,
+    grant.uploads_stopped &&
+      notice("danger", link("connect", "A source of readings has stopped: see why")),
+    !patient.isOwn &&
+      h(
+        "div.tools",
+        actionButton("Stop following", () => askToLeave(patient, reopen), {
+          tone: "quiet",
+          label: `Stop following ${name}`,
+        }),
+      ),
+  );
+  return element;
+}
+
+async function askToLeave(patient, after) {
+  if (patient.may("manage")) {
+    const { shares } = await api.get(`${patient.path}/shares`);
+    const own = shares.find(({ email }) => email === session.user.email);
+    return askToStop(patient, own, after);
+  }
+  const action = () => api.delete(`${patient.path}/own-share`);
+  return formDialog(
+    `Stop following ${patient.name}?`,
+    { submit: "Stop", tone: "danger", action, after },
+    h("p", "You get no more of their readings or alerts, unless they share with you again."),
   );
 }

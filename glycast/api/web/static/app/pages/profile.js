@@ -1,38 +1,25 @@
 // A patient's settings, and taking or erasing their data.
 
 import { api } from "../api.js";
-import { DIABETES_TYPES, TARGET_GROUPS } from "../format/words.js";
-import { hasTwoSteps, proofFields } from "../sections/security.js";
-import { leave } from "../session.js";
-import { dialogButton, formDialog } from "../ui/dialog.js";
+import { now } from "../clock.js";
+import { countries, languages } from "../format/places.js";
+import { DIABETES_TYPES } from "../format/words.js";
+import { erasureCard } from "../sections/erasure.js";
+import { targetsCard } from "../sections/targets.js";
+import { changesForm } from "../ui/changes-form.js";
 import { h } from "../ui/dom.js";
-import { field, input, select, unitSelect, zoneSelect } from "../ui/fields.js";
-import { form } from "../ui/form.js";
-import { card, download, heading, notice, toast } from "../ui/parts.js";
+import { field, fieldRow, input, select, unitSelect, zoneSelect } from "../ui/fields.js";
+import { card, download, heading, toast } from "../ui/parts.js";
 
 export default async function profilePage({ patient, reopen }) {
-  const needsCode = await hasTwoSteps();
-  const { path, profile } = patient;
+  const { path, zone } = patient;
+  // Another device may have changed it since this patient was opened.
+  const profile = await api.get(path);
   async function save(changes) {
     await api.patch(path, changes);
     toast("Saved");
     await reopen();
   }
-  const erase = () =>
-    formDialog(
-      `Erase ${patient.name} for good?`,
-      {
-        submit: "Erase everything",
-        tone: "danger",
-        action: (proof) => api.delete(path, proof),
-        after: leave,
-      },
-      notice(
-        "danger",
-        "The account and all its readings, entries, models and shares are deleted. Alerts stop. This cannot be undone.",
-      ),
-      proofFields(needsCode),
-    );
 
   return [
     heading("Profile and data"),
@@ -40,9 +27,25 @@ export default async function profilePage({ patient, reopen }) {
       "div.columns",
       card(
         "Profile",
-        form(
+        changesForm(
           { submit: "Save", action: save },
           field("Name", input("name", { value: profile.name, maxlength: 200 })),
+          fieldRow(
+            field(
+              "Date of birth",
+              input("birth_date", {
+                type: "date",
+                value: profile.birth_date,
+                min: "1900-01-01",
+                max: zone.isoDate(now()),
+              }),
+            ),
+            field(
+              "Number at the clinic",
+              input("record_number", { value: profile.record_number, maxlength: 200 }),
+            ),
+          ),
+          h("p.fine", "With these two, a clinic can tell people of the same name apart."),
           field(
             "Glucose unit",
             unitSelect(profile.unit),
@@ -63,18 +66,22 @@ export default async function profilePage({ patient, reopen }) {
             ),
           ),
           field(
-            "Targets",
-            select(
-              "targets",
-              { "": "Usual for that type", ...TARGET_GROUPS },
-              { value: profile.targets },
-            ),
-            "Agree a change with your care team.",
+            "Country",
+            select("country", [["", "Not said"], ...countries(profile.country)], {
+              value: profile.country,
+            }),
+            "Foods, portions and labels are taken to be this country's.",
+          ),
+          field(
+            "Language",
+            select("language", languages(profile.language), { value: profile.language }),
+            "The one that meals are typed or spoken in. These pages stay in English.",
           ),
         ),
       ),
       h(
         "div.stack",
+        targetsCard(patient, reopen),
         card(
           "Export",
           h(
@@ -88,11 +95,7 @@ export default async function profilePage({ patient, reopen }) {
             download("Timeline (CSV)", `${path}/timeline.csv?unit=${patient.glucose.unit}`),
           ),
         ),
-        card(
-          "Erase",
-          h("p", "Delete this account and all its data. Export it first."),
-          dialogButton("Erase…", erase),
-        ),
+        erasureCard(patient),
       ),
     ),
   ];

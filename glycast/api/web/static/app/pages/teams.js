@@ -1,17 +1,20 @@
 // A clinician's teams, with their members and invitations.
 
 import { api } from "../api.js";
+import { count } from "../format/words.js";
+import { tellOfInvitation } from "../sections/share-dialog.js";
 import { session } from "../session.js";
 import { dialogButton, formDialog, removeButton } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
 import { emailField, field, input, zoneSelect } from "../ui/fields.js";
-import { card, empty, heading, list, row, toast } from "../ui/parts.js";
-import { showPasswordLink } from "../ui/secret.js";
+import { actionButton } from "../ui/form.js";
+import { badge, card, empty, heading, list, notice, row } from "../ui/parts.js";
+
+const memberPath = (team, email) => `/v1/teams/${team.id}/members/${encodeURIComponent(email)}`;
 
 export default async function teamsPage({ reopen }) {
-  const teams = (await api.get("/v1/teams")).teams.filter(({ members }) =>
-    members.includes(session.user.email),
-  );
+  const [all, asking] = await Promise.all([api.get("/v1/teams"), api.get("/v1/team-invitations")]);
+  const teams = all.teams.filter(({ members }) => members.includes(session.user.email));
   const create = () =>
     formDialog(
       "New team",
@@ -27,6 +30,7 @@ export default async function teamsPage({ reopen }) {
       "Teams",
       dialogButton("New team", create, { tone: teams.length ? "plain" : "primary" }),
     ),
+    asking.teams.map((team) => offerCard(team, reopen)),
     teams.length
       ? await Promise.all(teams.map((team) => teamCard(team, reopen)))
       : card(
@@ -35,22 +39,33 @@ export default async function teamsPage({ reopen }) {
             "You are in no team",
             h(
               "p",
-              "A team invites patients, and shares its triage notes. Create one, or ask a colleague to add you.",
+              "A team invites patients, and shares its triage notes. Create one, or ask a colleague to invite you.",
             ),
           ),
         ),
   ];
 }
 
+const offerCard = (team, after) =>
+  card(
+    `${team.name} asks you to join`,
+    h("p", `Its members are ${team.members.join(", ")}.`),
+    h("p.fine", "You would see its patients and notes. Your other patients and notes stay yours."),
+    h(
+      "div.tools",
+      actionButton("Join", () => api.put(`/v1/teams/${team.id}/membership`).then(after), {
+        tone: "primary",
+      }),
+      actionButton("Decline", () => api.delete(memberPath(team, session.user.email)).then(after)),
+    ),
+  );
+
 async function teamCard(team, after) {
   const path = `/v1/teams/${team.id}`;
-  const { emails } = await api.get(`${path}/invitations`);
+  const { emails, colleagues, patients } = await api.get(`${path}/invitations`);
 
-  async function sendInvitation(invitee) {
-    const { password_link: link } = await api.post(`${path}/invitations`, invitee);
-    if (link) showPasswordLink(invitee.email, link);
-    else toast("Invited. They will see it when they next log in.");
-  }
+  const sendInvitation = async (invitee) =>
+    tellOfInvitation(invitee.email, await api.post(`${path}/invitations`, invitee));
   const invite = () =>
     formDialog(
       "Invite a patient",
@@ -62,29 +77,65 @@ async function teamCard(team, after) {
     );
   const addColleague = () =>
     formDialog(
-      "Add a colleague",
-      { submit: "Add", action: (colleague) => api.post(`${path}/members`, colleague), after },
+      "Invite a colleague",
+      { submit: "Invite", action: (colleague) => api.post(`${path}/members`, colleague), after },
       emailField("Colleague's email"),
       h(
         "p.fine",
-        "They need a clinician's account, and will read all that is shared with the team.",
+        "They need a clinician's account. Once they accept, they read all that is shared with the team.",
       ),
     );
-  const member = (email) =>
+  const close = () =>
+    formDialog(
+      `Close ${team.name}?`,
+      { submit: "Close the team", tone: "danger", action: (n) => api.delete(path, n), after },
+      notice(
+        "danger",
+        `You are its last member. It loses access to ${count(patients, "patient")}, who would each have to share again. To keep it, first invite a colleague.`,
+      ),
+      field("Type the team's name", input("name", { required: true })),
+    );
+  const withdrawButton = (email, from) =>
+    removeButton(
+      "Withdraw",
+      `the invitation to ${email}`,
+      "It can no longer be accepted.",
+      () => api.delete(from),
+      after,
+    );
+  const invitedPatient = (email) =>
     row(
       email,
       null,
-      removeButton(
-        "Remove",
-        email,
-        "They lose access to the team's patients at once.",
-        () => api.delete(`${path}/members/${encodeURIComponent(email)}`),
-        after,
-      ),
+      actionButton("Send again", () => sendInvitation({ email }), {
+        tone: "quiet",
+        label: `Invite ${email} again`,
+      }),
+      withdrawButton(email, `${path}/invitations/${encodeURIComponent(email)}`),
     );
+  function member(email) {
+    const remove = () => api.delete(memberPath(team, email));
+    const lost = "lose access to the team's patients at once. The team keeps its notes.";
+    if (colleagues.includes(email))
+      return row(
+        [email, badge("neutral", "Invited")],
+        null,
+        withdrawButton(email, memberPath(team, email)),
+      );
+    if (email !== session.user.email)
+      return row(email, null, removeButton("Remove", email, `They ${lost}`, remove, after));
+    return row(
+      `${email} (you)`,
+      null,
+      team.members.length > 1
+        ? removeButton("Leave", team.name, `You ${lost}`, remove, after)
+        : dialogButton("Close team", close, { tone: "quiet", label: `Close ${team.name}` }),
+    );
+  }
 
   return card(
     team.name,
+    h("p.fine", `It sees ${count(patients, "patient")}. Discharge one from their Notes page.`),
     h(
       "div.columns.apart",
       h(
@@ -94,12 +145,12 @@ async function teamCard(team, after) {
           h("h3", "Invited, not yet answered"),
           dialogButton("Invite a patient", invite, { tone: "primary" }),
         ),
-        list(emails, (email) => row(email), h("p.fine", "Nobody.")),
+        list(emails, invitedPatient, h("p.fine", "Nobody.")),
       ),
       h(
         "div.stack",
-        h("div.heading", h("h3", "Members"), dialogButton("Add a colleague", addColleague)),
-        list(team.members, member),
+        h("div.heading", h("h3", "Members"), dialogButton("Invite a colleague", addColleague)),
+        list([...team.members, ...colleagues], member),
       ),
     ),
   );

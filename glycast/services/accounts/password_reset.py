@@ -1,1 +1,0 @@
-from glycast.services.accounts.mailing import send as mail_link  # noqa: F401
