@@ -2,6 +2,7 @@
 
 import { api } from "../api.js";
 import { DAY, iso, now } from "../clock.js";
+import { personNamed } from "../format/accesses.js";
 import { joined } from "../format/words.js";
 import { showReach } from "../sections/alert-reach.js";
 import { rulesCard } from "../sections/alert-rules.js";
@@ -96,7 +97,7 @@ function alertRow(patient, alert) {
         when,
         alert.text,
         alert.escalated_at && alert.kind !== "test" && "not acknowledged in time",
-        alert.acknowledged_by && `acknowledged by ${alert.acknowledged_by}`,
+        alert.acknowledged_by && `acknowledged by ${personNamed(alert.acknowledged_by)}`,
       ),
       alert.comes_again && h("div", alert.comes_again),
     ],
