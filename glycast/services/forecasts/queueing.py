@@ -1,6 +1,6 @@
 """What follows a change of doses or meals: the insulin is judged again, without a reading."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 from sqlalchemy import Connection
 
@@ -13,9 +13,9 @@ from glycast.storage.forecasts import therapies
 from glycast.storage.jobs import jobs
 
 
-def entries_changed(connection: Connection, patient_key: int, entries: Sequence[Entry]) -> None:
+def entries_changed(connection: Connection, patient_key: int, changed: Iterable[Entry]) -> None:
     """Call it in the transaction that adds, corrects or removes them, with old and new values."""
-    at = now()
+    at, entries = now(), list(changed)
     if (oldest := min((entry.time for entry in entries), default=at)) < history_end(at):
         therapies.forget_if_later_than(connection, patient_key, oldest)
     if any(at - entry.time < DOSES_NEEDED_SECONDS and _moves_a_warning(entry) for entry in entries):
