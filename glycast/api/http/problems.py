@@ -27,6 +27,7 @@ _STATUSES: dict[type, int] = {
     errors.TooLargeError: 413,
     errors.InvalidInputError: 422,
     errors.RateLimitedError: 429,
+    errors.TryAgainError: 503,
 }
 
 
