@@ -1,8 +1,11 @@
-"""Foods."""
+"""A saved food keeps the recipe that it was worked out from."""
+
+import sqlalchemy as sa
+from alembic import op
 
 revision = "0007"
 down_revision = "0006"
 
 
 def upgrade() -> None:
-    pass
+    op.add_column("saved_foods", sa.Column("recipe", sa.JSON(none_as_null=True)))

@@ -108,10 +108,8 @@ class Lexicon:
         near = process.extractOne(word, known, scorer=OSA.distance, score_cutoff=slips)
         return near[0] if near else None
 
-    def completions(self, start: str, limit: int) -> list[str]:
-        return [term for term in self._by_initial.get(start[:1], ()) if term.startswith(start)][
-            :limit
-        ]
+    def completions(self, start: str) -> list[str]:
+        return [term for term in self._by_initial.get(start[:1], ()) if term.startswith(start)]
 
     @cached_property
     def _stemmer(self) -> Stemmer.Stemmer:

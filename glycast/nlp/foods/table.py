@@ -113,17 +113,21 @@ class FoodTable(RuleTable):
         locale = _known(locale)
         *finished, last = plain_words(text) or [""]
         lexicons = self._lexicons_for(locale)
-        endings = [last] if any(last in lexicon.book_terms for lexicon in lexicons) else []
-        endings = endings or [
-            *(word for own in lexicons for word in own.completions(last, _MOST_COMPLETIONS)),
-            last,
-        ]
+        wording = vocabulary(locale.language).wording
+
+        def is_whole(typed: str) -> bool:
+            return any(lexicon.has_whole(*wording(typed)) for lexicon in lexicons)
+
+        endings = [word for lexicon in lexicons for word in lexicon.completions(last)]
+        is_finished = any(last in lexicon.book_terms for lexicon in lexicons)
+        endings = [last] if is_finished else [*endings, last]
+        texts = [" ".join([*finished, ending]) for ending in dict.fromkeys(endings)]
         ranked = [
             (len(candidate.unmatched), rank + order / 2, candidate.food)
-            for order, ending in enumerate(dict.fromkeys(endings))
-            for rank, candidate in enumerate(
-                self.candidates(" ".join([*finished, ending]), locale, limit=limit)
+            for order, typed in enumerate(
+                sorted(texts, key=lambda typed: not is_whole(typed))[:_MOST_COMPLETIONS]
             )
+            for rank, candidate in enumerate(self.candidates(typed, locale, limit=limit))
         ]
         best = {food.name: food for *_, food in sorted(ranked, key=lambda found: found[:2])}
         return list(best.values())[:limit]

@@ -2,10 +2,12 @@
 
 from dataclasses import asdict
 
-from sqlalchemy import Column, Connection, Double, Integer, Table, Text, delete
+from sqlalchemy import Column, Connection, Double, Integer, Table, Text, delete, select
 
 from glycast.domain.draft import SavedFood
+from glycast.domain.recipes import Recipe
 from glycast.storage.engine.schema import metadata, select_fields, user_column
+from glycast.storage.engine.value_json import ValueJson
 
 saved_foods = Table(
     "saved_foods",
@@ -19,6 +21,7 @@ saved_foods = Table(
     Column("fat_g", Double),
     Column("kcal", Double),
     Column("glycemic_index", Integer),
+    Column("recipe", ValueJson(Recipe)),
 )
 
 
@@ -28,10 +31,18 @@ def by_id(connection: Connection, patient_key: int) -> dict[str, SavedFood]:
     return {row.id: SavedFood(*row[:-1]) for row in rows}
 
 
-def put(connection: Connection, patient_key: int, food_id: str, food: SavedFood) -> None:
+def recipes(connection: Connection, patient_key: int) -> dict[str, Recipe | None]:
+    query = select(saved_foods.c.id, saved_foods.c.recipe).filter_by(patient_key=patient_key)
+    return {row.id: row.recipe for row in connection.execute(query)}
+
+
+def put(
+    connection: Connection, patient_key: int, food_id: str, food: SavedFood, recipe: Recipe | None
+) -> None:
     remove(connection, patient_key, food_id)
     connection.execute(
-        saved_foods.insert(), {"patient_key": patient_key, "id": food_id, **asdict(food)}
+        saved_foods.insert(),
+        {"patient_key": patient_key, "id": food_id, "recipe": recipe, **asdict(food)},
     )
 
 
