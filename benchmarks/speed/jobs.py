@@ -141,6 +141,8 @@ def meals(run):
         for _ in run.rounds():
             food = run.call(me, "POST {p}/foods", {"id": bool}, json={"name": "pie", "carbs_g": 30})
             run.call(me, "GET {p}/foods", {"foods": 1})
+            changed = {"name": "pie", "carbs_g": 35}
+            run.call(me, "PUT {p}/foods/{id}", {"carbs_g": 35}, json=changed, id=food["id"])
             run.call(me, "DELETE {p}/foods/{id}", id=food["id"])
 
 
