@@ -62,10 +62,10 @@ export function alertBar(patient, feed) {
     const title = isOwn ? alert.title : `${alert.patient_name}: ${alert.title}`;
     const href = `#/patients/${alert.patient_id}/now`;
     return notice(
-      isLowNow(alert) ? "danger.solid" : "warning",
+      isLowNow(alert) ? "alert.danger.solid" : "alert.warning",
+      h("b", alert.patient_id === patient?.id ? title : h("a", { href }, title)),
       h(
         "div",
-        h("b", alert.patient_id === patient?.id ? title : h("a", { href }, title)),
         h("div", alert.text),
         h("small", { "aria-hidden": "true", "data-since": alert.time }),
         alert.comes_again && h("small", ` ${alert.comes_again}`),

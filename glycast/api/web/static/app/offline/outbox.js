@@ -58,13 +58,15 @@ export async function sendOutbox() {
   if (isSending || !session) return;
   isSending = true;
   try {
-    for (const entry of await outbox()) if (!entry.refusal && !entry.draftId) await send(entry);
+    for (const entry of await outbox()) if (isWaiting(entry)) await send(entry);
   } catch (problem) {
     if (problem.status == null) throw problem;
   } finally {
     isSending = false;
   }
 }
+
+export const isWaiting = ({ refusal, draftId, doubt }) => !(refusal || draftId || doubt);
 
 export const discard = (entry) => change(store.delete(entry.key));
 
@@ -87,6 +89,11 @@ async function send(entry) {
   // A log is on the timeline only once its draft is confirmed, so its note stays until it is opened.
   if (entry.route === "logs")
     return change(store.put({ ...entry, body: null, fields: null, draftId: answer.id }));
+  // With no connection, the questions that an unusual dose gets could not be asked.
+  if (answer.warnings?.length)
+    return change(
+      store.put({ ...entry, doubt: answer.warnings.map(({ text }) => text).join(" ") }),
+    );
   await discard(entry);
   toast(`Sent: ${entry.what}`);
 }

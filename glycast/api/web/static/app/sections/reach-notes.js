@@ -49,8 +49,7 @@ async function askForThisDevice(slot) {
   fill(
     slot,
     card(
-      `Get alerts on this ${DEVICE}`,
-      h("p", "They then arrive while Glycast is closed and the screen is locked."),
+      `Get alerts while this ${DEVICE} is locked`,
       !obstacle() && silenceWarning(),
       h(
         "div.tools",
