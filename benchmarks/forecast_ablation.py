@@ -1,6 +1,6 @@
 """What each part of the forecaster is worth, cross-validated by person.
 
-    python benchmarks/forecast_ablation.py RECORDS [--steps N] [VARIANT ...]
+    python -m benchmarks.forecast_ablation RECORDS [--steps N] [--cache FOLDER] [VARIANT ...]
 
 Only the people that the general model may train on take part. Each third of them is scored with a
 network trained on the other two, before and after fine-tuning, and without the gate.
@@ -15,17 +15,22 @@ from pathlib import Path
 import numpy as np
 import torch
 from scipy.signal import lfilter
+from scipy.special import expit
 
+from benchmarks import virtual_patients
+from glycast.domain.record import Person
 from glycast.domain.time import DAY, HOUR, MINUTE
 from glycast.formats.record_folder import read_people
 from glycast.models.forecast import fine_tuning, general, scores
 from glycast.models.forecast.evaluation.backtest import split_time
-from glycast.models.forecast.examples import to_examples
-from glycast.models.forecast.inputs import totals_between
+from glycast.models.forecast.examples import join, to_examples
+from glycast.models.forecast.inputs import build_inputs, totals_between
 from glycast.models.forecast.lows import Tally, Watch
 from glycast.models.forecast.monotone import BLIND
 from glycast.models.forecast.network import Network, Shape
 from glycast.models.forecast.personal import TRAINING_DAYS
+from glycast.models.forecast.physiology import model
+from glycast.models.forecast.physiology.therapy import estimate_therapy
 from glycast.models.forecast.usual_day import UsualDays
 from glycast.models.forecast.windows import between, cut_windows, forecast_origins
 from glycast.models.training import repeatable
@@ -70,6 +75,25 @@ def whole_day(record, times):
     return means(readings, times, (1440, 1410, 1380, 1320, 1080, 720, 540, 360))
 
 
+def physiology(record, times):
+    """What the person's own therapy makes of their treatments, at 30, 60 and 120 minutes."""
+    person = model.constants_of(estimate_therapy(record, split_time(record)))
+    inputs = build_inputs(record, np.searchsorted(record.reading_times, times))
+    given, clock = model.treatments_at(person, inputs)
+    fall, rise = (x[:, [1, 3, 7]] for x in model.effects(model.NUMPY, person, given, clock))
+    eventual = model.eventual_mg_dl(model.NUMPY, person, given, inputs["glucose"])[:, :1]
+    beyond_latest = (eventual - inputs["glucose"][:, -1:]) / 3
+    return 2 * np.tanh(np.hstack([fall, rise, rise - fall, beyond_latest]) / 80)
+
+
+def simulated_people(cache):
+    """Ordinary days, and the hours after each accident."""
+    for name in virtual_patients.TUNING:
+        life = virtual_patients.cached(name, cache)
+        stretches = [(life.record, None), *((x.record, x.time) for x in life.accidents)]
+        yield Person("simulated", name, "T1D", 5, life.record), stretches
+
+
 def without(*names):
     return lambda inputs: inputs | {name: np.zeros_like(inputs[name]) for name in names}
 
@@ -99,6 +123,8 @@ class Variant:
     monotone: bool = True
     kept_share: Callable = fine_tuning.kept_share
     teachers: int = 0
+    # Simulated people are learnt from "first", or "mixed" in with the real ones.
+    simulated: str | None = None
 
 
 VARIANTS = {
@@ -115,6 +141,9 @@ VARIANTS = {
     "sleep": Variant(context=sleep),
     "noise-filter": Variant(inputs=filtered),
     "distilled": Variant(teachers=3),
+    "physiology": Variant(context=physiology),
+    "simulated-first": Variant(simulated="first"),
+    "simulated-mixed": Variant(simulated="mixed"),
 }
 
 
@@ -131,7 +160,17 @@ def examples_of(variant, record, origins, usual_days):
     return examples._replace(features=examples.features._replace(**features)), windows
 
 
-def pretrained(variant, people, parts, steps):
+def simulated_examples(variant, cache):
+    people, parts = [], []
+    for person, stretches in simulated_people(cache):
+        usual_days = UsualDays(person.record)
+        people.append(person)
+        cut = [examples_of(variant, r, forecast_origins(r, t), usual_days)[0] for r, t in stretches]
+        parts.append(join(cut))
+    return people, parts
+
+
+def pretrained(variant, people, parts, steps, cache=None):
     seen, signs = parts[0].features, Shape().context_signs
     signs += (BLIND,) * (seen.context.shape[1] - len(signs))
     network = Network(Shape(context_signs=signs, background_width=seen.background.shape[1]))
@@ -142,7 +181,13 @@ def pretrained(variant, people, parts, steps):
         plain = replace(variant, teachers=0)
         teachers = [pretrained(plain, people, parts, steps) for _ in range(variant.teachers)]
         parts = [taught(part, teachers) for part in parts]
-    general.pretrain(network, people, parts, replace(general.SCHEDULE, steps=steps))
+    schedule = replace(general.SCHEDULE, steps=steps)
+    if variant.simulated == "first":
+        general.pretrain(network, *simulated_examples(variant, cache), schedule)
+    if variant.simulated == "mixed":
+        others, their_parts = simulated_examples(variant, cache)
+        people, parts = people + others, parts + their_parts
+    general.pretrain(network, people, parts, schedule)
     return network
 
 
@@ -165,12 +210,12 @@ def tested(variant, network, record):
     examples, windows = examples_of(variant, record, origins, usual_days)
     known = examples.features
     with torch.no_grad():
-        as_stranger = network.in_plain_units(known._replace(usual=known.usual * 0))
-        outputs = [as_stranger, personal.in_plain_units(known)]
+        as_stranger = network.learnt(known._replace(usual=known.usual * 0))
+        outputs = [as_stranger, personal.learnt(known)]
     return windows, Watch(record, origins), [{k: x.numpy() for k, x in o.items()} for o in outputs]
 
 
-def gains(results, model):
+def gains(results, kind):
     def mean_rmse(minutes, values):
         return np.mean([scores.rmse(minutes, values(w, outputs), w) for w, _, outputs in results])
 
@@ -178,16 +223,16 @@ def gains(results, model):
         return windows.inputs["glucose"][:, -1:].repeat(windows.future.shape[1], axis=1)
 
     ratios = (
-        mean_rmse(m, lambda _, outputs: outputs[model]["value"]) / mean_rmse(m, unchanged)
+        mean_rmse(m, lambda _, outputs: outputs[kind]["value"]) / mean_rmse(m, unchanged)
         for m in (30, 60, 120)
     )
     return " / ".join(f"{100 * (1 - ratio):.1f}" for ratio in ratios)
 
 
-def at_one_false_alarm(results, model):
+def at_one_false_alarm(results, kind):
     """The share of lows warned, and the threshold that does it."""
     thresholds = np.linspace(0.9, 0.1, 41)
-    alarms = [(watch, outputs[model]["low_warning_score"][:, 0]) for _, watch, outputs in results]
+    alarms = [(watch, expit(outputs[kind]["low_logit"][:, 0])) for _, watch, outputs in results]
     tallies = [sum((watch.tally(x >= t) for watch, x in alarms), Tally()) for t in thresholds]
     rates = np.maximum.accumulate([tally.false_alarms_a_day for tally in tallies])
     warned = np.interp(1, rates, [tally.warned_share for tally in tallies])
@@ -199,6 +244,7 @@ def main():
     parser.add_argument("records", type=Path)
     parser.add_argument("variants", nargs="*", default=list(VARIANTS))
     parser.add_argument("--steps", type=int, default=800)
+    parser.add_argument("--cache", type=Path, default=Path("virtual-patients"))
     arguments = parser.parse_intermixed_args()
     people = general.training_people(read_people(arguments.records))
     print("| variant | general | personal | lows, general | lows, personal |")
@@ -215,13 +261,15 @@ def main():
             with repeatable(fold):
                 if key not in networks:
                     learnt_from = [people[i] for i in others], [parts[i] for i in others]
-                    networks[key] = pretrained(variant, *learnt_from, arguments.steps)
+                    networks[key] = pretrained(
+                        variant, *learnt_from, arguments.steps, arguments.cache
+                    )
                 results += [
                     tested(variant, networks[key], person.record)
                     for person in people[fold::FOLDS]
                     if (person.diabetes_type, person.cadence_minutes) == ("T1D", 5)
                 ]
-        cells = [cell(results, model) for cell in (gains, at_one_false_alarm) for model in (0, 1)]
+        cells = [cell(results, kind) for cell in (gains, at_one_false_alarm) for kind in (0, 1)]
         print("|", " | ".join([name, *cells]), "|", flush=True)
 
 

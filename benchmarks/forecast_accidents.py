@@ -22,7 +22,7 @@ from glycast.models.forecast.forecaster import fitted_to, general_model, warns_o
 from glycast.models.forecast.general import people_trained_on
 from glycast.models.forecast.inputs import build_inputs, watched_seconds
 from glycast.models.forecast.lows import low_events
-from glycast.models.forecast.physiology.therapy import estimate_therapy
+from glycast.models.forecast.physiology.therapy import estimate_therapy, history_end
 from glycast.models.forecast.windows import cut_windows, forecast_origins
 from glycast.models.tflite.runtime import Runtime
 
@@ -34,7 +34,9 @@ FEWEST_BOLUSES = 20
 
 
 def served_on(record, time):
-    return Runtime(fitted_to(estimate_therapy(record, time // DAY * DAY), general_model()).tflite)
+    return Runtime(
+        fitted_to(estimate_therapy(record, history_end(time // DAY * DAY)), general_model()).tflite
+    )
 
 
 def moments(record, origins):
@@ -48,18 +50,29 @@ def moments(record, origins):
     return newest[fresh], at[fresh]
 
 
-def follow(accident, network_alone):
-    """The lead in minutes or None if no low came; and errors over two hours, until they eat."""
+def asked_after(accident):
+    """Each moment's reading, its time and the file's outputs; and when the low began."""
     record, runtime = accident.record, served_on(accident.record, accident.time)
     origins, at = moments(record, forecast_origins(record, accident.time - 5 * MINUTE))
     origins, at = origins[at >= accident.time], at[at >= accident.time]
-    outputs = runtime.run(build_inputs(record, origins, at))
     lows = low_events(record)[0]
     low = lows[lows > accident.time].min(initial=2**62)
+    return origins, at, runtime.run(build_inputs(record, origins, at)), low
+
+
+def lead_minutes(accident, asked=None):
+    """None if no low came, or if it came too soon for any warning."""
+    _, at, outputs, low = asked or asked_after(accident)
     warned = at[warns_of_insulin(outputs) & (at < low)]
-    lead = None
-    if SOONEST_LOW_SECONDS <= low - accident.time <= DAY:
-        lead = (low - warned[0]) / MINUTE if len(warned) else 0
+    if not SOONEST_LOW_SECONDS <= low - accident.time <= DAY:
+        return None
+    return (low - warned[0]) / MINUTE if len(warned) else 0
+
+
+def follow(accident, network_alone):
+    """The lead, and the errors over two hours or until they eat."""
+    origins, at, outputs, low = asked = asked_after(accident)
+    record, lead = accident.record, lead_minutes(accident, asked)
     first_hour = at < accident.time + HOUR
     windows = cut_windows(record, origins[first_hour])
     fasting = windows.times[:, None] + np.array(HORIZON_MINUTES) * MINUTE

@@ -78,6 +78,17 @@ def build_inputs(manifest, readings, meals, doses, timezone, at):
     }
 
 
+def may_show_path(manifest, inputs, doses, at):
+    limits, ages = manifest["path_limits"], [(at - time, dose) for time, dose in until(at, doses)]
+    history_seconds = manifest["grid"]["history_seconds"]
+    return (
+        any(age <= limits["newest_dose_seconds"] for age, _ in ages)
+        and not any(age < history_seconds and dose["kind"] == "unknown" for age, dose in ages)
+        and sum(inputs["bolus"]) <= limits["most_units"]
+        and sum(inputs["carbs"]) <= limits["most_carbs_g"]
+    )
+
+
 def forecast(manifest, tflite_bytes, readings, meals, doses, timezone, at):
     """Takes the API's own lists, in mg/dL, and an RFC 3339 `at`. Answers as GET forecast does."""
     if manifest["contract"] != 1:
@@ -87,7 +98,7 @@ def forecast(manifest, tflite_bytes, readings, meals, doses, timezone, at):
     outputs = run(**{name: np.array([row], np.float32) for name, row in inputs.items()})
     outputs = {name: rows[0].tolist() for name, rows in outputs.items()}
     warning = manifest["low_warning"]
-    return {
+    answer = {
         "based_on": datetime.fromtimestamp(based_on, UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
         "points": [
             {"minutes": minutes} | {name: outputs[name][i] for name in ("value", "lower", "upper")}
@@ -96,6 +107,14 @@ def forecast(manifest, tflite_bytes, readings, meals, doses, timezone, at):
         "low_probability": outputs["low_probability"][0],
         "low_warning": outputs[warning["output"]][0] >= warning["threshold"],
     }
+    # A file from Glycast 0.1.0 has neither of these.
+    if warning := manifest.get("insulin_warning"):
+        path = zip(manifest["path_minutes"], outputs["if_nothing_eaten"], strict=True)
+        points = [{"minutes": minutes, "value": value} for minutes, value in path]
+        is_shown = may_show_path(manifest, inputs, doses, seconds(at))
+        answer["if_nothing_eaten"] = points if is_shown else None
+        answer["insulin_warning"] = outputs[warning["output"]][0] >= warning["threshold"]
+    return answer
 
 
 def check_model(manifest, tflite_bytes):

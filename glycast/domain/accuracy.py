@@ -17,3 +17,5 @@ class DailyErrors(NamedTuple):
     day: Instant
     kind: ModelKind
     errors: HorizonErrors
+    # The one that made most of them. None for a day that 0.1.0 scored.
+    version: int | None

@@ -28,6 +28,7 @@ def upgrade() -> None:
         sa.Column("packed", sa.LargeBinary(), nullable=False),
         sa.PrimaryKeyConstraint("patient_key", "day", name="pk_forecast_days"),
     )
+    op.add_column("daily_errors", sa.Column("version", sa.Integer()))
     _points_to_hundredths(op.get_bind())
 
 

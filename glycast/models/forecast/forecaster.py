@@ -124,10 +124,8 @@ class Forecaster:
 
     def answer(self, question: Question) -> Forecast:
         outputs = _runtime(bool(self._weights)).run(self._weights | question.inputs)
-        value, lower, upper, path = (
-            outputs[name][0].astype(np.float64).round(2).tolist()
-            for name in ("value", "lower", "upper", "if_nothing_eaten")
-        )
+        band = np.concatenate([outputs[name] for name in ("value", "lower", "upper")], dtype=float)
+        value, lower, upper = band.round(2).tolist()
         return Forecast(
             based_on=question.based_on,
             value=value,
@@ -135,7 +133,7 @@ class Forecaster:
             upper=upper,
             low_probability=round(outputs["low_probability"].item(), 5),
             low_warning=warns_of_low(outputs).item(),
-            if_nothing_eaten=path,
+            if_nothing_eaten=outputs["if_nothing_eaten"][0].tolist(),
             insulin_warning=warns_of_insulin(outputs).item(),
         )
 

@@ -51,9 +51,10 @@ _SLOT_OFFSETS = np.arange(1 - SLOTS, 1) * SLOT_SECONDS
 
 def has_trend(times: Instants, origins: Indices) -> NDArray[np.bool_]:
     """Whether enough readings lead up to each origin, the index of a forecast's last reading."""
-    first = np.searchsorted(times, times[origins] - RECENT_SECONDS)
-    numerous = origins - first + 1 >= FEWEST_RECENT_READINGS
-    return np.asarray(numerous & (times[origins] - times[first] >= SHORTEST_RECENT_SPAN_SECONDS))
+    newest = times[origins]
+    first = times.searchsorted(newest - RECENT_SECONDS)
+    numerous = origins - first >= FEWEST_RECENT_READINGS - 1
+    return np.asarray(numerous & (newest - times[first] >= SHORTEST_RECENT_SPAN_SECONDS))
 
 
 def watched_seconds(times: Instants) -> Instants:
@@ -66,7 +67,7 @@ def build_inputs(record: Record, origins: Indices, at: Instants | None = None) -
     """A meal or dose between an origin and its `at` counts at once, in the newest slot."""
     based_on = record.reading_times[origins]
     slots = based_on[:, None] + _SLOT_OFFSETS
-    edges = np.column_stack([slots - SLOT_SECONDS, based_on if at is None else at])
+    edges = np.concatenate([slots - SLOT_SECONDS, (based_on if at is None else at)[:, None]], 1)
     carbs = [(meal.time, meal.carbs_g) for meal in record.meals]
     boluses = [
         (dose.time, dose.units * BOLUS_SHARE[dose.kind])
@@ -79,7 +80,7 @@ def build_inputs(record: Record, origins: Indices, at: Instants | None = None) -
         "measured": measured,
         "carbs": totals_between(carbs, edges),
         "bolus": totals_between(boluses, edges),
-        "basal": np.nan_to_num(basal_rates(record, edges[:, 1:]), copy=False),
+        "basal": np.fmax(basal_rates(record, edges[:, 1:]), 0),
         "minute_of_day": clock_seconds(based_on, record.zone)[:, None] % DAY // MINUTE,
     }
     return {name: np.asarray(values, dtype=np.float32) for name, values in series.items()}
@@ -92,7 +93,7 @@ def take(arrays: Arrays, rows: Indices | slice | NDArray[np.bool_]) -> Arrays:
 def totals_between(amounts: list[tuple[int, float]], edges: Instants) -> NDArray[np.float64]:
     """The sum of the timed amounts after each edge, up to and including the next."""
     times, values = np.array([(-np.inf, 0.0), *amounts]).T
-    so_far = np.cumsum(values)[np.searchsorted(times[1:], edges, side="right")]
+    so_far = values.cumsum()[times[1:].searchsorted(edges, "right")]
     return np.asarray(so_far[:, 1:] - so_far[:, :-1])
 
 
@@ -101,7 +102,7 @@ def _bridged_glucose(
 ) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
     # No slot is later than its origin, so a bridge never rests on a reading from the future.
     times = record.reading_times
-    oldest = times[np.searchsorted(times, slots[:, -1] - HISTORY_SECONDS)]
+    oldest = times[times.searchsorted(slots[:, -1] - HISTORY_SECONDS)]
     held = np.maximum(slots, oldest[:, None])
     nearest = np.rint(np.interp(held, times, np.arange(len(times)))).astype(np.intp)
     measured = np.abs(times[nearest] - slots) <= MEASURED_WITHIN_SECONDS
@@ -116,5 +117,5 @@ def basal_rates(record: Record, times: Instants) -> NDArray[np.float64]:
         if dose.kind is DoseKind.BASAL_RATE
     ]
     starts, ends, units_per_hour = np.array([(-np.inf, -np.inf, 0.0), *rates]).T
-    latest = np.searchsorted(starts[1:], times, side="right")
+    latest = starts[1:].searchsorted(times, "right")
     return np.where(times < ends[latest], units_per_hour[latest], np.nan)

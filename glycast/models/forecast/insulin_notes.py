@@ -21,9 +21,10 @@ DOSES_NEEDED_SECONDS = 30 * HOUR
 
 _MOST_DOSES_NAMED = 3
 _BOLUS_TO_MEAL_SECONDS = 45 * MINUTE
+_DIGESTING_SECONDS = 2 * HOUR
 _LATE_SECONDS, _FORGOTTEN_SECONDS = 2 * HOUR, 12 * HOUR
 # Beyond these, in the six hours that the model reads, an entry is likelier a slip than true.
-_MOST_UNITS, _MOST_CARBS_G = 200, 600
+MOST_UNITS, MOST_CARBS_G = 200, 600
 _PUMP_HEARD_SECONDS = 2 * HOUR
 _LEAST_UNITS, _LEAST_CARBS_G = 0.1, 3
 
@@ -36,7 +37,8 @@ def insulin_seen(record: Record, therapy: Therapy, at: Instant) -> Finding:
     since = doses[0].time - _BOLUS_TO_MEAL_SECONDS
     grams = sum(meal.carbs_g for meal in record.meals if since <= meal.time <= at)
     food = f"only {grams:.0f} g of carbs" if grams >= 1 else "no food"
-    seen = f"{_listed(doses, record.zone)}, and {food} logged."
+    ate_earlier = any(since - _DIGESTING_SECONDS <= meal.time < since for meal in record.meals)
+    seen = f"{_listed(doses, record.zone)}, and {food} logged{' with it' * ate_earlier}."
     return Finding(AlertKind.INSULIN, seen, doses[-1].time)
 
 
@@ -81,9 +83,9 @@ def why_no_path(record: Record, therapy: Therapy, at: Instant) -> str | None:
         return f"The dose of {which} could be fast or slow insulin. Say which on the timeline."
     units = sum((dose.units or 0) * BOLUS_SHARE.get(dose.kind, 0) for dose in acting)
     grams = sum(meal.carbs_g for meal in record.meals if at - meal.time < HISTORY_SECONDS)
-    if units > max(_MOST_UNITS, 5 * therapy.usual_bolus_units):
+    if units > MOST_UNITS:
         return f"{units:g} U of fast insulin is logged in six hours. Check those entries."
-    if grams > _MOST_CARBS_G:
+    if grams > MOST_CARBS_G:
         return f"{grams:.0f} g of carbs is logged in six hours. Check those entries."
     if therapy.reports_basal:
         rates = basal_rates(record, np.arange(at - _PUMP_HEARD_SECONDS, at, 5 * MINUTE))

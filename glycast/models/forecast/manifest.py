@@ -15,7 +15,7 @@ from glycast.domain.forecast import (
 from glycast.domain.glucose import LOW_MG_DL
 from glycast.domain.record import Record
 from glycast.domain.time import MINUTE, format_time, parse_time
-from glycast.models.forecast import inputs
+from glycast.models.forecast import inputs, insulin_notes
 from glycast.models.forecast.forecaster import TREATMENTS_LOOKBACK_SECONDS
 from glycast.models.tflite.runtime import OUTPUT_WIDTHS, SIGNATURE, Runtime
 
@@ -58,7 +58,7 @@ _OUTPUTS = {
     "if_nothing_eaten": (
         "mg/dL",
         "Glucose at each of path_minutes after based_on, if no more is eaten or injected. Show it "
-        "only to someone who logs insulin, and not while a dose of unknown kind may be acting.",
+        "only within path_limits.",
     ),
     "insulin_warning_score": (
         "0 to 1",
@@ -109,6 +109,15 @@ def describe(tflite: bytes) -> dict[str, Any]:
             "threshold": LOW_WARNING_THRESHOLD,
         },
         "path_minutes": list(PATH_MINUTES),
+        "path_limits": {
+            "rule": "Show no path unless a dose is at most newest_dose_seconds before `at`, no "
+            "dose of unknown kind is under history_seconds before it, and the bolus and carbs "
+            "inputs sum to at most most_units and most_carbs_g. Show none while the rate of a "
+            "pump that usually reports it is unknown. The insulin_warning rule holds regardless.",
+            "newest_dose_seconds": insulin_notes.DOSES_NEEDED_SECONDS,
+            "most_units": insulin_notes.MOST_UNITS,
+            "most_carbs_g": insulin_notes.MOST_CARBS_G,
+        },
         "insulin_warning": {
             "rule": "Warn when the named output is at or above the threshold. Run the file when a "
             "dose or meal is logged, as well as at each reading.",

@@ -1,12 +1,13 @@
 """Scoring recorded forecasts against what happened."""
 
 from collections import defaultdict
+from statistics import mode
 
 from sqlalchemy import Connection
 
 from glycast.analysis.accuracy import errors_by_horizon
 from glycast.domain.accuracy import DailyErrors
-from glycast.domain.forecast import Forecast, ModelKind
+from glycast.domain.forecast import ModelKind, RecordedForecast
 from glycast.domain.jobs import Job
 from glycast.domain.time import DAY, END_OF_TIME, Instant, now, utc_midnight
 from glycast.domain.users import Patient
@@ -51,14 +52,15 @@ def score_and_expire(db: Database, _settings: Settings, job: Job) -> None:
 
 
 def _score(connection: Connection, patient_key: int, start: Instant) -> list[DailyErrors]:
-    by_day: defaultdict[tuple[Instant, ModelKind], list[Forecast]] = defaultdict(list)
+    by_day: defaultdict[tuple[Instant, ModelKind], list[RecordedForecast]] = defaultdict(list)
     for recorded in forecasts.page(connection, patient_key, (start, ""), END_OF_TIME):
         if recorded.forecast:
-            by_day[utc_midnight(recorded.based_on), recorded.kind].append(recorded.forecast)
+            by_day[utc_midnight(recorded.based_on), recorded.kind].append(recorded)
     return [
-        DailyErrors(day, kind, errors)
+        DailyErrors(day, kind, errors, mode(one.version for one in made))
         for (day, kind), made in sorted(by_day.items())
         for errors in errors_by_horizon(
-            made, readings.between(connection, patient_key, day, day + 2 * DAY)
+            [one.forecast for one in made if one.forecast],
+            readings.between(connection, patient_key, day, day + 2 * DAY),
         )
     ]

@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 
 from glycast.domain.forecast import Forecast, ModelKind, RecordedForecast
 from glycast.domain.insulin import OnBoard, Therapy
-from glycast.domain.jobs import Job
 from glycast.domain.loop import LoopRun
 from glycast.domain.record import Record
 from glycast.domain.time import END_OF_TIME, Instant, now
@@ -12,10 +11,9 @@ from glycast.domain.users import Patient
 from glycast.models.forecast import insulin_notes
 from glycast.models.forecast.forecaster import READINGS_LOOKBACK_SECONDS
 from glycast.models.forecast.physiology.on_board import on_board
-from glycast.services.forecasts import models, recording, therapies
+from glycast.services.forecasts import models, therapies
 from glycast.services.forecasts.models import LoadedModel
 from glycast.services.loop_status import loop_of
-from glycast.settings import Settings
 from glycast.storage.engine.database import Database
 from glycast.storage.forecasts import forecasts, recent
 
@@ -54,13 +52,6 @@ def forecast_at(
     if treatments.no_path_reason:
         forecast = replace(forecast, if_nothing_eaten=None)
     return model, forecast, treatments
-
-
-def record_forecasts(db: Database, settings: Settings, job: Job) -> None:
-    recording.record_forecasts(db, settings, [job])
-
-
-record_failure = recording.record_failure
 
 
 def recorded(

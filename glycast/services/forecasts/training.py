@@ -1,5 +1,7 @@
 """One patient's training: asked for, run, and put into service."""
 
+from dataclasses import replace
+
 from glycast.domain.forecast import TrainingOutcome
 from glycast.domain.jobs import Job, JobKind
 from glycast.domain.time import DAY, END_OF_TIME, now
@@ -69,4 +71,7 @@ def _personalise(db: Database, patient: Patient) -> TrainingOutcome:
     with db.write() as connection:
         users.lock(connection, patient.key)
         therapies.keep(connection, subject, therapy, end, is_nightly=True)
-    return personalise(record, models.as_stored(db, patient).file, therapy)
+    rival = models.as_stored(db, patient)
+    outcome = personalise(record, rival.file, therapy)
+    named = {"in_service_model": {"kind": rival.kind, "version": rival.version}}
+    return replace(outcome, figures=outcome.figures | named)

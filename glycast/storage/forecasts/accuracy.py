@@ -19,6 +19,7 @@ daily_errors = Table(
     Column("forecasts", Integer, nullable=False),
     Column("mae_mg_dl", Double, nullable=False),
     Column("mse_mg_dl_squared", Double, nullable=False),
+    Column("version", Integer),
 )
 
 
@@ -28,8 +29,14 @@ def replace_from(
     stale = delete(daily_errors).filter_by(patient_key=patient_key)
     connection.execute(stale.where(daily_errors.c.day >= first_day))
     rows = [
-        {"patient_key": patient_key, "day": day, "kind": kind, **errors._asdict()}
-        for day, kind, errors in scores
+        {
+            "patient_key": patient_key,
+            "day": day,
+            "kind": kind,
+            "version": version,
+            **errors._asdict(),
+        }
+        for day, kind, errors, version in scores
     ]
     if rows:
         connection.execute(daily_errors.insert(), rows)
@@ -41,7 +48,7 @@ def between(
     day = daily_errors.c.day
     query = select(daily_errors).filter_by(patient_key=patient_key).where(day >= start, day < end)
     rows = connection.execute(query.order_by(day, "kind", "minutes"))
-    return [DailyErrors(row.day, row.kind, HorizonErrors(*row[3:])) for row in rows]
+    return [DailyErrors(row.day, row.kind, HorizonErrors(*row[3:-1]), row.version) for row in rows]
 
 
 def last_day(connection: Connection, patient_key: int) -> Instant | None:

@@ -35,7 +35,8 @@ def pack(day: Sequence[RecordedForecast]) -> bytes:
     steps = np.reshape([(f.value, f.lower, f.upper) for f in made], (-1, 3, _HORIZONS))
     steps = steps * _STEPS_PER_MG_DL
     corners = np.rint(steps[:, :, _CORNERS]).astype(np.int64)
-    corrections = np.trunc(steps[:, :, _OTHERS] - corners @ _LINES).astype(np.int64)
+    off_line = steps[:, :, _OTHERS] - corners @ _LINES
+    corrections = np.where(np.abs(off_line) < 0.9, 0, np.rint(off_line)).astype(np.int64)
     # Each corner is told from the one before, each bound from the value, and each forecast from
     # the last, since small numbers compress best.
     corners = np.diff(corners, axis=2, prepend=0)

@@ -10,9 +10,9 @@ from glycast.domain.forecast import RecordedForecast
 from glycast.domain.time import Instant
 from glycast.storage.forecasts.forecasts import forecasts, packed_days, recorded_from
 
-_of_patient = forecasts.c.patient_key == bindparam("patient_key")
+_made = (forecasts.c.patient_key == bindparam("patient_key")) & forecasts.c.points.is_not(None)
 _based_on = forecasts.c.based_on
-_in_span = _of_patient & (_based_on >= bindparam("start")) & (_based_on < bindparam("end"))
+_in_span = _made & (_based_on >= bindparam("start")) & (_based_on < bindparam("end"))
 _oldest_and_newest = select(
     select(func.min(_based_on)).where(_in_span).scalar_subquery(),
     select(func.max(_based_on)).where(_in_span).scalar_subquery(),
@@ -51,8 +51,7 @@ def spread_forecasts(
 def _newest_rows(steps: int) -> Select[*tuple[Any, ...]]:
     """One look into the index for each step, where grouping would read every forecast."""
     end, step = (bindparam(name, type_=BigInteger) for name in ("end", "step"))
-    newest = select(func.max(_based_on)).where(_of_patient).correlate(None)
+    newest = select(func.max(_based_on)).where(_made).correlate(None)
     # Counted back from the end, so that no step reaches past it.
     times = [newest.where(_based_on < end - step * n).scalar_subquery() for n in range(steps)]
-    made = select(forecasts).where(_of_patient, forecasts.c.points.is_not(None))
-    return made.where(_based_on.in_(times), _based_on >= bindparam("start"))
+    return select(forecasts).where(_made, _based_on.in_(times), _based_on >= bindparam("start"))

@@ -6,6 +6,7 @@ import time
 import pytest
 from playwright.sync_api import expect
 
+from glycast.domain.time import MINUTE, format_time, now
 from tests.api.web.visitors import ME, press, put_away
 
 STEADY = [120] * 12
@@ -154,3 +155,57 @@ def test_an_urgent_low_sounds_on_any_page_until_it_is_acknowledged(visit, wearer
     expect(banner).not_to_contain_text("Urgent low")
     [urgent] = [alert for alert in wearer.stored("alerts") if alert["kind"] == "urgent_low"]
     assert urgent["acknowledged_at"]
+
+
+def log(wearer, kind, minutes_ago=0, **entry):
+    entry["time"] = format_time(now() - minutes_ago * MINUTE - 3)
+    wearer.post(
+        f"{ME}/{kind}", json={kind: [entry | ({"kind": "bolus"} if kind == "doses" else {})]}
+    )
+
+
+def test_a_meal_and_its_bolus_are_drawn_with_both_paths_and_what_is_on_board(visit, wearer):
+    wearer.wear_sensor(STEADY)
+    page = visit(wearer)
+    expect(page.get_by_text("No insulin is logged in the last 30 hours")).to_be_visible()
+
+    log(wearer, "meals", carbs_g=50)
+    log(wearer, "doses", units=4)
+
+    expect(page.locator(".on-board")).to_contain_text("Insulin on board4.0 UCarbs on board50 g")
+    expect(page.locator(".chart text.carbs, .chart text.insulin")).to_have_text(["50 g", "4 U"])
+    expect(page.locator(".line.fasting, .line.estimate")).to_have_count(2)
+    expect(page.locator("figcaption")).to_contain_text("If nothing more is eaten")
+    expect(page.locator(".dangers")).to_be_empty()
+
+
+def test_the_wrong_pen_leads_the_page_and_takes_the_expected_path_away(visit, wearer):
+    wearer.wear_sensor(STEADY)
+    page = visit(wearer)
+    expect(page.locator(".area.estimate")).to_be_visible()
+
+    log(wearer, "doses", units=68)
+
+    expect(page.locator(".dangers")).to_contain_text(re.compile(r"68 U at ..:.., and no food"))
+    expect(page.locator(".area.estimate")).to_have_count(0)
+    expect(page.locator(".estimates")).to_contain_text("In 2 hours< 54")
+
+
+@pytest.mark.parametrize("logs_insulin", [True, False])
+def test_someone_who_is_low_is_told_so_and_shown_no_recovery(visit, wearer, logs_insulin):
+    wearer.wear_sensor([120, 120, 118, 112, 104, 95, 85, 75, 66, 58, 50])
+    if logs_insulin:
+        log(wearer, "doses", minutes_ago=45, units=8)
+    page = visit(wearer)
+    expect(page.locator(".dangers .notice").first).to_contain_text("You are low.")
+    expect(page.get_by_text("Do not dose from an estimate")).to_be_visible()
+    expect(page.locator(".line.fasting")).to_have_count(int(logs_insulin))
+    expect(page.locator(".line.estimate, .area.estimate")).to_have_count(0)
+    expect(page.locator("main")).not_to_contain_text(re.compile("≈|may be coming"))
+
+
+def test_a_day_with_no_readings_is_not_taken_for_a_new_account(visit, wearer):
+    wearer.wear_sensor(STEADY, minutes_ago=26 * 60)
+    page = visit(wearer)
+    expect(page.get_by_text("No readings in the last day")).to_be_visible()
+    expect(page.get_by_text("Readings will appear here")).to_have_count(0)

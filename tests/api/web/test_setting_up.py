@@ -160,5 +160,6 @@ def test_the_accuracy_page_scores_the_forecasts_that_were_recorded(visit, wearer
 
     page = visit(wearer, wearer.page("model"))
 
-    expect(page.locator(".stat")).to_contain_text(f"General model{error:.0f} mg/dL")
+    shown = page.locator(".stat", has_text="General model").locator("b").inner_text()
+    assert float(shown.removesuffix(" mg/dL")) == pytest.approx(error, abs=0.51)
     expect(page.locator("circle.general")).to_have_count(1)

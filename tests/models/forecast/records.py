@@ -53,3 +53,17 @@ def write_record(folder, record):
     readings = zip(record.reading_times.tolist(), record.reading_mg_dl, strict=True)
     rows = "".join(f"{format_time(time)[:-1]},{mg_dl}\n" for time, mg_dl in readings)
     (folder / "glucose.csv").write_text("time,mg_dl\n" + rows)
+
+
+def on_pens(days):
+    """Three meals a day with a unit for each 10 g, a rise after each, and 20 U at 22:00."""
+    minutes, doses, meals = np.arange(0, days * 1440, 5), [], []
+    mg_dl = np.full(len(minutes), 120.0)
+    for midnight in range(0, days * 1440, 1440):
+        for hour, grams in ((7, 50), (12, 60), (18, 70)):
+            meals.append(Meal(START + (midnight + hour * 60) * MINUTE, grams))
+            doses.append(Dose(meals[-1].time, DoseKind.BOLUS, grams / 10))
+            hours_since = np.maximum(minutes - midnight - hour * 60, 0) / 60
+            mg_dl += 2 * grams * hours_since**2 * np.exp(-2 * hours_since) * 3
+        doses.append(Dose(START + (midnight + 22 * 60) * MINUTE, DoseKind.LONG_ACTING, 20))
+    return record_of(mg_dl.round(), minutes, doses, meals)

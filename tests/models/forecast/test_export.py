@@ -16,6 +16,8 @@ from glycast.models.tflite.runtime import Runtime
 from glycast.models.training import repeatable
 from tests.models.forecast.records import untidy
 
+pytestmark = pytest.mark.training
+
 SHIPPED = general_model().tflite
 ON_A_PUMP = Therapy(basal_units_per_hour=(0.8,) * 48, reports_basal=True)
 INPUTS = build_inputs(untidy(0), forecast_origins(untidy(0)))

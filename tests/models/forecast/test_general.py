@@ -19,6 +19,8 @@ from glycast.models.forecast.general import (
 from glycast.models.training import Schedule
 from tests.models.forecast.records import START, creature_of_habit, record_of, write_record
 
+pytestmark = pytest.mark.training
+
 
 def person(dataset, subject, cadence_minutes=5):
     record = creature_of_habit(2, cadence_minutes, seed=subject)

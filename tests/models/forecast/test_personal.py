@@ -16,6 +16,8 @@ from glycast.models.forecast.usual_day import UsualDays
 from glycast.models.forecast.windows import between
 from tests.models.forecast.records import START, creature_of_habit, record_of
 
+pytestmark = pytest.mark.training
+
 HISTORY = creature_of_habit(days=12)
 TEN_DAYS = between(HISTORY, START, START + 10 * DAY)
 

@@ -1,6 +1,9 @@
+import gzip
 import json
 import subprocess
 import sys
+from hashlib import sha256
+from types import ModuleType
 
 import numpy as np
 import pytest
@@ -10,6 +13,7 @@ from glycast.domain.forecast import NoForecastError
 from glycast.domain.time import format_time
 from glycast.models.forecast.forecaster import Forecaster, general_model
 from glycast.models.forecast.manifest import as_api_lists
+from tests.migrations.keep_release import RELEASES
 from tests.models.forecast.records import START, untidy
 from tests.support.in_process import ME
 
@@ -28,8 +32,22 @@ def test_the_worked_example_follows_from_the_manifests_rules():
         assert [point[name] for point in points] == pytest.approx(row, abs=example["tolerance"])
 
 
-@pytest.mark.parametrize(("seed", "zone"), [(0, "Asia/Kathmandu"), (1, "America/New_York")])
-def test_a_phone_gets_the_servers_forecast_and_the_servers_refusals(seed, zone):
+def released_client():
+    client = ModuleType("phone_client")
+    exec(gzip.decompress((RELEASES / "0.1.0/phone_client.py.gz").read_bytes()), vars(client))
+    return client
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("phone_client", "seed", "zone"),
+    [(phone_client, 0, "Asia/Kathmandu"), (released_client(), 1, "America/New_York")],
+    ids=["today's", "0.1.0"],
+)
+def test_a_phone_gets_the_servers_forecast_and_the_servers_refusals(phone_client, seed, zone):
+    phone_client.check_model(
+        MODEL.manifest | {"sha256": sha256(MODEL.tflite).hexdigest()}, MODEL.tflite
+    )
     record, server = untidy(seed, zone), Forecaster(MODEL)
     lists, outcomes = as_api_lists(record), set()
     for at in range(START, int(record.reading_times[-1]), 1650):

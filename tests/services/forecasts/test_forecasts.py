@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from glycast.domain.time import DAY, HOUR, MINUTE, format_time, now, parse_time
-from glycast.models.forecast.forecaster import READINGS_LOOKBACK_SECONDS
+from glycast.models.forecast.forecaster import READINGS_LOOKBACK_SECONDS, general_model
 from glycast.models.forecast.inputs import SLOT_SECONDS, build_inputs
 from glycast.services.forecasts import recording
 from glycast.services.jobs import schedule
@@ -110,6 +110,7 @@ def test_daily_errors_outlive_their_forecasts(glycast, patient, set_clock):
     assert score == {
         "day": "2026-03-01",
         "model": "general",
+        "version": general_model().manifest["version"],
         "minutes": 30,
         "forecasts": 1,
         "mae": pytest.approx(150 - predicted, abs=0.02),

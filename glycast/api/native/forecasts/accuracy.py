@@ -18,6 +18,7 @@ router = patient_router("forecasts")
 class DayScore(BaseModel):
     day: date = Field(description="In UTC, as models change at 00:00 UTC")
     model: ModelKind
+    version: int | None = Field(description="The one that made most of the day's forecasts")
     minutes: int = Field(description="How far ahead the forecast looked")
     forecasts: int = Field(description="How many had a reading to be compared with")
     mae: float
@@ -34,6 +35,7 @@ def _shown(scores: DailyErrors, unit: Unit) -> DayScore:
     return DayScore(
         day=date.fromisoformat(format_time(scores.day)[:10]),
         model=scores.kind,
+        version=scores.version,
         minutes=errors.minutes,
         forecasts=errors.forecasts,
         mae=unit.from_mg_dl(errors.mae_mg_dl),

@@ -47,6 +47,13 @@ class WarningRule(BaseModel):
     threshold: float
 
 
+class PathLimits(BaseModel):
+    rule: str
+    newest_dose_seconds: int
+    most_units: float
+    most_carbs_g: float
+
+
 class ExampleReading(BaseModel):
     time: str
     value: float
@@ -92,5 +99,6 @@ class ForecasterManifest(Manifest, extra="ignore"):
     horizon_minutes: list[int]
     low_warning: WarningRule
     path_minutes: list[int] | None = Field(None, description="Absent from a file made by 0.1.0")
+    path_limits: PathLimits | None = None
     insulin_warning: WarningRule | None = None
     example: WorkedExample

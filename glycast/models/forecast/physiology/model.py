@@ -12,7 +12,7 @@ import numpy as np
 
 from glycast.domain.forecast import PATH_MINUTES
 from glycast.domain.insulin import HALF_HOURS, ByHalfHour, InsulinType, Therapy
-from glycast.models.forecast.inputs import SLOTS
+from glycast.models.forecast.inputs import SLOTS, Arrays
 from glycast.models.forecast.physiology.curves import (
     INSULIN_CURVES,
     ActionCurve,
@@ -130,6 +130,13 @@ def treatments(
     return Treatments(inputs["bolus"], net_basal, inputs["carbs"] * units_per_g)
 
 
+def treatments_at(person: Constants, inputs: Arrays) -> tuple[Treatments, Any]:
+    """`treatments` and its `clock`, for NumPy."""
+    knots = np.arange(HALF_HOURS + 1, dtype=np.float32)
+    clock = np.maximum(1 - np.abs(inputs["minute_of_day"] / 30 - knots), 0)
+    return treatments(NUMPY, person, inputs, clock, blocks_to_slots().astype(np.float32)), clock
+
+
 def effects(do: Operations, person: Constants, given: Treatments, clock: Any) -> tuple[Any, Any]:
     """The fall from insulin and the rise from food, in mg/dL, from the handover to each corner."""
     sensitivity = do.linear(clock, person.sensitivity)
@@ -161,10 +168,14 @@ def eventual_mg_dl(do: Operations, person: Constants, given: Treatments, glucose
 
 
 def awaited_meal_mg_dl(do: Operations, person: Constants, given: Treatments) -> Any:
-    """Credit for the meal that usually follows a bolus. A second bolus gets only what is left."""
+    """Credit for the meal that usually follows a bolus. A second bolus gets only what is left.
+
+    Food that is logged meanwhile is that meal, and so takes the credit's place.
+    """
     allowance = do.relu(person.usual_bolus - do.linear(given.boluses, person.before_waiting))
     unused = do.relu(allowance - do.linear(given.boluses, person.waiting))
-    return (allowance - unused) * person.awaited_mg_dl_per_unit
+    logged = do.linear(given.food * person.waiting, person.food_to_come)
+    return do.relu((allowance - unused) * person.awaited_mg_dl_per_unit - logged)
 
 
 def blocks_to_slots() -> Floats:

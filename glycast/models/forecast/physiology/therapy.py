@@ -81,10 +81,8 @@ def estimate_therapy(
     if not len(origins):
         return therapy
     windows = cut_windows(history, origins)
-    knots = np.arange(HALF_HOURS + 1, dtype=np.float32)
-    clock = np.maximum(1 - np.abs(windows.inputs["minute_of_day"] / 30 - knots), 0)
-    person, to_slots = model.constants_of(therapy), model.blocks_to_slots().astype(np.float32)
-    given = model.treatments(NUMPY, person, windows.inputs, clock, to_slots)
+    person = model.constants_of(therapy)
+    given, clock = model.treatments_at(person, windows.inputs)
     therapy = _with_usual_limits(therapy, given, windows, history, end)
     if habits.days_with_boluses < _FEWEST_DAYS_TO_LEARN or habits.carb_ratio_g_per_unit is None:
         return therapy

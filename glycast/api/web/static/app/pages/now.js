@@ -4,48 +4,57 @@ import { api } from "../api.js";
 import { forecastChart } from "../charts/forecast.js";
 import { rangeBar, rangeKey } from "../charts/ranges.js";
 import { DAY, every, iso, MINUTE, now, SECOND } from "../clock.js";
+import { judge } from "../format/outlook.js";
 import { Zone } from "../format/time.js";
-import { percent } from "../format/words.js";
 import { currentGlucose, isFresh } from "../live/current.js";
-import { canSound } from "../live/sound.js";
+import { attentionNotes } from "../sections/attention.js";
+import { dangers, estimate } from "../sections/estimate.js";
 import { firstSteps } from "../sections/first-steps.js";
-import { session } from "../session.js";
+import { loopStatus } from "../sections/loop-status.js";
+import { reachNotes } from "../sections/reach-notes.js";
+import { waitingProposals } from "../sections/targets.js";
+import { todaysTotals } from "../sections/totals.js";
 import { h, redrawer } from "../ui/dom.js";
 import { actionButton } from "../ui/form.js";
 import { icon } from "../ui/icons.js";
-import { card, choices, linkButton, notice, stat, stats } from "../ui/parts.js";
+import { card, choices, empty, linkButton, notice } from "../ui/parts.js";
 
 const HOURS = [3, 6, 12, 24];
-const MINUTES_AHEAD = { 30: "In 30 min", 60: "In 1 hour", 120: "In 2 hours" };
 
-async function load({ path, glucose: { unit } }) {
-  const [readings, today] = await Promise.all([
-    api.all(`${path}/readings`, "readings", { from: iso(now() - DAY), unit }),
+async function load(patient) {
+  const { path, glucose } = patient;
+  const [unit, from] = [glucose.unit, iso(now() - DAY)];
+  const logged = (kind) => (patient.may("all") ? api.all(`${path}/${kind}`, kind, { from }) : []);
+  const [readings, today, meals, doses] = await Promise.all([
+    api.all(`${path}/readings`, "readings", { from, unit }),
     api.get(`${path}/report`, { days: 1, unit }),
+    logged("meals"),
+    logged("doses"),
   ]);
-  // An uploader's clock may run ahead, and a forecast for now would miss its newest reading.
-  const newest = readings.at(-1)?.time;
-  const at = Date.parse(newest) > now() ? newest : null;
+  // Asked for last, so that it is from no earlier a reading than those.
   const forecast = await api
-    .get(`${path}/forecast`, { at, unit })
+    .get(`${path}/forecast`, { unit })
     .catch((problem) => ({ reason: problem.message }));
-  return { readings, today, forecast };
+  const hasHistory = readings.length > 0 || (await hasAnyReading(patient));
+  return { readings, today, meals, doses, forecast, hasHistory };
 }
+
+/** However long ago, so that a silent sensor is not taken for a new account. */
+const hasAnyReading = async ({ path }) =>
+  (await api.get(`${path}/readings`, { limit: 1 })).readings.length > 0;
 
 const nameOf = (reading) => reading && `${reading.time} ${reading.value}`;
 
-export default async function nowPage({ patient, feed, signal, reopen }) {
+export default async function nowPage({ patient, feed, signal, reopen, refresh }) {
   let [found, hours, loads, asked] = [await load(patient), HOURS[0], 0, 0];
-  const invitations = patient.may("manage")
-    ? (await api.get(`${patient.path}/invitations`)).teams
-    : [];
-  let loadedFor = nameOf(found.readings.at(-1));
+  let [loadedFor, lastChange] = [nameOf(found.readings.at(-1)), feed.lastChange];
   const current = currentGlucose(patient);
+  const totals = todaysTotals(patient, signal);
   const slots = {
+    dangers: h("div.stack.dangers", { role: "status" }),
     chart: h("div.stack"),
     outlook: h("section.card"),
     today: h("section.card"),
-    notes: h("div.stack"),
   };
   const draw = Object.fromEntries(
     Object.entries(slots).map(([name, slot]) => [name, redrawer(slot)]),
@@ -69,19 +78,24 @@ export default async function nowPage({ patient, feed, signal, reopen }) {
     const { range } = today.targets;
     const reading = newestOf(feed.reading, readings.at(-1));
     // An estimate from an earlier reading could reassure beside a low.
-    const isUsable = isFresh(reading, readings) && found.forecast.based_on === reading.time;
-    const forecast = isUsable && !document.hidden ? found.forecast : null;
-    const state = [loads, Boolean(forecast)];
+    const fresh = isFresh(reading, readings) && !document.hidden ? reading : null;
+    const forecast = fresh && found.forecast.based_on === fresh.time ? found.forecast : null;
+    const { showsExpected } = judge(patient, fresh, forecast);
+    const state = [loads, nameOf(fresh), Boolean(forecast)];
     current.show(reading, readings, range);
     const hasRecent = readings.length > 0;
-    draw.chart([state, hours, Math.floor(now() / MINUTE)], () =>
-      hasRecent
-        ? forecastChart(patient, { readings, forecast, range, hours })
-        : firstSteps(patient, reopen),
+    draw.chart([state, hours, Math.floor(now() / MINUTE)], () => {
+      if (!hasRecent) return found.hasHistory ? silence(patient) : firstSteps(patient, reopen);
+      return forecastChart(patient, { ...found, forecast, showsExpected, range, hours });
+    });
+    const said = dangers(patient, fresh, forecast).flat().filter(Boolean);
+    // A screen reader announces each change, so the same words are left alone.
+    draw.dangers(
+      said.map((one) => one.textContent),
+      () => said,
     );
-    draw.outlook(state, () => outlook(patient, forecast, found.forecast.reason));
-    draw.today(loads, () => soFar(patient, today));
-    draw.notes([feed.deliveryWarning, canSound()], () => notes(patient, feed, reopen));
+    draw.outlook(state, () => estimate(patient, fresh, forecast, found.forecast.reason));
+    draw.today(loads, () => soFar(today));
     hourChoices.hidden = slots.outlook.hidden = !hasRecent;
     slots.today.hidden = !today.readings;
   }
@@ -96,8 +110,11 @@ export default async function nowPage({ patient, feed, signal, reopen }) {
   }
 
   feed.onChange(() => {
-    if (feed.reading && nameOf(feed.reading) !== loadedFor) reload();
-    loadedFor = nameOf(feed.reading) ?? loadedFor;
+    const isNewReading = feed.reading && nameOf(feed.reading) !== loadedFor;
+    // A dose or a meal changes the forecast as much as a reading does.
+    if (feed.lastChange !== lastChange) totals.reload();
+    if (isNewReading || feed.lastChange !== lastChange) reload();
+    [loadedFor, lastChange] = [nameOf(feed.reading) ?? loadedFor, feed.lastChange];
     show();
   }, signal);
   every(SECOND, signal, show);
@@ -106,26 +123,21 @@ export default async function nowPage({ patient, feed, signal, reopen }) {
 
   return [
     h("h1.unseen", "Now"),
-    invitations.map(({ name }) =>
-      notice(
-        "info",
-        h(
-          "a",
-          { href: patient.link("sharing") },
-          `${name} asks to see ${patient.isOwn ? "your" : "this"} data`,
-        ),
-      ),
-    ),
+    waitingProposals(patient, refresh),
+    attentionNotes(patient, signal),
     h(
       "div.now-columns",
-      card(null, current.element, slots.chart, hourChoices),
+      card(null, current.element, slots.dangers, slots.chart, hourChoices),
       h(
         "div.stack",
         patient.may("manage") &&
           linkButton([icon("log"), "Log a meal or insulin"], patient.link("log"), "primary.large"),
         slots.outlook,
+        loopStatus(patient, signal),
+        reachNotes(patient, feed, signal),
         slots.today,
-        slots.notes,
+        totals,
+        zoneNote(patient, reopen),
       ),
     ),
   ];
@@ -135,65 +147,28 @@ export default async function nowPage({ patient, feed, signal, reopen }) {
 const newestOf = (streamed, fetched) =>
   fetched && (!streamed || fetched.time > streamed.time) ? fetched : streamed;
 
-function outlook(
-  { glucose, zone, link },
-  forecast,
-  reason = "There is none from a current reading.",
-) {
-  if (!forecast) return [h("h2", "No estimate"), h("p.fine", reason)];
-  const ahead = ({ minutes, value, lower, upper }) =>
-    stat(
-      MINUTES_AHEAD[minutes],
-      `≈ ${glucose.number(value)}`,
-      `${glucose.number(lower)} to ${glucose.number(upper)}`,
-    );
-  const chance = percent(Math.min(99.5, Math.max(0.5, 100 * forecast.low_probability)));
-  const low = `Chance of going under ${glucose.text(glucose.range[0])} within 30 min: ${chance}`;
-  return [
-    h("h2", `Estimate, ${glucose.unit}`),
-    h(
-      "div.estimates",
-      stats(forecast.points.filter(({ minutes }) => minutes in MINUTES_AHEAD).map(ahead)),
-    ),
-    forecast.low_warning
-      ? notice("danger", h("b", "A low may be coming. "), low)
-      : h("p.chance", low),
-    h(
-      "p.fine",
-      `From the ${zone.clock(forecast.based_on)} reading, by the `,
-      h("a", { href: link("model") }, `${forecast.model.kind} model`),
-      ". The range is meant to hold 8 times in 10. Do not dose from an estimate.",
-    ),
-  ];
-}
-
-const soFar = ({ glucose }, today) => [
-  h("div.heading", h("h2", "Today"), h("small", `Mean ${glucose.text(today.mean)}`)),
+const soFar = (today) => [
+  h("div.heading", h("h2", "Today"), h("small", `Mean ${today.text.mean}`)),
   rangeBar(today.targets.bands),
   rangeKey(today.targets.bands),
 ];
 
-function notes(patient, feed, reopen) {
+function zoneNote(patient, reopen) {
   const here = Intl.DateTimeFormat().resolvedOptions().timeZone;
-  const isElsewhere = patient.zone.clock(now()) !== new Zone(here).clock(now());
   const useThisZone = () => api.patch(patient.path, { timezone: here }).then(reopen);
-  return [
-    patient.isOwn &&
-      feed.deliveryWarning &&
-      notice(
-        "warning",
-        feed.deliveryWarning,
-        " ",
-        h("a", { href: patient.link("alerts") }, "Set up alerts"),
-      ),
-    isElsewhere &&
-      notice(
-        "info",
-        `Times are in ${patient.zone.name}, which is not this device's zone. `,
-        patient.isOwn && actionButton(`Use ${here}`, useThisZone, { tone: "quiet" }),
-      ),
-    session.role !== "clinician" &&
-      !canSound() &&
-      h("p.fine", "Alerts on this page are silent until you tap it once."),
-  ];
+  return (
+    patient.zone.clock(now()) !== new Zone(here).clock(now()) &&
+    notice(
+      "info",
+      `Times are in ${patient.zone.name}, which is not this device's zone. `,
+      patient.isOwn && actionButton(`Use ${here}`, useThisZone, { tone: "quiet" }),
+    )
+  );
 }
+
+const silence = (patient) =>
+  empty(
+    "No readings in the last day",
+    h("p", "Check the sensor, and the app that sends its readings."),
+    patient.may("manage") && linkButton("See the connected apps", patient.link("connect")),
+  );
