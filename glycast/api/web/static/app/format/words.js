@@ -11,8 +11,8 @@ export const DOSE_KINDS = {
 };
 
 export const SCOPES = {
-  glucose: "Glucose only",
-  all: "Glucose, meals and insulin",
+  glucose: "See glucose only",
+  all: "See everything",
   manage: "Manage the account",
 };
 

@@ -3,6 +3,7 @@
 import { address, api } from "../api.js";
 import { BAND_NAMES } from "../format/glucose.js";
 import { count, number, sentence } from "../format/words.js";
+import { teamsAsking } from "../sections/attention.js";
 import { COLUMNS, triageCells } from "../sections/triage-row.js";
 import { session } from "../session.js";
 import { h } from "../ui/dom.js";
@@ -49,7 +50,8 @@ export default async function triagePage({ query, go, refresh }) {
     limit: PAGE_SIZE,
     cursor: query.cursor,
   });
-  if (!session.patients.length && !found.total) return [heading("Triage"), noPatients()];
+  if (!session.patients.length && !found.total)
+    return [heading("Triage"), teamsAsking(), noPatients()];
 
   const narrow = (changes) => go({ ...changes, cursor: null });
   function search(event) {
@@ -69,6 +71,7 @@ export default async function triagePage({ query, go, refresh }) {
 
   return [
     heading("Triage", download("CSV", address("/v1/patients.csv", filter))),
+    teamsAsking(),
     h(
       "div.toolbar",
       h(
