@@ -20,6 +20,7 @@ from glycast.analysis.patterns.search import patterns_of
 from glycast.analysis.periods import Period
 from glycast.analysis.report import Report
 from glycast.analysis.trace import weighted
+from glycast.domain.activity import Spans
 from glycast.domain.entries import Meal
 from glycast.domain.time import DAY, HOUR, MINUTE
 from glycast.formats.record_folder import read_people
@@ -77,7 +78,7 @@ def found_in(report, logged):
     of_record = [
         *occasions.of_meals(meals, report.period.zone),
         occasions.of_corrections(doses, meals),
-        occasions.of_exercise(active),
+        occasions.of_exercise(Spans.of(active)),
         occasions.of_lows(report.episodes[EpisodeKind.LOW]),
     ]
     return patterns_of(report, of_record)

@@ -79,6 +79,14 @@ def clinic(run):
     loop.ask("POST {p}/shares", json={"email": clinician.user.email})
     timeline, thinned = "GET {p}/timeline, 14 days of a loop, by a clinician", ["doses", "activity"]
     run.repeat(clinician, timeline, whole | {"thinned": thinned}, [loop.user.id], **fortnight)
+    for _ in run.rounds(4, 8):
+        asked = {"patient": loop.user.id, "params": quarter}
+        requests = (
+            clinician.encode(f"GET {{p}}/report{part}", **asked) for part in ("", "/patterns")
+        )
+        (first, made), (second, found) = map(clinician.send, requests)
+        check(made | found, figures | {"patterns": lambda listed: isinstance(listed, list)})
+        run.record("a report and its patterns, 90 days of a loop, by a clinician", first + second)
     if run.options.iglu and run.size == "large":
         from benchmarks.iglu_agreement import frame_of, iglu_figures
 

@@ -25,6 +25,7 @@ def reports(run):
         "GET {p}/meal-responses": {"meals": lambda found: meals / 2 <= len(found) <= meals},
         "GET {p}/report/days": {"days": days + 1},
         "GET {p}/report.csv": _lines(days),
+        "GET {p}/report/totals": {"days": days + 1, "total": {"basal_units": bool}},
         "GET {p}/activity-profile": {"minutes_a_day": {"walking": bool}},
     }.items():
         run.repeat(me, route, expected, params=life.span(days))
@@ -41,6 +42,30 @@ def reports(run):
         "GET {p}/coverage": {"received": count},
     }.items():
         run.repeat(me, route, expected, params=life.span(days))
+    days = run.given("days", 9, 90, 365)
+    run.repeat(me, "GET {p}/report/patterns", {"unit": "mg/dL"}, params=life.span(days))
+
+
+def targets(run):
+    """What a clinician and a patient each do once in a while."""
+    if not run.is_first_size:
+        return
+    me, clinician = run.site.add_user(), run.site.add_user(Role.CLINICIAN)
+    me.ask("POST {p}/shares", json={"email": clinician.user.email})
+    older, theirs = {"group": "older"}, {"patient": me.user.id}
+    run.repeat(me, "GET {p}/targets", {"group": "standard"})
+    run.repeat(me, "PUT {p}/targets", older, json=older)
+    for _ in run.rounds():
+        for answer, expected in (
+            ("POST {p}/target-proposals/{id}/accept", older),
+            ("DELETE {p}/target-proposals/{id}", b""),
+        ):
+            made = run.call(clinician, "POST {p}/target-proposals", older, json=older, **theirs)
+            run.call(me, answer, expected, id=made["id"])
+        run.call(clinician, "PUT {p}/tags", params={"tag": "new"}, **theirs)
+        run.call(clinician, "DELETE {p}/tags", params={"tag": "new"}, **theirs)
+    run.repeat(me, "PUT {p}/weekly-summary", {"enabled": True}, json={"enabled": True})
+    run.repeat(me, "GET {p}/weekly-summary", {"enabled": True})
 
 
 def fhir(run):

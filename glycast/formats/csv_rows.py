@@ -2,9 +2,10 @@
 
 import csv
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from io import StringIO
 from itertools import islice
+from types import SimpleNamespace
 from typing import Any
 
 _ROWS_PER_CHUNK = 5000
@@ -16,26 +17,30 @@ def csv_chunks(columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> Ite
     yield heading(columns)
     remaining = iter(rows)
     while chunk := lines(columns, islice(remaining, _ROWS_PER_CHUNK)):
-        yield chunk
+        yield b"".join(chunk)
 
 
 def heading(columns: Sequence[str]) -> bytes:
     # Without the byte order mark Excel misreads every name outside ASCII.
-    return _as_csv([columns]).encode("utf-8-sig")
+    return BOM_UTF8 + _as_csv([columns])[0]
 
 
-def lines(columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> bytes:
+def lines(columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> list[bytes]:
     """A column that a row lacks is left empty."""
-    return _as_csv(map(_as_data, map(row.get, columns)) for row in rows).encode()
+    return _as_csv(
+        [_as_data(cell) if isinstance(cell, str) else cell for cell in map(row.get, columns)]
+        for row in rows
+    )
 
 
-def _as_data(cell: Any) -> Any:
+def _as_data(text: str) -> str:
     """A spreadsheet would run text that begins like a formula."""
-    return f"'{cell}" if isinstance(cell, str) and _LIKE_A_FORMULA.match(cell) else cell
+    return f"'{text}" if _LIKE_A_FORMULA.match(text) else text
 
 
-def _as_csv(rows: Iterable[Iterable[Any]]) -> str:
-    text = StringIO()
+def _as_csv(rows: Iterable[Iterable[Any]]) -> list[bytes]:
+    written: list[str] = []
     # With text quoted, a semicolon cannot start a cell where that is the locale's separator.
-    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(rows)
-    return text.getvalue()
+    writer = csv.writer(SimpleNamespace(write=written.append), quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerows(rows)
+    return [line.encode() for line in written]

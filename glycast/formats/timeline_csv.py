@@ -5,9 +5,7 @@ written as whole arrays, and the rest of a line once for each value.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import fields
-from functools import cache, lru_cache
-from itertools import chain
+from functools import cache
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -26,15 +24,14 @@ TIMELINE_COLUMNS = (
     *("units_per_hour", "duration_minutes", "brand", "ketones_mmol_l"),
     *("steps", "counts", "heart_rate", "text", "status", "target_low", "target_high"),
 )
-_REMEMBERED_LINES = 20_000
 
 
 class Series(NamedTuple):
-    """Items of one type. Each is `item_type(0, *values)`, moved to its time."""
+    """Items of one type: each of `times` has the item that `which` names, moved to that time."""
 
-    item_type: type[Any]
+    items: Sequence[Reading | Entry]
     times: NDArray[np.int64]
-    values: Iterable[tuple[Any, ...]]
+    which: NDArray[np.intp]
 
 
 def csv_chunks(
@@ -42,20 +39,17 @@ def csv_chunks(
 ) -> Iterator[bytes]:
     """Oldest first; at one time, in the order of a stretch's series."""
 
-    @cache
-    def line_ends_of(item_type: type[Any]) -> Any:
-        return lru_cache(_REMEMBERED_LINES)(
-            lambda values: csv_rows.lines(columns, [_cells(item_type(0, *values), unit)])
-        )
+    def line_ends(series: Series) -> NDArray[np.object_]:
+        lines = csv_rows.lines(columns, (_cells(item, unit) for item in series.items))
+        return np.array(lines, object)[series.which]
 
     yield csv_rows.heading(("time", "local_time", *columns))
     for stretch in stretches:
         times = np.concatenate([series.times for series in stretch])
         order = times.argsort(kind="stable")
-        ends = chain.from_iterable(map(line_ends_of(s.item_type), s.values) for s in stretch)
         pieces = np.empty((len(times), 2), object)
         pieces[:, 0] = _line_starts(times[order], zone)
-        pieces[:, 1] = np.fromiter(ends, object, len(times))[order]
+        pieces[:, 1] = np.concatenate([line_ends(series) for series in stretch])[order]
         yield b"".join(pieces.ravel().tolist())
 
 
@@ -83,7 +77,7 @@ def _times_of_day() -> NDArray[np.bytes_]:
 def _cells(item: Reading | Entry, unit: Unit) -> dict[str, Any]:
     if isinstance(item, Reading):
         return {"kind": "reading", "glucose": unit.from_mg_dl(item.mg_dl), "unit": unit}
-    cells = {field.name: getattr(item, field.name) for field in fields(item)}
+    cells = {name: getattr(item, name) for name in item.__slots__}
     match item:
         case Meal():
             return cells | {"kind": "meal", "text": item.description}

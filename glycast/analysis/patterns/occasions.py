@@ -11,9 +11,10 @@ import numpy as np
 from glycast.analysis.episodes import Episode, Mask
 from glycast.analysis.meal_responses import Slot, slot_of
 from glycast.analysis.trace import Times
+from glycast.domain.activity import Spans
 from glycast.domain.entries import Dose, DoseKind, Meal
 from glycast.domain.local_clock import clock_seconds
-from glycast.domain.time import DAY, HOUR, MINUTE, Instant
+from glycast.domain.time import DAY, HOUR, MINUTE
 
 # Less is a nibble, or treats a low.
 _LEAST_MEAL_G = 20
@@ -79,10 +80,11 @@ def of_corrections(doses: Sequence[Dose], meals: Sequence[Meal]) -> Occasions:
     return Occasions(Cause.CORRECTION, None, times[~_has_near(times, eaten)])
 
 
-def of_exercise(active: Sequence[tuple[Instant, Instant]]) -> Occasions:
+def of_exercise(*active: Spans) -> Occasions:
     """The start of each bout that these stretches of brisk movement add up to."""
-    starts, ends = np.array(sorted(active), np.int64).reshape(-1, 2).T
-    ends = np.maximum.accumulate(ends)
+    starts, seconds = (np.concatenate(column) for column in zip(*active, strict=True))
+    order = starts.argsort(kind="stable")
+    starts, ends = starts[order], np.maximum.accumulate((starts + seconds)[order])
     ended = np.append(0, ends[:-1])[: len(starts)]
     firsts = np.flatnonzero(starts - ended > _BREAK_IN_EXERCISE_SECONDS)
     moving = np.add.reduceat(ends - np.maximum(starts, ended), firsts)

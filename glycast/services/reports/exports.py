@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+import numpy as np
+
 from glycast.domain.entries import Reading
 from glycast.domain.glucose import Unit
 from glycast.domain.time import Instant
@@ -44,7 +46,8 @@ def _stretches(
             )
             span = (patient.key, start, until)
             times, mg_dl = traces.between(connection, *span)
-            stretch = [Series(Reading, times, zip(mg_dl.tolist()))]
+            values, which = np.unique(mg_dl, return_inverse=True)
+            stretch = [Series([Reading(0, value) for value in values.tolist()], times, which)]
             stretch += [stretches.entries_between(connection, kind, *span) for kind in kinds]
         yield stretch
         start = until

@@ -9,6 +9,7 @@ from glycast.analysis.patterns import occasions
 from glycast.analysis.patterns.occasions import Occasions
 from glycast.analysis.patterns.search import Pattern, patterns_of
 from glycast.analysis.report import Report
+from glycast.domain.activity import Spans
 from glycast.domain.entries import EventKind
 from glycast.domain.time import Instant
 from glycast.domain.users import Patient
@@ -34,14 +35,11 @@ def _logged(
     span = (patient.key, start, end)
     meals = entries.meals.between(connection, *span)
     doses = [dose for _, dose in overview.doses_in_units(connection, *span)]
-    active = brisk.between(connection, *span)
-    active += [
-        (s.start, s.end) for s in activities.within(connection, *span) if s.label in EXERCISE
-    ]
+    active = [(s.start, s.end) for s in activities.within(connection, *span) if s.label in EXERCISE]
     went_on = lasting(entries.events.between(connection, *span), end)
     active += [(e.time, until) for e, until in went_on if e.kind is EventKind.EXERCISE]
     return [
         *occasions.of_meals(meals, patient.zone),
         occasions.of_corrections(doses, meals),
-        occasions.of_exercise(active),
+        occasions.of_exercise(brisk.between(connection, *span), Spans.of(active)),
     ]

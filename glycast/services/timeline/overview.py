@@ -10,8 +10,7 @@ from glycast.analysis.basal import BasalRates
 from glycast.analysis.lasting import LOOKBACK_SECONDS, Lasting, lasting
 from glycast.analysis.trace import Times, Values, gap_ends
 from glycast.domain.alerts import Alert
-from glycast.domain.basal import longest_seconds
-from glycast.domain.entries import ActivityEpoch, Dose, Event, Meal, Sleep
+from glycast.domain.entries import BASAL_RATE_HOLDS_SECONDS, ActivityEpoch, Dose, Event, Meal, Sleep
 from glycast.domain.forecast import RecordedForecast
 from glycast.domain.motion import ActivitySpan
 from glycast.domain.time import DAY, Instant, now
@@ -90,24 +89,25 @@ def _basal_rates(
     connection: Connection, patient_key: int, start: Instant, end: Instant, most: int
 ) -> tuple[Sequence[tuple[str | None, Dose]], bool]:
     """And whether they were thinned."""
-    rates = overview.basal_rates(connection, patient_key, start, end, most + 1)
-    if rates and rates[0][1].time + longest_seconds(rates[0][1].duration_minutes) < start:
-        del rates[0]
-    if len(rates) <= most:
-        return rates, False
-    held = BasalRates.of(
-        *overview.basal_rate_arrays(connection, patient_key, rates[0][1].time, end)
-    )
-    return [(None, mean) for mean in thinning.mean_rates(held.until(min(end, now())), most)], True
+    since = (patient_key, start - BASAL_RATE_HOLDS_SECONDS, end)
+    rates = BasalRates.of(*overview.basal_rate_arrays(connection, *since))
+    # One that was set earlier is shown if it was still running.
+    is_shown = (rates.starts >= start) | (rates.ends > start)
+    shown = BasalRates(*(column[is_shown] for column in rates))
+    if len(shown.starts) > most:
+        means = thinning.mean_rates(shown.until(min(end, now())), most)
+        return [(None, mean) for mean in means], True
+    first = int(shown.starts.min(initial=end)) if end > start else end
+    return overview.basal_rates(connection, patient_key, first, end), False
 
 
 def _activity(
     connection: Connection, patient_key: int, start: Instant, end: Instant, most: int
 ) -> tuple[Sequence[tuple[str | None, ActivityEpoch]], bool]:
     """And whether it was thinned."""
-    epochs = overview.epochs(connection, patient_key, start, end, most + 1)
-    if len(epochs) <= most:
-        return epochs, False
-    step = thinning.step_seconds(max(min(end, now()) - epochs[0][1].time, 0), most)
+    first, count = overview.count_epochs(connection, patient_key, start, end, most + 1)
+    if count <= most:
+        return overview.with_ids(connection, entries.activity, patient_key, start, end), False
+    step = thinning.step_seconds(max(min(end, now()) - first, 0), most)
     sums = overview.summed_epochs(connection, patient_key, start, end, step)
     return [(None, summed) for summed in sums], True

@@ -2,8 +2,10 @@
 
 from sqlalchemy import Connection, Index, select
 
+from glycast.domain.activity import Spans
 from glycast.domain.time import Instant
 from glycast.storage.timeline import entries
+from glycast.storage.timeline.traces import as_one_text, whole_numbers_in
 
 _epoch = entries.activity.table.c
 # A step a second, which few minutes of a day reach, so that this index stays small.
@@ -16,11 +18,9 @@ Index(
 )
 
 
-def between(
-    connection: Connection, patient_key: int, start: Instant, end: Instant
-) -> list[tuple[Instant, Instant]]:
-    """The start and end of each such epoch."""
-    query = select(_epoch.time, _epoch.time + _epoch.seconds).where(
+def between(connection: Connection, patient_key: int, start: Instant, end: Instant) -> Spans:
+    """In any order."""
+    query = select(as_one_text(_epoch.time), as_one_text(_epoch.seconds)).where(
         _epoch.patient_key == patient_key, _epoch.time >= start, _epoch.time < end, _is_brisk
     )
-    return [(first, last) for first, last in connection.execute(query)]
+    return Spans(*map(whole_numbers_in, connection.execute(query).one()))

@@ -5,11 +5,12 @@ from dataclasses import fields
 from typing import Any
 
 import numpy as np
-from sqlalchemy import Connection, Table, select
+from sqlalchemy import Connection, Table, func, select
 
 from glycast.domain.time import Instant
 from glycast.formats.timeline_csv import Series
 from glycast.storage.timeline.entries import EntryTable
+from glycast.storage.timeline.traces import as_one_text, whole_numbers_in
 
 
 def end_of_next(
@@ -32,14 +33,18 @@ def end_of_next(
 def entries_between(
     connection: Connection, kind: EntryTable[Any], patient_key: int, start: Instant, end: Instant
 ) -> Series:
+    """Entries that differ only in their time come as one row, as most of a watch's minutes do."""
     stored = kind.table.c
-    # A series holds each entry as if it began at time zero.
-    columns = [
+    values = [
         stored.end - stored.time if field.name == "end" else stored[field.name]
-        for field in fields(kind.entry_type)
+        for field in fields(kind.entry_type)[1:]
     ]
-    query = select(*columns).where(stored.patient_key == patient_key, kind.counted)
-    query = query.where(stored.time >= start, stored.time < end).order_by(stored.time, stored.id)
+    query = select(as_one_text(stored.time), func.count(), *values)
+    query = query.where(stored.patient_key == patient_key, kind.counted)
+    query = query.where(stored.time >= start, stored.time < end).group_by(*values).order_by(*values)
     rows = connection.execute(query).all()
-    times = np.array([row[0] for row in rows], np.int64)
-    return Series(kind.entry_type, times, [row[1:] for row in rows])
+    return Series(
+        [kind.entry_type(0, *row[2:]) for row in rows],
+        whole_numbers_in(" ".join(row[0] for row in rows)),
+        np.repeat(np.arange(len(rows)), [row[1] for row in rows]),
+    )

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import BigInteger, ColumnElement, Connection, Row, Select, bindparam, func, select
 
-from glycast.domain.entries import BASAL_RATE_HOLDS_SECONDS, ActivityEpoch, Dose, DoseKind
+from glycast.domain.entries import ActivityEpoch, Dose, DoseKind
 from glycast.domain.ingest import E
 from glycast.domain.time import Instant
 from glycast.storage.timeline import entries
@@ -37,8 +37,7 @@ def _with_ids(kind: EntryTable[Any]) -> Query:
 _dose, _epoch = entries.doses.table.c, entries.activity.table.c
 _is_rate = _dose.kind == DoseKind.BASAL_RATE
 _doses_in_units = _with_ids(entries.doses).where(~_is_rate)
-_first_rates = _with_ids(entries.doses).where(_is_rate).limit(bindparam("limit"))
-_last_rates = _first_rates.order_by(None).order_by(_dose.time.desc(), _dose.id.desc())
+_rates = _with_ids(entries.doses).where(_is_rate)
 # A loop sets a rate every five minutes, so they come as texts of whole numbers, like readings.
 _THOUSANDTHS = 1000
 _all_rates = _counted_in_span(
@@ -47,7 +46,9 @@ _all_rates = _counted_in_span(
     as_one_text(rounded(_dose.units_per_hour * _THOUSANDTHS)),
     as_one_text(func.coalesce(rounded(_dose.duration_minutes * _THOUSANDTHS), -1)),
 ).where(_is_rate)
-_epochs = _with_ids(entries.activity).limit(bindparam("limit"))
+_epoch_times = _counted_in_span(entries.activity, _epoch.time).order_by(_epoch.time)
+_first_epochs = _epoch_times.limit(bindparam("limit")).subquery()
+_epoch_count = select(func.min(_first_epochs.c.time), func.count())
 _summed_epochs = _counted_in_span(
     entries.activity,
     func.min(_epoch.time).label("time"),
@@ -71,13 +72,9 @@ def doses_in_units(
 
 
 def basal_rates(
-    connection: Connection, patient_key: int, start: Instant, end: Instant, limit: int
+    connection: Connection, patient_key: int, start: Instant, end: Instant
 ) -> list[tuple[str, Dose]]:
-    """From the last one that was set by `start`, which may have ended by then."""
-    earlier = (start - BASAL_RATE_HOLDS_SECONDS, start + 1)
-    last = _rows(connection, _last_rates, patient_key, *earlier, limit=1)
-    later = _rows(connection, _first_rates, patient_key, start + 1, end, limit=limit)
-    return _entries(entries.doses, [*last, *later]) if end > start else []
+    return _entries(entries.doses, _rows(connection, _rates, patient_key, start, end))
 
 
 def basal_rate_arrays(
@@ -91,11 +88,12 @@ def basal_rate_arrays(
     return times[order], rates[order] / _THOUSANDTHS, durations[order]
 
 
-def epochs(
+def count_epochs(
     connection: Connection, patient_key: int, start: Instant, end: Instant, limit: int
-) -> list[tuple[str, ActivityEpoch]]:
-    rows = _rows(connection, _epochs, patient_key, start, end, limit=limit)
-    return _entries(entries.activity, rows)
+) -> tuple[Instant, int]:
+    """When the first began, and how many there are, up to `limit`."""
+    [(first, count)] = _rows(connection, _epoch_count, patient_key, start, end, limit=limit)
+    return first or start, count
 
 
 def summed_epochs(
