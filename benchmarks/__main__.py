@@ -37,6 +37,7 @@ FEATURES = {
     "entries": records.entries,
     "lists": records.lists,
     "reports": reports.reports,
+    "targets": reports.targets,
     "fhir": reports.fhir,
     "accounts": accounts.accounts,
     "pages": accounts.pages,

@@ -46,6 +46,7 @@ TARGETS = (
     Target("GET {p}/timeline, 14 days of a loop, by a clinician", "large", 30),
     Target("GET {p}/report, 90 days, by a clinician", "large", 50),
     Target("GET {p}/report, 90 days, by a clinician", "large", 10, "iglu-python"),
+    Target("a report and its patterns, 90 days of a loop, by a clinician", "large", 100),
     Target("GET {p}/report.pdf, 90 days, by a clinician", "large", 1000),
     Target("job recognise, CPU", "large", 10_000),
     Target("GET {p}/activity-effect", "large", 1000),
