@@ -113,7 +113,7 @@ class Phone:
     def _batch(self, times):
         self.sent.update(times)
         readings = [{"time": format_time(t), "value": glucose_at(t)} for t in times]
-        return {"unit": "mg/dL", "readings": readings}
+        return {"unit": "mg/dL", "sensor": "arm", "readings": readings}
 
 
 def wait_until_heard(channel, title):

@@ -1,5 +1,7 @@
 """Marks each test with what it needs, so that `--fast` can leave the slow kinds out."""
 
+import os
+
 import pytest
 
 MARKS = {
@@ -29,6 +31,12 @@ def pytest_configure(config):
         config.addinivalue_line("markers", f"{name}: {meaning}")
 
 
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers(config):
+    """A test with real processes spends much of its time waiting for them."""
+    return min(8, os.cpu_count() * (1 if config.getoption("--fast") else 2))
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
     for item in items:
@@ -36,6 +44,8 @@ def pytest_collection_modifyitems(config, items):
             item.add_marker(_MARK_OF_FIXTURE[fixture])
         if hasattr(item, "callspec") and item.callspec.params.get("settings") == "postgresql":
             item.add_marker("postgres")
+    # The longest tests must not be the last to start.
+    items.sort(key=lambda item: item.path.name != "test_storm.py")
     if config.getoption("--fast"):
         config.hook.pytest_deselected(items=[item for item in items if _is_marked(item)])
         items[:] = [item for item in items if not _is_marked(item)]
