@@ -139,12 +139,14 @@ def warnings_row(name, records):
 
 
 def real_groups(folder, tuning):
-    """Settings were chosen on the people whom the general model trained on."""
+    """Settings were chosen on those whom the general model trained on. Hardly any of them logs no
+    carbs, so every third person of the Shanghai sets was used as well."""
     groups = {"log carbs": [], "log under one meal a day": []}
-    for person in read_people(folder):
-        record = person.record
+    for place, person in enumerate(read_people(folder)):
+        record, is_shanghai = person.record, person.dataset.startswith("shanghai")
+        is_tuned_on = place % 3 == 0 if is_shanghai else person.name in people_trained_on()
         days = [dose.time // DAY for dose in record.doses if dose.kind is DoseKind.BOLUS]
-        if len(days) >= FEWEST_BOLUSES and (person.name in people_trained_on()) == tuning:
+        if len(days) >= FEWEST_BOLUSES and is_tuned_on == tuning:
             logs_carbs = sum(meal.carbs_g > 0 for meal in record.meals) >= len(set(days))
             groups["log carbs" if logs_carbs else "log under one meal a day"].append(record)
     return {name: records for name, records in groups.items() if records}

@@ -54,6 +54,19 @@ def forecast_at(
     return model, forecast, treatments
 
 
+def on_board_now(db: Database, patient: Patient) -> tuple[float | None, float | None]:
+    """Units and grams, which need no reading. Each is None if none has been logged for a day."""
+    at = now()
+    start, zones = at - insulin_notes.DOSES_NEEDED_SECONDS, {patient.key: patient.zone}
+    with db.read() as connection:
+        [record] = recent.records(connection, zones, at + 1, start, at + 1).values()
+        if not (record.doses or record.meals):
+            return None, None
+        subject = therapies.subject_of(connection, patient.key)
+    acting = on_board(record, therapies.therapy_at(db, subject, at), at)
+    return acting.insulin_units if record.doses else None, acting.carbs_g if record.meals else None
+
+
 def recorded(
     db: Database, patient: Patient, first: tuple[Instant, str], end: Instant, limit: int
 ) -> list[RecordedForecast]:

@@ -79,7 +79,7 @@ def _both_forecasts(
     try:
         question = question_at(record, time, therapy)
         if question.based_on != time:
-            raise NoForecastError("The reading was deleted.")
+            raise NoForecastError("The reading was deleted, or is not from the followed sensor.")
     except NoForecastError as why:
         return [
             RecordedForecast(time, m.kind, m.version, reason=str(why)) for m in serving

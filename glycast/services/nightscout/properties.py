@@ -13,6 +13,7 @@ from glycast.formats.nightscout.filters import Condition, Filter
 from glycast.formats.nightscout.loop_properties import Properties
 from glycast.formats.nightscout.queries import Search
 from glycast.services import loop_status
+from glycast.services.forecasts import forecasts
 from glycast.services.nightscout import reading
 from glycast.storage.engine.database import Database
 
@@ -32,6 +33,9 @@ def current(db: Database, access: Access, names: Names[str], unit: Unit) -> Prop
         if run := status.loop and status.loop.current:
             source = "Loop" if run.app == "Loop" else "OpenAPS"
             found |= loop_properties.on_board(run.insulin_units, run.carbs_g, source, run.time)
+        elif {"iob", "cob"}.intersection(names):
+            units, grams = forecasts.on_board_now(db, access.patient)
+            found |= loop_properties.on_board(units, grams, "Glycast", now())
     return {name: value for name, value in found.items() if name in names}
 
 

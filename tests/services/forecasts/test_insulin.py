@@ -236,3 +236,11 @@ def test_patients_in_one_batch_each_get_their_own_forecast(glycast, set_clock):
         general, _ = patient.get(f"{ME}/forecasts").json()["forecasts"][-2:]
         assert general["points"] == forecast(patient)["points"]
     assert [len(active(glycast, patient)) for patient in patients] == [0, 1, 1]
+
+
+def test_a_watch_face_gets_our_estimate_when_no_loop_gives_one(glycast, patient):
+    app = new_app(glycast, patient)
+    assert app.get("/api/v2/properties/iob,cob").json() == {}
+    inject(patient, 4)
+    [(name, shown)] = app.get("/api/v2/properties/iob,cob").json().items()
+    assert (name, shown["display"], shown["source"]) == ("iob", "4.00", "Glycast")

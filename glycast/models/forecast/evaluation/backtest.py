@@ -8,10 +8,11 @@ from glycast.domain.record import Person, Record
 from glycast.domain.time import DAY, Instant
 from glycast.models.forecast import scores
 from glycast.models.forecast.evaluation.baselines import Baseline
-from glycast.models.forecast.forecaster import general_model
+from glycast.models.forecast.forecaster import fitted_to, general_model
 from glycast.models.forecast.inputs import Arrays
 from glycast.models.forecast.lows import Watch
 from glycast.models.forecast.personal import TRAINING_DAYS, personalise
+from glycast.models.forecast.physiology.therapy import estimate_therapy, history_end
 from glycast.models.forecast.windows import Windows, between, cut_windows, forecast_origins
 from glycast.models.tflite.runtime import Runtime
 
@@ -28,7 +29,6 @@ class Backtest:
     windows: Windows
     watch: Watch
     outputs: dict[str, Arrays]
-    models: dict[str, ModelFile]
     training: TrainingOutcome
 
 
@@ -54,10 +54,11 @@ def backtest_from(
     past_windows, windows = cut_windows(past, past_origins), cut_windows(person.record, origins)
     if any(scores.rmse(minutes, windows.future, windows) is None for minutes in REPORTED_MINUTES):
         return None
-    training = personalise(past, general_model())
+    therapy = estimate_therapy(past, history_end(split))
+    training = personalise(past, general_model(), therapy)
     models: dict[str, ModelFile] = {
-        ModelKind.GENERAL: general_model(),
-        ModelKind.PERSONAL: training.model or general_model(),
+        ModelKind.GENERAL: fitted_to(therapy, general_model()),
+        ModelKind.PERSONAL: training.model or fitted_to(therapy, general_model()),
     }
     outputs = {
         name: {"value": fit(past_windows)(windows.inputs)} for name, fit in baselines.items()
@@ -65,4 +66,4 @@ def backtest_from(
     outputs |= {name: Runtime(model.tflite).run(windows.inputs) for name, model in models.items()}
     watch = Watch(person.record, origins)
     # The inputs are most of the memory, and no score needs them.
-    return Backtest(person, replace(windows, inputs={}), watch, outputs, models, training)
+    return Backtest(person, replace(windows, inputs={}), watch, outputs, training)

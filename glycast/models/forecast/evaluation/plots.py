@@ -1,8 +1,9 @@
 """Pictures of a group's backtests."""
 
 from collections.abc import Sequence
+from itertools import cycle
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -11,13 +12,39 @@ from matplotlib.ticker import PercentFormatter
 from glycast.domain.forecast import HORIZON_MINUTES
 from glycast.domain.glucose import LOW_MG_DL
 from glycast.domain.time import DAY, HOUR, MINUTE
-from glycast.models.forecast.evaluation import parkes
+from glycast.models.forecast.evaluation import clarke, parkes
 from glycast.models.forecast.evaluation.backtest import Backtest
 from glycast.models.forecast.evaluation.summary import paired_at_30_minutes
 
 _OURS = {"personal": "#0b5cad", "general": "#d9730d"}
-_ZONE_LABELS = ("A", 480, 490), ("B", 290, 490), ("C", 170, 490), ("D", 80, 490), ("E", 20, 490)
-_LOWER_ZONE_LABELS = ("B", 500, 310), ("C", 500, 180), ("D", 500, 60)
+
+
+class _Grid(NamedTuple):
+    name: str
+    edge_mg_dl: int
+    lines: Sequence[Sequence[tuple[float, float]]]
+    # Each zone's letter, and where it is written.
+    labels: Sequence[tuple[str, int, int]]
+
+
+_PARKES = _Grid(
+    "Parkes",
+    parkes.GRID_EDGE_MG_DL,
+    parkes.TOO_HIGH + parkes.TOO_LOW,
+    [
+        *zip("ABCDE", (480, 290, 170, 80, 20), [490] * 5, strict=True),
+        *zip("BCD", [500] * 3, (310, 180, 60), strict=True),
+    ],
+)
+_CLARKE = _Grid(
+    "Clarke",
+    clarke.GRID_EDGE_MG_DL,
+    clarke.BORDERS,
+    [
+        *zip("ABCDE", (20, 280, 150, 30, 30), (30, 365, 365, 125, 365), strict=True),
+        *zip("BCDE", (370, 165, 370, 370), (240, 10, 120, 30), strict=True),
+    ],
+)
 
 
 def save_plots(tests: Sequence[Backtest], summary: dict[str, Any], folder: Path) -> None:
@@ -25,7 +52,8 @@ def save_plots(tests: Sequence[Backtest], summary: dict[str, Any], folder: Path)
     by_error = sorted(tests, key=lambda t: summary["people"][t.person.name]["rmse"]["personal"][30])
     figures = {
         "trace": _trace(by_error[len(by_error) // 2]),
-        "parkes": _error_grid(tests),
+        "parkes": _error_grid(tests, _PARKES),
+        "clarke": _error_grid(tests, _CLARKE),
         "warnings": _warnings(summary),
     }
     for name, figure in figures.items():
@@ -61,26 +89,26 @@ def _trace(test: Backtest) -> Figure:
     return figure
 
 
-def _error_grid(tests: Sequence[Backtest]) -> Figure:
+def _error_grid(tests: Sequence[Backtest], grid: _Grid) -> Figure:
     figure = Figure(figsize=(6.4, 5.6), layout="constrained")
     axes = figure.subplots()
-    edges = (0, parkes.GRID_EDGE_MG_DL)
+    edges = (0, grid.edge_mg_dl)
     measured, forecast = paired_at_30_minutes(tests, "personal")
     cells = axes.hexbin(measured, forecast, gridsize=90, bins="log", extent=edges + edges, mincnt=1)
     figure.colorbar(cells, label="forecasts")
-    for line in parkes.TOO_HIGH + parkes.TOO_LOW:
+    for line in grid.lines:
         axes.plot(*np.transpose(line), "k", linewidth=0.8)
-    for zone, x, y in _ZONE_LABELS + _LOWER_ZONE_LABELS:
+    for zone, x, y in grid.labels:
         axes.text(x, y, zone, fontsize=14, horizontalalignment="center")
     axes.set(xlabel="measured, mg/dL", ylabel="forecast, mg/dL", xlim=edges, ylim=edges)
-    axes.set(title="Parkes error grid, personal model at 30 minutes", aspect="equal")
+    axes.set(title=f"{grid.name} error grid, personal model at 30 minutes", aspect="equal")
     return figure
 
 
 def _warnings(summary: dict[str, Any]) -> Figure:
     figure = Figure(figsize=(11, 4.8), layout="constrained")
     curves, calibration = figure.subplots(1, 2, width_ratios=(3, 2))
-    others = iter(("0.6", "#2e7d32", "#8e24aa", "#795548", "#00acc1", "#c2185b", "#9e9d24"))
+    others = cycle(("0.6", "#2e7d32", "#8e24aa", "#795548", "#00acc1", "#c2185b", "#9e9d24"))
     for name, method in summary["methods"].items():
         style = {"lw": 2.5, "c": _OURS[name]} if name in _OURS else {"lw": 1, "c": next(others)}
         curves.plot(*np.reshape(method["warning_curve"], (-1, 2)).T, label=name, **style)

@@ -5,17 +5,20 @@ Lows are too rare for that, and are pooled.
 """
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from glycast.domain.forecast import HORIZON_MINUTES, ModelKind
-from glycast.models.forecast import scores
-from glycast.models.forecast.evaluation import parkes
+from glycast.models.forecast.evaluation import clarke, parkes
 from glycast.models.forecast.evaluation.backtest import REPORTED_MINUTES, Backtest
+from glycast.models.forecast.evaluation.measures import Errors, errors_of, interval
 from glycast.models.forecast.forecaster import warns_of_low
 from glycast.models.forecast.lows import Tally
+
+# By method and horizon.
+_PersonsErrors: TypeAlias = dict[tuple[str, int], Errors]
 
 _FALSE_ALARMS_A_DAY = (0.5, 1, 2)
 _PROBABILITY_EDGES = (0.01, 0.05, 0.15, 0.3, 0.5, 0.7, 0.9)
@@ -23,12 +26,16 @@ _THIRTY_MINUTES = HORIZON_MINUTES.index(30)
 
 
 def summarise(tests: Sequence[Backtest]) -> dict[str, Any]:
-    people = {test.person.name: _person(test) for test in tests}
+    errors = [
+        {(name, m): errors_of(test, name, m) for name in test.outputs for m in REPORTED_MINUTES}
+        for test in tests
+    ]
+    people = {t.person.name: _person(t, own) for t, own in zip(tests, errors, strict=True)}
     return {
         "people": people,
         "promoted": sum(person["promoted"] for person in people.values()),
         "worse_than_general": sum(person["worse_than_general"] for person in people.values()),
-        "methods": {method: _method(tests, method) for method in tests[0].outputs},
+        "methods": {method: _method(tests, errors, method) for method in tests[0].outputs},
         "models": {kind.value: _model(tests, kind) for kind in ModelKind},
     }
 
@@ -44,9 +51,9 @@ def paired_at_30_minutes(tests: Sequence[Backtest], method: str) -> NDArray[np.f
     return pairs[:, ~np.isnan(pairs[0])]
 
 
-def _person(test: Backtest) -> dict[str, Any]:
+def _person(test: Backtest, errors: _PersonsErrors) -> dict[str, Any]:
     rmse = {
-        method: {minutes: _errors(test, method, minutes)[0] for minutes in REPORTED_MINUTES}
+        method: {minutes: errors[method, minutes].rmse for minutes in REPORTED_MINUTES}
         for method in test.outputs
     }
     worse = any(rmse["personal"][minutes] > 1.01 * rmse["general"][minutes] for minutes in (30, 60))
@@ -54,22 +61,26 @@ def _person(test: Backtest) -> dict[str, Any]:
     return {"promoted": promoted, "reason": reason, "worse_than_general": worse, "rmse": rmse}
 
 
-def _errors(test: Backtest, method: str, minutes: int) -> tuple[float, float, float]:
-    errors = scores.errors_at(minutes, test.outputs[method]["value"], test.windows)
-    mse = float(np.mean(errors**2))
-    return mse**0.5, float(np.mean(np.abs(errors))), mse
-
-
-def _method(tests: Sequence[Backtest], method: str) -> dict[str, Any]:
-    errors = {}
+def _method(
+    tests: Sequence[Backtest], errors: Sequence[_PersonsErrors], method: str
+) -> dict[str, Any]:
+    figures: dict[str, Any] = {"errors": {}, "intervals": {}}
     for minutes in REPORTED_MINUTES:
-        rmse, mae, mse = np.mean([_errors(t, method, minutes) for t in tests], axis=0).tolist()
-        unchanged = float(np.mean([_errors(t, "persistence", minutes)[0] for t in tests]))
-        gain = 1 - rmse / unchanged if unchanged else None
-        errors[minutes] = {"rmse": rmse, "mae": mae, "mse": mse, "under_persistence": gain}
-    zones = parkes.zones(*paired_at_30_minutes(tests, method))
-    shares = {zone: float(np.mean(zones == index)) for index, zone in enumerate(parkes.ZONES)}
-    return {"errors": errors, "parkes_30": shares, **_warning_curve(tests, method)}
+        own = np.array([person[method, minutes] for person in errors])
+        by_name = dict(zip(Errors._fields, own.T, strict=True))
+        unchanged = np.array([person["persistence", minutes].rmse for person in errors])
+        gain = float(1 - by_name["rmse"].mean() / unchanged.mean()) if unchanged.any() else None
+        means = {name: float(x.mean()) for name, x in by_name.items()}
+        figures["errors"][minutes] = means | {"under_persistence": gain}
+        paired = np.column_stack([by_name["rmse"], unchanged])
+        figures["intervals"][minutes] = {name: interval(x) for name, x in by_name.items()} | {
+            "under_persistence": interval(paired, lambda ours, theirs: 1 - ours / theirs)
+        }
+    pairs = paired_at_30_minutes(tests, method)
+    for name, grid in (("parkes_30", parkes), ("clarke_30", clarke)):
+        zones = grid.zones(*pairs)
+        figures[name] = {zone: float(np.mean(zones == i)) for i, zone in enumerate(grid.ZONES)}
+    return figures | _warning_curve(tests, method)
 
 
 def _warning_curve(tests: Sequence[Backtest], method: str) -> dict[str, Any]:
@@ -95,7 +106,8 @@ def _warning_curve(tests: Sequence[Backtest], method: str) -> dict[str, Any]:
 
 
 def _model(tests: Sequence[Backtest], kind: str) -> dict[str, Any]:
-    tally = sum((t.watch.tally(warns_of_low(t.outputs[kind])) for t in tests), Tally())
+    tallies = [test.watch.tally(warns_of_low(test.outputs[kind])) for test in tests]
+    tally = sum(tallies, Tally())
     return {
         "coverage": _coverage(tests, kind),
         "calibration": _calibration(tests, kind),
@@ -105,6 +117,12 @@ def _model(tests: Sequence[Backtest], kind: str) -> dict[str, Any]:
             "warned": tally.warned_share if tally.events else None,
             "false_alarms_a_day": tally.false_alarms_a_day if tally.days else None,
             "median_lead_minutes": np.median(tally.lead_minutes) if tally.lead_minutes else None,
+            "warned_interval": interval(
+                [(len(t.lead_minutes), t.events) for t in tallies], np.divide
+            ),
+            "false_alarms_interval": interval(
+                [(t.false_alarms, t.days) for t in tallies], np.divide
+            ),
         },
     }
 

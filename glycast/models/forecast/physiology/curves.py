@@ -49,7 +49,7 @@ _BRANDS = {
     InsulinType.RAPID: r"log|novo(rapid|mix)|ryzodeg|apidra|trurapi|lispro|aspart|glulisine",
 }
 # Most of a meal arrives within two hours, and the rest trails on behind fat and protein.
-_FAST_CARBS, _SLOW_CARBS, _SLOW_SHARE = ActionCurve(30, 180, 5), ActionCurve(140, 350, 5), 0.2
+_FAST_CARBS, _SLOW_CARBS, _SLOW_SHARE = ActionCurve(30, 180, 5), ActionCurve(140, 350, 5), 0.3
 
 
 @lru_cache(maxsize=256)

@@ -9,6 +9,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from glycast.domain.forecast import PATH_MINUTES
 from glycast.domain.insulin import HALF_HOURS, ByHalfHour, InsulinType, Therapy
@@ -22,6 +23,8 @@ from glycast.models.forecast.physiology.curves import (
 
 # Until then the network's own forecast is the better guide, and food could hardly show yet.
 HANDOVER_MINUTES = 15
+# The network misses this share of what insulin and food do until then.
+_MISSED_SHARE = 0.3
 # The path is worked out at these, and joined by straight lines.
 CORNER_MINUTES = np.arange(HANDOVER_MINUTES, PATH_MINUTES[-1] + 1, 15)
 BLOCKS = 12
@@ -29,9 +32,9 @@ _SLOT_AGES_MINUTES = np.arange(SLOTS - 1, -1, -1) * 5 + 2.5
 _HALF_HOUR_OF_BLOCK = (np.arange(HALF_HOURS + 1) - np.arange(BLOCKS, 0, -1)[:, None]) % HALF_HOURS
 _SENSOR_LAG_MINUTES = 5
 # Insulin takes a share of the glucose that there is. At this level a unit takes its sensitivity.
-_REFERENCE_MG_DL = 140
+_REFERENCE_MG_DL = 170
 # Glucose above this level also drains away by itself: this share of it, over these minutes.
-_RESTING_MG_DL, _DRAINED_SHARE, _DRAIN_MINUTES = 130, 0.3, 120
+_RESTING_MG_DL, _DRAINED_SHARE, _DRAIN_MINUTES = 115, 0.45, 80
 # How long a meal is taken to cover insulin. It is slower than its digestion, which shows as a rise.
 _FOOD_COVER = ActionCurve(60, 300, 10)
 # Insulin is judged twice: all of it, and only what is old enough for any food to have shown. A
@@ -194,7 +197,13 @@ def _by_slot(curve: ActionCurve) -> Floats:
 
 @cache
 def _acting(insulin_type: InsulinType, carb_strength: float) -> tuple[Any, Any]:
-    ages = _SLOT_AGES_MINUTES + CORNER_MINUTES[:, None]
+    ages = _SLOT_AGES_MINUTES + np.array([0, *CORNER_MINUTES])[:, None]
     insulin = INSULIN_CURVES[insulin_type].remaining(ages - _SENSOR_LAG_MINUTES)
-    carbs = carbs_remaining(ages)
-    return np.float32(insulin[0] - insulin), np.float32((carbs[0] - carbs) * carb_strength)
+    return _since_handover(insulin), _since_handover(carbs_remaining(ages) * carb_strength)
+
+
+def _since_handover(remaining: Floats) -> NDArray[np.float32]:
+    """`remaining` has a row for the present, and then one for each corner."""
+    acting = remaining[1] - remaining[1:]
+    acting[1:] += _MISSED_SHARE * (remaining[0] - remaining[1])
+    return np.asarray(acting, np.float32)

@@ -35,10 +35,12 @@ _SETTLED_AFTER_SECONDS = 6 * HOUR
 
 # Divided by the day's mealtime insulin. The first is the textbook's 1800 rule, for half the day's
 # dose. The second is smaller, as less than that shows within the four hours of the path.
-_CAUTIOUS_RULE, _SENSITIVITY_RULE, _CARB_RATIO_RULE = 900, 550, 240
+_CAUTIOUS_RULE, _SENSITIVITY_RULE, _CARB_RATIO_RULE = 900, 450, 240
 # The bounds of learning: multiples of the rule's sensitivity, and of the food that a unit covers.
-_SENSITIVITY_FACTORS = np.geomspace(0.5, 2.5, 9)
-_CARB_STRENGTHS = (0.75, 0.87, 1.0, 1.15, 1.33)
+_SENSITIVITY_FACTORS = np.geomspace(0.4, 2.5, 11)
+_CARB_STRENGTHS = (0.65, 0.75, 0.87, 1.0, 1.15, 1.33, 1.5)
+# A unit of an overdose does less than a unit of the ordinary doses that are learnt from.
+_LARGE_DOSE_SHARE = 0.87
 # Errors close in time are much alike, so this many weigh as one against the rule.
 _ERRORS_AS_ONE = 80
 _FEWEST_DAYS_TO_LEARN = 2
@@ -50,6 +52,8 @@ _ACCIDENT_MG_DL, _NEWCOMER_ALLOWANCE_MG_DL = 10, 200
 _UNCOVERED_MEAL_MG_DL = 400
 # The shares of days that may pass each limit: with no low to follow, and at all.
 _NEEDLESS_DAYS, _WARNED_DAYS = 0.025, 0.15
+# For someone who logs no carbs every meal looks skipped, so the limit lies this far past them all.
+_UNLOGGED_MEAL_SHARE = 0.25
 _LOW_FOLLOWS_SECONDS = 4 * HOUR
 
 
@@ -187,6 +191,9 @@ def _with_usual_limits(
     needless = passed_on(_NEEDLESS_DAYS, np.where(stayed_up[:, None], judged, LOW_MG_DL))
     nearest = _ACCIDENT_MG_DL - _NEWCOMER_ALLOWANCE_MG_DL / (1 + int(logged.sum()))
     of_all, of_old = np.minimum(needless, passed_on(_WARNED_DAYS, judged)).clip(max=nearest).round()
+    if not therapy.logs_carbs:
+        lowest = passed_on(0, judged).clip(max=nearest)
+        of_all, of_old = (lowest - _UNLOGGED_MEAL_SHARE * (LOW_MG_DL - lowest[0])).round()
     highest = max(_UNCOVERED_MEAL_MG_DL, -passed_on(_NEEDLESS_DAYS, -eventual)[0].item())
     return replace(
         therapy,
@@ -230,6 +237,8 @@ def _learnt(
     factor, strength = min(
         itertools.product(factors, _CARB_STRENGTHS if free_ratio else [1.0]), key=cost
     )
+    if free_sensitivity and free_ratio:
+        factor, strength = factor * _LARGE_DOSE_SHARE, round(strength / _LARGE_DOSE_SHARE, 2)
     if free_sensitivity:
         found = _all_day(therapy.sensitivity_mg_dl_per_unit[0] * factor, SENSITIVITY_MG_DL_PER_UNIT)
         therapy = replace(

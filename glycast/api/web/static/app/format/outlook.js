@@ -22,7 +22,7 @@ export function judge({ glucose }, reading, forecast) {
   if (!forecast) return { isLow, showsExpected: false };
   const path = timed(forecast, forecast.if_nothing_eaten);
   const lowAt = path.find(goesLow)?.time;
-  const gap = Math.max(...forecast.points.map(({ value }, n) => value - (path[n] ?? {}).value));
+  const gap = Math.max(...forecast.points.map(({ value }, n) => value - path[n]?.value));
   // For someone who seldom logs carbs, the paths part after every meal.
   const isParted =
     lowAt != null && forecast.logs_carbs !== false && gap > (high - low) * PARTED_SHARE;
