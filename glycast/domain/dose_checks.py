@@ -34,9 +34,14 @@ def is_like_the_daily_dose(units: float, past: Sequence[Dose]) -> bool:
     return _is_near(units, amounts_of(past, *DAILY_KINDS)[-_RECENT_DAILY_DOSES:], 0.15)
 
 
-def unusual_size(kind: DoseKind, units: float, past: Sequence[Dose]) -> str | None:
+def habit_of(kind: DoseKind, past: Sequence[Dose]) -> list[float]:
+    """The amounts that were taken before, smallest first. Empty if they are too few to go by."""
     amounts = sorted(amounts_of(past, DoseKind.BOLUS if kind is DoseKind.UNKNOWN else kind))
-    if len(amounts) < _DOSES_FOR_A_HABIT:
+    return amounts if len(amounts) >= _DOSES_FOR_A_HABIT else []
+
+
+def unusual_size(kind: DoseKind, units: float, past: Sequence[Dose]) -> str | None:
+    if not (amounts := habit_of(kind, past)):
         is_large = units > _LARGE_UNITS.get(kind, _LARGE_DAILY_UNITS)
         return f"{units:g} units is a large dose. Is that right?" if is_large else None
     if kind in DAILY_KINDS:
