@@ -1,6 +1,7 @@
 """Whether a loop has stalled, a reservoir is low, or a site is old."""
 
 from glycast.domain.alerts import AlertKind, Finding, Rules
+from glycast.domain.entries import EventKind
 from glycast.domain.loop import LoopStatus
 from glycast.domain.time import HOUR, MINUTE, Instant
 
@@ -40,7 +41,7 @@ def _low_reservoir(lowest_units: float, status: LoopStatus, now: Instant) -> Fin
 
 
 def _old_site(hours: float, status: LoopStatus, now: Instant) -> Finding:
-    changed_at = status.changed_at.get("site_change")
+    changed_at = status.changed_at.get(EventKind.SITE_CHANGE)
     if changed_at is None or now - changed_at < hours * HOUR:
         return Finding(AlertKind.OLD_SITE, None)
     seen = f"The last site change on record was {_span(now - changed_at)} ago."

@@ -48,4 +48,4 @@ def upgrade() -> None:
 
 def _reference(table: str, name: str, kind: sa.Text | sa.Integer, target: str) -> sa.Column[object]:
     key = sa.ForeignKey(target, name=f"fk_{table}_{name}", ondelete="CASCADE")
-    return sa.Column(name, kind, key, nullable=False, autoincrement=False)  # type: ignore[arg-type]
+    return sa.Column(name, kind, key, nullable=False, autoincrement=False)

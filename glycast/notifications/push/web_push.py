@@ -20,8 +20,9 @@ from glycast.notifications.wording import Message
 
 _CURVE = ec.SECP256R1()
 _AUTH_BYTES = 16
-# Push services want to know who sends, and a site on plain HTTP has no address that they take.
+# Push services want to know who sends. Apple's refuses a name that is not on the internet.
 _NO_CONTACT = "mailto:glycast@example.org"
+_PRIVATE_ENDINGS = {"arpa", "home", "internal", "invalid", "lan", "local", "localhost", "test"}
 
 
 class Subscription(NamedTuple):
@@ -91,12 +92,19 @@ def send(
     exchange.attempt(push, allowed)
 
 
+def contact(site: str) -> str:
+    host = urlsplit(site).hostname or ""
+    name, _, ending = host.rpartition(".")
+    is_public = name and ending.isalpha() and ending not in _PRIVATE_ENDINGS
+    return f"https://{host}" if is_public else _NO_CONTACT
+
+
 def _authorization(endpoint: str, private_key: str, site: str) -> str:
     address = urlsplit(endpoint)
     claims = {
         "aud": f"{address.scheme}://{address.netloc}",
         "exp": now() + 12 * HOUR,
-        "sub": site if site.startswith("https:") else _NO_CONTACT,
+        "sub": contact(site),
     }
     return f"vapid t={jwt.encode(claims, _load(private_key), 'ES256')}, k={public_key(private_key)}"
 

@@ -102,7 +102,7 @@ class PatientAlerts:
         for finding in alert_devices.findings(rules, status, self._now):
             self._on_finding(finding)
         stored = [self._state.rules[kind] for kind in DEVICE_KINDS]
-        is_wanted = any(one.enabled for rule in stored for one in (rule, *rule.periods))
+        is_wanted = any(rule.enabled or any(p.enabled for p in rule.periods) for rule in stored)
         again_at = self._now + _DEVICES_CHECKED_EVERY_SECONDS
         self._state.devices_due_at, self.state_changed = again_at if is_wanted else None, True
 

@@ -5,6 +5,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from glycast.domain.time import now
+from glycast.notifications.push import web_push
 from glycast.settings import Settings
 from tests.support.app_push_services import apns_service, fcm_service
 from tests.support.in_process import ME, Glycast
@@ -119,6 +120,12 @@ def test_a_subscription_that_cannot_work_is_refused(patient, service, change, ca
     key = patient.post("/v1/channels/web-push/key").json()["public_key"]
     answer = patient.post("/v1/channels/web-push", json=service.subscribe(key) | change)
     assert answer.status_code == 422 and cause in answer.json()["detail"]
+
+
+def test_push_services_are_given_the_sites_name_only_if_it_is_public():
+    assert web_push.contact("https://cgm.example.org:8443") == "https://cgm.example.org"
+    for site in ("https://pi.local", "https://192.168.1.5:8443", "https://localhost", ""):
+        assert web_push.contact(site).startswith("mailto:")
 
 
 @pytest.mark.parametrize("name", ["fcm", "apns"])

@@ -49,7 +49,10 @@ async function fromNetworkOrKept(request, path) {
   return kept;
 }
 
-function show(message) {
+async function show(message) {
+  // Browsers that lack `renotify` would put a repeat in its place without a sound.
+  const earlier = message.tag ? await self.registration.getNotifications().catch(() => []) : [];
+  for (const shown of earlier) if (shown.tag === message.tag) shown.close();
   const isQuiet = message.level === "quiet";
   const buzzes = message.level === "urgent" ? 15 : 3;
   return self.registration.showNotification(message.title, {
@@ -57,7 +60,6 @@ function show(message) {
     icon: "/static/icon-192.png",
     badge: "/static/icon-badge.png",
     tag: message.tag,
-    // A repeat takes the place of the last one, and sounds again.
     renotify: Boolean(message.tag),
     requireInteraction: Boolean(message.acknowledge_url),
     ...(isQuiet ? { silent: true } : { vibrate: Array(buzzes).fill(300) }),
