@@ -30,6 +30,8 @@ from glycast.services.vendors.vault import Vault
 from glycast.settings import Settings
 from glycast.storage import vendor_links
 from glycast.storage.accounts.makers import Maker
+from glycast.storage.forecasts.forecasts import forecasts
+from glycast.storage.timeline.readings import readings
 from tests.support.deployments import Deployment
 from tests.support.notification_mock import notification_mock
 from tests.support.servers import postgres_server
@@ -69,7 +71,7 @@ def _add_links(db, settings, vendors, of_vendors):
 
 def _count(db, condition):
     with db.read() as connection:
-        return connection.scalar(select(func.count()).select_from(_LINKS).where(condition))
+        return connection.scalar(select(func.count()).where(condition))
 
 
 def _spread_out(db):
@@ -132,12 +134,14 @@ def main(dexcom, libre, seconds, database):
             time.sleep(1)
         _spread_out(db)
         time.sleep(10)
-        requests = vendors.requests
+        requests, start = vendors.requests, now()
         pulling = share_of_a_core(seconds)
         rate, late = (vendors.requests - requests) / seconds, _LINKS.c.pulled_at < now() - MINUTE
         click.echo(f"Idle: {idle:.1%} of a core")
         click.echo(f"Pulling, storing, judging and forecasting: {pulling:.1%} of a core")
         click.echo(f"{rate:.1f} requests a second; {_count(db, late)} links over a minute old")
+        stored, made = (_count(db, at >= start) for at in (readings.c.time, forecasts.c.based_on))
+        click.echo(f"{stored:,} readings were stored, and {made:,} forecasts made")
         click.echo(f"Slowest low while pulling: {_slowest_low(phone, others[:5]):.2f} s")
         vendors.failing = dict.fromkeys(Vendor, "hang")
         time.sleep(8)

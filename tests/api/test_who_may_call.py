@@ -177,7 +177,8 @@ def test_nothing_that_a_guardian_made_or_handed_on_outlasts_their_grant(
 
         upload(patient, ending_now([45]))
         glycast.run_jobs()
-        assert patient.get(f"{ME}/alerts").json()["alerts"] and len(phone.received) == 4
+        assert patient.get(f"{ME}/alerts").json()["alerts"]
+        assert all("no longer get alerts" in one["title"] for one in phone.received[4:])
     left = [("follower", friend), ("clinician", doctor)]
     if ending != "erased":
         left.append(("glucose" if ending == "narrowed" else "follower", guardian))

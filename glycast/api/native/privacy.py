@@ -4,7 +4,6 @@ import asyncio
 from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from tempfile import TemporaryFile
 from typing import Any
 
 from fastapi.responses import StreamingResponse
@@ -60,11 +59,9 @@ def erase_own_account(proof: Proof, caller: Caller, db: Db) -> None:
 async def _export(db: Database, caller: User, user: User) -> StreamingResponse:
     if _waiting[caller.id] >= MOST_EXPORTS_AT_ONCE:
         raise RateLimitedError("Your earlier exports are still being made; wait for them.", 10)
-    # Written first, so that a slow download holds no snapshot of the database open.
-    file = TemporaryFile()  # noqa: SIM115
     _waiting[caller.id] += 1
     try:
-        await asyncio.get_running_loop().run_in_executor(_exporter, archive.write, db, user, file)
+        file = await asyncio.wrap_future(_exporter.submit(archive.written, db, user))
     finally:
         _waiting[caller.id] -= 1
     headers = {

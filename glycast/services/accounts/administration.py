@@ -7,7 +7,10 @@ from sqlalchemy import Connection
 from glycast.domain.errors import ConflictError, NotFoundError
 from glycast.domain.time import now
 from glycast.domain.users import EmailProof, Role, User
+from glycast.services.accounts import invitations, mailing
 from glycast.services.accounts import users as accounts
+from glycast.services.accounts.invitations import Invited, Invitee
+from glycast.settings import Settings
 from glycast.storage.accounts import credentials, shares, teams, users
 from glycast.storage.accounts.users import Standing
 from glycast.storage.alerts import alert_state
@@ -27,14 +30,22 @@ def page(db: Database, after_email: str, limit: int) -> list[Account]:
         return [_account(connection, *one) for one in users.page(connection, after_email, limit)]
 
 
-def renew_invitation(db: Database, user_id: str) -> str:
+def add(db: Database, settings: Settings, admin: User, invitee: Invitee) -> Invited:
+    user = accounts.add(db, invitee.email, invitee.role, invitee.timezone, invitee.name).user
+    return renew_invitation(db, settings, admin, user.id)
+
+
+def renew_invitation(db: Database, settings: Settings, admin: User, user_id: str) -> Invited:
+    """With no mail server, the admin is trusted to hand the link to the email's owner."""
     with db.write() as connection:
         user = _locked(connection, user_id)
         if not _is_empty(connection, user):
             raise ConflictError(
                 "The account is in use, so only the server's operator can reset it."
             )
-        return accounts.new_password_link(connection, user)
+        if mailing.is_set_up(settings):
+            return invitations.send_by_mail(connection, admin, user)
+        return Invited(user, accounts.new_password_link(connection, user))
 
 
 def withdraw_invitation(db: Database, user_id: str) -> None:

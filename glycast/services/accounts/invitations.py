@@ -68,17 +68,21 @@ def invite(
     if not accounts.is_open_invitation(connection, user):
         return Invited(user)
     if mailing.is_set_up(settings):
-        # Each invitation is an email to someone who may not want it.
-        passwords.count_mail(connection, user.email)
-        credentials.remove(connection, user.key, CredentialKind.PASSWORD_LINK)
-        users.change(connection, user.key, email_proof=EmailProof.TRUSTED)
-        mailing.queue(connection, user, mailing.Purpose.INVITATION, inviter=inviter.key)
-        return Invited(user, is_emailed=True)
+        return send_by_mail(connection, inviter, user)
     standing = users.standing(connection, user.key)
     is_theirs = standing.invited_by_key in (inviter.key, patient and patient.key)
     if is_theirs and standing.email_proof is EmailProof.UNPROVEN:
         return Invited(user, accounts.new_password_link(connection, user, for_inviter=True))
     return Invited(user)
+
+
+def send_by_mail(connection: Connection, inviter: User, user: User) -> Invited:
+    # Each invitation is an email to someone who may not want it.
+    passwords.count_mail(connection, user.email)
+    credentials.remove(connection, user.key, CredentialKind.PASSWORD_LINK)
+    users.change(connection, user.key, email_proof=EmailProof.TRUSTED)
+    mailing.queue(connection, user, mailing.Purpose.INVITATION, inviter=inviter.key)
+    return Invited(user, is_emailed=True)
 
 
 def lapse(connection: Connection, user_key: int) -> None:

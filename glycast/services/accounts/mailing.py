@@ -72,7 +72,7 @@ def _message(
         body = f"Set a new password within an hour:\n\n{link}\n\nIf you did not ask, ignore this."
         return Message("Your Glycast password", body)
     inviter = users.find(connection, key=job.payload["inviter"])
-    if inviter is None or not accounts.is_open_invitation(connection, user):
+    if inviter is None or not accounts.is_unused(connection, user):
         return None
     link = accounts.password_link(public_url, accounts.new_password_link(connection, user))
     body = (

@@ -11,10 +11,9 @@ from glycast.domain.errors import ConflictError, ForbiddenError, InvalidInputErr
 from glycast.domain.sharing import Scope
 from glycast.domain.time import Instant, now
 from glycast.domain.users import EmailProof, Patient, User
-from glycast.services.accounts import invitations
+from glycast.services.accounts import endings, invitations
 from glycast.services.accounts import users as accounts
 from glycast.services.accounts.holdings import chain_from, made_under, settle_ends
-from glycast.services.alerts import notices
 from glycast.storage.accounts import audit, holdings, shares, teams, users
 from glycast.storage.accounts.audit import Access
 from glycast.storage.accounts.holdings import Holding
@@ -119,14 +118,14 @@ def end(
 def remove(connection: Connection, actor: User, patient: Patient, share_id: str) -> None:
     """Call it under the patient's lock."""
     _pass_to_heir(connection, actor, patient, share_id)
-    invited = [s.reader_key for s in shares.of_patient(connection, patient.key) if s.is_invited]
+    before = shares.of_patient(connection, patient.key)
     ending = made_under(holdings.of_patient(connection, patient.key), share_id)
     shares.remove(connection, patient.key, share_id)
-    _tell_of_stopped_uploads(connection, patient, ending)
-    still_shared = {share.reader_key for share in shares.of_patient(connection, patient.key)}
-    for reader_key in invited:
-        if reader_key and reader_key not in still_shared:
-            invitations.lapse(connection, reader_key)
+    endings.tell_of(connection, actor, patient, before, ending)
+    still_shared = {share.id for share in shares.of_patient(connection, patient.key)}
+    for share in before:
+        if share.is_invited and share.reader_key and share.id not in still_shared:
+            invitations.lapse(connection, share.reader_key)
     _after_change(connection, patient)
 
 
@@ -186,21 +185,12 @@ def _change(
         shares.change(connection, share.id, **maker._asdict())
     elif share.is_lasting_guardian and (terms.ends_at or terms.scope is not Scope.MANAGE):
         _pass_to_heir(connection, actor, patient, share.id)
-    ending = []
+    before, ending = shares.of_patient(connection, patient.key), []
     if share.scope is Scope.MANAGE and terms.scope is not Scope.MANAGE:
         ending = made_under(holdings.of_patient(connection, patient.key), share.id)
         shares.end_what_it_allowed(connection, share.id)
     shares.change(connection, share.id, **asdict(terms))
-    _tell_of_stopped_uploads(connection, patient, ending)
-
-
-def _tell_of_stopped_uploads(
-    connection: Connection, patient: Patient, ended: list[Holding]
-) -> None:
-    if names := ", ".join(one.name for one in ended if one.uploads):
-        body = f"Whoever set up {names} no longer has access. Take it over, or connect it anew."
-        title = "A source of readings has stopped"
-        notices.queue(connection, patient.key, title, body, "connect", guardians=True, quiet=False)
+    endings.tell_of(connection, actor, patient, before, ending)
 
 
 def _heir(

@@ -3,8 +3,9 @@
 import zlib
 from base64 import b64decode, b64encode
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, TemporaryFile
 from typing import IO, Any
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
@@ -25,6 +26,18 @@ _ABOUT = (
     "(milliseconds where a name ends in _ms), glucose is mg/dL, and files are base64. "
     "Passwords, tokens and notification addresses are left out."
 )
+
+
+def written(db: Database, patient: Patient) -> IO[bytes]:
+    """A temporary file, so that a slow download holds no snapshot of the database open."""
+    try:
+        with ExitStack() as on_failure:
+            write(db, patient, file := on_failure.enter_context(TemporaryFile()))
+            file.flush()
+            on_failure.pop_all()
+    except OSError as error:
+        raise ConflictError(f"The server could not write the export: {error.strerror}.") from None
+    return file
 
 
 def write(db: Database, patient: Patient, file: IO[bytes]) -> None:

@@ -23,17 +23,23 @@ def back_up(db: Database, file: Path) -> None:
         raise InvalidInputError(f"{file} is the database itself.")
     if not file.parent.is_dir():
         raise InvalidInputError(f"There is no folder {file.parent}.")
+    with (
+        _writing(f"{file} could not be written", "An earlier backup of that name is unchanged."),
+        TemporaryDirectory(dir=file.parent, prefix=".glycast-") as folder,
+    ):
+        _write_copy(db, partial := Path(folder) / "backup")
+        partial.replace(file)
+
+
+@contextmanager
+def _writing(failure: str, comfort: str) -> Iterator[None]:
+    """Turns a disk that is full, or refuses, into a message."""
     try:
-        with TemporaryDirectory(dir=file.parent, prefix=".glycast-") as folder:
-            _write_copy(db, partial := Path(folder) / "backup")
-            partial.replace(file)
-    except OSError as error:
-        raise ConflictError(f"{file} could not be written: {error.strerror}.") from None
-    except exc.OperationalError as error:
-        cause = str(error.orig).splitlines()[0]
+        yield
+    except (OSError, exc.OperationalError) as error:
+        cause = error.strerror if isinstance(error, OSError) else str(error.orig).splitlines()[0]
         raise ConflictError(
-            f"{file} could not be written: {cause}. Check that its disk has room for a copy of "
-            "the database. An earlier backup of that name is unchanged."
+            f"{failure}: {cause}. The disk needs room for a copy of the database. {comfort}"
         ) from None
 
 
@@ -56,7 +62,11 @@ def restore(db: Database, file: IO[bytes], replace: bool, scratch: Path) -> int:
     with db.read() as connection:
         if not replace and users.count(connection):
             raise ConflictError("This database has accounts; --replace overwrites all it holds.")
-    with _upgraded_copy(file, scratch) as copy, copy.connect() as source:
+    with (
+        _writing("The backup could not be restored", "The database is unchanged."),
+        _upgraded_copy(file, scratch) as copy,
+        copy.connect() as source,
+    ):
         if db.is_sqlite:
             with db.read() as target:
                 copying.replace_pages(source, target)

@@ -11,6 +11,7 @@ from glycast.domain.users import User
 from glycast.storage.accounts.users import select_users, users
 from glycast.storage.engine.prepared import Prepared
 from glycast.storage.engine.schema import Time, choice, metadata, select_fields, user_column
+from glycast.storage.privacy.rules import rules
 
 
 class CredentialKind(StrEnum):
@@ -43,6 +44,7 @@ credentials = Table(
     Column("created_at", Time, nullable=False),
     Column("expires_at", Time),
     Column("last_used_at", Time),
+    info=rules(aged_by=None, secrets=["digest"]),
 )
 
 _in_force = or_(credentials.c.expires_at.is_(None), credentials.c.expires_at > bindparam("now"))

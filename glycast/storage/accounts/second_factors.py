@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import BigInteger, Column, Connection, Table, Text, delete, func, select, update
 
 from glycast.storage.engine.schema import metadata, user_column
+from glycast.storage.privacy.rules import rules
 
 second_factors = Table(
     "second_factors",
@@ -13,12 +14,14 @@ second_factors = Table(
     Column("secret", Text, nullable=False),
     # The time step of the last code accepted; null until a first one shows that the app has it.
     Column("last_step", BigInteger),
+    info=rules(aged_by=None, secrets=["secret"]),
 )
 recovery_codes = Table(
     "recovery_codes",
     metadata,
     user_column("user_key", primary_key=True),
     Column("digest", Text, primary_key=True),
+    info=rules(aged_by=None, is_exported=False),
 )
 
 

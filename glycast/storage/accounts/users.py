@@ -10,6 +10,7 @@ from glycast.domain.time import Instant
 from glycast.domain.users import DiabetesType, EmailProof, Role, TargetGroup, User
 from glycast.storage.engine.prepared import Prepared
 from glycast.storage.engine.schema import Time, choice, metadata, select_fields, upsert
+from glycast.storage.privacy.rules import rules
 
 users = Table(
     "users",
@@ -40,6 +41,7 @@ users = Table(
     Column("new_data_since", Time, index=True),
     # An erased user's key must never come to mean someone else.
     sqlite_autoincrement=True,
+    info=rules(aged_by=None, secrets=["password_hash"]),
 )
 
 # In the address of an account whose rows are still being deleted.

@@ -12,6 +12,7 @@ from glycast.storage.accounts.makers import Maker
 from glycast.storage.accounts.users import select_users
 from glycast.storage.engine.prepared import Prepared
 from glycast.storage.engine.schema import Time, metadata, select_fields, user_column
+from glycast.storage.privacy.rules import rules
 
 uploaders = Table(
     "uploaders",
@@ -27,6 +28,7 @@ uploaders = Table(
     # It fixes a JWT's expiry, and opens nothing by itself.
     Column("signing_secret", Text, nullable=False),
     *makers.maker_columns(outlasts_grant=True),
+    info=rules(aged_by=None, secrets=["digest", "signing_secret"]),
 )
 
 _select_uploaders = select_fields(uploaders, Uploader)

@@ -88,7 +88,10 @@ def replace_pages(source: Connection, target: Connection) -> None:
     into: Any = target.connection.driver_connection
     # Both ends must belong to one build of SQLite.
     with closing(type(into)(source.engine.url.database)) as pages:
-        pages.backup(into)
+        try:
+            pages.backup(into)
+        except into.OperationalError as error:
+            raise exc.OperationalError(None, None, error) from error
 
 
 def _truncate(connection: Connection, tables: Iterable[Table]) -> None:

@@ -9,16 +9,6 @@ from glycast.storage.privacy import rules
 from glycast.storage.privacy.copying import Row, rows_at_once, rows_of
 
 _OWNER_COLUMNS = ("patient_key", "user_key")
-_SECRETS = {
-    "users": {"password_hash"},
-    "credentials": {"digest"},
-    "channels": {"url"},
-    "alert_deliveries": {"token"},
-    "push_keys": {"private_key"},
-    "uploaders": {"digest", "signing_secret"},
-    "second_factors": {"secret"},
-    "recovery_codes": {"digest"},
-}
 # The server's own numbering, which means nothing elsewhere.
 _LOCAL = {"key", "invited_by_key", "invited_for_key", *_OWNER_COLUMNS}
 # The operator who adopts an account vouches for it, whatever its standing was.
@@ -26,11 +16,9 @@ _LOCAL |= {"email_proof", "disabled_at"}
 
 
 def is_exported(table: Table) -> bool:
-    if (own := rules.declared().get(table.name)) and not own.is_exported:
-        return False
-    is_all_secret = set(table.c.keys()) <= _LOCAL | _secrets(table)
-    # An upload waits there only until its readings are in their own tables.
-    return owner_column(table) is not None and not is_all_secret and table.name != "import_files"
+    # There is no query for no columns.
+    has_content = not {*_LOCAL, *rules.of(table).secrets}.issuperset(table.c.keys())
+    return owner_column(table) is not None and rules.of(table).is_exported and has_content
 
 
 def owner_column(table: Table) -> Column[int] | None:
@@ -66,7 +54,7 @@ def exported(connection: Connection, table: Table, patient_key: int) -> Iterator
         if column.references(accounts.c.key) or column.name == "made_by_key"
         else column
         for column in table.c
-        if column.name not in _LOCAL | _secrets(table)
+        if column.name not in {*_LOCAL, *rules.of(table).secrets}
     ]
     query = select(*columns).where(belongs_to(table, patient_key))
     return rows_of(connection, table, query.order_by(*table.primary_key))
@@ -76,9 +64,4 @@ def can_move(table: Table) -> bool:
     """Credentials do not, nor grants and notes, whose other party has no account over there."""
     owner = owner_column(table)
     others = {key.column.table.name for key in table.foreign_keys if key.parent is not owner}
-    return is_exported(table) and not _secrets(table) and not others & {"users", "teams"}
-
-
-def _secrets(table: Table) -> set[str]:
-    own = rules.declared().get(table.name)
-    return set(own.secrets if own else _SECRETS.get(table.name, ()))
+    return is_exported(table) and not rules.of(table).secrets and not others & {"users", "teams"}

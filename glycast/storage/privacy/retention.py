@@ -7,36 +7,13 @@ from glycast.domain.time import Instant
 from glycast.storage.accounts.users import users
 from glycast.storage.privacy import patient_rows, rules
 
-_AGED_BY = {
-    "activities": "end",
-    "activity": "time",
-    "alert_deliveries": "queued_at",
-    "alerts": "raised_at",
-    "daily_errors": "day",
-    "doses": "time",
-    "events": "time",
-    "forecasts": "based_on",
-    "imports": "created_at",
-    "logs": "time",
-    "meals": "time",
-    "model_versions": "created_at",
-    "motion_recordings": "end",
-    "motion_uprights": "time",
-    "nightscout_documents": "time_ms",
-    "notes": "time",
-    "reading_claims": "time",
-    "readings": "time",
-    "refused_uploads": "received_at",
-    "removals": "changed_ms",
-    "sleep": "time",
-}
 # An app's profile and food list are in force however long ago they were written.
 _TIMELESS_COLLECTIONS = (Collection.PROFILE, Collection.FOOD, Collection.SETTINGS)
 
 
 def aged_by() -> dict[str, str]:
     """The column that gives the age of each table's rows, by the table's name."""
-    return _AGED_BY | {name: one.aged_by for name, one in rules.declared().items() if one.aged_by}
+    return {name: one.aged_by for name, one in rules.by_table().items() if one.aged_by}
 
 
 def delete_some(connection: Connection, table: Table, patient_key: int, before: Instant) -> bool:

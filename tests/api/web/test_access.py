@@ -1,7 +1,5 @@
 """Guardians, teams, admins and vendor links, on the pages."""
 
-import re
-
 import pytest
 from playwright.sync_api import expect
 from sqlalchemy import update
@@ -37,7 +35,7 @@ def test_stopping_a_guardian_shows_what_goes_and_what_stopped_can_be_taken_over(
     expect(page.get_by_text("Sent changes to connected apps.")).to_be_visible()
     press(page, f"Stop sharing with {guardian.email}")
     expect(page.get_by_role("dialog")).to_contain_text("Readings will stop")
-    page.get_by_label("The app Their phone").check()
+    page.get_by_label("The app “Their phone”").check()
     submit(page, "Stop")
     assert [one["name"] for one in wearer.stored("uploaders")] == ["Their phone"]
 
@@ -106,9 +104,7 @@ def test_a_follower_is_told_that_a_share_has_ended_and_can_erase_their_account(
     expect(page.locator(".current .value")).to_have_text("120")
     wearer.delete(f"{ME}/shares/{share['id']}")
     page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
-    expect(
-        page.get_by_text(re.compile("no longer shares with you|Nobody has shared"))
-    ).to_be_visible()
+    expect(page.get_by_text(f"You no longer have access to {wearer.email}")).to_be_visible()
     expect(page.locator(".current")).to_have_count(0)
 
     go(page, "#/account")

@@ -26,11 +26,16 @@ def set_password_and_log_in(page, link):
     expect(page.locator(".page")).to_be_visible()
 
 
-def test_an_admins_invitation_leads_through_a_password_to_the_first_page(visit, add_person):
+def link_emailed_to(email, inbox):
+    [text] = wait_for(lambda: [text for to, text in inbox if to == [email]])
+    return re.search(r"http\S+/password/[\w-]+", text)[0]
+
+
+def test_an_admins_invitation_leads_through_a_password_to_the_first_page(visit, add_person, inbox):
     admin = visit(add_person("admin"), "#/users", DESKTOP)
     press(admin, "Invite someone")
     submit(admin, "Create account", {"Email": "invited@example.org"})
-    link = admin.get_by_label("Password link", exact=True).input_value()
+    link = link_emailed_to("invited@example.org", inbox)
 
     page = visit.blank()
     set_password_and_log_in(page, link)
@@ -63,8 +68,7 @@ def test_a_forgotten_password_is_reset_by_the_emailed_link(visit, wearer, inbox)
     press(page, "Forgotten your password?")
     submit(page, "Email me a link")
     expect(page.get_by_text("a link is on its way")).to_be_visible()
-    [text] = wait_for(lambda: [text for to, text in inbox if to == [wearer.email]])
-    link = re.search(r"http\S+/password/[\w-]+", text)[0]
+    link = link_emailed_to(wearer.email, inbox)
 
     page.goto(link)
     page.get_by_label("New password").fill("password123")

@@ -1,3 +1,4 @@
+import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -10,6 +11,7 @@ from glycast.domain.time import DAY, now
 from glycast.services.privacy import backup
 from glycast.services.startup import open_database
 from glycast.settings import Settings
+from tests.faults.surroundings import scratch_volume
 from tests.support.contents import contents
 from tests.support.in_process import ME, Glycast
 from tests.support.servers import wait_for
@@ -95,3 +97,17 @@ def test_a_restore_outlasts_a_deadlock_with_the_running_service(glycast, patient
             worker.exec_driver_sql("SELECT FROM users")
         restored.result()
     assert patient.get(f"{ME}/readings").json()["readings"] == []
+
+
+@pytest.mark.slow
+def test_a_full_disk_is_named_and_spoils_no_earlier_backup(glycast, patient):
+    with scratch_volume(2) as volume:
+        backup.back_up(glycast.db, file := volume / "backup")
+        earlier = file.read_bytes()
+        (volume / "filler").write_bytes(bytes(shutil.disk_usage(volume).free - 100_000))
+        with pytest.raises(ConflictError, match=r"could not be written: .*(full|No space)"):
+            backup.back_up(glycast.db, file)
+        with pytest.raises(ConflictError, match="could not be restored: No space"):
+            restore(glycast.db, file, True)
+        assert file.read_bytes() == earlier and len(list(volume.iterdir())) == 2
+    assert patient.get(ME).is_success

@@ -2,14 +2,10 @@ from glycast.domain.time import DAY, now, parse_time
 from glycast.services.jobs import schedule
 from glycast.storage.engine.catalogue import all_metadata
 from glycast.storage.privacy import rules
+from glycast.storage.privacy.patient_rows import owner_column
 from glycast.storage.privacy.retention import aged_by
 from tests.support.contents import contents
 from tests.support.in_process import ME
-
-# Settings, grants and the record of access; or gone within days in any case.
-DOES_NOT_AGE = {"audit", "invitations", "reviews", "saved_foods", "shares", "uploaders", "watches"}
-DOES_NOT_AGE |= {"import_files", "jobs", "nightscout_copies", "stamps", "weeks"}
-DOES_NOT_AGE |= {"motion_models", "motion_uploads", "reading_devices"}
 
 
 def night(glycast, set_clock, time, retention_days):
@@ -19,9 +15,11 @@ def night(glycast, set_clock, time, retention_days):
     glycast.run_jobs()
 
 
-def test_every_table_of_patients_data_has_been_given_a_rule():
-    tables = {name for name, table in all_metadata().tables.items() if "patient_key" in table.c}
-    assert tables - {*aged_by(), *rules.declared(), *DOES_NOT_AGE} == set()
+def test_every_table_of_users_rows_has_rules_that_name_its_own_columns():
+    tables = {n: t for n, t in all_metadata().tables.items() if owner_column(t) is not None}
+    assert tables.keys() == rules.by_table().keys()
+    for name, (aged, secrets, _) in rules.by_table().items():
+        assert {aged, *secrets} - {None} <= set(tables[name].c.keys()), name
 
 
 def test_data_is_kept_for_ever_unless_a_retention_is_set(glycast, filled, set_clock):

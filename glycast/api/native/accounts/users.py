@@ -5,10 +5,12 @@ from typing import Annotated
 from fastapi import Query
 from pydantic import BaseModel, Field
 
-from glycast.api.http.dependencies import Admin, Db, PublicUrl, authenticated_router
+from glycast.api.http.dependencies import Admin, AppSettings, Db, PublicUrl, authenticated_router
+from glycast.api.native.accounts.shares import Invited
 from glycast.api.native.shared.fields import Change, Email, Name
 from glycast.domain.users import EmailProof, Role, User
-from glycast.services.accounts import administration, users
+from glycast.services.accounts import administration
+from glycast.services.accounts.invitations import Invitee
 from glycast.storage.accounts.users import Standing
 
 router = authenticated_router("/v1", "accounts")
@@ -42,9 +44,8 @@ class AccountChange(Change):
     )
 
 
-class Invitation(BaseModel):
+class Invitation(Invited):
     id: str
-    password_link: str
 
 
 class AccountPage(BaseModel):
@@ -53,11 +54,13 @@ class AccountPage(BaseModel):
 
 
 @router.post("/users", status_code=201)
-def add_user(account: NewAccount, _: Admin, db: Db, public_url: PublicUrl) -> Invitation:
+def add_user(
+    account: NewAccount, admin: Admin, db: Db, settings: AppSettings, public_url: PublicUrl
+) -> Invitation:
     """The admin gets no token for the account: its owner sets a password by the link."""
-    user, secret = users.add(db, account.email, account.role, account.timezone, account.name)
-    link = users.password_link(public_url, secret)
-    return Invitation(id=user.id, password_link=link)
+    invitee = Invitee(account.email, account.role, account.timezone, account.name)
+    invited = administration.add(db, settings, admin, invitee)
+    return Invitation(id=invited.user.id, **dict(Invited.of(invited, public_url)))
 
 
 @router.get("/users")
@@ -76,10 +79,12 @@ def change_user(user_id: str, change: AccountChange, admin: Admin, db: Db) -> Ac
 
 
 @router.post("/users/{user_id}/password-link", status_code=201)
-def renew_invitation(user_id: str, _: Admin, db: Db, public_url: PublicUrl) -> Invitation:
+def renew_invitation(
+    user_id: str, admin: Admin, db: Db, settings: AppSettings, public_url: PublicUrl
+) -> Invitation:
     """Only for an account that has never been used."""
-    secret = administration.renew_invitation(db, user_id)
-    return Invitation(id=user_id, password_link=users.password_link(public_url, secret))
+    invited = administration.renew_invitation(db, settings, admin, user_id)
+    return Invitation(id=user_id, **dict(Invited.of(invited, public_url)))
 
 
 @router.delete("/users/{user_id}", status_code=204)

@@ -1,9 +1,12 @@
 """What a guardian makes is theirs, is on record, and ends with their share."""
 
+import re
+
 import pytest
 
 from glycast.domain.time import DAY, HOUR, format_time, now
 from tests.support.in_process import ME
+from tests.support.notification_mock import notification_mock
 
 ENTRIES = "/api/v1/entries.json"
 
@@ -130,3 +133,20 @@ def test_a_follower_can_give_their_share_up(glycast, patient):
     share(patient, ME, follower, scope="glucose")
     assert follower.delete(f"{of(patient)}/own-share").status_code == 204
     assert patient.get(f"{ME}/shares").json()["shares"] == []
+
+
+def test_the_patient_hears_that_readings_stopped_and_the_follower_that_alerts_did(
+    glycast, patient, guardian
+):
+    with notification_mock() as own, notification_mock() as theirs:
+        patient.post("/v1/channels", json={"url": own.url})
+        guardian.post("/v1/channels", json={"url": theirs.url})
+        glycast.run_jobs()
+        patient.delete(f"{ME}/shares/{guardian.share['id']}")
+        glycast.run_jobs()
+    assert "Whoever set up Phone no longer has access" in own.received[-1]["message"]
+    assert theirs.received[-1]["title"] == f"You no longer get alerts about {patient.user.email}"
+
+
+def test_a_secret_has_the_shape_that_loopfollow_takes_from_an_address(guardian):
+    assert re.search(r"\?token=[^-\s]+-[0-9a-f]{16}$", guardian.app["follower_url"])

@@ -130,3 +130,23 @@ def test_an_email_that_an_admin_set_gets_no_reset_until_its_holder_confirms_it(m
     assert [one.put("/v1/email", json=code).status_code for one in (admin, patient)] == [422, 204]
     mailing.anonymous().post("/v1/password-resets", json=INVITEE)
     assert "/password/" in mailing.last_mail()[1]
+
+
+def test_with_mail_an_admin_is_not_handed_the_link_either(mailing):
+    added = mailing.add_user("admin").post("/v1/users", json=INVITEE | {"role": "clinician"})
+    assert (added.json()["password_link"], added.json()["emailed"]) == (None, True)
+    to, text = mailing.last_mail()
+    assert to == INVITEE["email"] and opened(mailing, link_in(text)).get("/v1/session").is_success
+
+
+def test_changing_a_password_that_the_inviter_chose_logs_the_inviter_out(glycast):
+    clinician = glycast.add_user("clinician")
+    link = clinician.post(invitations_of(clinician), json=INVITEE).json()["password_link"]
+    inviter, owner = opened(glycast, link), glycast.anonymous()
+    token = owner.post("/v1/tokens", json=PROOF | INVITEE | {"device": "mine"}).json()["token"]
+    owner.headers["Authorization"] = f"Bearer {token}"
+    inviter.post(f"{ME}/shares", json={"email": clinician.user.email, "scope": "manage"})
+    change = {"current_password": PROOF["password"], "password": "one that only I know"}
+    assert owner.put("/v1/password", json=change).is_success
+    assert inviter.get(ME).status_code == 401
+    assert owner.get("/v1/session").json()["patients"][0]["needs_review"]

@@ -19,7 +19,13 @@ const BROWSERS = Object.entries({
 /** The answer of /v1/session; null while nobody is logged in. */
 export let session = null;
 
+/** The names, by id, of those whose data the user could open earlier on this page, and now cannot. */
+export const lostAccess = new Map();
+
 function begin(answer) {
+  if (session?.user.id !== answer?.user.id) lostAccess.clear();
+  else for (const { id, name } of session?.patients ?? []) lostAccess.set(id, name);
+  for (const { id } of answer?.patients ?? []) lostAccess.delete(id);
   session = answer;
   // Asking again drops the session, unless another tab has logged in meanwhile.
   useLogin(answer?.csrf_token ?? "", () => checkSession().catch(() => {}));

@@ -33,7 +33,9 @@ export default async function notesPage({ patient, refresh }) {
           refresh,
         ),
     );
-  const readers = ["No colleague", audiences[0]?.name, "That team"][Math.min(audiences.length, 2)];
+  const readers = audiences.length
+    ? `Members of ${audiences.length > 1 ? "that team" : audiences[0].name} who see this patient`
+    : "No colleague";
   const shares = [
     ...teams
       .filter((team) => team.has_share)

@@ -6,9 +6,9 @@ import { SCOPES } from "../format/words.js";
 import { currentGlucose } from "../live/current.js";
 import { askToStop } from "../sections/holdings.js";
 import { reachNotes } from "../sections/reach-notes.js";
-import { loadSession, openPatient, session } from "../session.js";
+import { loadSession, lostAccess, openPatient, session } from "../session.js";
 import { dialogButton, formDialog } from "../ui/dialog.js";
-import { fill, h } from "../ui/dom.js";
+import { h } from "../ui/dom.js";
 import { field, input, zoneSelect } from "../ui/fields.js";
 import { actionButton } from "../ui/form.js";
 import { card, empty, heading, notice } from "../ui/parts.js";
@@ -32,13 +32,16 @@ export default async function peoplePage({ signal, feed, reopen }) {
   );
   return [
     heading("People", dialogButton("Add a child", addChild)),
+    [...lostAccess.values()].map((name) =>
+      notice("warning", `You no longer have access to ${name}, and get no readings or alerts.`),
+    ),
     cards.length > 0 && reachNotes(null, feed, signal),
     cards.length
       ? h("div.columns", cards)
       : card(
           null,
           empty(
-            "Nobody has shared with you yet",
+            "Nobody shares with you at present",
             h("p", `Ask them to open Sharing and add ${session.user.email}.`),
             h("p", "If it asks for your account code, that is ", h("code", session.account_code)),
           ),
@@ -58,22 +61,17 @@ async function personCard({ id, name, scope, ...grant }, signal, reopen) {
   const current = currentGlucose(patient);
   const show = () => current.show(readings.at(-1), readings, targets.range);
   show();
-  const ended = new AbortController();
-  const whileShared = AbortSignal.any([signal, ended.signal]);
-  every(SECOND, whileShared, show);
-  every(MINUTE / 2, whileShared, async () => {
+  every(SECOND, signal, show);
+  every(MINUTE / 2, signal, async () => {
     // With no answer the last reading stays, and ages.
     if (!document.hidden) readings = await recent().catch(keepUnlessWithdrawn);
   });
   function keepUnlessWithdrawn({ status }) {
-    if (status !== 404) return readings;
-    ended.abort();
-    const note = `${name} no longer shares with you, so you get no readings or alerts.`;
-    fill(element, h("h2", name), notice("warning", note));
-    return [];
+    if (status === 404) reopen().catch(() => {});
+    return readings;
   }
   const link = (page, ...content) => h("a", { href: patient.link(page) }, content);
-  const element = h(
+  return h(
     "section.card",
     h(
       "a.person.stack",
@@ -99,7 +97,6 @@ async function personCard({ id, name, scope, ...grant }, signal, reopen) {
         }),
       ),
   );
-  return element;
 }
 
 async function askToLeave(patient, after) {

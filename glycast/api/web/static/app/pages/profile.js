@@ -41,11 +41,11 @@ export default async function profilePage({ patient, reopen }) {
               }),
             ),
             field(
-              "Number at the clinic",
+              "Record number",
               input("record_number", { value: profile.record_number, maxlength: 200 }),
             ),
           ),
-          h("p.fine", "With these two, a clinic can tell people of the same name apart."),
+          h("p.fine", "With these two, your clinic can tell people of the same name apart."),
           field(
             "Glucose unit",
             unitSelect(profile.unit),

@@ -34,6 +34,11 @@ export default async function sharingPage({ patient, reopen }) {
     if (!session.patients.some(({ id }) => id === patient.id)) location.assign("#/");
   }
 
+  const until = (end) =>
+    zone.clock(end) === "00:00"
+      ? `Last day ${zone.fullDate(end - 1)}`
+      : `Until ${zone.fullTime(end)}`;
+
   function shareRow(share) {
     const who = sharedWith(share);
     const holding = holdings.find(({ id }) => id === share.id) ?? { in_force: true };
@@ -50,7 +55,7 @@ export default async function sharingPage({ patient, reopen }) {
         share.role ? sentence(share.role) : "Clinic team",
         SCOPES[share.scope],
         share.alerts && "Gets alerts",
-        share.ends_at && `Until ${zone.fullTime(share.ends_at)}`,
+        share.ends_at && until(Date.parse(share.ends_at)),
         share.made_by !== who && setUpBy(share),
       ),
       takeOverButton(patient, holding, reopen),
@@ -76,8 +81,8 @@ export default async function sharingPage({ patient, reopen }) {
       ),
     );
   function visitRow({ email, start, end, actions }) {
-    const until = zone.isoDate(start) === zone.isoDate(end) ? zone.clock(end) : zone.dateTime(end);
-    const when = zone.dateTime(start) + (end - start >= MINUTE ? ` to ${until}` : "");
+    const last = zone.isoDate(start) === zone.isoDate(end) ? zone.clock(end) : zone.dateTime(end);
+    const when = zone.dateTime(start) + (end - start >= MINUTE ? ` to ${last}` : "");
     return row(
       email.includes("@") ? email : sentence(personNamed(email)),
       joined(when, whatWasDone(actions)),

@@ -50,7 +50,10 @@ const offerCard = (team, after) =>
   card(
     `${team.name} asks you to join`,
     h("p", `Its members are ${team.members.join(", ")}.`),
-    h("p.fine", "You would see its patients and notes. Your other patients and notes stay yours."),
+    h(
+      "p.fine",
+      "You would see its patients and notes. It gets none of your patients or earlier notes.",
+    ),
     h(
       "div.tools",
       actionButton("Join", () => api.put(`/v1/teams/${team.id}/membership`).then(after), {

@@ -2,6 +2,7 @@
 
 import { address, api } from "../api.js";
 import { count, joined, sentence } from "../format/words.js";
+import { tellOfInvitation } from "../sections/share-dialog.js";
 import { session } from "../session.js";
 import { changesDialog } from "../ui/changes-form.js";
 import { dialogButton, formDialog, removeButton } from "../ui/dialog.js";
@@ -9,7 +10,6 @@ import { fill, h } from "../ui/dom.js";
 import { emailField, field, input, select, zoneSelect } from "../ui/fields.js";
 import { actionButton } from "../ui/form.js";
 import { badge, card, heading, list, row } from "../ui/parts.js";
-import { showPasswordLink } from "../ui/secret.js";
 
 const ROLES = {
   patient: "Patient",
@@ -22,7 +22,7 @@ export default async function usersPage({ query, reopen }) {
   const users = await api.all("/v1/users", "users");
 
   async function add(account) {
-    showPasswordLink(account.email, (await api.post("/v1/users", account)).password_link);
+    tellOfInvitation(account.email, await api.post("/v1/users", account));
   }
   const invite = () =>
     formDialog(
@@ -77,8 +77,7 @@ function userRow(user, after) {
   const path = `/v1/users/${user.id}`;
   const isSelf = user.id === session.user.id;
   const quiet = (verb) => ({ tone: "quiet", label: `${verb} ${user.email}` });
-  const renew = async () =>
-    showPasswordLink(user.email, (await api.post(`${path}/password-link`)).password_link);
+  const renew = async () => tellOfInvitation(user.email, await api.post(`${path}/password-link`));
   const change = () =>
     changesDialog(
       `Change ${who}`,

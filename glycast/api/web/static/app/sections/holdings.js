@@ -17,7 +17,7 @@ const KINDS = {
 const SAME_SECRET =
   "An app keeps its secret, so whoever has that phone can still read, and upload if it could.";
 
-const named = ({ kind, name }) => `${KINDS[kind]} ${name}`;
+const named = ({ kind, name }) => `${KINDS[kind]} “${name}”`;
 
 export const holdingsOf = async ({ path }) => (await api.get(`${path}/holdings`)).holdings;
 
@@ -53,7 +53,7 @@ export function holdingRow(patient, holding, after) {
     vendor_link: `${patient.path}/vendor-links/${id}`,
     channel: address(`/v1/channels/${id}`, { patient_id: patient.id }),
   }[kind];
-  const does = holding.uploads ? "Brings readings in" : "Reads glucose";
+  const does = holding.uploads ? "For uploading" : "For following";
   return row(
     [holding.name, stateBadge(holding)],
     joined(
