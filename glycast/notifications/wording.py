@@ -44,6 +44,7 @@ _EXPLANATIONS = {
     AlertKind.TEST: "Glycast's alerts will arrive here.",
 }
 WRONG_CLOCK_TITLE = "Check the phone's clock"
+DEVICE_GONE_TITLE = "A device no longer gets alerts"
 # A reading that is older than this when it raises an alert has its age stated.
 _OLD_SECONDS = 5 * MINUTE
 
@@ -122,6 +123,10 @@ def wrong_clock(sensor: SensorState) -> str:
     if -sensor.lateness_seconds > CLOCK_SKEW_SECONDS:
         told += " Until then its readings raise alerts, but are not kept or shown."
     return told
+
+
+def device_gone(channel_name: str) -> str:
+    return f"Alerts no longer reach {channel_name}. Open Glycast there to turn them on again."
 
 
 def name_of(user: User) -> str:

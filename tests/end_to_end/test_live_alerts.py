@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from glycast.domain.time import HOUR, format_time, now
 from tests.support.in_process import ME
 from tests.support.notification_mock import notification_mock
 from tests.support.servers import wait_for
@@ -35,6 +36,10 @@ def test_an_alert_reaches_streams_and_channels_until_the_share_is_withdrawn(requ
     with notification_mock() as phone, follower.stream("GET", address) as response:
         stream = events(response)
         assert "add a channel" in next_named(stream, "delivery")["warning"]
+        before = next_named(stream, "changes")["sequence"]
+        meal = {"time": format_time(now() - HOUR), "carbs_g": 30}
+        patient.post(f"{ME}/meals", json={"meals": [meal]})
+        assert next_named(stream, "changes")["sequence"] > before
         patient.post("/v1/channels", json={"url": phone.url})
         upload(patient, ending_now([70, 66, 62, 58, 55, 52, 49]))
         alert = next_named(stream, "alert")

@@ -14,7 +14,7 @@ from glycast.notifications.wording import Message
 # Apple refuses a token that is over an hour old, and one that is renewed within 20 minutes.
 _TOKEN_USE_SECONDS = 40 * MINUTE
 # The app registers this category, with its Acknowledge button.
-_CATEGORY = "GLYCAST_ALERT"
+_CATEGORY = "ACKNOWLEDGE"
 _WRONG_DEVICE = (b"BadDeviceToken", b"DeviceTokenNotForTopic")
 
 

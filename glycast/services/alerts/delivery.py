@@ -4,7 +4,7 @@ from sqlalchemy import Connection
 
 from glycast.access import access, grants
 from glycast.analysis import alert_sensors
-from glycast.domain.alerts import Alert, AlertKind, SensorState
+from glycast.domain.alerts import DEVICE_GONE, Alert, AlertKind, SensorState
 from glycast.domain.errors import TryAgainError
 from glycast.domain.jobs import Job, JobKind
 from glycast.domain.sharing import Scope
@@ -12,6 +12,7 @@ from glycast.domain.time import now
 from glycast.domain.users import Patient, User
 from glycast.notifications import wording
 from glycast.notifications.wording import Message
+from glycast.services.alerts import notices
 from glycast.settings import Settings
 from glycast.storage.accounts import users
 from glycast.storage.alerts import alert_state, alerts, channels, deliveries
@@ -53,7 +54,12 @@ def deliver(db: Database, settings: Settings, job: Job) -> None:
 
 
 def record_failure(connection: Connection, job: Job, error: str) -> None:
+    before = channels.find(connection, job.payload["channel"])
     _record(connection, job, error=error)
+    if error == DEVICE_GONE and before and not before.is_gone:
+        # Its owner would otherwise learn of it only on next opening the app.
+        title, body = wording.DEVICE_GONE_TITLE, wording.device_gone(before.name)
+        notices.queue(connection, before.user_key, title, body, quiet=False)
 
 
 def _record(connection: Connection, job: Job, **status: int | str | None) -> None:

@@ -26,7 +26,7 @@ def queue(
     readers = [user_key]
     if guardians:
         readers += telling.guardian_keys(connection, users.get(connection, user_key))
-    found = channels.of_users(connection, readers)
+    found = [channel for channel in channels.of_users(connection, readers) if not channel.is_gone]
     for channel in found:
         jobs.enqueue(
             connection,

@@ -82,6 +82,16 @@ def test_a_browser_that_is_gone_is_tried_once_and_the_patient_is_warned(glycast,
     assert "No channel is known to work" in patient.get(f"{ME}/alerts").json()["warning"]
 
 
+def test_the_other_channels_hear_once_that_a_browser_is_gone(glycast, patient, service, phone):
+    subscribe(patient, service, name="Pixel")
+    service.subscriptions.clear()
+    for _ in range(2):
+        patient.post(f"{ME}/alerts/test")
+        glycast.run_jobs()
+    [notice] = [message for message in phone.received if message["title"] != "Test alert"]
+    assert notice["message"].startswith("Alerts no longer reach Pixel.")
+
+
 @pytest.mark.parametrize("from_elsewhere", [False, True])
 def test_a_phone_that_is_logged_out_gets_no_more(glycast, patient, service, from_elsewhere):
     phone = glycast.anonymous()
