@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from random import Random
 from typing import NamedTuple
 
-from glycast.nlp.foods.book import BookName, Entry, entries, names_of
+from glycast.nlp.foods.book import BookName, Entry, entries, linked_names, names_of
 from glycast.nlp.foods.food import Food, Role, groups
 from glycast.nlp.foods.locale import LANGUAGES, Locale
 from glycast.nlp.foods.names import Origin, usda_texts
@@ -107,7 +107,13 @@ def usda_examples(
 ) -> Iterator[Example]:
     words, lexicon = vocabulary("en"), table.lexicon("en")
     # People eat the plain foods, whose names are short, far more often than the rest.
-    weights = [(3 if "NFS" in f.name else 1) / len(_UNSPECIFIED.sub("", f.name)) for f in foods]
+    weights = [
+        (4 if "NFS" in f.name or f.name in linked_names() else 1)
+        / len(_UNSPECIFIED.sub("", f.name))
+        for f in foods
+    ]
+    praise = [term for term, sense in words.senses.items() if sense is Sense.DESCRIBING]
+    praise += ["fresh", "plain", "hot", "homemade", "restaurant", "soft", "cooked"] * 8
     for food in random.choices(foods, weights, k=count):
         _, text = random.choice([*usda_texts(food)]) if random.random() < 0.3 else (0, food.name)
         first, *rest = _UNSPECIFIED.sub("", text).split(", ")
@@ -124,5 +130,9 @@ def usda_examples(
         same = map(lexicon.name, lexicon.whole.get(words.content_terms(text), ()))
         in_book = [entries()[name.food] for name in same if name.origin is Origin.BOOK]
         locale = Locale("en", "US" if random.random() < 0.8 else "GB")
-        if not (in_book and (in_book[0].usda_name or not locale.is_american)):
-            yield Example(text, locale, food.carbs_per_100_g(locale), food.name)
+        is_other = in_book and in_book[0].usda_name != food.name
+        if is_other and not (first and locale.is_american):
+            continue
+        while random.random() < 0.3:
+            text = f"{random.choice(praise)} {text}"
+        yield Example(text, locale, food.carbs_per_100_g(locale), food.name)

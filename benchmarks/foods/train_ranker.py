@@ -25,11 +25,11 @@ ATTRIBUTION = (
     "the Canadian Nutrient File 2015 (Health Canada, Open Government Licence - Canada)."
 )
 _MOST_NAMES = 60
-_HIDDEN = 48
-_EPOCHS = 14
+_HIDDEN = 64
+_EPOCHS = 8
 _BATCH = 64
 # Where only the carbs are known, an unrelated food may fit by chance.
-_CARBS_ONLY_WEIGHT = 0.35
+_CARBS_ONLY_WEIGHT = 0.2
 
 
 def encoded(table: FoodTable, examples: list[Example]) -> list[torch.Tensor]:
@@ -42,7 +42,9 @@ def encoded(table: FoodTable, examples: list[Example]) -> list[torch.Tensor]:
             continue
         foods = [table.food_of(name, example.locale) for name in names]
         close = [is_close(f.carbs_per_100_g(example.locale), example.carbs_g) for f in foods]
-        meant = [name.food == example.food for name in names] if example.food else close
+        own = {f.per_100_g for n, f in zip(names, foods, strict=True) if n.food == example.food}
+        # An entry of the book and the analysis that it is linked to are one food.
+        meant = [food.per_100_g in own for food in foods] if example.food else close
         padding = ((0, _MOST_NAMES - len(names)), (0, 0))
         features.append(np.pad(np.array(table.rows(query, names), np.float16), padding))
         flags.append(np.pad(np.array([[True] * len(names), meant, close]).T, padding))
@@ -80,7 +82,7 @@ def trained(features: torch.Tensor, flags: torch.Tensor, weights: torch.Tensor) 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--examples", type=int, default=24_000)
+    parser.add_argument("--examples", type=int, default=48_000)
     arguments = parser.parse_args()
     torch.manual_seed(0)
     torch.set_num_threads(1)
@@ -89,9 +91,9 @@ def main() -> None:
     table = FoodTable("fndds", usda)
     national = [row for row in analyses(arguments.folder) if not row.is_held_out]
     examples = [
-        *book_examples(table, count // 2, random),
-        *usda_examples(table, usda, count // 3, random),
-        *(Example(a.spoken, a.locale, a.carbs_g) for a in random.sample(national, count // 6)),
+        *book_examples(table, count * 4 // 10, random),
+        *usda_examples(table, usda, count // 2, random),
+        *(Example(a.spoken, a.locale, a.carbs_g) for a in random.sample(national, count // 10)),
     ]
     layers = [
         [np.round(values.detach().double().numpy(), 4).tolist() for values in (m.weight.T, m.bias)]

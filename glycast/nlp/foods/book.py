@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from glycast.domain.draft import Source
 from glycast.nlp.foods.data_files import DATA, listed_in, sectioned_lines
-from glycast.nlp.foods.food import Food, Nutrients, Part, groups, mixed
+from glycast.nlp.foods.food import USUAL_SERVING, Food, Nutrients, Part, Role, groups, mixed
 from glycast.nlp.foods.locale import Locale
 from glycast.nlp.foods.vocabulary import Sense, vocabulary
 
@@ -61,6 +61,12 @@ def entries() -> dict[str, Entry]:
             own = "".join(portions)
             found[key] = Entry(key, names, make_up, own, group, group_portions, bool(fixed))
     return found
+
+
+@cache
+def linked_names() -> dict[str, str]:
+    """The first entry that takes its analysis from each of USDA's foods."""
+    return {entry.usda_name: key for key, entry in reversed(entries().items()) if entry.usda_name}
 
 
 def names_of(entry: Entry, language: str) -> Iterator[BookName]:
@@ -146,7 +152,12 @@ class Book:
         if analysed is None or (make_up["only"] and not self._locale.is_american):
             return food
         food = replace(food, per_100_g=analysed.per_100_g, source=Source.TABLE)
-        return replace(food, portions=analysed.portions) if self._locale.is_american else food
+        if not self._locale.is_american:
+            return food
+        # What USDA takes for an unstated amount of a dish is a side's worth, not a plate.
+        is_plated = food.group.role in (Role.DISH, Role.SANDWICH)
+        portions = (p for p in analysed.portions if not (is_plated and p.name == USUAL_SERVING))
+        return replace(food, portions=tuple(portions), kindred=analysed.kindred)
 
     def _cooked(self, entry: Entry, make_up: re.Match[str]) -> tuple[Food, float]:
         """A recipe's food, and the weight that it makes."""

@@ -17,7 +17,8 @@ USUAL_SERVING = "Quantity not specified"
 _INTERCHANGEABLE = (
     {"meat", "cold cut"},
     {"vegetable", "leaf", "starchy vegetable"},
-    *({name} for name in ("sausage", "cheese", "egg", "fat", "milk", "potato", "fries", "rice")),
+    *({name} for name in ("sausage", "cheese", "egg", "fat", "milk", "rice")),
+    {"potato", "fries"},
     *({name} for name in ("pasta", "berry", "nut", "yogurt")),
 )
 # How far one kitchen's or maker's carbs lie from the figure, as a share of it.

@@ -18,6 +18,7 @@ from glycast.nlp.foods.vocabulary import GRAMMAR_SENSES, vocabulary
 
 # What a term of a name that was not said counts against it, where one that was counts about 6.
 _UNSAID_COST = 0.9
+_SHORTEST_STEM = 4
 _DOUBLED = re.compile(r"(.)(?=\1)")
 
 
@@ -93,7 +94,9 @@ class Lexicon:
 
     def inflections(self, word: str) -> dict[str, float]:
         """The known terms with its stem, each with how alike it is spelled."""
-        alike = self._by_stem.get(self._stemmer.stemWord(word), ())
+        stem = self._stemmer.stemWord(word)
+        # Short stems run unlike words together: Spanish "pero" and "pera".
+        alike = self._by_stem.get(stem, ()) if len(stem) >= _SHORTEST_STEM else ()
         return {term: ratio for term in alike if (ratio := fuzz.ratio(word, term) / 100) >= 0.72}
 
     def respelled(self, word: str) -> str | None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cache
 
-from glycast.nlp.foods.book import BookName
+from glycast.nlp.foods.book import BookName, entries
 from glycast.nlp.foods.food import Food
 from glycast.nlp.foods.locale import Locale
 from glycast.nlp.foods.vocabulary import GRAMMAR_SENSES, Sense, vocabulary
@@ -60,6 +60,7 @@ class Name:
 
 
 def book_name(key: str, name: BookName, language: str, is_first: bool) -> Name:
+    linked = segments_of(entries()[key].usda_name or "")
     senses = vocabulary(language).senses
     nouns = [term for term in name.terms if term not in senses] or list(name.terms)
     head = nouns[-1 if Locale(language).puts_head_last else 0]
@@ -70,6 +71,7 @@ def book_name(key: str, name: BookName, language: str, is_first: bool) -> Name:
         name.text,
         name.terms,
         list(slots),
+        frozenset(term for terms in linked for term in terms),
         is_first=is_first,
         is_joined=name.is_joined,
         language=language,

@@ -71,8 +71,7 @@ def read_query(text: str, locale: Locale, lexicons: Sequence[Lexicon], context: 
             readings = {t: quality * fit for t, fit in _readings(term, sense, lexicons).items()}
             spelling = tuple(dict.fromkeys(written[start:end]))
             said.append(Said(term, readings, sense, spelling, is_joined))
-    named = (term for term in words.terms(context) if words.senses.get(term) is Sense.MAKER)
-    query = Query(tuple(said), frozenset(denied), None, locale, frozenset(named))
+    query = Query(tuple(said), frozenset(denied), None, locale, words.makers_in(context))
     return replace(query, head=_head(said, locale))
 
 

@@ -3,14 +3,17 @@
 import json
 from collections.abc import Sequence
 from functools import cache
-from math import log1p
+from math import log, log1p
+from statistics import median
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from glycast.nlp.foods.book import linked_names
 from glycast.nlp.foods.data_files import DATA
 from glycast.nlp.foods.food import Food, Role
+from glycast.nlp.foods.lexicon import Lexicon
 from glycast.nlp.foods.names import Name, Origin, Place
 from glycast.nlp.foods.query import Query
 from glycast.nlp.foods.vocabulary import Sense, vocabulary
@@ -29,8 +32,38 @@ class Fit(NamedTuple):
     confidence: float
 
 
-def features(query: Query, name: Name, food: Food, is_only_reading: bool) -> list[float]:
+def features(
+    query: Query, names: Sequence[Name], foods: Sequence[Food], lexicons: Sequence[Lexicon]
+) -> list[list[float]]:
     """Counts and flags alone, never a word, so that what is learnt holds in every language."""
+    rarities = [
+        1 / log(2 + sum(lexicon.frequency(term) for lexicon in lexicons for term in said.readings))
+        for said in query.said
+    ]
+    shares = [_share_explained(query, name, rarities) for name in names]
+    carbs = [log1p(food.per_100_g.carbs_g) for food in foods]
+    # Among names that fit alike, one whose carbs are typical of them is the safer.
+    typical = median(c for c, share in zip(carbs, shares, strict=True) if share == max(shares))
+    is_only_reading = len({name.food for name in names}) == 1
+    return [
+        [*_own(query, name, food), share, max(shares) - share, abs(c - typical), is_only_reading]
+        for name, food, share, c in zip(names, foods, shares, carbs, strict=True)
+    ]
+
+
+def _share_explained(query: Query, name: Name, rarities: Sequence[float]) -> float:
+    """Of the terms that name a food or change its carbs, the rarer counting for more."""
+    explained = name.related.union(name.terms)
+    telling = [
+        (rarity, not explained.isdisjoint(said.readings))
+        for said, rarity in zip(query.said, rarities, strict=True)
+        if said.sense in (None, Sense.MARKED) and said.readings
+    ]
+    return sum(r for r, is_explained in telling if is_explained) / (sum(r for r, _ in telling) or 1)
+
+
+def _own(query: Query, name: Name, food: Food) -> list[float]:
+    words = vocabulary(query.locale.language)
     matched, related, missing = ([0.0] * len(_SENSES) for _ in range(3))
     mentioned = set(query.makers)
     in_order, quality, joined_missing, unknown = [], 1.0, 0, 0
@@ -47,8 +80,10 @@ def features(query: Query, name: Name, food: Food, is_only_reading: bool) -> lis
             unknown += 1
         elif said.sense is None and said.is_joined:
             joined_missing += 1
-        else:
+        elif words.matters(said.text, food.group.name):
             missing[sense] += 1
+        else:
+            missing[_SENSE_INDEX[Sense.DESCRIBING]] += 1
     senses = vocabulary(name.language).senses
     unsaid_nouns, unsaid_others = [0.0] * len(Place), [0.0] * len(_SENSES)
     head = query.head.readings if query.head else {}
@@ -98,7 +133,8 @@ def features(query: Query, name: Name, food: Food, is_only_reading: bool) -> lis
         name.region is not None and name.region not in regions,
         query.locale.is_american,
         query.locale.is_american and is_book,
-        is_only_reading,
+        name.food in linked_names(),
+        bool(food.portions),
         food.group.name == "baby food",
         food.group.comes_in_flavours,
         log1p(food.per_100_g.carbs_g) / 4,

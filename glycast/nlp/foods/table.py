@@ -1,21 +1,30 @@
 """The foods that a log is matched against: the book's, and USDA's if there is a copy."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from glycast.nlp.foods import ranker
-from glycast.nlp.foods.book import Book, capitalized, entries, food_name, names_of, written_names
+from glycast.nlp.foods.book import (
+    Book,
+    capitalized,
+    entries,
+    food_name,
+    linked_names,
+    names_of,
+    written_names,
+)
 from glycast.nlp.foods.food import Food, Role
 from glycast.nlp.foods.lexicon import Lexicon
 from glycast.nlp.foods.locale import LANGUAGES, USDA_LOCALE, Locale
 from glycast.nlp.foods.measures import Unit
 from glycast.nlp.foods.names import Name, Origin
+from glycast.nlp.foods.precedence import precedence
 from glycast.nlp.foods.query import Query, Said, known_words, read_query
 from glycast.nlp.foods.rule_table import RuleTable, query_for  # noqa: F401
 from glycast.nlp.foods.terms import plain_words
+from glycast.nlp.foods.titles import everyday_title
 from glycast.nlp.foods.vocabulary import GRAMMAR_SENSES, Sense, vocabulary
 
 _NEAREST_NAMES = 30
@@ -24,9 +33,9 @@ _LONGEST_NAME = 7
 _SHORTEST_BORROWED = 7
 # A food named beside another is passed over if a serving of it has fewer carbs than this.
 _NEGLIGIBLE_CARBS_G = 5
+_WORD_FOR_WORD_CONFIDENCE = 0.95
 _TWINS = ("dry", "diet")
 _MOST_COMPLETIONS = 8
-_USDA_SHORTHAND = re.compile(r",? (NFS|NS as to[^,]*|all flavors|all types)")
 
 
 class Candidate(NamedTuple):
@@ -58,8 +67,7 @@ class FoodTable(RuleTable):
 
         `context` is the rest of the log, which may name the chain that the food came from.
         """
-        words = vocabulary(_known(locale).language)
-        makers = {term for term in words.terms(context) if words.senses.get(term) is Sense.MAKER}
+        makers = vocabulary(_known(locale).language).makers_in(context)
         return list(self._candidates(text, _known(locale), " ".join(sorted(makers)), limit))
 
     def name_spans(self, words: Sequence[str], locale: Locale) -> list[tuple[int, int]]:
@@ -167,11 +175,8 @@ class FoodTable(RuleTable):
         return self._usda[name.food]
 
     def rows(self, query: Query, names: Sequence[Name]) -> list[list[float]]:
-        is_only = len({name.food for name in names}) == 1
-        return [
-            ranker.features(query, name, self.food_of(name, query.locale), is_only)
-            for name in names
-        ]
+        foods = [self.food_of(name, query.locale) for name in names]
+        return ranker.features(query, names, foods, self._lexicons_for(query.locale))
 
     def lexicon(self, language: str) -> Lexicon:
         if language not in self._lexicons:
@@ -187,9 +192,9 @@ class FoodTable(RuleTable):
         fits = ranker.fits(self.rows(query, names))
         ranked = sorted(
             zip(fits, names, strict=True),
-            key=lambda pair: (_remoteness(pair[1], query), -pair[0].score),
+            key=lambda pair: (precedence(pair[1], query), -pair[0].score),
         )
-        twins = _twins(ranked[0][1])
+        twins = _twins(ranked[0][1], names, query)
         ranked[1:] = sorted(ranked[1:], key=lambda pair: pair[1].food not in twins)
         found: dict[str, Candidate] = {}
         analyses = set()
@@ -199,7 +204,9 @@ class FoodTable(RuleTable):
             if food.name not in found and (food.per_100_g not in analyses or not food.portions):
                 analyses.add(food.per_100_g)
                 unmatched = self._unmatched(query, name, food)
-                found[food.name] = Candidate(food, fit.confidence, unmatched)
+                is_said = not found and not precedence(name, query).is_reworded
+                confidence = max(fit.confidence, _WORD_FOR_WORD_CONFIDENCE * is_said)
+                found[food.name] = Candidate(food, confidence, unmatched)
             if len(found) == limit:
                 break
         return tuple(found.values())
@@ -217,8 +224,8 @@ class FoodTable(RuleTable):
     def _matters(self, said: Said, query: Query, food: Food) -> bool:
         """Whether a term that the food's name lacks could change the carbs."""
         if said.sense is Sense.MARKED:
-            groups = vocabulary(query.locale.language).matters_in.get(said.text)
-            return food.per_100_g.carbs_g > 2.5 and (groups is None or food.group.name in groups)
+            matters = vocabulary(query.locale.language).matters(said.text, food.group.name)
+            return matters and food.per_100_g.carbs_g > 2.5
         if said.sense or said.text.isdigit():
             return False
         other = self._food_of_term(said, query.locale)
@@ -271,8 +278,7 @@ class FoodTable(RuleTable):
     @cached_property
     def _keys(self) -> dict[str, str]:
         """With no copy of USDA's table, its names stand for the entries that are linked to them."""
-        linked = {e.usda_name: key for key, e in reversed(entries().items()) if e.usda_name}
-        lacking = {name: key for name, key in linked.items() if name not in self._usda}
+        lacking = {name: key for name, key in linked_names().items() if name not in self._usda}
         return lacking | {food_name(key): key for key in entries()}
 
     def _shown(self, name: Name, locale: Locale) -> Food:
@@ -292,7 +298,7 @@ class FoodTable(RuleTable):
 
     def _from_usda(self, food: Food, locale: Locale, said: Name | None = None) -> Food:
         is_brand = said is not None and said.origin is Origin.USDA_BRAND
-        title = said.text if said and is_brand else _USDA_SHORTHAND.sub("", food.name)
+        title = said.text if said and is_brand else everyday_title(food.name)
         return replace(food, everyday_name=title, is_fixed=is_brand or "(" in food.name)
 
 
@@ -300,17 +306,9 @@ def _known(locale: Locale) -> Locale:
     return locale if locale.language in LANGUAGES else locale._replace(language="en")
 
 
-def _remoteness(name: Name, query: Query) -> tuple[int, int, int]:
-    """A name of the book that is said word for word wins, the patient's own country's first."""
-    regions = (*query.locale.regions, None)
-    is_said = name.terms == tuple(said.text for said in query.said) and name.region in regions
-    if not is_said or name.origin is not Origin.BOOK or query.makers or query.denied:
-        return (2, 0, 0)
-    if name.is_joined != query.is_joined:
-        return (1, 0, 0) if name.is_joined else (2, 0, 0)
-    return (0, name.language != query.locale.language, regions.index(name.region))
-
-
-def _twins(name: Name) -> set[str]:
+def _twins(best: Name, names: Sequence[Name], query: Query) -> set[str]:
     """The same food dry or cooked, and with or without sugar: the likeliest large mistakes."""
-    return {name.food.partition(" +")[0], *(f"{name.food} +{term}" for term in _TWINS)}
+    same = (n for n in names if n.origin is Origin.BOOK and not precedence(n, query).is_partial)
+    key = best.food if best.origin is Origin.BOOK else next(same, best).food
+    twins = {key.partition(" +")[0], *(f"{key} +{term}" for term in _TWINS)}
+    return twins - {key}

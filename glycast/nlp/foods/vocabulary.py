@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from enum import StrEnum
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from glycast.nlp.foods.data_files import DATA, listed_in, sectioned_lines
@@ -10,6 +10,7 @@ from glycast.nlp.foods.rule_vocabulary import BROADER, GRAMMAR, MAKERS, VAGUE, i
 from glycast.nlp.foods.terms import plain_words, synonyms
 
 _LONGEST_SPELLING = 4
+_CHAIN_DISH = "chain dish"
 
 
 class Sense(StrEnum):
@@ -50,9 +51,13 @@ class Vocabulary:
         self.matters_in: dict[str, frozenset[str]] = {}
         self.labels: dict[str, str] = {}
         self._spellings = dict(synonyms())
+        self._chains: dict[str, str] = {}
         for section, _, line in sectioned_lines(DATA / "words.txt"):
             sense, _, groups = section.partition(": ")
             term, _, lists = line.rpartition(" | ")
+            if section == _CHAIN_DISH:
+                self._chains |= dict.fromkeys(listed_in("en", lists), term)
+                continue
             own = listed_in(language, lists)
             # "The" is tea in French, so a language's grammar is its own alone.
             spellings = own if sense in GRAMMAR_SENSES else own + listed_in("en", lists)
@@ -63,8 +68,20 @@ class Vocabulary:
                 self.senses.setdefault(text, Sense(sense))
                 if groups:
                     self.matters_in[text] = frozenset(groups.split(", "))
+        self.makers_in = lru_cache(maxsize=64)(self._makers_in)
         self._starts = frozenset(spelling[0] for spelling in self._spellings)
         self.words = frozenset(word for spelling in self._spellings for word in spelling)
+
+    def matters(self, term: str, group: str) -> bool:
+        """ "Dry" changes the carbs of rice, and not those of wine."""
+        return group in self.matters_in.get(term, (group,))
+
+    def _makers_in(self, text: str) -> frozenset[str]:
+        """Those that it names, and the chains whose own dishes it names."""
+        words = f" {' '.join(plain_words(text))} "
+        dishes = (dish for dish in self._chains if f" {' '.join(plain_words(dish))} " in words)
+        named = (term for term in self.terms(text) if self.senses.get(term) is Sense.MAKER)
+        return frozenset([*named, *map(self._chains.__getitem__, dishes)])
 
     def located_terms(self, words: Sequence[str]) -> list[Term]:
         """One spelling for each meaning; a fixed compound such as "ice cream" becomes one term."""
