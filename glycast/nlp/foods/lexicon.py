@@ -34,7 +34,9 @@ class Lexicon:
         self._lengths: list[int] = []
         # The names that are said just as they are written, by their terms in order.
         self.whole: dict[tuple[str, ...], list[int]] = defaultdict(list)
+        self._first: dict[str, int] = {}
         for entry in entries().values():
+            self._first[entry.key] = len(self._sources)
             for position, name in enumerate(names_of(entry, language)):
                 self.whole[name.terms].append(len(self._sources))
                 self._add((entry.key, Origin.BOOK, name, position == 0), name.terms)
@@ -81,6 +83,10 @@ class Lexicon:
                 else book_name(food, text, self.language, is_first)
             )
         return self._names[position]
+
+    def first_name(self, key: str) -> Name:
+        """Of an entry that has a name in this language."""
+        return self.name(self._first[key])
 
     def nearest(self, wanted: Iterable[tuple[Iterable[str], float]], limit: int) -> list[Name]:
         """The names that share most with some terms, each given by its readings and a weight."""

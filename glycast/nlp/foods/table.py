@@ -194,8 +194,9 @@ class FoodTable(RuleTable):
             zip(fits, names, strict=True),
             key=lambda pair: (precedence(pair[1], query), -pair[0].score),
         )
-        twins = _twins(ranked[0][1], names, query)
-        ranked[1:] = sorted(ranked[1:], key=lambda pair: pair[1].food not in twins)
+        twins = [self.lexicon("en").first_name(key) for key in _twins(ranked[0][1], names, query)]
+        if twins:
+            ranked[1:1] = zip(ranker.fits(self.rows(query, twins)), twins, strict=True)
         found: dict[str, Candidate] = {}
         analyses = set()
         for fit, name in ranked:
@@ -292,6 +293,7 @@ class FoodTable(RuleTable):
         usable = [name for name in own if name.region in (None, *locale.regions)] or own
         first = usable[0]
         is_other = said is not None and not set(said.terms) <= set(first.terms)
+        is_other = is_other and not (said and said.is_first and "+" in key)
         return replace(
             food, everyday_name=capitalized(said.text if said and is_other else first.text)
         )
@@ -306,9 +308,10 @@ def _known(locale: Locale) -> Locale:
     return locale if locale.language in LANGUAGES else locale._replace(language="en")
 
 
-def _twins(best: Name, names: Sequence[Name], query: Query) -> set[str]:
+def _twins(best: Name, names: Sequence[Name], query: Query) -> list[str]:
     """The same food dry or cooked, and with or without sugar: the likeliest large mistakes."""
     same = (n for n in names if n.origin is Origin.BOOK and not precedence(n, query).is_partial)
     key = best.food if best.origin is Origin.BOOK else next(same, best).food
-    twins = {key.partition(" +")[0], *(f"{key} +{term}" for term in _TWINS)}
-    return twins - {key}
+    plain, _, variant = key.partition(" +")
+    twins = [plain] if variant in _TWINS else [f"{key} +{term}" for term in _TWINS]
+    return [twin for twin in twins if twin in entries()]
