@@ -11,7 +11,7 @@ from glycast.domain.ingest import IngestResult, Sent, Source
 from glycast.domain.jobs import Job
 from glycast.domain.time import END_OF_TIME, Instant
 from glycast.domain.users import Patient
-from glycast.formats.vendors.contents import DeviceRows
+from glycast.formats.vendors.contents import DeviceRows, FoundEntry
 from glycast.formats.vendors.placing import placed
 from glycast.services.imports import summaries
 from glycast.services.timeline.ingest.entries import store_entries
@@ -51,7 +51,7 @@ def store_all(
 ) -> None:
     """Goes on from the import's `items_done`."""
     assert record.timezone and record.as_read
-    devices, notes = placed(as_written, record.timezone, record.stretches)
+    devices, notes = placed(list(map(_with_ids, as_written)), record.timezone, record.stretches)
     summary = record.summary
     if not (summary and record.items_done):
         summary = summaries.before_storing(record, as_written, devices, notes)
@@ -91,6 +91,22 @@ def remove_all(
                 _report(connection, job, progress, summary.removed / (summary.total_accepted() + 1))
 
 
+def _with_ids(device: DeviceRows) -> DeviceRows:
+    """An id is made of what the file says, so a correction finds its entry again in any zone."""
+    # One document's own id is shared by all that it tells of.
+    entries = [
+        found._replace(own_id=f"{found.own_id or ''} {found.entry}")
+        if found.own_id or device.is_local
+        else found
+        for found in device.entries
+    ]
+    return device.only(slice(None), entries)
+
+
+def _has_no_id_of_its_own(found: FoundEntry) -> bool:
+    return not found.own_id or found.own_id.startswith(" ")
+
+
 def _report(connection: Connection, job: Job, progress: Progress, share: float) -> None:
     """It raises, and so undoes the transaction, if another attempt has taken over."""
     start, end = progress
@@ -118,7 +134,6 @@ def _batches(devices: Sequence[DeviceRows], items_done: int) -> Iterator[Batch]:
             found.sort(key=lambda each: each.entry.time)
             for start in range(items_done, len(found), ENTRIES_PER_BATCH):
                 some = found[start : start + ENTRIES_PER_BATCH]
-                # One document's id is shared by all that it tells of.
-                sent = [Sent(e.entry, e.own_id and f"{e.own_id} {e.entry}") for e in some]
+                sent = [Sent(e.entry, e.own_id, _has_no_id_of_its_own(e)) for e in some]
                 yield Batch(device, name, sent, [each.row for each in some])
             items_done = max(0, items_done - len(found))

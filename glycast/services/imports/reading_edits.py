@@ -11,7 +11,8 @@ from glycast.domain.imports import ReadingEdit
 from glycast.domain.users import Patient
 from glycast.formats.vendors.contents import DeviceRows
 from glycast.formats.vendors.placing import placed
-from glycast.services.timeline.ingest.readings import correct_reading, delete_reading
+from glycast.services.timeline.ingest.readings import correct_reading, remove_readings
+from glycast.storage.accounts import users
 from glycast.storage.engine.database import Database
 from glycast.storage.imports import imports
 from glycast.storage.imports.imports import Import
@@ -41,13 +42,14 @@ def make_again(
         for at in np.flatnonzero(np.isin(device.rows, rows)):
             time, corrected = int(device.times[at]), edits[device.file, int(device.rows[at])]
             with db.write(durable=False) as connection:
+                users.lock(connection, patient.key)
                 for row in readings.stored_between(connection, patient.key, time, time + 1):
                     if row.sender not in record.senders or row.mg_dl != device.mg_dl[at]:
                         continue
                     if corrected is None:
-                        delete_reading(connection, patient, row.id)
+                        remove_readings(connection, patient, [row.id])
                     elif not row.deleted:
-                        correct_reading(connection, patient, row.id, corrected)
+                        correct_reading(connection, patient, row, corrected)
 
 
 def _placed(record: Import, as_written: Sequence[DeviceRows]) -> list[DeviceRows]:
