@@ -19,6 +19,7 @@ from zoneinfo import ZoneInfo
 from glycast.domain.draft import Draft, DraftMeal, Habits, PastMeal
 from glycast.nlp.drafting import draft_log
 from glycast.nlp.foods.loading import load_food_table
+from glycast.nlp.foods.locale import Locale
 from glycast.nlp.foods.table import FoodTable
 from glycast.nlp.meal.memory import MEALS_REMEMBERED
 
@@ -65,7 +66,14 @@ def replayed(path: Path, table: FoodTable) -> Iterator[Outcome]:
         if not log["carbs_g"] or spelling(text) in ("", "notreported"):
             continue
         said_at = int(datetime.fromisoformat(log["time"]).replace(tzinfo=BRITAIN).timestamp())
-        draft = draft_log(text, said_at=said_at, zone=BRITAIN, table=table, habits=Habits(past))
+        draft = draft_log(
+            text,
+            said_at=said_at,
+            zone=BRITAIN,
+            table=table,
+            habits=Habits(past),
+            locale=Locale("en", "GB"),
+        )
         yield Outcome(text, float(log["carbs_g"]), draft)
         meal = replace(draft.meal or DraftMeal(said_at), stated_carbs_g=float(log["carbs_g"]))
         past = (*past, PastMeal(draft.food_words, meal))[-MEALS_REMEMBERED:]

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from glycast.domain.entries import Dose, DoseKind, EventKind
@@ -227,6 +227,8 @@ class Draft:
     events: tuple[DraftEvent, ...] = ()
     # The language that the log was read in.
     language: str = "en"
+    # Once it is confirmed: which of its entries were found to be recorded already.
+    notes: tuple[str, ...] = field(default=(), compare=False)
 
 
 @dataclass(frozen=True, slots=True)

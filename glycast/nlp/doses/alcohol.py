@@ -1,30 +1,28 @@
 """Units that may be of alcohol: "glass of merlot, 2 units"."""
 
-from spacy.tokens import Doc
-
 from glycast.nlp.doses.insulin import INSULIN
 from glycast.nlp.doses.mentions import Mention
-from glycast.nlp.foods.table import FoodTable, query_for
-from glycast.nlp.foods.terms import terms, word_set
-from glycast.nlp.meal.filler import is_filler
-from glycast.nlp.text.patterns import NUMBER, norms
+from glycast.nlp.text.document import Doc
+from glycast.nlp.text.food_names import FoodNames
+from glycast.nlp.text.patterns import norms, word_set
 from glycast.nlp.text.stance import DOSING_VERBS
 
-_DRINKING = word_set("pint pints pub drinks drinking shots")
+_DRINKING = word_set("pint pub drinks drinking shots")
 
 
-def may_be_alcohol(doc: Doc, mention: Mention, table: FoodTable) -> bool:
+def may_be_alcohol(doc: Doc, mention: Mention, names: FoodNames) -> bool:
+    # Only English speakers count their drinks in units.
+    if doc.language != "en":
+        return False
     words = norms(doc[max(mention.start - 3, 0) : mention.end])
     is_injected = INSULIN in words or bool(set(words) & DOSING_VERBS - {"did", "done"})
     # Nobody shortens a unit of alcohol to "u".
     is_in_full = "unit" in doc[mention.start : mention.end].text.lower()
-    return is_in_full and not is_injected and _speaks_of_drinking(doc, table)
+    return is_in_full and not is_injected and _speaks_of_drinking(doc, names)
 
 
-def _speaks_of_drinking(doc: Doc, table: FoodTable) -> bool:
-    unread = (t for t in doc if not t.ent_type and t.norm_ != NUMBER and not is_filler(t.norm_))
-    said = terms(" ".join(token.text for token in unread))
-    names = {tuple(said[start : start + length]) for length in (1, 2) for start in range(len(said))}
-    matches = filter(None, (table.match(query_for(name)) for name in names))
-    is_drink_named = any(match.food.is_alcoholic and match.unsaid < 1.5 for match in matches)
-    return is_drink_named or bool(_DRINKING & set(norms(doc)))
+def _speaks_of_drinking(doc: Doc, names: FoodNames) -> bool:
+    words = ["" if token.claim else token.text for token in doc]
+    foods = (" ".join(words[start:end]) for start, end in names.spans(words))
+    said = {word for token in doc for word in (token.norm, token.word)}
+    return bool(_DRINKING & said) or any(map(names.is_alcoholic, foods))

@@ -6,13 +6,12 @@ from typing import NamedTuple
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
-from spacy.tokens import Doc, Span, Token
-from spacy.util import filter_spans
 
 from glycast.domain.entries import DoseKind
 from glycast.domain.insulin_brands import BRANDS, FAMILIES
-from glycast.nlp.meal.filler import is_english
-from glycast.nlp.text.patterns import NUMBER, Patterns, merge, norm_at, norms
+from glycast.nlp.lang.dictionary import is_common_english, is_english
+from glycast.nlp.text.document import Doc, Span, Token
+from glycast.nlp.text.patterns import NUMBER, Patterns, longest, norm_at, norms
 
 INSULIN = "<insulin>"
 
@@ -72,17 +71,14 @@ class Insulin(NamedTuple):
 
 
 def insulin_of(token: Token) -> Insulin:
-    kind, brand, misheard = token.lemma_.split("|")
-    return Insulin(DoseKind(kind) if kind else None, brand or None, bool(misheard))
+    insulin: Insulin = token.meaning
+    return insulin
 
 
-def merge_insulins(doc: Doc, is_common_word: Callable[[str], bool]) -> None:
-    found = dict(_named_kinds(doc)) | dict(_brands(doc, is_common_word))
-    merges = []
-    for span in filter_spans([doc[start:end] for start, end in found]):
-        kind, brand, is_misheard = found[span.start, span.end]
-        merges.append((span, INSULIN, f"{kind or ''}|{brand or ''}|{'?' * is_misheard}"))
-    merge(doc, merges)
+def merge_insulins(doc: Doc, is_food_word: Callable[[str], bool]) -> None:
+    found = dict(_named_kinds(doc)) | dict(_brands(doc, is_food_word))
+    spans = longest(doc[start:end] for start, end in found)
+    doc.merge((span, INSULIN, found[span.start, span.end]) for span in spans)
 
 
 def _named_kinds(doc: Doc) -> Iterator[tuple[tuple[int, int], Insulin]]:
@@ -90,27 +86,27 @@ def _named_kinds(doc: Doc) -> Iterator[tuple[tuple[int, int], Insulin]]:
         neighbours = norm_at(doc, span.start - 1), norm_at(doc, span.end)
         # "Five units, correction, six units" is a speaker's correction.
         if norms(span) != ["correction"] or neighbours != (",", ","):
-            kind = None if span.label_ == "any" else DoseKind(span.label_)
+            kind = None if span.label == "any" else DoseKind(span.label)
             yield (span.start, span.end), Insulin(kind)
     for token in doc:
         before = norms(doc[max(0, token.i - 2) : token.i])
         if before[-1:] == ["unit"] or before == ["unit", "of"]:
             is_alone = before[-1] == "of" or not norm_at(doc, token.i + 1).isalpha()
             is_alone |= norm_at(doc, token.i + 1) in ("and", "with", "for", "at", "before")
-            if token.norm_ in _AFTER_UNITS and is_alone:
-                yield (token.i, token.i + 1), Insulin(_AFTER_UNITS[token.norm_])
-            elif token.norm_ == "basil":
+            if token.norm in _AFTER_UNITS and is_alone:
+                yield (token.i, token.i + 1), Insulin(_AFTER_UNITS[token.norm])
+            elif token.norm == "basil":
                 yield (token.i, token.i + 1), Insulin(DoseKind.LONG_ACTING, is_misheard=True)
 
 
 def _brands(
-    doc: Doc, is_common_word: Callable[[str], bool]
+    doc: Doc, is_food_word: Callable[[str], bool]
 ) -> Iterator[tuple[tuple[int, int], Insulin]]:
     for start in range(len(doc)):
         readings = [
             (*reading, span)
             for span in (doc[start : start + length] for length in (1, 2, 3))
-            if (reading := _brand_spelled(span, is_common_word))
+            if (reading := _brand_spelled(span, is_food_word))
         ]
         if readings:
             edits, spelling, span = min(readings, key=lambda reading: reading[0])
@@ -120,7 +116,7 @@ def _brands(
                 yield (start, end), insulin
 
 
-def _brand_spelled(span: Span, is_common_word: Callable[[str], bool]) -> tuple[int, str] | None:
+def _brand_spelled(span: Span, is_food_word: Callable[[str], bool]) -> tuple[int, str] | None:
     """The nearest brand and how many letters are wrong; one wrong letter is a mere typo."""
     words = [token.text.lower() for token in span if token.text != "-"]
     spelling = "".join(words)
@@ -130,17 +126,14 @@ def _brand_spelled(span: Span, is_common_word: Callable[[str], bool]) -> tuple[i
         return 0, spelling
     if spelling in _MISHEARD:
         return 2, _MISHEARD[spelling]
-    if (
-        len(spelling) < 5
-        or {"insulin", "heparin"} & set(words)
-        or all(map(is_common_word, words))
-        or min(map(len, words)) < 2
-    ):
+    if len(spelling) < 5 or {"insulin", "heparin"} & set(words) or min(map(len, words)) < 2:
         return None
     cutoff = 1 if len(spelling) < 7 else 2
     near = process.extract(spelling, list(_BY_SPELLING), scorer=OSA.distance, score_cutoff=cutoff)
     near = [found for found in near if found[0][0] == spelling[0]]
     if not near or (len(words) == 1 and is_english(spelling)):
+        return None
+    if all(is_food_word(word) or (is_common_english(word) and len(word) < 4) for word in words):
         return None
     is_tied = len(near) > 1 and near[0][1] == near[1][1]
     return (2 if is_tied else int(near[0][1])), near[0][0]

@@ -1,10 +1,8 @@
 """Numbers that are neither a dose nor a portion: glucose, ratios, other drugs, exercise."""
 
-from spacy.tokens import Doc, Span, Token
-
 from glycast.nlp.doses.insulin import INSULIN
-from glycast.nlp.foods.portions import MEASURES
-from glycast.nlp.foods.terms import singular
+from glycast.nlp.text.amounts import UNITS
+from glycast.nlp.text.document import Doc, Span, Token
 from glycast.nlp.text.patterns import NUMBER, Patterns, claim, norm_at, norms, value
 
 OTHER = "OTHER"
@@ -90,35 +88,35 @@ _GLUCOSE = Patterns(
 _SIGNS = {"drug": "DRUG", "glucose_unit": "READING", "exercise": "DISTANCE"}
 _SIGNS |= {"alcohol": "ALCOHOL", "drink": "ALCOHOL", "no_value": "SUGAR", "moved": "MOVED"}
 _MOST_UNITS_BY_SLIP, _HIGHEST_READING = 40, 600
-_AMOUNT_WORDS = MEASURES | {"unit", "of", "g", "ml", "oz", "carb", "more", "am", "pm", "oclock"}
+_AMOUNT_WORDS = {*UNITS, "unit", "of", "g", "ml", "oz", "carbs", "more", "am", "pm", "oclock"}
 
 
 def claim_lookalikes(doc: Doc) -> None:
     for span in _NOT_DOSES.longest(doc):
         # "1u:10g" is a ratio, and "4u/45g" a dose with its meal.
-        if span.label_ == "one_to" and (value(span[0]) != 1 or norm_at(doc, span.end) == "unit"):
+        if span.label == "one_to" and (value(span[0]) != 1 or norm_at(doc, span.end) == "unit"):
             continue
         # The drink itself is food.
-        claim(span[:3] if span.label_ == "drink" else span, OTHER, _sign(span))
+        claim(span[:3] if span.label == "drink" else span, OTHER, _sign(span))
 
 
 def _sign(span: Span) -> str:
     """One without a number of its own may own the next: "basal rate, 2 units"."""
-    return _SIGNS.get(span.label_, "ASIDE" if NUMBER in norms(span) else "SETTING")
+    return _SIGNS.get(span.label, "ASIDE" if NUMBER in norms(span) else "SETTING")
 
 
 def claim_glucose(doc: Doc) -> None:
     spans = [
         span
         for span in _GLUCOSE.every(doc)
-        if span.label_ == "no_value"
+        if span.label == "no_value"
         or not (
-            singular(norm_at(doc, span.end)) in _AMOUNT_WORDS
-            or (span.label_ != "named" and norm_at(doc, span.end) == INSULIN)
+            norm_at(doc, span.end) in _AMOUNT_WORDS
+            or (span.label != "named" and norm_at(doc, span.end) == INSULIN)
         )
     ]
-    for span in sorted(spans, key=lambda span: span.label_ != "no_value"):
-        claim(span, OTHER, _SIGNS.get(span.label_, "READING"))
+    for span in sorted(spans, key=lambda span: span.label != "no_value"):
+        claim(span, OTHER, _SIGNS.get(span.label, "READING"))
 
 
 def looks_like_glucose(number: Token) -> bool:

@@ -2,23 +2,22 @@
 
 from dataclasses import dataclass, replace
 
-from spacy.tokens import Doc, Span
-
 from glycast.domain.entries import DoseKind
 from glycast.nlp.doses.insulin import INSULIN, Insulin, insulin_of
 from glycast.nlp.doses.lookalikes import looks_like_glucose
-from glycast.nlp.foods.portions import MEASURES, SIZES
-from glycast.nlp.foods.table import FoodTable
-from glycast.nlp.foods.terms import singular, terms, word_set
+from glycast.nlp.lang import Message
+from glycast.nlp.text.amounts import SIZES, UNITS, WEIGHTS
+from glycast.nlp.text.document import Doc, Span
+from glycast.nlp.text.food_names import FoodNames
 from glycast.nlp.text.patterns import (
     NUMBER,
     Patterns,
     claim,
-    is_in_name,
     norm_at,
     norms,
     numbers_in,
     value,
+    word_set,
 )
 from glycast.nlp.text.stance import CLAUSE_BREAKS
 
@@ -54,10 +53,10 @@ _PASSES = (
 # Beside a dose, a number that counts nothing may be more insulin: "4 units, then another 2".
 _FURTHER = Patterns(vague=["another|extra|plus|then #"])
 _HOMOPHONES = {"for": 4, "fore": 4, "to": 2, "too": 2, "ate": 8, "won": 1, "tree": 3, "free": 3}
-_NOT_UNITS = word_set("g ml oz l mg carbs kcal x") | MEASURES | SIZES.keys()
+_NOT_UNITS = frozenset([*WEIGHTS, *UNITS, *SIZES, "mg", "carbs", "kcal", "x"])
 _RANGE_WORDS = word_set("or to - / x , . and + maybe possibly perhaps plus")
 ENDS_AMOUNT = CLAUSE_BREAKS | word_set("for with to and before after at more instead rather") | {""}
-_LEFT_OPEN = "How many units of insulin did you take?"
+_LEFT_OPEN = "how_many_units"
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,106 +66,107 @@ class Mention:
     units: float | None = None
     insulin: Insulin = Insulin()  # noqa: RUF009 - a tuple
     # Why the patient must be asked, if they must.
-    doubt: str | None = None
+    doubt: Message | None = None
     has_number: bool = False
 
-    def unsure(self, question: str) -> "Mention":
-        return replace(self, units=None, doubt=question)
+    def unsure(self, code: str, *values: object) -> "Mention":
+        return replace(self, units=None, doubt=(code, *values))
 
 
-def read_mentions(doc: Doc, table: FoodTable) -> list[Mention]:
+def read_mentions(doc: Doc, names: FoodNames) -> list[Mention]:
     spans = []
     for patterns in _PASSES:
         for span in patterns.leftmost(doc):
-            if _speaks_of_insulin(span, table):
+            if _speaks_of_insulin(span, names):
                 claim(span, DOSE)
                 spans.append(span)
     if spans:
-        spans += (span for span in _FURTHER.leftmost(doc) if _speaks_of_insulin(span, table))
+        spans += (span for span in _FURTHER.leftmost(doc) if _speaks_of_insulin(span, names))
         claim((token for span in spans for token in span), DOSE)
-    return [_mention(span, table) for span in sorted(spans, key=lambda span: span.start)]
+    return [_mention(span) for span in sorted(spans, key=lambda span: span.start)]
 
 
-def _starts_food(doc: Doc, position: int, table: FoodTable) -> bool:
+def _starts_food(doc: Doc, position: int, names: FoodNames) -> bool:
     word = norm_at(doc, position)
-    if word in ENDS_AMOUNT or doc[position].ent_type or word == INSULIN:
+    if word in ENDS_AMOUNT or doc[position].claim or word == INSULIN:
         return False
-    return singular(word) in _NOT_UNITS or word in _NOT_UNITS or any(map(table.knows, terms(word)))
+    return word in _NOT_UNITS or (
+        doc[position].word.isalpha() and names.has_word(doc[position].text)
+    )
 
 
-def _speaks_of_insulin(span: Span, table: FoodTable) -> bool:
+def _speaks_of_insulin(span: Span, names: FoodNames) -> bool:
     doc = span.doc
     is_verb_of_earlier = span.text.lower() == "injected" and norm_at(doc, span.end) in (
         "it",
         "them",
     )
-    if span.text.lower() == "u" or (is_verb_of_earlier and any(t.ent_type_ == DOSE for t in doc)):
+    if span.text.lower() == "u" or (is_verb_of_earlier and any(t.claim == DOSE for t in doc)):
         return False
-    if span.label_ == "vague" and span[-1].norm_ == NUMBER:
-        return norm_at(doc, span.end) in ENDS_AMOUNT or bool(doc[span.end].ent_type)
-    if span.label_ == "bare" and span[-1].norm_ == NUMBER:
+    if span.label == "vague" and span[-1].norm == NUMBER:
+        return norm_at(doc, span.end) in ENDS_AMOUNT or bool(doc[span.end].claim)
+    if span.label == "bare" and span[-1].norm == NUMBER:
         is_named_next = norm_at(doc, span.end) == "of"
-        return not (is_named_next or _starts_food(doc, span.end, table))
+        return not (is_named_next or _starts_food(doc, span.end, names))
     return True
 
 
-def _mention(span: Span, table: FoodTable) -> Mention:
+def _mention(span: Span) -> Mention:
     words = norms(span)
-    insulin = next((insulin_of(token) for token in span if token.norm_ == INSULIN), Insulin())
+    insulin = next((insulin_of(token) for token in span if token.norm == INSULIN), Insulin())
     if words[0] in ("bolused", "prebolused", "corrected"):
         insulin = Insulin(DoseKind.BOLUS)
     mention = Mention(span.start, span.end, insulin=insulin)
-    counts = (t for word in (NUMBER, "a", "an", "another") for t in span if t.norm_ == word)
+    counts = (t for word in (NUMBER, "a", "an", "another") for t in span if t.norm == word)
     number = next(counts, None)
     if number is None:
         return _without_number(span, mention)
-    units = value(number) if number.norm_ == NUMBER else 1.0
+    units = value(number) if number.norm == NUMBER else 1.0
     mention = replace(mention, units=units, has_number=True)
-    if span.label_ == "vague" or "clicks" in words:
-        return mention.unsure(f"Is “{span.text}” insulin, and if so how many units?")
+    if span.label == "vague" or "clicks" in words:
+        return mention.unsure("is_it_insulin", span.text)
     if units >= 1 and NUMBER in words and "a" in words:
         return mention.unsure(_LEFT_OPEN)
-    if rival := _rival_number(span, number.i, table):
+    if rival := _rival_number(span, number.i):
         claim(rival, DOSE)
         said = span.doc[min(span.start, rival.start) : max(span.end, rival.end)]
         widened = replace(mention, start=said.start, end=said.end)
-        return widened.unsure(f"How many units did you take? “{said.text}” could be read two ways.")
+        return widened.unsure("two_ways", said.text)
     if "about" in words or " nit" in span.text.lower():
-        return replace(mention, doubt=f"Was it exactly {units:g} units?")
-    return _with_trailing_half(span, mention, table)
+        return replace(mention, doubt=("exactly", units))
+    return _with_trailing_half(span, mention)
 
 
 def _without_number(span: Span, mention: Mention) -> Mention:
     doc = span.doc
     before = norm_at(doc, span.start - 1)
-    if span[0].norm_ == "unit" and before in _HOMOPHONES:
+    if span[0].norm == "unit" and before in _HOMOPHONES and doc.language == "en":
         claim(doc[span.start - 1 : span.start], DOSE)
-        heard = f"“{before} {span[0].text}” may be {_HOMOPHONES[before]} units."
         return replace(mention, start=span.start - 1, has_number=True).unsure(
-            f"{heard} {_LEFT_OPEN}"
+            "misheard_number", f"{before} {span[0].text}", _HOMOPHONES[before]
         )
     return mention.unsure(_LEFT_OPEN)
 
 
-def _rival_number(span: Span, position: int, table: FoodTable) -> Span | None:
+def _rival_number(span: Span, position: int) -> Span | None:
     """Words beside the number that make it uncertain: "3 or 4", "2. 5", "toast.5", "-5"."""
     doc, number = span.doc, span.doc[position]
     if number.text == "3/4" or _is_glued_to_a_word(span, position):
-        is_after_number = norm_at(doc, position - 2) == NUMBER and not doc[position - 2].ent_type
+        is_after_number = norm_at(doc, position - 2) == NUMBER and not doc[position - 2].claim
         return doc[position - 2 * is_after_number : position + 1]
     if position == span.start:
         for start in range(position - 1, max(position - 4, -1), -1):
-            if doc[start].ent_type or doc[start].norm_ not in _RANGE_WORDS | {NUMBER}:
+            if doc[start].claim or doc[start].norm not in _RANGE_WORDS | {NUMBER}:
                 break
-            if doc[start].norm_ == NUMBER and not _is_accounted_for(doc, start, position):
+            if doc[start].norm == NUMBER and not _is_accounted_for(doc, start, position):
                 return doc[start:position]
     for last in range(span.end, min(span.end + 4, len(doc))):
-        if doc[last].ent_type or doc[last].norm_ not in _RANGE_WORDS | {NUMBER}:
+        if doc[last].claim or doc[last].norm not in _RANGE_WORDS | {NUMBER}:
             break
-        if doc[last].norm_ == NUMBER:
+        if doc[last].norm == NUMBER:
             is_half = norms(doc[span.end : last]) == ["and"] and value(doc[last]) < 1
             after = last + 1 + (norm_at(doc, last + 1) in ("of", "x", "-"))
-            is_alone = norm_at(doc, after) in ENDS_AMOUNT or bool(doc[after].ent_type)
+            is_alone = norm_at(doc, after) in ENDS_AMOUNT or bool(doc[after].claim)
             return doc[span.end : last + 1] if is_alone and not is_half else None
     return None
 
@@ -177,7 +177,7 @@ def _is_accounted_for(doc: Doc, rival: int, position: int) -> bool:
     is_paused = gap in ([","], ["."], ["and"], [",", "and"], ["+"])
     is_count = norm_at(doc, rival - 1) in ("x", "that")
     is_glucose = looks_like_glucose(doc[rival])
-    return is_paused and (is_count or is_glucose or is_in_name(doc[rival]))
+    return is_paused and (is_count or is_glucose or doc[rival].in_name)
 
 
 def _is_glued_to_a_word(span: Span, position: int) -> bool:
@@ -185,11 +185,11 @@ def _is_glued_to_a_word(span: Span, position: int) -> bool:
     if position == 0:
         return False
     before = doc[position - 1]
-    if before.norm_ in ("point", "dot", "minus", "x") and before.i < span.start:
+    if before.norm in ("point", "dot", "minus", "x") and before.i < span.start:
         return True
-    if before.whitespace_ or before.text == "\n":
+    if before.has_space or before.text == "\n":
         return False
-    follows_word = position > 1 and not doc[position - 2].whitespace_
+    follows_word = position > 1 and not doc[position - 2].has_space
     follows_word = follows_word and doc[position - 2].text.isalpha()
     if doc[position].text.startswith("."):
         return before.text not in "(+"
@@ -198,14 +198,14 @@ def _is_glued_to_a_word(span: Span, position: int) -> bool:
     return before.text not in '(+~"[' and len(before.text) < 2
 
 
-def _with_trailing_half(span: Span, mention: Mention, table: FoodTable) -> Mention:
+def _with_trailing_half(span: Span, mention: Mention) -> Mention:
     """In "two units and a half" the half is insulin, unless a food follows it."""
     doc = span.doc
     tail = doc[span.end : span.end + 2]
-    if norms(tail) != ["and", NUMBER] or tail[1].ent_type or not 0 < numbers_in(tail)[0] < 1:
+    if norms(tail) != ["and", NUMBER] or tail[1].claim or not 0 < numbers_in(tail)[0] < 1:
         return mention
     after = tail.end + (norm_at(doc, tail.end) == "of")
-    if norm_at(doc, after) not in ENDS_AMOUNT and not doc[after].ent_type:
+    if norm_at(doc, after) not in ENDS_AMOUNT and not doc[after].claim:
         return mention
     claim(doc[tail.start : after], DOSE)
     return replace(mention, end=after, units=(mention.units or 0) + numbers_in(tail)[0])

@@ -3,23 +3,23 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from spacy.tokens import Doc, Token
-
 from glycast.domain.entries import DoseKind
 from glycast.nlp.doses.lookalikes import OTHER, looks_like_glucose
 from glycast.nlp.doses.mentions import DOSE, Mention
 from glycast.nlp.doses.repairs import INSIDE_A_DOSE
-from glycast.nlp.foods.terms import singular, word_set
-from glycast.nlp.meal.filler import is_english, is_slip_for_english
-from glycast.nlp.meal.statements import NUTRIENT
+from glycast.nlp.foods.terms import singular
+from glycast.nlp.lang.dictionary import is_english, is_slip_for_english
 from glycast.nlp.text.corrections import CORRECTION
-from glycast.nlp.text.patterns import NUMBER, norm_at, norms
+from glycast.nlp.text.document import Doc, Token
+from glycast.nlp.text.figures import NUTRIENT
+from glycast.nlp.text.patterns import NUMBER, norm_at, norms, word_set
+from glycast.nlp.text.references import REFERENCE
 from glycast.nlp.text.stance import DOSING_VERBS
 from glycast.nlp.text.times import TIME
 
 _MARKS = dict.fromkeys(',:-()+"*•[]', "PAUSE") | {".": "STOP", ";": "STOP", "/": "SLASH"}
 _MARKS |= {"=": "EQUALS", "<duration>": "DURATION"}
-_CLAIMS = {NUTRIENT: "CARBS", "REFERENCE": "SAME", CORRECTION: "SORRY", DOSE: "UNTAKEN"}
+_CLAIMS = {NUTRIENT: "CARBS", REFERENCE: "SAME", CORRECTION: "SORRY", DOSE: "UNTAKEN"}
 _TIMES = {"ahead": "SOON", "span": "LASTING", "vague": "WHENEVER"}
 _AS_SAID = word_set("today currently now yesterdays")
 _NOT_IN_DICTIONARIES = word_set("brekkie prebolused bolused bolusing nighttime")
@@ -47,8 +47,8 @@ def outline(doc: Doc, mentions: Sequence[Mention], foods: Collection[int]) -> li
         elif token.i == mention.start:
             signs = _dose_signs(doc, mention, said)
         else:
-            is_own = token.ent_type_ in (DOSE, CORRECTION) or token.norm_ in INSIDE_A_DOSE
-            signs = [] if is_own and token.ent_type_ != TIME else [_sign(token, foods)]
+            is_own = token.claim in (DOSE, CORRECTION) or token.norm in INSIDE_A_DOSE
+            signs = [] if is_own and token.claim != TIME else [_sign(token, foods)]
         if not (words and signs == [words[-1].sign] and signs[0] in _RUNS):
             words += (Word(sign, token) for sign in signs)
     return words
@@ -58,7 +58,7 @@ def _dose_signs(doc: Doc, mention: Mention, said: set[str]) -> list[str]:
     span = doc[mention.start : mention.end]
     kind = mention.insulin.kind
     sign = "UNITS" if kind is None else "BOLUS" if kind is DoseKind.BOLUS else "DAILY"
-    if span[0].norm_ in DOSING_VERBS:
+    if span[0].norm in DOSING_VERBS:
         return ["injected", sign]
     return ["usual", sign] if _needs_a_verb(doc, mention, said) else [sign]
 
@@ -74,19 +74,21 @@ def _needs_a_verb(doc: Doc, mention: Mention, said: set[str]) -> bool:
 
 
 def _sign(token: Token, foods: Collection[int]) -> str:
-    word, label = token.norm_, token.ent_kb_id_
-    if token.ent_type_ == TIME:
+    word, label = token.norm, token.kind
+    if token.claim == TIME:
         return _time_sign(token)
-    if token.ent_type_ == OTHER:
+    if token.claim == OTHER:
         return label
-    if token.ent_type and not (token.ent_type_ == "REFERENCE" and word in _MEALS):
-        return _CLAIMS[token.ent_type_]
+    if token.claim and not (token.claim == REFERENCE and word in _MEALS):
+        return _CLAIMS[token.claim]
     if token.i in foods and word not in _ARTICLES:
         return "FOOD"
     if word == NUMBER:
         return "READING" if looks_like_glucose(token) else "NUMBER"
     if not word.isalpha():
         return _MARKS.get(word, "MARK")
+    if word == "kid":
+        return token.word
     return "STRANGE" if _is_strange(word) else word
 
 
@@ -98,8 +100,8 @@ def _is_strange(word: str) -> bool:
 
 
 def _time_sign(token: Token) -> str:
-    if token.norm_ in _AS_SAID:
-        return token.norm_
+    if token.norm in _AS_SAID:
+        return token.norm
     # "In the morning" and "at night" are as often a plan or a habit.
-    is_any_day = token.ent_kb_id_ == "part" and token.norm_ in ("in", "night")
-    return "ANYDAY" if is_any_day else _TIMES.get(token.ent_kb_id_, "TIME")
+    is_any_day = token.kind == "part" and token.norm in ("in", "night")
+    return "ANYDAY" if is_any_day else _TIMES.get(token.kind, "TIME")

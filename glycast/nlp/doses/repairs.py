@@ -2,13 +2,11 @@
 
 from dataclasses import replace
 
-from spacy.tokens import Doc, Span
-
 from glycast.domain.entries import DoseKind
 from glycast.nlp.doses.insulin import Insulin
 from glycast.nlp.doses.mentions import DOSE, Mention
-from glycast.nlp.foods.terms import word_set
-from glycast.nlp.text.patterns import NUMBER, claim, norm_at, norms, value
+from glycast.nlp.text.document import Doc, Span
+from glycast.nlp.text.patterns import NUMBER, claim, norm_at, norms, value, word_set
 from glycast.nlp.text.stance import CLAUSE_BREAKS, DOSING_VERBS
 from glycast.nlp.text.times import TIME
 
@@ -17,7 +15,7 @@ _THAT_IS = ("it was", "which was", "which is")
 _RESTATING = DOSING_VERBS | word_set("i only just it was")
 INSIDE_A_DOSE = (_GLUE | _RESTATING) - {"about"} | {"which", "is"}
 _ENDS_NUMBER = CLAUSE_BREAKS | word_set("and for with of not instead") | {""}
-_CHANGED = "You corrected yourself. How many units did you take, and of which insulin?"
+_CHANGED = "corrected_yourself"
 
 
 def joined(doc: Doc, mentions: list[Mention]) -> list[Mention]:
@@ -32,9 +30,9 @@ def joined(doc: Doc, mentions: list[Mention]) -> list[Mention]:
 
 
 def _as_one(doc: Doc, first: Mention, second: Mention) -> Mention | None:
-    between = [t.norm_ for t in doc[first.end : second.start] if t.ent_type_ != TIME]
+    between = [t.norm for t in doc[first.end : second.start] if t.claim != TIME]
     between = between[:-2] if " ".join(between[-2:]) in _THAT_IS else between
-    has_correction = any(t.ent_type_ not in ("", TIME) for t in doc[first.end : second.start])
+    has_correction = any(t.claim not in ("", TIME) for t in doc[first.end : second.start])
     # "Six units and a half of Fiasp"
     is_half = between == ["and"] and (second.units or 1) < 1 and not first.insulin.kind
     if is_half and first.units and "unit" not in norms(doc[second.start : second.end]):
@@ -58,10 +56,10 @@ def corrected(doc: Doc, mentions: list[Mention], corrections: list[Span]) -> lis
     for cue in corrections:
         earlier = [mention for mention in mentions if mention.end <= cue.start]
         start = cue.end
-        while norm_at(doc, start) in _RESTATING and not doc[start].ent_type:
+        while norm_at(doc, start) in _RESTATING and not doc[start].claim:
             start += 1
         new = next((m for m in mentions if cue.end <= m.start <= start), None)
-        if new and norm_at(doc, cue.start - 1) == NUMBER and not doc[cue.start - 1].ent_type:
+        if new and norm_at(doc, cue.start - 1) == NUMBER and not doc[cue.start - 1].claim:
             claim(doc[cue.start - 1 : cue.start], DOSE)
             mentions[mentions.index(new)] = replace(new, start=cue.start - 1)
         elif earlier:
@@ -76,15 +74,15 @@ def _repaired(
 ) -> list[Mention]:
     """What takes the place of the last dose before the cue and of the one after it."""
     old = earlier[-1]
-    since = [token for token in doc[old.end : cue.start] if token.ent_type_ != TIME]
+    since = [token for token in doc[old.end : cue.start] if token.claim != TIME]
     if new is None:
-        is_bare_number = norm_at(doc, start) == NUMBER and not doc[start].ent_type
-        is_bare_number &= norm_at(doc, start + 1) in _ENDS_NUMBER or bool(doc[start + 1].ent_type)
+        is_bare_number = norm_at(doc, start) == NUMBER and not doc[start].claim
+        is_bare_number &= norm_at(doc, start + 1) in _ENDS_NUMBER or bool(doc[start + 1].claim)
         if is_bare_number and not {NUMBER, "a", "an"} & set(norms(since)):
             claim(doc[start : start + 1], DOSE)
             new = Mention(start, start + 1, value(doc[start]), has_number=True)
         elif (is_bare_number and NUMBER not in norms(since)) or (
-            not since and (start == len(doc) or doc[start].ent_type_ != TIME)
+            not since and (start == len(doc) or doc[start].claim != TIME)
         ):
             return [old.unsure(_CHANGED)]
         else:

@@ -2,12 +2,10 @@
 
 import re
 
-from spacy.tokens import Doc, Token
-
 from glycast.nlp.doses.lookalikes import looks_like_glucose
 from glycast.nlp.doses.mentions import DOSE, ENDS_AMOUNT, Mention
-from glycast.nlp.foods.terms import word_set
-from glycast.nlp.text.patterns import NUMBER, norm_at, norms
+from glycast.nlp.text.document import Doc, Token
+from glycast.nlp.text.patterns import NUMBER, norm_at, norms, word_set
 from glycast.nlp.text.stance import DOSING_VERBS, Mood, Stance
 
 _DETERMINERS = word_set("my the a an any usual normal another extra more")
@@ -54,7 +52,7 @@ def _governs(doc: Doc, mention: Mention, mood: Mood) -> bool:
 
 def _may_be_units(token: Token) -> bool:
     """A number that counts nothing: "didn't take 6 units, only 4"."""
-    is_free = token.norm_ == NUMBER and not token.ent_type and not looks_like_glucose(token)
+    is_free = token.norm == NUMBER and not token.claim and not looks_like_glucose(token)
     return is_free and norm_at(token.doc, token.i + 1) in ENDS_AMOUNT
 
 
@@ -69,11 +67,11 @@ def _is_taken_back(doc: Doc, mention: Mention) -> bool:
 def _is_spoken_of_again(doc: Doc, mention: Mention) -> bool:
     """Then it may have been taken after all: "forgot my 6 units, doing it now", "not until 11"."""
     for token in doc[mention.start + 1 :]:
-        if token.ent_type_ == DOSE and token.i >= mention.end:
+        if token.claim == DOSE and token.i >= mention.end:
             return False
         following = doc[max(token.i, mention.end) : token.i + 3]
-        is_of_another = any(later.ent_type_ == DOSE for later in following)
+        is_of_another = any(later.claim == DOSE for later in following)
         is_denied = not _NEGATIONS.isdisjoint(norms(doc[max(token.i - 2, mention.end) : token.i]))
-        if token.norm_ in _AGAIN and not (is_of_another or is_denied):
+        if token.norm in _AGAIN and not (is_of_another or is_denied):
             return True
     return False

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from glycast.domain.draft import Item, PastMeal, Source
+from glycast.domain.draft import LOOKED_UP, Item, PastMeal, Source
 from glycast.domain.time import DAY, HOUR, Instant
 from glycast.nlp.foods.food import Role
-from glycast.nlp.foods.table import FoodTable
 from glycast.nlp.meal.memory import is_meaty, meal_key
+from glycast.nlp.meal.pantry import Pantry
 
 SIDES = "Usual sides"
 _MAINS = (Role.DISH, Role.SANDWICH, Role.STARCH)
@@ -36,10 +36,10 @@ class _Outline(NamedTuple):
 
 
 def to_appetite(
-    items: Sequence[Item], time: Instant, past: Sequence[PastMeal], table: FoodTable
+    items: Sequence[Item], time: Instant, past: Sequence[PastMeal], pantry: Pantry
 ) -> list[Item]:
     """Resizes the assumed servings, or adds the sides that go unsaid with meat or fish."""
-    flexible = [item for item in items if _is_flexible(item, table)]
+    flexible = [item for item in items if _is_flexible(item, pantry)]
     # Each different meal counts once, so that a daily breakfast does not stand for them all.
     distinct = list(
         {meal_key(p.food_words): p for p in past if p.meal.carbs_g is not None}.values()
@@ -47,8 +47,8 @@ def to_appetite(
     if not flexible or len(distinct) < _FEWEST_MEALS:
         return list(items)
     drafted_g = sum(item.carbs_g or 0 for item in items)
-    outline = _outline("\n".join(item.said for item in items), items, time, table)
-    shortfall_g = _likely_g(outline, drafted_g, distinct[-_MOST_MEALS:], table) - drafted_g
+    outline = _outline("\n".join(item.said for item in items), items, time, pantry)
+    shortfall_g = _likely_g(outline, drafted_g, distinct[-_MOST_MEALS:], pantry) - drafted_g
     if _lacks_sides(items, outline):
         sides = Item(
             SIDES.lower(),
@@ -69,9 +69,9 @@ def to_appetite(
     ]
 
 
-def _is_flexible(item: Item, table: FoodTable) -> bool:
-    food = table.named(item.food or "")
-    if not (food and item.amount_assumed and item.source is Source.TABLE):
+def _is_flexible(item: Item, pantry: Pantry) -> bool:
+    food = pantry.table.named(item.food or "", pantry.locale)
+    if not (food and item.amount_assumed and item.source in LOOKED_UP) or food.is_fixed:
         return False
     # A banana or a can of cola is the same size for everyone; a plate of pasta is not.
     is_fixed = food.group.role is Role.PLAIN and food.per_100_g.carbs_g > _FRUIT_CARBS_PER_100_G
@@ -86,13 +86,11 @@ def _lacks_sides(items: Sequence[Item], outline: _Outline) -> bool:
     )
 
 
-def _likely_g(
-    meal: _Outline, drafted_g: float, past: Sequence[PastMeal], table: FoodTable
-) -> float:
+def _likely_g(meal: _Outline, drafted_g: float, past: Sequence[PastMeal], pantry: Pantry) -> float:
     """The weighted median of what each earlier meal suggests."""
     suggested_g, weights = [drafted_g], [_DRAFT_WEIGHT]
     for earlier in past:
-        old = _outline(earlier.food_words, earlier.meal.items, earlier.meal.time, table)
+        old = _outline(earlier.food_words, earlier.meal.items, earlier.meal.time, pantry)
         own_g = (earlier.meal.carbs_g or 0) + _TABLE_TRUST * (meal.table_g - old.table_g)
         suggested_g.append(max(own_g, 0) if _was_changed(earlier) else drafted_g)
         weights.append(_likeness(meal, old))
@@ -103,13 +101,17 @@ def _was_changed(earlier: PastMeal) -> bool:
     """A table's figure that was confirmed as it stood speaks for the table."""
     meal = earlier.meal
     return meal.stated_carbs_g is not None or any(
-        item.source not in (Source.TABLE, None) or item.grams_source is Source.MEMORY
+        item.source not in (*LOOKED_UP, None) or item.grams_source is Source.MEMORY
         for item in meal.items
     )
 
 
-def _outline(food_words: str, items: Sequence[Item], time: Instant, table: FoodTable) -> _Outline:
-    foods = [(food, item) for item in items if (food := table.named(item.food or ""))]
+def _outline(food_words: str, items: Sequence[Item], time: Instant, pantry: Pantry) -> _Outline:
+    foods = [
+        (food, item)
+        for item in items
+        if (food := pantry.table.named(item.food or "", pantry.locale))
+    ]
     # By the table's own serving, since memory may have resized an assumed one.
     carbs_g = {
         food.name: food.per_100_g.carbs_g

@@ -1,180 +1,279 @@
-"""Gathering phrases into servings: one food each, with its amount."""
+"""From a log's phrases to its servings, each with the phrases that are about it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from glycast.domain.draft import SavedFood
 from glycast.nlp.foods.food import Role
-from glycast.nlp.foods.portions import Amount
-from glycast.nlp.foods.table import FoodTable
-from glycast.nlp.foods.terms import terms
-from glycast.nlp.foods.vocabulary import VAGUE, is_describing
-from glycast.nlp.meal.afterthoughts import amended
-from glycast.nlp.meal.amounts import completed
-from glycast.nlp.meal.asides import is_aside, is_recipe_of, weighs_the_whole
-from glycast.nlp.meal.compounds import MERGE_SLACK, longest_dish
-from glycast.nlp.meal.dishes import (
-    ADDING,
-    BASES,
-    LISTING,
-    ON_TOAST,
-    SHAPES,
-    Dish,
-    dish_of,
-    stands_beside,
-)
-from glycast.nlp.meal.links import Link
-from glycast.nlp.meal.phrases import Phrase
-from glycast.nlp.meal.restatements import is_all_that_was_eaten, names_more_closely
-from glycast.nlp.meal.serving import Serving
-from glycast.nlp.meal.unknown import names_unknown_food
-from glycast.nlp.text.patterns import norm_at, norms
-from glycast.nlp.text.stance import Mood, Stance, food_stance
+from glycast.nlp.foods.terms import plain_words
+from glycast.nlp.meal.contents import counted_once, leave_out
+from glycast.nlp.meal.doubts import UNKNOWN_G, Doubt
+from glycast.nlp.meal.naming import named_foods
+from glycast.nlp.meal.pantry import Pantry
+from glycast.nlp.meal.serving import Serving, is_stated, is_weighed
+from glycast.nlp.parsed import Link, Nutrient, Phrase
+from glycast.nlp.tagger.tags import Kind
+
+_ADDED = (Role.TOPPING, Role.DRINK, Role.PLAIN)
+_OF_A_LABEL = (Kind.FIGURE, Kind.PER, Kind.EACH, Kind.YIELD)
+_SHORTEST_STEM = 4
 
 
-class Gatherer:
-    def __init__(self, table: FoodTable, saved: Sequence[SavedFood], is_british: bool) -> None:
-        self._table, self._saved, self._is_british = table, saved, is_british
-        self._servings: list[Serving] = []
-        self._last: Serving | None = None
-        # The link that a list continues, and what it adds to: "with cheese, lettuce and tomato".
-        self._mode = Link.NEW
-        self._host: Serving | None = None
+class Gathering:
+    def __init__(self, phrases: Sequence[Phrase], pantry: Pantry) -> None:
+        self._pantry = pantry
+        self.servings: list[Serving] = []
+        # Figures for the whole meal, and the phrases that say how much of it was eaten.
+        self.totals: list[Phrase] = []
+        self.doubts: list[Doubt] = []
+        self._phrases = list(named_foods(phrases, pantry))
+        self._skipped: list[Phrase] = []
+        # What was said of a food before its name: "per 100 g 60 g carbs, 40 g of cereal".
+        self._waiting: list[Phrase] = []
+        for position, phrase in enumerate(self._phrases):
+            self._take(phrase, self._phrases[position + 1 :])
+        if self._waiting:
+            self._add(Phrase(Kind.EAT, self._waiting[0].start, ""))
+        self.servings = counted_once(self.servings, pantry)
 
-    def gather(self, phrases: list[Phrase], moods: list[Mood]) -> list[Serving]:
-        parts = [(phrase, self._dish(phrase)) for phrase in phrases]
-        position = 0
-        while position < len(parts):
-            phrase, dish = parts[position]
-            self._follow(phrase)
-            stance, count = food_stance(phrase.tokens[0], moods), 1
-            if stance is not Stance.DONE or self._mode is Link.WITHOUT:
-                self._leave_out(phrase, dish if stance in (Stance.DONE, Stance.DENIED) else None)
-            elif saved := self._saved_food(phrase):
-                self._append(Serving(phrase.tokens, phrase.amount, saved=saved))
-            elif dish is None or weighs_the_whole(phrase, dish, self._last):
-                self._add_without_food(phrase)
-            elif is_all_that_was_eaten(phrase, self._servings):
-                self._servings = [s for s in self._servings if dish.query.head in s.terms]
-            elif self._host and is_recipe_of(self._host, self._mode, parts[position:]):
-                # Its ingredients stand for it.
-                self._servings = [other for other in self._servings if other is not self._host]
-                self._mode, self._host = Link.NEW, None
-                self._add([phrase], dish)
-            elif not is_aside(phrase, dish, self._mode, self._host, self._servings):
-                dish, count = longest_dish(parts[position:], self._table)
-                self._add([phrase for phrase, _ in parts[position : position + count]], dish)
-            position += count
-        return self._servings
+    def _take(self, phrase: Phrase, later: Sequence[Phrase]) -> None:
+        if phrase.kind in (Kind.EAT, Kind.PART) and phrase.name:
+            self._food(phrase)
+        elif phrase.kind is Kind.SKIP:
+            self._skip(phrase)
+        elif phrase.kind is Kind.WITHOUT:
+            self._without(phrase)
+        elif phrase.kind is Kind.FIGURE:
+            self._figure(phrase, later)
+        elif phrase.kind in _OF_A_LABEL:
+            self._note(phrase, self._named(phrase) or self._labelled())
+        elif phrase.name:
+            self._part_of_named(phrase)
+        elif is_stated(phrase.amount.quantity):
+            self._part_of_last(phrase, later)
 
-    def _dish(self, phrase: Phrase) -> Dish | None:
-        return dish_of(phrase, self._table, self._is_british)
+    def _food(self, phrase: Phrase) -> None:
+        if phrase.link is Link.INSTEAD and self.servings:
+            self.servings.pop()
+        # "Oatcakes are 6 g carbs each. Had 4 oatcakes."
+        earlier = self._named(phrase) if phrase.kind is Kind.EAT else None
+        if earlier and any(note.kind in _OF_A_LABEL for note in earlier.notes):
+            is_again = set(plain_words(phrase.name)) <= set(plain_words(earlier.phrase.name))
+            if is_again and all(note.kind is not Kind.ATE for note in earlier.notes):
+                earlier.notes.append(replace(phrase, kind=Kind.ATE))
+                return
+        if not self._is_said_again(phrase):
+            self._add(phrase)
 
-    def _follow(self, phrase: Phrase) -> None:
-        is_listed = phrase.link in LISTING and not phrase.amount.is_stated
-        if self._mode is Link.WITHOUT:
-            # "No milk or sugar" denies both; "no sugar, toast" and "no bun and fries" do not.
-            is_listed = norm_at(phrase.tokens[0].doc, phrase.tokens[0].i - 1) == "or"
-        is_listed |= (
-            self._mode is Link.REMARK and phrase.link in ADDING and not phrase.amount.is_stated
-        )
-        if not is_listed:
-            self._mode, self._host = phrase.link, self._last
-
-    def _saved_food(self, phrase: Phrase) -> SavedFood | None:
-        """A saved "rice" is not meant by "rice cake" or "fried rice"."""
-        saved = None if phrase.saved is None else self._saved[phrase.saved]
-        return saved if saved and set(phrase.terms) - VAGUE <= set(terms(saved.name)) else None
-
-    def _append(self, serving: Serving) -> None:
-        if self._last and self._replaces(serving, self._last):
-            self._servings = [other for other in self._servings if other is not self._last]
-            serving.amount = serving.amount if serving.amount.is_stated else self._last.amount
-        self._servings.append(serving)
-        self._last = serving
-
-    def _replaces(self, serving: Serving, last: Serving) -> bool:
-        """A correction, or the same food named more closely: "a burger, the Whopper"."""
-        before = norms(serving.tokens[0].doc[last.tokens[-1].i + 1 : serving.tokens[0].i])
-        is_apposed = before[:2] == [",", "the"] and serving.role is last.role
-        is_corrected = self._mode is Link.CORRECTION and last is self._host
-        is_narrowed = before == [","] and names_more_closely(serving, last)
-        return is_corrected or is_narrowed or (is_apposed and last.amount.count == 1)
-
-    def _add(self, phrases: list[Phrase], dish: Dish | None) -> None:
-        first, last = phrases[0], phrases[-1]
-        amount = (
-            completed(first.amount, last.amount, False) if last.amount.is_weighed else first.amount
-        )
-        unknown = last.unknown if last.ends_unknown and not amount.is_weighed else []
-        tokens = [token for phrase in phrases for token in phrase.tokens if token not in unknown]
-        serving = Serving(tokens, amount, dish, host=self._host if self._mode in ADDING else None)
-        serving.is_british = self._is_british
-        self._servings += self._run_together(serving)
-        self._append(serving)
-        if unknown:
-            self._servings.append(Serving(unknown, Amount()))
-        if links := [phrase.link for phrase in phrases[1:] if phrase.link in ADDING]:
-            self._mode, self._host = links[-1], serving
-
-    def _run_together(self, serving: Serving) -> list[Serving]:
-        """Takes out the other foods of a phrase with no commas: "banana toast"."""
-        is_base = serving.role in BASES and not serving.amount.is_weighed
-        if not serving.dish or (serving.amount.is_stated and not is_base):
-            return []
-        others = []
-        for token in serving.tokens[:]:
-            phrase = Phrase(Link.NONE, [token], words=terms(token.norm_))
-            # The "peanut" of "peanut butter" is not among the terms.
-            nouns = set(phrase.nouns) & ({*serving.terms} | ON_TOAST) - SHAPES
-            is_left = nouns and not any(map(serving.dish.match.name.mentions, nouns))
-            dish = self._dish(phrase) if is_left and len(serving.tokens) > 1 else None
-            if dish and dish.match.unsaid < 0.5 and stands_beside(dish, serving.dish):
-                other = Serving([token], Amount(), dish, None, serving, self._is_british)
-                # In "2 eggs toast" the count is the eggs'.
-                if (
-                    serving.amount.count
-                    and serving.tokens[1] == token
-                    and token.norm_.endswith("s")
-                    and len(serving.tokens) > 2
-                ):
-                    other.tokens, other.amount = serving.tokens[:2], serving.amount
-                    serving.amount = Amount()
-                serving.tokens = [kept for kept in serving.tokens if kept not in other.tokens]
-                others.append(other)
-        return others
-
-    def _add_without_food(self, phrase: Phrase) -> None:
-        if names_unknown_food(phrase, self._mode, self._last.amount if self._last else None):
-            self._append(Serving(phrase.tokens, phrase.amount))
-        elif last := self._last:
-            between = phrase.tokens[0].doc[last.tokens[-1].i : phrase.tokens[0].i]
-            is_next = not any(token.ent_type for token in between)
-            amount = amended(last.amount, phrase, is_next)
-            is_described = phrase.link is not Link.NEW and self._describe(last, phrase)
-            if is_next and (is_described or amount != last.amount):
-                last.tokens += phrase.tokens
-            last.amount = amount
-
-    def _describe(self, last: Serving, phrase: Phrase) -> bool:
-        """Adjectives after their food: "rice, dry". True if they make it another food."""
-        adjectives = [term for term in phrase.terms if is_describing(term) or phrase.is_adjective]
-        if not last.dish or not adjectives:
+    def _is_said_again(self, phrase: Phrase) -> bool:
+        """ "A Whopper, just the sandwich", "pho, a fragrant soup"."""
+        food, quantity = self._pantry.food(phrase.name), phrase.amount.quantity
+        last = next((serving.food for serving in reversed(self.servings)), None)
+        if not (food and last and food.group == last.group) or phrase.kind is not Kind.EAT:
             return False
-        before, query = last.dish.match, last.dish.query._replace(terms=(*last.terms, *adjectives))
-        match = self._table.match(query)
-        if match and match.unsaid <= max(before.unsaid, 0) + MERGE_SLACK:
-            last.dish = Dish(query, match)
-        return last.dish.match.food is not before.food
+        is_kind_alone = food.group.name == food.name.lower() and quantity.count in (None, 1)
+        is_bare = not (quantity.unit or is_weighed(quantity))
+        return (
+            phrase.link in (Link.NEW, Link.COMMA)
+            and is_bare
+            and (phrase.is_definite or is_kind_alone)
+        )
 
-    def _leave_out(self, phrase: Phrase, dish: Dish | None) -> None:
-        last = self._last
-        if last is None or last.dish is None or set(phrase.nouns) & set(last.terms):
+    def _add(self, phrase: Phrase) -> Serving:
+        serving, last = Serving.of(phrase, self._pantry), next(reversed(self.servings), None)
+        if last and phrase.link is Link.ON and last.role in _ADDED and last.host is None:
+            last.host = serving
+        elif last and (phrase.kind is Kind.PART or _is_added(serving, last)):
+            is_first = phrase.link is Link.WITH and last.role is Role.DRINK
+            serving.host = last if is_first and not last.host else last.host or last
+            if (
+                last.role not in _ADDED
+                and last.phrase.kind is Kind.EAT
+                and phrase.link is Link.WITH
+            ):
+                serving.host = last
+        serving.notes, self._waiting = self._waiting, []
+        self.servings.append(serving)
+        return serving
+
+    def _skip(self, phrase: Phrase) -> None:
+        # "Fish and chips, didn't touch the chips."
+        if phrase.name and self._named(phrase) and not is_stated(phrase.amount.quantity):
+            self._without(phrase)
             return
-        if dish and dish.role is Role.BREAD and last.role is Role.SANDWICH:
-            last.left_out.append(dish)
-            last.tokens += phrase.tokens
-        elif self._mode is Link.WITHOUT:
-            query = last.dish.query._replace(denied=(*last.dish.query.denied, *phrase.terms))
-            match = self._table.match(query) or last.dish.match
-            last.tokens += phrase.tokens if match.food is not last.dish.match.food else []
-            last.dish = Dish(query, match)
+        self._skipped.append(phrase)
+        if phrase.is_doubtful and (
+            carbs_g := Serving.of(phrase, self._pantry).carbs_g(self._pantry)
+        ):
+            self.doubts.append(Doubt(carbs_g, ("did_you_eat", phrase.said), left_out_g=carbs_g))
+
+    def _without(self, phrase: Phrase, share: float = 1) -> None:
+        named = self._named(phrase)
+        if (
+            named
+            and _is_same_food(phrase.name, named, self._pantry)
+            and phrase.kind is not Kind.WITHOUT
+        ):
+            named.share *= 1 - share
+            self.servings = [serving for serving in self.servings if serving.share > 0]
+        elif doubt := leave_out(phrase, share, self.servings, self._pantry):
+            self.doubts.append(doubt)
+
+    def _figure(self, phrase: Phrase, later: Sequence[Phrase]) -> None:
+        figure = phrase.figure
+        if figure is None:
+            self.doubts.append(Doubt(UNKNOWN_G, ("not_understood", phrase.said)))
+            return
+        following = next(iter(later), None)
+        before = self._phrases[-len(later) - 2 : -len(later) - 1]
+        is_rate = any(p.kind is Kind.PER for p in (*before, *later[:1]))
+        foods_later = [p for p in later if p.kind is Kind.EAT and p.name]
+        names_next = following in foods_later and following.link in (Link.NEW, Link.NEXT)
+        is_added = phrase.link in (Link.PLUS, Link.AND) or (
+            not self.servings and following and following.link in (Link.PLUS, Link.AND)
+        )
+        subject = self._labelled()
+        is_taken = subject and _has_figure(subject.notes, figure.nutrient)
+        if figure.is_total and not is_rate and len(self.servings) + len(foods_later) > 1:
+            self.totals.append(phrase)
+        elif figure.nutrient is Nutrient.CARBS and is_added and not is_rate and not names_next:
+            self._waiting.append(phrase)
+            self._add(Phrase(Kind.EAT, phrase.start, "", link=Link.PLUS))
+        elif subject is None and not is_rate and len(foods_later) > 1 and not names_next:
+            self.totals.append(phrase)
+        elif is_taken or (is_added and names_next):
+            if _has_figure(self._waiting, figure.nutrient):
+                self._add(Phrase(Kind.EAT, self._waiting[0].start, ""))
+            self._waiting.append(phrase)
+        elif _has_figure(self._waiting, figure.nutrient):
+            self._add(Phrase(Kind.EAT, self._waiting[0].start, ""))
+            self._waiting.append(phrase)
+        elif len(self.servings) > 1 and not (is_rate or foods_later) and self._is_of_all(phrase):
+            self.totals.append(phrase)
+        else:
+            self._note(phrase, subject)
+
+    def _is_of_all(self, phrase: Phrase) -> bool:
+        assert phrase.figure
+        is_of_one = phrase.figure.is_from_label or phrase.link is Link.BRACKET
+        has_own = any(_has_figure(s.notes, phrase.figure.nutrient) for s in self.servings)
+        return not has_own and (phrase.figure.is_exchange or not is_of_one)
+
+    def _note(self, phrase: Phrase, serving: Serving | None) -> None:
+        is_unsaid = phrase.kind is Kind.YIELD and phrase.link is Link.NEW and not self.servings
+        (
+            serving.notes if serving and not self._waiting and not is_unsaid else self._waiting
+        ).append(phrase)
+
+    def _labelled(self) -> Serving | None:
+        """The food that a label's figure is about: the last, or the weighed one that it is on."""
+        if not self.servings:
+            return None
+        last = self.servings[-1]
+        is_extra = last.phrase.kind is Kind.PART or not (is_stated(last.quantity) or last.notes)
+        is_hosted = last.host and last.phrase.link is not Link.PLUS
+        if (
+            is_hosted
+            and last.host
+            and is_extra
+            and (last.phrase.kind is Kind.PART or is_stated(last.host.quantity))
+        ):
+            return last.host
+        return last
+
+    def _named(self, phrase: Phrase) -> Serving | None:
+        if not phrase.name:
+            return None
+        stems = _stems(phrase.name)
+        same = [s for s in self.servings if _is_same_food(phrase.name, s, self._pantry)]
+        alike = [s for s in self.servings if stems & _stems(s.phrase.name)]
+        return next(reversed(same or alike), None)
+
+    def _part_of_named(self, phrase: Phrase) -> None:
+        """ "Left half the chips", "only ate the banana"."""
+        named, amount = self._named(phrase), phrase.amount
+        is_itself = named and _is_same_food(phrase.name, named, self._pantry)
+        labelled = [s for s in self.servings if _has_figure(s.notes, Nutrient.CARBS)]
+        if phrase.kind is Kind.ATE and (self._waiting or not (named or labelled)):
+            self._add(replace(phrase, kind=Kind.EAT))
+        elif phrase.kind is Kind.ATE and not is_stated(amount.quantity) and named:
+            self.servings = [s for s in self.servings if named in (s, s.host)]
+        elif named and is_itself and is_stated(amount.quantity):
+            named.notes.append(phrase)
+        elif phrase.kind is Kind.ATE and labelled:
+            labelled[-1].notes.append(phrase)
+        elif amount.is_share or not is_stated(amount.quantity):
+            share = amount.quantity.count or 1
+            self._without(phrase, 1 - share if phrase.kind is Kind.ATE else share)
+        elif named:
+            named.notes.append(phrase)
+        else:
+            self.doubts.append(Doubt(UNKNOWN_G, ("not_understood", phrase.said)))
+
+    def _part_of_last(self, phrase: Phrase, later: Sequence[Phrase]) -> None:
+        """An amount with no food of its own: "ate half", "left 50 g", "no wait, 150 g"."""
+        if phrase.kind in (Kind.EAT, Kind.PART):
+            phrase = replace(phrase, kind=Kind.ATE)
+        amount = phrase.amount
+        if not self.servings and self._skipped and phrase.kind is Kind.ATE:
+            self._add(replace(self._skipped[-1], kind=Kind.EAT, is_doubtful=False))
+        labelled = [s for s in self.servings if _has_figure(s.notes, Nutrient.CARBS)]
+        if self.totals:
+            self.totals.append(phrase)
+        elif self._waiting or not self.servings:
+            is_figure = any(p.kind is Kind.FIGURE for p in (*self._waiting, *later))
+            if is_figure or is_weighed(amount.quantity) or phrase.kind is Kind.ATE:
+                self._waiting.append(phrase)
+        elif labelled and labelled[-1] is self._labelled():
+            labelled[-1].notes.append(phrase)
+        elif phrase.link is Link.INSTEAD:
+            self.servings[-1].notes.append(phrase)
+        else:
+            plate = self._last_plate()
+            main = max(plate, key=lambda s: (is_stated(s.quantity), s.carbs_g(self._pantry)))
+            for serving in plate if amount.is_share else [main]:
+                serving.notes.append(phrase)
+
+    def _last_plate(self) -> list[Serving]:
+        """The foods that "it" may be. A drink goes with them only if it was named last alone."""
+        plate: list[Serving] = []
+        for serving in reversed(self.servings):
+            is_follower = serving.host and (
+                serving.phrase.kind is Kind.PART or not is_stated(serving.quantity)
+            )
+            if (
+                serving.notes
+                and plate
+                and any(n.kind in (Kind.ATE, Kind.LEFT) for n in serving.notes)
+            ):
+                break
+            plate += [] if is_follower else [serving]
+            if serving.phrase.link is Link.NEW and plate:
+                break
+        plate = plate or self.servings[-1:]
+        return [serving for serving in plate if serving.role is not Role.DRINK] or plate
+
+
+def _is_added(serving: Serving, last: Serving) -> bool:
+    link = serving.phrase.link
+    if link in (Link.WITH, Link.BRACKET):
+        return True
+    return link is not Link.NEW and (last.host is not None or serving.role in _ADDED)
+
+
+def _has_figure(notes: Sequence[Phrase], nutrient: Nutrient) -> bool:
+    return any(note.figure and note.figure.nutrient is nutrient for note in notes)
+
+
+def _stems(name: str) -> set[str]:
+    return {word[:6] for word in plain_words(name) if len(word) >= _SHORTEST_STEM - 1}
+
+
+def _is_same_food(name: str, serving: Serving, pantry: Pantry) -> bool:
+    """ "The pizza" is the pepperoni pizza, but "the chips" are not the fish and chips."""
+    if _stems(name) == _stems(serving.phrase.name):
+        return True
+    food = pantry.food(name)
+    if food is None or serving.food is None:
+        return False
+    is_named = bool(_stems(name) & _stems(serving.phrase.name))
+    return food.name == serving.food.name or (is_named and food.group == serving.food.group)

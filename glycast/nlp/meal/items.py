@@ -1,140 +1,180 @@
-"""A serving as an item of the draft, with the table's numbers."""
+"""A serving as an item of the draft, with its range, its alternatives and its doubts."""
 
+import math
+from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
-from glycast.domain.draft import Item, SavedFood, Source
-from glycast.nlp.foods.food import Food, Nutrients, Role
-from glycast.nlp.foods.portions import SIZES, VOLUMES, Amount, grams_of
-from glycast.nlp.foods.terms import singular, word_set
-from glycast.nlp.meal.amounts import measure_of
-from glycast.nlp.meal.serving import Serving
+from glycast.domain.draft import Alternative, Choice, Item, SavedFood, Source
+from glycast.nlp.foods.food import Food, Role
+from glycast.nlp.foods.table import Candidate
+from glycast.nlp.foods.vocabulary import vocabulary
+from glycast.nlp.lang import say
+from glycast.nlp.meal.doubts import UNKNOWN_G, WORTH_ASKING_G, Doubt
+from glycast.nlp.meal.labels import with_figures
+from glycast.nlp.meal.pantry import Pantry
+from glycast.nlp.meal.serving import Serving, is_stated, is_weighed
+from glycast.nlp.meal.sums import Sums
 
-_MILK_IN_A_DRINK_G = 30
-_MILK_ON_CEREAL_G = 150
-# Of nuts or dried fruit, on porridge or yogurt.
-_SPRINKLE_G, _DRY_FOOD_KCAL = 15, 230
-_COUNTED_DISHES = word_set("enchiladas fajitas quesadillas samosas tamales scones waffles")
-_COOKING_STATES = frozenset(["dry", "raw", "dried", "cooked", "boiled", "steamed", "fried"])
+_MOST_ALTERNATIVES = 4
+# Four in five of a normal distribution lie within this many standard deviations.
+_CENTRAL_80 = 1.28
+# How far, as a logarithm, the carbs of a wrongly matched food lie from the right one's.
+_MISMATCH = 0.6
+_MISMATCH_SHARE = 0.35
+_VAGUE_SPREAD = 1.5
+_LEAST_SPREAD_G = 0.7
+# A portion is asked about when its range reaches this many times `WORTH_ASKING_G` each way.
+_PORTION_TOLERANCE = 4.0
+_LARGE_ITEM_G = 2500
+# Up to here a weight of rice or pasta is as likely dry as cooked.
+_DRY_PORTION_G = 125
+_FILLED = (Role.DISH, Role.SWEET, Role.SANDWICH, Role.CEREAL, Role.DRINK)
+_MAINS = (Role.DISH, Role.SANDWICH, Role.BREAD)
+# Of a serving of a food, when it is the filling or flavour of another.
+_FILLING_SHARE = 0.25
+_SURE = 0.7
+_COOKED = frozenset(["cooked", "boiled", "steamed", "fried"])
 
 
-def said_of(serving: Serving) -> str:
-    """The serving's own words. What another reader claimed, such as a dose, is left out."""
-    positions = [token.i for token in serving.tokens]
-    span = serving.tokens[0].doc[min(positions) : max(positions) + 1]
-    said = "".join(" " if token.ent_type else token.text_with_ws for token in span)
-    return " ".join(said.split()) + ")" * (said.count("(") > said.count(")"))
-
-
-def item_of(serving: Serving) -> Item:
-    amount = serving.amount
-    is_assumed = amount.is_vague or not amount.is_stated
+def item_of(serving: Serving, pantry: Pantry) -> tuple[Item, list[Doubt]]:
+    sums = Sums(serving, pantry)
+    quantity, phrase = serving.quantity, serving.phrase
+    weight = quantity.grams or quantity.ounces or quantity.ml
+    count = serving.share * (quantity.count or 1)
     if serving.saved:
-        item, is_assumed = _saved_item(serving, serving.saved)
-    elif serving.dish:
-        item = _table_item(serving, serving.dish.match.food)
+        item = _saved_item(serving, serving.saved)
+    elif serving.food:
+        item = _table_item(serving, serving.food, pantry)
     else:
-        item = Item(said_of(serving), grams=amount.weight_g)
-    weight = amount.grams or amount.ounces or amount.ml
-    return replace(
+        item = Item(phrase.said, grams=quantity.grams and round(quantity.grams * count, 1))
+    is_as_said = quantity == phrase.amount.quantity and serving.share == 1
+    is_assumed = item.amount_assumed or phrase.amount.is_vague or not is_stated(quantity)
+    usual = say("usual_serving", pantry.locale.language) if item.food else None
+    item = replace(
         item,
-        quantity=weight * (amount.count or 1) if weight else amount.count,
+        quantity=weight * count if weight else quantity.count and count,
         amount_assumed=is_assumed,
         grams_source=Source.STATED if weight and item.grams else item.grams_source,
+        portion=(phrase.portion if is_stated(quantity) else usual) if is_as_said else None,
+    )
+    item, doubts = with_figures(item, serving, sums.stated(), pantry)
+    if item.source is not Source.STATED:
+        doubts += _doubts(item, serving, pantry)
+    if sums.unsettled:
+        stake_g = item.carbs_g or UNKNOWN_G
+        doubts.append(Doubt(stake_g, ("not_understood", sums.unsettled.said), serving))
+    return item, doubts
+
+
+def _saved_item(serving: Serving, food: SavedFood) -> Item:
+    """Its amount is assumed when a weight was said that cannot be applied."""
+    one, quantity = food.as_item(serving.phrase.said), serving.quantity
+    count = serving.share * (1 if quantity.count is None else quantity.count)
+    if (grams := quantity.grams or quantity.ml) and food.grams:
+        return one.scaled(count * grams / food.grams)
+    return replace(one.scaled(count), amount_assumed=is_weighed(quantity))
+
+
+def _table_item(serving: Serving, food: Food, pantry: Pantry) -> Item:
+    weight, amount = serving.weight(pantry), serving.phrase.amount
+    item = food.as_item(serving.phrase.said, weight.grams, pantry.locale)
+    is_vague = amount.is_vague or any(note.amount.is_vague for note in serving.notes)
+    spread = math.hypot(
+        math.log(weight.high_g / weight.grams) if weight.grams else 0,
+        math.log(_VAGUE_SPREAD) * is_vague,
+        math.log(amount.either[1]) if amount.either else 0,
+        _CENTRAL_80 * food.carbs_spread,
+        _MISMATCH * (1 - serving.candidates[0].confidence),
+    )
+    carbs_g = item.carbs_g or 0
+    low_g, high_g = carbs_g / math.exp(spread), carbs_g * math.exp(spread)
+    low_g, high_g = (
+        max(min(low_g, carbs_g - _LEAST_SPREAD_G), 0),
+        max(high_g, carbs_g + _LEAST_SPREAD_G),
+    )
+    others = (found.food for found in serving.candidates[1 : _MOST_ALTERNATIVES + 1])
+    return replace(
+        item,
+        carbs_range_g=(round(low_g, 1), round(high_g, 1)),
+        alternatives=tuple(_alternative(serving, other, pantry) for other in others),
     )
 
 
-def _saved_item(serving: Serving, food: SavedFood) -> tuple[Item, bool]:
-    """Also says whether its amount is assumed, as it is when a weight cannot be applied."""
-    one, amount = food.as_item(said_of(serving)), serving.amount
-    if amount.weight_g and food.grams:
-        return one.scaled(amount.weight_g / food.grams), False
-    return one.scaled(amount.count or 1), amount.count is None or amount.is_weighed
+def _alternative(serving: Serving, food: Food, pantry: Pantry) -> Alternative:
+    grams = serving.weight(pantry, food).grams
+    carbs_g = round(pantry.carbs_g(food, grams), 1)
+    return Alternative(food.name, food.title(pantry.locale), round(grams, 1), carbs_g)
 
 
-def _table_item(serving: Serving, food: Food) -> Item:
-    item = food.as_item(said_of(serving), _grams(serving, food))
-    for part in serving.left_out:
-        bread = part.match.food
-        item = _without(item, bread, bread.serving_g * (serving.amount.count or 1))
-    return item
+def _doubts(item: Item, serving: Serving, pantry: Pantry) -> Iterator[Doubt]:
+    language, phrase = pantry.locale.language, serving.phrase
+    if item.carbs_g is None:
+        return
+    carbs_g = item.carbs_g
+    if phrase.is_doubtful:
+        answers = (Choice(say("yes", language), carbs_g), Choice(say("no", language), 0, grams=0))
+        yield Doubt(carbs_g, ("did_you_eat", item.said), serving, answers)
+    if serving.saved:
+        yield Doubt(
+            carbs_g * item.amount_assumed * is_weighed(serving.quantity),
+            ("how_much", item.said),
+            serving,
+        )
+    if not (item.carbs_range_g and item.grams):
+        return
+    best = serving.candidates[0]
+    foods = [Alternative(item.food or "", item.name or "", item.grams, carbs_g), *item.alternatives]
+    choices = tuple(Choice(f.name, f.carbs_g, f.food, f.grams) for f in foods)
+    if dry := _dry_twin(item, serving, pantry):
+        twins = (choices[0], Choice(dry.name, dry.carbs_g, dry.food, dry.grams))
+        yield Doubt(dry.carbs_g - carbs_g, ("dry_or_cooked", item.said), serving, twins)
+    rivals = zip(serving.candidates[1:], item.alternatives, strict=False)
+    gaps_g = (
+        c.confidence * (1 - best.confidence) * abs(a.carbs_g - carbs_g)
+        for c, a in rivals
+        if not c.unmatched
+    )
+    stake_g = max([(1 - best.confidence) * carbs_g * _MISMATCH_SHARE, *gaps_g])
+    stake_g = max(stake_g, _unmatched_g(best, carbs_g, pantry))
+    yield Doubt(stake_g, ("which_food", item.said), serving, choices[:4])
+    low_g, high_g = item.carbs_range_g
+    stake_g = (high_g - low_g) / 2 / _PORTION_TOLERANCE
+    if either := phrase.amount.either:
+        low_g, high_g = (carbs_g * bound for bound in either)
+        stake_g = max(stake_g, (high_g - low_g) * 0.7)
+    if item.grams > _LARGE_ITEM_G:
+        stake_g = UNKNOWN_G
+    yield Doubt(stake_g, ("how_much", item.said), serving, _portions(item, low_g, high_g, language))
 
 
-def _without(item: Item, bread: Food, bread_g: float) -> Item:
-    part = bread.as_item("", min(bread_g, (item.grams or 0) / 2))
-    left: dict[str, Any] = {
-        field: round(max(getattr(item, field) - getattr(part, field), 0), 1)
-        for field in ("grams", *Nutrients._fields)
-    }
-    return replace(item, food=f"{item.food}, without the bread", **left)
+def _unmatched_g(best: Candidate, carbs_g: float, pantry: Pantry) -> float:
+    """What the words that the food's name lacks could add or take away."""
+    words = " ".join(best.unmatched)
+    if not words or pantry.changes_carbs(words):
+        return max(carbs_g, WORTH_ASKING_G) if words else 0
+    if other := pantry.food(words):
+        is_filled = best.food.group.role in _FILLED and other.group.role not in _MAINS
+        return pantry.carbs_g(other, other.serving_g) * (_FILLING_SHARE if is_filled else 1)
+    return WORTH_ASKING_G * (best.confidence < _SURE)
 
 
-def may_be_dry_weight(serving: Serving) -> bool:
+def _dry_twin(item: Item, serving: Serving, pantry: Pantry) -> Alternative | None:
     """Rice and pasta are weighed dry as often as cooked, and dry has over twice the carbs."""
-    amount, said = serving.amount, set(serving.terms)
-    is_grain = bool(said & {"rice", "pasta", "spaghetti", "noodle", "couscous", "quinoa"})
-    is_cooked = bool(serving.dish and serving.dish.match.food.per_100_g.carbs_g < 40)
-    is_unsaid = amount.grams is not None and not said & _COOKING_STATES
-    return is_grain and is_cooked and is_unsaid and serving.role is Role.STARCH
+    assert serving.food
+    said = vocabulary(pantry.locale.language).terms(serving.phrase.name)
+    is_grain = serving.food.group.name in ("rice", "pasta") and _COOKED.isdisjoint(said)
+    if not is_grain or not 0 < (serving.quantity.grams or 0) <= _DRY_PORTION_G:
+        return None
+    dry = pantry.food(say("dry", pantry.locale.language, serving.phrase.name))
+    twin = dry and _alternative(serving, dry, pantry)
+    return twin if twin and twin.carbs_g > 2 * (item.carbs_g or 0) else None
 
 
-def is_wrongly_sugared(serving: Serving) -> bool:
-    """Whether it was said to be sugar-free, and the table has only the ordinary kind."""
-    if not serving.dish or "diet" not in serving.terms:
-        return False
-    name = serving.dish.match.name
-    is_sweet = (
-        serving.role in (Role.DRINK, Role.SWEET, Role.TOPPING) and name.food.per_100_g.carbs_g > 5
+def _portions(item: Item, low_g: float, high_g: float, language: str) -> tuple[Choice, ...]:
+    if not (item.carbs_g and item.grams):
+        return ()
+    grams_per_g = item.grams / item.carbs_g
+    return tuple(
+        Choice(say(code, language), round(carbs_g, 1), grams=round(carbs_g * grams_per_g, 1))
+        for code, carbs_g in (("less", low_g), ("as_shown", item.carbs_g), ("more", high_g))
     )
-    return is_sweet and not any(map(name.mentions, ("diet", "light", "reducedsugar")))
-
-
-def _grams(serving: Serving, food: Food) -> float:
-    host = serving.host
-    if host and not serving.amount.is_stated:
-        if food.group.role is Role.DRINK and "milk" in serving.terms:
-            by_host = {Role.DRINK: _MILK_IN_A_DRINK_G, Role.CEREAL: _MILK_ON_CEREAL_G}
-            return by_host.get(host.role or Role.PLAIN, food.serving_g)
-        is_sprinkled = food.group.role is Role.PLAIN and food.per_100_g.kcal > _DRY_FOOD_KCAL
-        if is_sprinkled and host.role in (Role.CEREAL, Role.SWEET):
-            return min(food.serving_g, _SPRINKLE_G)
-        per_slice = [portion for portion in food.portions if "per slice" in portion.name]
-        on_sandwich = [p for p in food.portions if p.name.endswith("on regular sandwich")]
-        if on_sandwich and host.role is Role.SANDWICH:
-            return on_sandwich[0].grams
-        if per_slice and host.role is Role.BREAD:
-            return per_slice[0].grams * (host.amount.count or 1)
-    said = {token.norm_ for token in serving.tokens}
-    words = frozenset([*serving.terms, *(w for w in said if not measure_of(w) and w not in SIZES)])
-    grams = grams_of(food, _as_sold(serving), words)
-    if not serving.amount.is_stated and _is_plural(serving):
-        grams = max(grams, grams_of(food, Amount(count=2), words))
-    if not serving.amount.is_stated and _is_one_of_a_pair(serving, food):
-        grams /= 2
-    is_exact = serving.amount.is_weighed or serving.amount.measure in VOLUMES
-    return grams * (food.group.british_scale if serving.is_british and not is_exact else 1)
-
-
-def _as_sold(serving: Serving) -> Amount:
-    """ "A Milky Way" is a bar, though "a chocolate" is a piece."""
-    amount, name = serving.amount, serving.dish.match.name if serving.dish else None
-    is_bar = name and name.is_brand and "bar" in name.kinds and (amount.count or 1) <= 2
-    return (
-        replace(amount, measure="bar")
-        if is_bar and not (amount.measure or amount.sizes)
-        else amount
-    )
-
-
-def _is_one_of_a_pair(serving: Serving, food: Food) -> bool:
-    """A serving of biscuits is two, but "chocolate biscuit" is one."""
-    word = serving.tokens[-1].norm_
-    comes_in_pairs = ("1 each", food.serving_g / 2) in food.portions
-    return comes_in_pairs and serving.role is Role.SWEET and singular(word) == word
-
-
-def _is_plural(serving: Serving) -> bool:
-    """ "Tacos" are at least two, though USDA's usual serving is one."""
-    word = serving.tokens[-1].norm_
-    is_counted = serving.role in (Role.SANDWICH, Role.BREAD) or word in _COUNTED_DISHES
-    return is_counted and singular(word) != word

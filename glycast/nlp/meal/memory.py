@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
 from functools import lru_cache
@@ -11,7 +11,7 @@ from itertools import islice, pairwise
 from typing import TypeVar
 from zoneinfo import ZoneInfo
 
-from glycast.domain.draft import DraftMeal, Item, MealType, PastMeal, Source
+from glycast.domain.draft import LOOKED_UP, DraftMeal, Item, MealType, PastMeal, Source
 from glycast.domain.time import Instant
 from glycast.nlp.foods.terms import CAMEL_HUMP, singular, terms, word_set
 from glycast.nlp.foods.vocabulary import GRAMMAR
@@ -19,6 +19,8 @@ from glycast.nlp.foods.vocabulary import GRAMMAR
 MEALS_REMEMBERED = 500
 _MEALS_FOR_USUAL = 20
 _SAME_CARBS_G = 3
+# A larger number that was said with a food is its weight.
+_MOST_PIECES = 20
 _MOST_CARBS_IN_MEAT_G, _LEAST_PROTEIN_IN_MEAT_G = 15, 4
 # What a confirmation counts for beside the one after it.
 _FADING = 0.85
@@ -75,7 +77,27 @@ def meal_digest(food_words: str) -> str:
 
 def same_meals(food_words: str, past: Sequence[PastMeal]) -> list[DraftMeal]:
     key = meal_key(food_words)
-    return [earlier.meal for earlier in past if food_words and meal_key(earlier.food_words) == key]
+    same = [earlier.meal for earlier in past if food_words and meal_key(earlier.food_words) == key]
+    return _without_lone_weighings(same, lambda meal: any(map(_was_reweighed, meal.items)))
+
+
+def _was_reweighed(item: Item) -> bool:
+    """The patient gave it a weight that its words did not."""
+    is_said = item.quantity and item.grams and item.quantity > _MOST_PIECES
+    return item.grams_source is Source.STATED and item.source in LOOKED_UP and not is_said
+
+
+def _without_lone_weighings(
+    confirmed: list[Confirmed], is_reweighed: Callable[[Confirmed], bool]
+) -> list[Confirmed]:
+    """One large banana says nothing of the next. A weight given twice is the patient's usual."""
+    carbs = [one.carbs_g or 0 for one in confirmed]
+    return [
+        one
+        for one in confirmed
+        if not is_reweighed(one)
+        or sum(abs(other - (one.carbs_g or 0)) <= _SAME_CARBS_G for other in carbs) > 1
+    ]
 
 
 def likeliest(confirmed: Sequence[Confirmed]) -> Confirmed:
@@ -103,7 +125,13 @@ def remembered(meal: DraftMeal) -> list[Item]:
     return [
         item
         if carbs_g is None
-        else replace(item, food=item.food or item.said, carbs_g=carbs_g, source=Source.MEMORY)
+        else replace(
+            item,
+            food=item.food or item.said,
+            carbs_g=carbs_g,
+            source=Source.MEMORY,
+            carbs_range_g=item.carbs_range_g if carbs_g == item.carbs_g else None,
+        )
         for item, carbs_g in zip(items, carbs, strict=True)
     ]
 
@@ -130,7 +158,9 @@ def recalled(item: Item, past: Sequence[PastMeal]) -> Item:
     """The item with the numbers that the patient confirmed for the same words."""
     if item.source in (Source.STATED, Source.SAVED):
         return item
-    confirmed = list(islice(_confirmed_as(item, past), _MEALS_FOR_USUAL))[::-1]
+    found = list(islice(_confirmed_as(item, past), _MEALS_FOR_USUAL))[::-1]
+    reweighed = [one for one, was_reweighed in found if was_reweighed]
+    confirmed = _without_lone_weighings([one for one, _ in found], reweighed.__contains__)
     if not confirmed:
         return item
     return replace(
@@ -138,11 +168,12 @@ def recalled(item: Item, past: Sequence[PastMeal]) -> Item:
         said=item.said,
         quantity=item.quantity,
         amount_assumed=item.amount_assumed,
+        portion=item.portion,
     )
 
 
-def _confirmed_as(item: Item, past: Sequence[PastMeal]) -> Iterator[Item]:
-    """Newest first, and scaled to the item's amount."""
+def _confirmed_as(item: Item, past: Sequence[PastMeal]) -> Iterator[tuple[Item, bool]]:
+    """Newest first and scaled to the item's amount, each with whether it was reweighed."""
     key = _food_key(item.said)
     for earlier in reversed(past):
         for index, old in enumerate(earlier.meal.items):
@@ -151,7 +182,7 @@ def _confirmed_as(item: Item, past: Sequence[PastMeal]) -> Iterator[Item]:
                 # "Haddock" was 58 g because of its chips, which a later log may name.
                 excess_g = (settled.carbs_g or 0) * factor - (item.carbs_g or 0)
                 if not (is_meaty(item) and excess_g > _MOST_CARBS_IN_MEAT_G):
-                    yield settled.scaled(factor)
+                    yield settled.scaled(factor), _was_reweighed(old)
 
 
 def is_meaty(item: Item) -> bool:

@@ -1,41 +1,37 @@
-"""Marking the words that name a food which the patient saved, or confirmed before."""
+"""The names of foods that the patient saved, or confirmed though no table has them."""
 
-from spacy.tokens import Doc
+from collections.abc import Sequence
 
-from glycast.domain.draft import Habits
+from glycast.domain.draft import Habits, SavedFood
 from glycast.nlp.foods.terms import plain_words
-from glycast.nlp.text.patterns import merge, norms
 
-SAVED = "saved:"
-OWN_FOOD = "OWN"
+_LONGEST_NAME = 12
 
 
-def merge_saved_names(doc: Doc, habits: Habits) -> None:
-    """Make the name of each saved food one token, so that "rice and peas" is not cut in two."""
-    names = {tuple(plain_words(food.name)): i for i, food in enumerate(habits.saved_foods)}
-    longest = max(map(len, names), default=0)
-    words = [plain_words(token.text) for token in doc]
-    merges, start = [], 0
-    while names and start < len(doc):
-        for end in range(min(start + longest + 2, len(doc)), start, -1):
-            name = tuple(word for token in words[start:end] for word in token)
-            is_whole = words[start] and words[end - 1] and name in names
-            if is_whole and not {"unit", "<insulin>"} & set(norms(doc[start:end])):
-                merges.append((doc[start:end], " ".join(name), f"{SAVED}{names[name]}"))
-                start = end - 1
-                break
-        start += 1
-    merge(doc, merges)
+class OwnFoods:
+    def __init__(self, habits: Habits) -> None:
+        self._saved = {_key(food.name): food for food in habits.saved_foods}
+        items = (item for earlier in habits.meals for item in earlier.meal.items)
+        confirmed = (_key(item.said) for item in items if item.food in (None, item.said))
+        self._names = {*self._saved, *(tuple(filter(str.isalpha, key)) for key in confirmed)}
+        self._words = {word for name in self._names for word in name}
+
+    def saved(self, name: str) -> SavedFood | None:
+        return self._saved.get(_key(name))
+
+    def has_word(self, word: str) -> bool:
+        return word.isalpha() and self._words.issuperset(_key(word))
+
+    def name_spans(self, words: Sequence[str]) -> list[tuple[int, int]]:
+        keys = [tuple(plain_words(word)) for word in words] if self._names else []
+        return [
+            (start, end)
+            for start, first in enumerate(keys)
+            if first and first[0] in self._words
+            for end in range(start + 1, min(start + _LONGEST_NAME, len(keys)) + 1)
+            if keys[end - 1] and sum(keys[start:end], ()) in self._names
+        ]
 
 
-def mark_own_foods(doc: Doc, habits: Habits) -> None:
-    """Words that the table lacks, but that the patient has confirmed as a food."""
-    items = (item for earlier in habits.meals for item in earlier.meal.items)
-    own = {
-        word for item in items if item.food in (None, item.said) for word in plain_words(item.said)
-    }
-    for token in doc:
-        if token.lemma_.startswith(SAVED) or (
-            token.text.isalpha() and own.issuperset(plain_words(token.text) or [""])
-        ):
-            token.tag_ = OWN_FOOD
+def _key(name: str) -> tuple[str, ...]:
+    return tuple(plain_words(name) or name.casefold().split())

@@ -1,38 +1,26 @@
-"""From the servings and figures in a log to its meal and the questions about it."""
+"""From what a log says of food to its meal, and the one question about it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from dataclasses import replace
+from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
-from spacy.tokens import Span
-
-from glycast.domain.draft import DraftMeal, Item, MealType, PastMeal, Question, Source, Topic
+from glycast.domain.draft import Choice, DraftMeal, Item, PastMeal, Question, Source, Topic
 from glycast.domain.time import HOUR, Instant
-from glycast.nlp.foods.table import FoodTable
+from glycast.nlp.lang import say
 from glycast.nlp.meal.appetite import SIDES, to_appetite
-from glycast.nlp.meal.items import is_wrongly_sugared, item_of, may_be_dry_weight, said_of
+from glycast.nlp.meal.doubts import UNKNOWN_G, WORTH_ASKING_G, Doubt, question_of
+from glycast.nlp.meal.gathering import Gathering
+from glycast.nlp.meal.items import item_of
 from glycast.nlp.meal.memory import likeliest, recalled, remembered, same_meals
-from glycast.nlp.meal.questions import food_questions
+from glycast.nlp.meal.pantry import Pantry
 from glycast.nlp.meal.references import referred_meal
 from glycast.nlp.meal.serving import Serving
-from glycast.nlp.meal.stated import with_statements
-from glycast.nlp.meal.statements import Statement
-from glycast.nlp.text.times import When
+from glycast.nlp.meal.sums import share_eaten
+from glycast.nlp.parsed import ParsedMeal, Phrase
 
-
-@dataclass(frozen=True, slots=True)
-class MealWords:
-    """What a log says was eaten."""
-
-    servings: list[Serving]
-    statements: list[Statement]
-    reference: Span | None
-    type: MealType | None
-    # Of every serving, statement and reference.
-    times: list[When]
-    # The whole text, if nothing in it was understood.
-    unread: str
+# Few meals hold more, so above it a misread amount is the likelier cause.
+_LARGE_MEAL_CARBS_G = 250
 
 
 class MealReading(NamedTuple):
@@ -42,66 +30,109 @@ class MealReading(NamedTuple):
 
 
 def read_meal(
-    words: MealWords, past: Sequence[PastMeal], said_at: Instant, zone: ZoneInfo, table: FoodTable
+    parsed: ParsedMeal, pantry: Pantry, past: Sequence[PastMeal], said_at: Instant, zone: ZoneInfo
 ) -> MealReading:
-    time = words.times[0].time if words.times else said_at
-    items, totals = with_statements(
-        [*map(item_of, words.servings)], words.servings, words.statements
-    )
-    food_words = "\n".join(item.said for item in items) or words.unread
+    time = parsed.times[0].time if parsed.times else said_at
+    gathered = Gathering(parsed.phrases, pantry)
+    drafted = [item_of(serving, pantry) for serving in gathered.servings]
+    items = [item for item, _ in drafted]
+    totals, doubts = _totals(gathered.totals)
+    unread = " ".join(parsed.text.split()) if parsed.is_unread else ""
+    food_words = "\n".join(item.said for item in items) or unread
+    servings: list[Serving | None] = [*gathered.servings]
     if "stated_carbs_g" not in totals:
-        is_own = words.reference or any(i.source in (Source.STATED, Source.SAVED) for i in items)
-        items = (
-            [recalled(item, past) for item in items]
-            if is_own
-            else _from_memory(items, food_words, time, past, table)
+        same = [] if _is_own(parsed, items) else same_meals(food_words, past)
+        if same and (own := remembered(likeliest(same))):
+            items, servings = [replace(i, said=i.said or food_words) for i in own], []
+        else:
+            items = [recalled(item, past) for item in items]
+            doubts += gathered.doubts + list(_unexplained(parsed, pantry))
+            for item, (_, own_doubts) in zip(items, drafted, strict=True):
+                doubts += own_doubts if item.source is not Source.MEMORY else ()
+            if not _is_own(parsed, items):
+                items = to_appetite(items, time, past, pantry)
+    if reference := parsed.reference:
+        earlier = referred_meal(reference.recall, parsed.type, past, time, zone)
+        usual = [*(remembered(earlier.meal) if earlier else ())] or [Item("")]
+        items = [replace(item, said=item.said or reference.said) for item in usual] + items
+        servings = [*(None for _ in usual), *servings]
+        food_words = "\n".join(filter(None, [earlier and earlier.food_words, food_words]))
+    told = DraftMeal(time, tuple(items), parsed.type, **totals, separate=parsed.is_separate)
+    meal = told if items or totals else None
+    doubts += _doubts(parsed, meal, pantry.locale.language)
+    total_g = (meal and meal.carbs_g) or 0
+    question = _about_unknown(parsed, meal, pantry.locale.language) or question_of(
+        doubts, servings, total_g, pantry.locale.language
+    )
+    return MealReading(meal, [question] if question else [], food_words)
+
+
+def _is_own(parsed: ParsedMeal, items: Sequence[Item]) -> bool:
+    return bool(parsed.reference) or any(i.source in (Source.STATED, Source.SAVED) for i in items)
+
+
+def _totals(phrases: Sequence[Phrase]) -> tuple[dict[str, Any], list[Doubt]]:
+    """The fields of `DraftMeal` for the figures that were given for the whole meal."""
+    notes = [phrase for phrase in phrases if phrase.figure is None]
+    share = share_eaten(notes)
+    doubts = [Doubt(UNKNOWN_G, ("not_understood", notes[0].said))] if share is None else []
+    totals = {}
+    for phrase in phrases:
+        if figure := phrase.figure:
+            amount = round(figure.amount * (1 if share is None else share), 1)
+            totals[f"stated_{figure.nutrient.value}"] = amount
+            if phrase.is_doubtful or phrase.amount.either:
+                doubts.append(Doubt(UNKNOWN_G, ("is_carbs", phrase.said)))
+    return totals, doubts
+
+
+def _unexplained(parsed: ParsedMeal, pantry: Pantry) -> Iterator[Doubt]:
+    for words in parsed.unexplained:
+        if food := pantry.food(words):
+            carbs_g = round(pantry.carbs_g(food, food.serving_g), 1)
+            yield Doubt(carbs_g, ("did_you_eat", words), left_out_g=carbs_g)
+        elif parsed.phrases and any(map(str.isdigit, words)):
+            yield Doubt(WORTH_ASKING_G, ("not_understood", words))
+
+
+def _about_unknown(parsed: ParsedMeal, meal: DraftMeal | None, language: str) -> Question | None:
+    """Nothing changes a total more than a food that has no numbers at all."""
+    if meal is None or meal.stated_carbs_g is not None:
+        return None
+    unknown = [index for index, item in enumerate(meal.items) if item.carbs_g is None]
+    names = [meal.items[index].said for index in unknown]
+    if len(unknown) != 1:
+        return (
+            Question(Topic.FOOD, say("unknown_foods", language, ", ".join(names)))
+            if names
+            else None
         )
-    doubts = [Question(Topic.FOOD, text) for text in _doubts(words, items)]
-    if words.reference:
-        earlier = referred_meal(words.reference, past, time, zone)
-        usual = remembered(earlier.meal) if earlier else []
-        items = [
-            replace(i, said=i.said or words.reference.text) for i in usual or [Item("")]
-        ] + items
-        food_words = "\n".join(filter(None, [earlier.food_words if earlier else None, food_words]))
-    if not items:
-        return MealReading(None, doubts, food_words)
-    meal = DraftMeal(time, tuple(items), words.type, **totals)
-    questions = list(food_questions(meal))
-    if words.reference and not earlier and questions[:1] and questions[0].item == 0:
-        text = f"You have confirmed no meal that “{items[0].said}” could mean. How many carbs?"
-        questions[0] = replace(questions[0], text=text)
-    return MealReading(meal, questions + doubts, food_words)
+    is_reference = parsed.reference and unknown == [0]
+    code = "no_such_meal" if is_reference else "unknown_food" if names[0] else "no_food"
+    return Question(Topic.FOOD, say(code, language, names[0]), unknown[0])
 
 
-def _from_memory(
-    items: list[Item], food_words: str, time: Instant, past: Sequence[PastMeal], table: FoodTable
-) -> list[Item]:
-    """The same meal as it was confirmed; failing that, each food that was."""
-    if (same := same_meals(food_words, past)) and (own := remembered(likeliest(same))):
-        return [replace(item, said=item.said or food_words) for item in own]
-    return to_appetite([recalled(item, past) for item in items], time, past, table)
-
-
-def _doubts(words: MealWords, items: Sequence[Item]) -> Iterator[str]:
-    if words.unread and not items:
-        yield "I found no food here. How many grams of carbs did you have?"
-    from_table = {item.said for item in items if item.source is Source.TABLE}
-    for serving in words.servings:
-        said = said_of(serving)
-        if serving.amount.is_unclear:
-            yield f"How much was it? “{said}” was taken as halfway between."
-        elif may_be_dry_weight(serving) and said in from_table:
-            yield f"Was “{said}” weighed cooked? Dry, it has over twice the carbs."
-        elif is_wrongly_sugared(serving) and said in from_table:
-            yield f"I know “{said}” only with sugar. How many grams of carbs did it have?"
-    if items and items[-1].food == SIDES:
-        yield f"Did you have sides, as with meals like it? {items[-1].carbs_g:g} g are added."
-    for statement in words.statements:
-        if statement.field is None:
-            yield f"How many grams of carbs are “{statement.span.text}”?"
-    times = [when.time for when in words.times]
-    if any(when.is_unclear for when in words.times):
-        yield "When did you eat this?"
+def _doubts(parsed: ParsedMeal, meal: DraftMeal | None, language: str) -> Iterator[Doubt]:
+    yield from (
+        Doubt(WORTH_ASKING_G, ("impossible_test", said)) for said in parsed.impossible_tests
+    )
+    if meal is None:
+        yield from [Doubt(UNKNOWN_G, ("no_food",))] * parsed.is_unread
+        return
+    total_g = meal.carbs_g or 0
+    if total_g > _LARGE_MEAL_CARBS_G:
+        yield Doubt(
+            total_g, ("large_meal", total_g), choices=(Choice(say("yes", language), total_g),)
+        )
+    if meal.items and meal.items[-1].food == SIDES:
+        sides_g = meal.items[-1].carbs_g or 0
+        yes, no = (
+            Choice(say("yes", language), total_g),
+            Choice(say("no", language), total_g - sides_g),
+        )
+        yield Doubt(sides_g, ("usual_sides", sides_g), choices=(yes, no))
+    times = [when.time for when in parsed.times]
+    if any(when.is_unclear for when in parsed.times):
+        yield Doubt(WORTH_ASKING_G, ("when_eaten",))
     elif times and max(times) - min(times) > HOUR:
-        yield "These were eaten at different times. Log them as one meal?"
+        yield Doubt(WORTH_ASKING_G, ("different_times",))

@@ -45,19 +45,28 @@ def decode_clip(audio: bytes) -> Samples:
         with av.open(
             io.BytesIO(audio), "r", options=_FFMPEG_LIMITS, metadata_errors="ignore"
         ) as container:
-            pcm = b"".join(frame.to_ndarray().tobytes() for frame in _resampled(container))
+            frames = [_samples_of(frame) for frame in _resampled(container)]
     except (av.FFmpegError, OSError, ValueError) as error:
         raise InvalidInputError(_NOT_AUDIO) from error
-    if not pcm:
+    if not frames:
         raise InvalidInputError("The recording is empty, so it holds no speech.")
-    return np.divide(np.frombuffer(pcm, np.int16), 2**15, dtype=np.float32)
+    channels = np.divide(np.concatenate(frames), 2**15, dtype=np.float32)
+    left, right = channels[:, 0], channels[:, -1]
+    # Channels in opposite phase cancel when they are added, so then one is turned over.
+    mixed: Samples = (left + right) / 2 if left @ right >= 0 else (left - right) / 2
+    return mixed
+
+
+def _samples_of(frame: av.AudioFrame) -> NDArray[np.int16]:
+    return np.frombuffer(frame.to_ndarray().tobytes(), np.int16).reshape(frame.samples, -1)
 
 
 def _resampled(container: InputContainer) -> Iterator[av.AudioFrame]:
     if not container.streams.audio:
         raise InvalidInputError(_NOT_AUDIO)
     # Integers, because a floating-point WAV can hold NaN.
-    resampler = av.AudioResampler("s16", "mono", SAMPLE_RATE_HZ)
+    layout = "mono" if container.streams.audio[0].channels == 1 else "stereo"
+    resampler = av.AudioResampler("s16", layout, SAMPLE_RATE_HZ)
     seconds = 0.0
     for frame in container.decode(container.streams.audio[0]):
         if frame.sample_rate not in _RECORDING_RATES_HZ:

@@ -3,15 +3,22 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import torch
 from torch import Tensor
-from whisper.audio import N_SAMPLES, log_mel_spectrogram, pad_or_trim
-from whisper.decoding import DecodingOptions, DecodingTask
-from whisper.model import Whisper
 
 from glycast.nlp.speech.audio import SAMPLE_RATE_HZ, Samples
+from glycast.nlp.speech.library import (
+    N_SAMPLES,
+    DecodingOptions,
+    DecodingTask,
+    Whisper,
+    get_tokenizer,
+    log_mel_spectrogram,
+    pad_or_trim,
+)
 
 # Twice the pace of quick speech. Only a model caught in a loop gets this far.
-_MAX_TOKENS_PER_SECOND = 10
+_MAX_TOKENS_PER_SECOND = 12
 
 
 class Token(NamedTuple):
@@ -27,19 +34,48 @@ class Hearing:
     mean_log_probability: float
     no_speech_probability: float
     finished: bool
+    language: str = "en"
 
 
-def hear(whisper: Whisper, passage: Samples, prompt: str | None, *, full_window: bool) -> Hearing:
+class Sound(NamedTuple):
+    """A passage as Whisper's encoder gives it."""
+
+    features: Tensor
+    seconds: int
+
+
+def encoded(whisper: Whisper, passage: Samples, *, full_window: bool) -> Sound:
     n_samples = N_SAMPLES if full_window else len(passage) + SAMPLE_RATE_HZ
     mel = log_mel_spectrogram(pad_or_trim(passage, n_samples), whisper.dims.n_mels)
-    max_tokens = min(224, _MAX_TOKENS_PER_SECOND * (len(passage) // SAMPLE_RATE_HZ + 2))
+    with torch.no_grad():
+        return Sound(whisper.encoder(mel[None]), len(passage) // SAMPLE_RATE_HZ)
+
+
+def language_chances(whisper: Whisper, sound: Sound) -> dict[str, float]:
+    if not whisper.is_multilingual:
+        return {"en": 1}
+    tokenizer = get_tokenizer(multilingual=True, num_languages=whisper.num_languages)
+    with torch.no_grad():
+        logits = whisper.decoder(torch.tensor([[tokenizer.sot]]), sound.features, {})[0, 0]
+    chances = logits[list(tokenizer.all_language_tokens)].softmax(-1).tolist()
+    return dict(zip(tokenizer.all_language_codes, chances, strict=True))
+
+
+class _Task(DecodingTask):  # type: ignore[misc]
+    def _get_audio_features(self, features: Tensor) -> Tensor:
+        """The stock task knows encoded sound only by the shape of a full window."""
+        return features
+
+
+def hear(whisper: Whisper, sound: Sound, language: str, prompt: str | None) -> Hearing:
+    max_tokens = min(224, _MAX_TOKENS_PER_SECOND * (sound.seconds + 2))
     options = DecodingOptions(
-        language="en", prompt=prompt, sample_len=max_tokens, without_timestamps=True, fp16=False
+        language=language, prompt=prompt, sample_len=max_tokens, without_timestamps=True, fp16=False
     )
-    task = DecodingTask(whisper, options)
+    task = _Task(whisper, options)
     recorder = _CandidateRecorder(task)
     task.logit_filters.append(recorder)
-    [result] = task.run(mel[None])
+    [result] = task.run(sound.features)
     texts = [task.tokenizer.decode([token]) for token in result.tokens]
     return Hearing(
         text=result.text,
@@ -47,6 +83,7 @@ def hear(whisper: Whisper, passage: Samples, prompt: str | None, *, full_window:
         mean_log_probability=result.avg_logprob,
         no_speech_probability=result.no_speech_prob,
         finished=len(result.tokens) < max_tokens,
+        language=language,
     )
 
 

@@ -4,9 +4,9 @@ import re
 from collections import defaultdict
 from itertools import pairwise
 
-from whisper.normalizers.english import EnglishNumberNormalizer
-
+from glycast.nlp.lang import say
 from glycast.nlp.speech.decoding import Hearing, Token
+from glycast.nlp.speech.library import EnglishNumberNormalizer
 
 # Another number is offered when it is at least this likely, relative to the one heard.
 _RIVAL_ODDS = 0.2
@@ -26,14 +26,21 @@ def repeats_itself(text: str) -> bool:
 def with_rival_numbers(hearing: Hearing) -> str:
     """The text, with a close call such as 15 against 50 written "15 or 50", to be asked about."""
     texts = [token.text for token in hearing.tokens]
+    either = say("or", hearing.language)
     marked = [
-        token.text + _rival(token, "".join(texts[:index]), "".join(texts[index + 1 :]))
+        token.text + _rival(token, "".join(texts[:index]), "".join(texts[index + 1 :]), either)
         for index, token in enumerate(hearing.tokens)
     ]
-    return hearing.text if marked == texts else "".join(marked).strip()
+    # A letter may be spread over two tokens, so the rivals are put into the whole text.
+    done, text = "", hearing.text
+    for token, with_rivals in zip(texts, marked, strict=True):
+        if token.strip() in text and token.strip():
+            before, _, text = text.partition(token.strip())
+            done += before + with_rivals.strip()
+    return done + text
 
 
-def _rival(token: Token, before: str, after: str) -> str:
+def _rival(token: Token, before: str, after: str, either: str) -> str:
     heard = _number(token.text)
     if heard is None or not _stands_alone(token.text, before, after):
         return ""
@@ -43,7 +50,7 @@ def _rival(token: Token, before: str, after: str) -> str:
         if (number := _number(text)) and (number == heard or text.strip().isdigit()):
             chances[number] += probability
     threshold = _RIVAL_ODDS * chances.pop(heard)
-    return "".join(f" or {rival}" for rival, chance in chances.items() if chance >= threshold)
+    return "".join(f" {either} {rival}" for rival, odds in chances.items() if odds >= threshold)
 
 
 def _stands_alone(text: str, before: str, after: str) -> bool:

@@ -1,4 +1,4 @@
-"""Whisper's network, made quick on a CPU for clips of a few seconds."""
+"""Whisper's network, made quick and small on a CPU, for clips of a few seconds."""
 
 import warnings
 
@@ -6,21 +6,32 @@ import torch
 from torch import Tensor, nn
 from torch.ao import quantization
 from torch.nn.functional import gelu
-from whisper.model import AudioEncoder, TextDecoder, Whisper
+
+from glycast.nlp.speech.library import AudioEncoder, TextDecoder, Whisper
+from glycast.nlp.speech.weights import Checkpoint
 
 _PADDING_STRIDE = 8
 
 
-def accelerate(whisper: Whisper) -> None:
-    """Changes the model in place. It then serves `whisper.decode` alone."""
-    whisper.encoder = _ThinPaddingEncoder(whisper.encoder)
-    whisper.decoder = _PackableDecoder(whisper.decoder)
-    # The kernels for packed weights are built for x86 only.
-    if "fbgemm" in torch.backends.quantized.supported_engines:
-        # The encoder is bound by arithmetic and bears 8 bits. The decoder is bound by memory and
-        # does not, but Whisper was published in 16 bits, so those lose nothing.
-        _pack(whisper.encoder, quantization.per_channel_dynamic_qconfig)
-        _pack(whisper.decoder, quantization.float16_dynamic_qconfig)
+def quick_whisper(model: str) -> Whisper:
+    """It serves `whisper.decode` alone. Each block is packed before the next is read."""
+    checkpoint = Checkpoint(model)
+    whisper = checkpoint.skeleton()
+    checkpoint.fill(whisper, without=".blocks.")
+    encoder, decoder = whisper.encoder, whisper.decoder
+    # The encoder is bound by arithmetic and bears 8 bits. The decoder is bound by memory and
+    # does not, but Whisper was published in 16 bits, so those lose nothing.
+    precisions = {
+        "encoder": (encoder.blocks, quantization.per_channel_dynamic_qconfig),
+        "decoder": (decoder.blocks, quantization.float16_dynamic_qconfig),
+    }
+    whisper.encoder, whisper.decoder = _ThinPaddingEncoder(encoder), _PackableDecoder(decoder)
+    _pack(whisper.decoder.vocabulary, quantization.float16_dynamic_qconfig)
+    for name, (blocks, precision) in precisions.items():
+        for number, block in enumerate(blocks):
+            checkpoint.fill(block, f"{name}.blocks.{number}.")
+            _pack(block, precision)
+    return whisper
 
 
 class _ThinPaddingEncoder(nn.Module):
@@ -54,8 +65,10 @@ class _PackableDecoder(nn.Module):
         super().__init__()
         self.stock = stock
         n_tokens, width = stock.token_embedding.weight.shape
-        self.vocabulary = nn.Linear(width, n_tokens, bias=False, device="meta")
-        self.vocabulary.weight = stock.token_embedding.weight
+        product = nn.Linear(width, n_tokens, bias=False, device="meta")
+        product.weight = nn.Parameter(stock.token_embedding.weight.data, requires_grad=False)
+        self.vocabulary = nn.Sequential(product)
+        stock.token_embedding.half()
 
     @property
     def blocks(self) -> list[nn.Module]:
@@ -64,7 +77,7 @@ class _PackableDecoder(nn.Module):
     def forward(self, tokens: Tensor, audio: Tensor, kv_cache: dict[nn.Module, Tensor]) -> Tensor:
         start = next(iter(kv_cache.values())).shape[1] if kv_cache else 0
         positions = self.stock.positional_embedding[start : start + tokens.shape[1]]
-        states = self.stock.token_embedding(tokens) + positions
+        states = self.stock.token_embedding(tokens).float() + positions
         for block in self.blocks:
             states = block(states, audio, mask=self.stock.mask, kv_cache=kv_cache)
         logits: Tensor = self.vocabulary(self.stock.ln(states))
@@ -72,6 +85,9 @@ class _PackableDecoder(nn.Module):
 
 
 def _pack(network: nn.Module, precision: quantization.QConfig) -> None:
+    # The kernels for packed weights are built for x86 only.
+    if "fbgemm" not in torch.backends.quantized.supported_engines:
+        return
     for layer in network.modules():
         # torch converts exactly this class; Whisper's subclass adds only a cast.
         if isinstance(layer, nn.Linear):

@@ -2,18 +2,20 @@
 
 import re
 
+from glycast.nlp.lang import say
+
 INSULINS = (
     *("Humalog", "Novolog", "NovoRapid", "Fiasp", "Apidra", "Lyumjev", "lispro"),
     *("Lantus", "Levemir", "Tresiba", "Toujeo", "Basaglar", "glargine", "degludec"),
 )
-# It holds no number, so that a recital cannot be a dose, and is plain to tell from a real log.
-PROMPT = f"Food diary: I ate grams of carbs, and took units of insulin, {', '.join(INSULINS)}."
-
 _ANY_INSULIN = f"(?:{'|'.join(INSULINS)})"
-_RECITAL = re.compile(
-    rf"food diary|ate grams|took units|{_ANY_INSULIN}\W+{_ANY_INSULIN}", re.IGNORECASE
-)
 
 
-def echoes_prompt(text: str) -> bool:
-    return _RECITAL.search(text) is not None
+def prompt_in(language: str) -> str:
+    """It holds no number, so that a recital cannot be a dose, and is plain to tell from a log."""
+    return say("speech_prompt", language, ", ".join(INSULINS))
+
+
+def echoes_prompt(text: str, language: str) -> bool:
+    recital = rf"{say('speech_recital', language)}|{_ANY_INSULIN}\W+{_ANY_INSULIN}"
+    return re.search(recital, text, re.IGNORECASE) is not None

@@ -2,11 +2,15 @@
 
 import json
 import re
+from dataclasses import astuple, replace
 from pathlib import Path
 
+import torch
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
-from safetensors.torch import load_file
-from whisper.model import ModelDimensions, Whisper
+from safetensors import safe_open
+from torch import nn
+
+from glycast.nlp.speech.library import AudioEncoder, ModelDimensions, TextDecoder, Whisper
 
 _DIMENSIONS = {
     "n_mels": "num_mel_bins",
@@ -43,13 +47,46 @@ _RENAMES = {
 }
 
 
+class Checkpoint:
+    """Read a part at a time, so that the whole is never in memory in 32 bits."""
+
+    def __init__(self, model: str) -> None:
+        """`model` is a name on the hub, or a folder with config.json and model.safetensors."""
+        config = json.loads(_model_file(model, "config.json").read_text())
+        self._dims = ModelDimensions(**{ours: config[hub] for ours, hub in _DIMENSIONS.items()})
+        self._path = _model_file(model, "model.safetensors")
+        with safe_open(self._path, "pt") as file:
+            self._names = {_renamed(name): name for name in file.keys()}  # noqa: SIM118
+
+    def skeleton(self) -> Whisper:
+        """A network whose weights take no memory until they are filled."""
+        dims = self._dims
+        whisper = Whisper(replace(dims, n_audio_layer=0, n_text_layer=0, n_vocab=1))
+        whisper.dims, mask = dims, whisper.decoder.mask
+        with torch.device("meta"):
+            whisper.encoder = AudioEncoder(*astuple(dims)[:5])
+            whisper.decoder = TextDecoder(*astuple(dims)[5:])
+        whisper.decoder.mask = mask
+        return whisper.eval().requires_grad_(False)
+
+    def fill(self, part: nn.Module, prefix: str = "", without: str | None = None) -> None:
+        """Give it the weights whose names start with `prefix` and do not hold `without`."""
+        # The file is mapped, and the pages that were read count as memory until it is closed.
+        with safe_open(self._path, "pt") as file:
+            weights = {
+                ours.removeprefix(prefix): file.get_tensor(hub).to(torch.float32, copy=True)
+                for ours, hub in self._names.items()
+                if ours.startswith(prefix) and not (without and without in ours)
+            }
+        part.load_state_dict(weights, strict=without is None, assign=True)
+
+
 def load_whisper(model: str) -> Whisper:
-    """`model` is a name on the hub, or a folder with config.json and model.safetensors."""
-    config = json.loads(_model_file(model, "config.json").read_text())
-    whisper = Whisper(ModelDimensions(**{ours: config[hub] for ours, hub in _DIMENSIONS.items()}))
-    weights = load_file(_model_file(model, "model.safetensors"))
-    whisper.load_state_dict({_renamed(name): weight for name, weight in weights.items()})
-    return whisper.eval().requires_grad_(False)
+    """The stock network, whole."""
+    checkpoint = Checkpoint(model)
+    whisper = checkpoint.skeleton()
+    checkpoint.fill(whisper)
+    return whisper
 
 
 def _model_file(model: str, name: str) -> Path:

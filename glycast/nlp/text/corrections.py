@@ -1,7 +1,6 @@
 """The words with which people take back what they have just said."""
 
-from spacy.tokens import Doc, Span
-
+from glycast.nlp.text.document import Doc, Span
 from glycast.nlp.text.patterns import NUMBER, Patterns, claim, norm_at
 from glycast.nlp.text.stance import CLAUSE_BREAKS
 
@@ -30,7 +29,7 @@ def read_corrections(doc: Doc) -> list[Span]:
         continues = bool(runs) and runs[-1].end >= start
         if not continues and (start == 0 or not _is_correction(cue)):
             continue
-        if norm_at(doc, end) == "to" or (cue[0].norm_ == "no" and not _is_correction(cue)):
+        if norm_at(doc, end) == "to" or (cue[0].norm == "no" and not _is_correction(cue)):
             continue
         start = runs.pop().start if continues else start
         while norm_at(doc, start - 1) in (",", "-", "."):
@@ -45,8 +44,8 @@ def read_corrections(doc: Doc) -> list[Span]:
 
 def _is_correction(cue: Span) -> bool:
     before, after = norm_at(cue.doc, cue.start - 1), norm_at(cue.doc, cue.end)
-    if cue[0].norm_ == "no":
+    if cue[0].norm == "no":
         return after in (",", "-", ".", NUMBER, "wait", "sorry", "actually", "make", "it", "i")
-    if cue[-1].norm_ == "it":
+    if cue[-1].norm == "it":
         return after == NUMBER
-    return cue[0].norm_ not in _WEAK or before in _PAUSES or after in (NUMBER, ",", "no", "make")
+    return cue[0].norm not in _WEAK or before in _PAUSES or after in (NUMBER, ",", "no", "make")

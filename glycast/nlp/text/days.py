@@ -2,10 +2,9 @@
 
 from datetime import date, datetime, time, timedelta
 
-from spacy.tokens import Span
-
 from glycast.domain.time import HOUR, MINUTE, Instant
 from glycast.nlp.text.clocks import CLOCK
+from glycast.nlp.text.document import Span
 from glycast.nlp.text.patterns import norms
 
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
@@ -22,12 +21,12 @@ def calendar_time(run: list[Span], now: datetime) -> tuple[Instant, bool]:
     """The instant, and whether the words leave it in real doubt."""
     words = [word for span in run for word in norms(span)]
     words = [{"nights": "night", "yesterdays": "yesterday"}.get(word, word) for word in words]
-    clock = next((t.lemma_.split() for span in run for t in span if t.norm_ == CLOCK), None)
+    clock = next((t.meaning for span in run for t in span if t.norm == CLOCK), None)
     day = _day(words, now)
     nearby = norms(run[0].doc[max(0, run[0].start - 6) : run[-1].end + 6]) if day or clock else []
     usual_hour = next((USUAL_HOURS[w] for w in words + nearby if w in USUAL_HOURS), None)
     if clock:
-        hours, minute = _hours(int(clock[0]), "".join(clock[2:]), usual_hour), int(clock[1])
+        hours, minute = _hours(clock.hour, clock.half, usual_hour), clock.minute
     elif usual_hour is None:
         hours, minute = [now.hour], now.minute
     else:

@@ -1,10 +1,9 @@
-"""Numbers in digits or words, each merged into one token whose lemma is its value."""
+"""Numbers in digits or words, each merged into one token whose meaning is its value."""
 
 import re
 
-from spacy.tokens import Doc
-
-from glycast.nlp.text.patterns import NUMBER, merge, norms
+from glycast.nlp.text.document import Doc
+from glycast.nlp.text.patterns import NUMBER, norms
 
 _SMALL_WORDS = """zero one two three four five six seven eight nine ten eleven twelve thirteen
     fourteen fifteen sixteen seventeen eighteen nineteen"""
@@ -12,10 +11,11 @@ _SMALL = {word: n for n, word in enumerate(_SMALL_WORDS.split())}
 _TENS_WORDS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _TENS = {word: 10 * n for n, word in enumerate(_TENS_WORDS.split(), 2)} | {"fourty": 40}
 _DIGITS = {word: str(n) for word, n in _SMALL.items() if n < 10} | {"oh": "0", "nought": "0"}
-_PARTS = {"half": 2, "third": 3, "thirds": 3, "quarter": 4, "quarters": 4, "eighth": 8}
+_PARTS = {"half": 2, "third": 3, "thirds": 3, "quarter": 4, "quarters": 4, "fifth": 5}
+_PARTS |= {"sixth": 6, "eighth": 8, "eighths": 8, "tenth": 10}
 _NUMERAL = re.compile(r"\d+|\d*[.,]\d+|\d+(,\d{3})+")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(,\d{3})+")
-_FRACTION = re.compile(r"(\d)/([23468])")
+_FRACTION = re.compile(r"(\d)/([2-68]|1[026])(?:rds?|ths?)?")
 # Far beyond any portion or dose, and small enough to do sums with.
 _LARGEST = 1e7
 
@@ -25,14 +25,27 @@ Read = tuple[float, int]
 
 def merge_numbers(doc: Doc) -> None:
     words = [*norms(doc), "", "", "", "", ""]
+    if doc.language != "en":
+        words = [_as_in_english(words, position) for position in range(len(words))]
     found = []
     start = 0
     while start < len(doc):
         read = _number(words, start)
         if read:
-            found.append((doc[start : read[1]], NUMBER, repr(min(read[0], _LARGEST))))
+            found.append((doc[start : read[1]], NUMBER, min(read[0], _LARGEST)))
         start = read[1] if read else start + 1
-    merge(doc, found)
+    doc.merge(found)
+
+
+def _as_in_english(words: list[str], position: int) -> str:
+    """Elsewhere "1,250" is little over one, and "treinta y cinco" is one number."""
+    word = words[position]
+    if word == "and" and words[position - 1] in _TENS and words[position + 1] in _DIGITS:
+        return "-"
+    if _NUMERAL.fullmatch(word):
+        swapped = word.translate(str.maketrans(".,", ",."))
+        return swapped if _THOUSANDS.fullmatch(swapped) else word.replace(",", ".")
+    return word
 
 
 def _number(words: list[str], start: int) -> Read | None:
@@ -100,7 +113,7 @@ def _fraction(words: list[str], start: int) -> Read | None:
         return int(found[1]) / int(found[2]), start + 1
     if words[start] in ("half", "quarter"):
         return 1 / _PARTS[words[start]], start + 1
-    share = {"a": 1, "an": 1, "one": 1, "two": 2, "three": 3, "3": 3}.get(words[start])
+    share = {"a": 1, "an": 1, "one": 1, "two": 2, "three": 3, "2": 2, "3": 3}.get(words[start])
     last = start + 1 + (words[start + 1] == "-")
     if share and share < _PARTS.get(words[last], 0):
         return share / _PARTS[words[last]], last + 1

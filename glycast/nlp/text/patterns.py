@@ -1,47 +1,78 @@
-"""A short notation for spaCy's token patterns, and the marks that readers leave on tokens.
+"""A short notation for patterns of tokens.
 
 A pattern is a row of elements, each a set of norms joined by `|` and ending in `?` or `*` if it
 is optional. A reader claims the tokens that it understands, so that no later reader takes a
 glucose value for a dose or a dose for a portion.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
-from spacy.matcher import Matcher
-from spacy.tokens import Doc, Span, Token
-from spacy.util import filter_spans
-from spacy.vocab import Vocab
+from glycast.nlp.text.document import Doc, Span, Token
 
 NUMBER = "#"
-# The tag of a word that is part of a food's name.
-IN_NAME = "NAME"
 
 
-def _element(notation: str) -> dict[str, object]:
-    has_operator = len(notation) > 1 and notation[-1] in "?*"
-    norms = (notation[:-1] if has_operator else notation).split("|")
-    return {"NORM": {"IN": norms}, **({"OP": notation[-1]} if has_operator else {})}
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+class _Element(NamedTuple):
+    norms: frozenset[str]
+    operator: str
+
+
+def _element(notation: str) -> _Element:
+    operator = notation[-1] if len(notation) > 1 and notation[-1] in "?*" else ""
+    return _Element(frozenset(notation.removesuffix(operator).split("|")), operator)
 
 
 class Patterns:
     def __init__(self, **patterns: str | list[str]) -> None:
-        self._vocab = Vocab()
-        self._matcher = Matcher(self._vocab, validate=False)
+        self._by_first_norm: dict[str, list[tuple[str, list[_Element]]]] = defaultdict(list)
         for label, notations in patterns.items():
-            rows = [notations] if isinstance(notations, str) else notations
-            self._matcher.add(label, [list(map(_element, row.split())) for row in rows])
+            for notation in [notations] if isinstance(notations, str) else notations:
+                row = list(map(_element, notation.split()))
+                required = next(i for i, element in enumerate(row) if not element.operator)
+                for norm in frozenset().union(*(e.norms for e in row[: required + 1])):
+                    self._by_first_norm[norm].append((label, row))
 
     def every(self, doc: Doc) -> Iterator[Span]:
         """Matches among the unclaimed tokens, overlapping ones included."""
-        for key, start, end in self._matcher(doc):
-            if not any(token.ent_type for token in doc[start:end]):
-                yield Span(doc, start, end, label=self._vocab.strings[key])
+        free = ["" if token.claim else token.norm for token in doc] + [""]
+        for start, norm in enumerate(free):
+            for label, row in self._by_first_norm.get(norm, ()):
+                yield from (Span(doc, start, end, label) for end in _ends(row, free, start))
 
     def longest(self, doc: Doc) -> list[Span]:
-        return filter_spans(self.every(doc))
+        return longest(self.every(doc))
 
     def leftmost(self, doc: Doc) -> list[Span]:
         return leftmost(self.every(doc))
+
+
+def _ends(row: list[_Element], norms: list[str], start: int) -> set[int]:
+    ends = {start}
+    for allowed, operator in row:
+        further = {end + 1 for end in ends if norms[end] in allowed}
+        ends = ends | further if operator else further
+        while operator == "*" and further:
+            further = {end + 1 for end in further if norms[end] in allowed}
+            ends |= further
+        if not ends:
+            break
+    return ends
+
+
+def longest(matches: Iterable[Span]) -> list[Span]:
+    """Without overlaps: the longer wins, and of two as long the earlier."""
+    spans, taken = [], set[int]()
+    for span in sorted(matches, key=lambda span: (-len(span), span.start)):
+        if taken.isdisjoint(positions := range(span.start, span.end)):
+            spans.append(span)
+            taken.update(positions)
+    return sorted(spans, key=lambda span: span.start)
 
 
 def leftmost(matches: Iterable[Span]) -> list[Span]:
@@ -55,38 +86,27 @@ def leftmost(matches: Iterable[Span]) -> list[Span]:
 
 def claim(tokens: Iterable[Token], label: str, kind: str = "") -> None:
     for token in tokens:
-        token.ent_type_, token.ent_kb_id_ = label, kind
-
-
-def merge(doc: Doc, merges: Iterable[tuple[Span, str, str]]) -> None:
-    """Make each span one token, with the given norm and with its meaning as the lemma."""
-    with doc.retokenize() as retokenizer:
-        for span, norm, meaning in merges:
-            retokenizer.merge(span, attrs={"NORM": norm, "LEMMA": meaning})
-
-
-def is_in_name(token: Token) -> bool:
-    return token.tag_ == IN_NAME
+        token.claim, token.kind = label, kind
 
 
 def norm_at(doc: Doc, position: int) -> str:
-    return doc[position].norm_ if 0 <= position < len(doc) else ""
+    return doc.tokens[position].norm if 0 <= position < len(doc) else ""
 
 
 def norms(tokens: Iterable[Token]) -> list[str]:
-    return [token.norm_ for token in tokens]
+    return [token.norm for token in tokens]
 
 
 def value(token: Token) -> float:
-    return float(token.lemma_)
+    return float(token.meaning)
 
 
 def numbers_in(tokens: Iterable[Token]) -> list[float]:
-    return [value(token) for token in tokens if token.norm_ == NUMBER]
+    return [value(token) for token in tokens if token.norm == NUMBER]
 
 
 def follows_alternative(token: Token) -> bool:
     """Whether it is the second of two numbers that were both offered: "15 or 50"."""
     doc = token.doc
-    is_number_before = norm_at(doc, token.i - 2) == NUMBER and not doc[token.i - 2].ent_type
+    is_number_before = norm_at(doc, token.i - 2) == NUMBER and not doc[token.i - 2].claim
     return is_number_before and norm_at(doc, token.i - 1) in ("or", "to", "-")

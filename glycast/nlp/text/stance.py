@@ -1,13 +1,11 @@
 """Whether a part of a log tells what was done, or what was planned, missed or wondered about."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
-from spacy.tokens import Doc, Span, Token
-
-from glycast.nlp.foods.terms import word_set
-from glycast.nlp.text.patterns import Patterns, norm_at, norms
+from glycast.nlp.text.document import Doc, Span, Token
+from glycast.nlp.text.patterns import Patterns, norm_at, norms, word_set
 
 SENTENCE_ENDS = word_set(". ? ;")
 CLAUSE_BREAKS = SENTENCE_ENDS | word_set(", but so then because although though while whereas")
@@ -44,6 +42,7 @@ _OTHERS = (
     "he|she|they|wife|husband|son|daughter|mum|mom|dad|mother|father|partner|friend|kid|"
     "brother|sister|child|boyfriend|girlfriend|dog|cat|everyone"
 )
+_THEIR_DEEDS = "had|ate|took|takes|has|drank|injected|got|needs|is|ordered"
 _CUES = Patterns(
     DONE=[
         "skin|peel|coating|crust not eaten",
@@ -82,7 +81,7 @@ _CUES = Patterns(
         "may|might have",
         "nearly|almost forgot|missed|skipped",
     ],
-    SOMEONE_ELSE=f"{_OTHERS} just|also|only? had|ate|took|takes|has|drank|injected|got|needs|is",
+    SOMEONE_ELSE=f"{_OTHERS} just|also|only? {_THEIR_DEEDS}",
 )
 
 
@@ -91,12 +90,12 @@ def moods(doc: Doc) -> list[Mood]:
     cues = {span.start: span for span in _CUES.longest(doc)}
     found: list[Mood] = []
     for sentence in sentences(doc):
-        is_question = sentence[-1].norm_ == "?"
-        asked_from = max((t.i for t in sentence if t.norm_ in CLAUSE_BREAKS - {"?"}), default=0)
+        is_question = sentence[-1].norm == "?"
+        asked_from = max((t.i for t in sentence if t.norm in CLAUSE_BREAKS - {"?"}), default=0)
         mood = Mood(Stance.DONE, sentence.start)
         for token in sentence:
             if cue := cues.get(token.i):
-                mood = Mood(Stance[cue.label_], cue.end)
+                mood = Mood(Stance[cue.label], cue.end)
             elif token.i >= mood.since and _starts_afresh(doc, token.i, mood):
                 mood = Mood(Stance.DONE, token.i)
             is_asked = is_question and token.i >= asked_from and mood.stance is Stance.DONE
@@ -104,7 +103,7 @@ def moods(doc: Doc) -> list[Mood]:
     return found
 
 
-def food_stance(token: Token, moods: list[Mood]) -> Stance:
+def food_stance(token: Token, moods: Sequence[Mood]) -> Stance:
     """A food is left out only where the cue plainly governs it, since losing one undercounts."""
     stance, since = moods[token.i]
     if stance is Stance.SOMEONE_ELSE:
@@ -113,16 +112,16 @@ def food_stance(token: Token, moods: list[Mood]) -> Stance:
     if since < 0 or stance is Stance.DONE:
         return stance
     between = token.doc[since : token.i]
-    words = {word.norm_ for word in between if not word.ent_type}
+    words = {word.norm for word in between if not word.claim}
     # "Not hungry, just toast", "forgot to bolus for the pizza".
     is_past_pause = stance is not Stance.PLANNED and words & {",", ")"}
-    is_past_dose = stance is Stance.DENIED and any(word.ent_type_ == "DOSE" for word in between)
+    is_past_dose = stance is Stance.DENIED and any(word.claim == "DOSE" for word in between)
     is_over = is_past_pause or is_past_dose or words & _MOVING_ON or stance is Stance.UNSURE
     return Stance.DONE if is_over else stance
 
 
 def _starts_afresh(doc: Doc, position: int, mood: Mood) -> bool:
-    word = doc[position].norm_
+    word = doc[position].norm
     if mood.stance is Stance.SOMEONE_ELSE:
         return word == "i"
     if word in ("but", "so", "instead", "just", "only") and mood.stance is Stance.DENIED:
@@ -141,6 +140,6 @@ def clauses(doc: Doc) -> Iterator[Span]:
 def _split(doc: Doc, breaks: frozenset[str]) -> Iterator[Span]:
     start = 0
     for token in doc:
-        if token.norm_ in breaks or token.i == len(doc) - 1:
+        if token.norm in breaks or token.i == len(doc) - 1:
             yield doc[start : token.i + 1]
             start = token.i + 1

@@ -6,12 +6,11 @@ from datetime import datetime, time, timedelta
 from enum import Enum, auto
 from zoneinfo import ZoneInfo
 
-from spacy.tokens import Doc, Span
-
 from glycast.domain.time import HOUR, Instant
 from glycast.nlp.text.clocks import CLOCK, DURATION
 from glycast.nlp.text.days import USUAL_HOURS, WEEKDAYS, calendar_time
-from glycast.nlp.text.patterns import Patterns, claim, follows_alternative, norms
+from glycast.nlp.text.document import Doc, Span
+from glycast.nlp.text.patterns import Patterns, claim, follows_alternative, longest, norms
 
 TIME = "TIME"
 _DAY = f"yesterday|today|{'|'.join(WEEKDAYS)}"
@@ -34,6 +33,8 @@ _TIMES = Patterns(
     part=[f"this {_PART}", f"in the {_PART}", "at night|bedtime", "before bed|bedtime"],
     meal="at breakfast|lunch|lunchtime|dinner|supper",
 )
+# "Hace", "il y a", "vor" and "acum" come before their duration.
+_AGO_FIRST = Patterns(ago=f"ago|before|now about? {DURATION}")
 
 
 class Sense(Enum):
@@ -57,10 +58,12 @@ class When:
 
 
 def read_times(doc: Doc, said_at: Instant, zone: ZoneInfo) -> list[When]:
-    spans = _TIMES.longest(doc)
+    spans = longest([*_TIMES.every(doc), *(_AGO_FIRST.every(doc) if doc.language != "en" else ())])
+    # A Sunday roast may be eaten on any day.
+    spans = [span for span in spans if not any(token.in_name for token in span)]
     unsure = [span for span in spans if follows_alternative(span[0])]
     for span in spans:
-        claim(doc[span.start - 2 * (span in unsure) : span.end], TIME, span.label_)
+        claim(doc[span.start - 2 * (span in unsure) : span.end], TIME, span.label)
     now = datetime.fromtimestamp(said_at, zone)
     found = ((run[0] in unsure, _resolve(run, now)) for run in _runs(spans))
     return [
@@ -81,18 +84,18 @@ def _runs(spans: list[Span]) -> Iterator[list[Span]]:
 
 
 def _continues(run: list[Span], span: Span) -> bool:
-    labels = [part.label_ for part in (*run, span)]
+    labels = [part.label for part in (*run, span)]
     if len(set(labels)) < len(labels) or not set(labels) <= {"clock", "day", "part", "meal"}:
         return False
     between = norms(span.doc[run[-1].end : span.start])
     is_one_clause = not {",", ".", ";", "and", "so", "then", "but"} & set(between)
-    return between in ([], [","]) or (is_one_clause and span.label_ in ("clock", "meal"))
+    return between in ([], [","]) or (is_one_clause and span.label in ("clock", "meal"))
 
 
 def _resolve(run: list[Span], now: datetime) -> When | None:
-    start, end, label = run[0].start, run[-1].end, run[0].label_
+    start, end, label = run[0].start, run[-1].end, run[0].label
     said_at = int(now.timestamp())
-    seconds = sum(int(token.lemma_) for token in run[0] if token.norm_ == DURATION)
+    seconds = sum(token.meaning for token in run[0] if token.norm == DURATION)
     match label:
         case "span":
             return None
@@ -106,7 +109,7 @@ def _resolve(run: list[Span], now: datetime) -> When | None:
             return When(start, end, Sense.NOW, said_at)
         case "meal" if len(run) == 1:
             # Mealtimes vary, so the words tell the time only once that meal is long past.
-            usual = datetime.combine(now.date(), time(USUAL_HOURS[run[0][-1].norm_]), now.tzinfo)
+            usual = datetime.combine(now.date(), time(USUAL_HOURS[run[0][-1].norm]), now.tzinfo)
             if usual - now > timedelta(hours=3):
                 return When(start, end, Sense.PAST, said_at, is_unclear=True)
             is_long_past = now - usual > timedelta(hours=4)
@@ -116,6 +119,6 @@ def _resolve(run: list[Span], now: datetime) -> When | None:
     if norms(run[0]) == ["today"] and len(run) == 1:
         return When(start, end, Sense.NOW, said_at)
     instant, is_unclear = calendar_time(run, now)
-    is_dated = any(span.label_ == "day" or "this" in norms(span) for span in run)
+    is_dated = any(span.label == "day" or "this" in norms(span) for span in run)
     may_lie_ahead = instant > said_at + HOUR or (not is_dated and instant < said_at - 15 * HOUR)
     return When(start, end, Sense.PAST, min(instant, said_at), is_unclear, may_lie_ahead)

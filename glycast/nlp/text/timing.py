@@ -4,11 +4,9 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from spacy.tokens import Doc, Span
-
 from glycast.domain.time import Instant
-from glycast.nlp.foods.terms import word_set
-from glycast.nlp.text.patterns import norms
+from glycast.nlp.text.document import Doc, Span
+from glycast.nlp.text.patterns import norms, word_set
 from glycast.nlp.text.stance import DOSING_VERBS, EATING_VERBS, clauses
 from glycast.nlp.text.times import Sense, When
 
@@ -46,7 +44,7 @@ def times_of(
         inside = [event for event in events if clause.start <= event.start < clause.end]
         near = [when for when in times if clause.start <= when.start < clause.end]
         if not inside and all(
-            t.ent_type_ == "TIME" or not t.text.isalpha() or t.norm_ in _IDLE for t in clause
+            t.claim == "TIME" or not t.text.isalpha() or t.norm in _IDLE for t in clause
         ):
             free += near
         for event in sorted(inside):
@@ -77,8 +75,8 @@ def _clauses(doc: Doc) -> list[Span]:
     for clause in clauses(doc):
         start = clause.start
         for token in clause[1:-1]:
-            follows = doc[token.i + 1].norm_ in DOSING_VERBS | EATING_VERBS | {"i", "just", "now"}
-            if token.norm_ == "and" and (follows or doc[token.i - 1].ent_type_ == "TIME"):
+            follows = doc[token.i + 1].norm in DOSING_VERBS | EATING_VERBS | {"i", "just", "now"}
+            if token.norm == "and" and (follows or doc[token.i - 1].claim == "TIME"):
                 found.append(doc[start : token.i])
                 start = token.i
         found.append(doc[start : clause.end])

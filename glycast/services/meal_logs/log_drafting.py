@@ -6,12 +6,14 @@ from typing import TYPE_CHECKING
 from sqlalchemy import Connection
 
 from glycast.domain.draft import Draft, Habits
-from glycast.domain.errors import InvalidInputError, TryAgainError
+from glycast.domain.errors import InvalidInputError
 from glycast.domain.jobs import Job, JobKind
 from glycast.domain.time import DAY, Instant
+from glycast.nlp.foods.locale import Locale
 from glycast.nlp.meal.memory import MEALS_REMEMBERED
 from glycast.services.meal_logs.foods import food_table
 from glycast.services.meal_logs.logs import existing
+from glycast.services.meal_logs.recorded import with_questions_on_record
 from glycast.services.packets import packet_logs
 from glycast.settings import Settings
 from glycast.storage.accounts import users
@@ -30,9 +32,10 @@ def transcribe(db: Database, settings: Settings, job: Job) -> None:
     with db.read() as connection:
         log = existing(connection, job.patient_key, job.payload["log"])
         audio = logs.audio(connection, log.id)
+        language = users.get(connection, job.patient_key).language
     transcriber = _transcriber(settings.speech_model)
     try:
-        text = transcriber.transcribe(audio)
+        text = transcriber.transcribe(audio, language)
     except InvalidInputError as unheard:
         with db.write() as connection:
             logs.change(connection, log.id, audio=None, status=LogStatus.FAILED, error=str(unheard))
@@ -47,22 +50,26 @@ def draft(db: Database, settings: Settings, job: Job) -> None:
     from glycast.nlp.drafting import draft_log
     from glycast.nlp.llm.selection import items_to_ask_about
 
-    try:
-        table = food_table(settings)
-    except InvalidInputError as error:
-        # The operator's mistake, not the patient's: the log waits for it to be mended.
-        raise TryAgainError(
-            "The server cannot read its food table (GLYCAST_FOOD_TABLE)."
-        ) from error
+    table = food_table(settings)
     with db.read() as connection:
         patient = users.get(connection, job.patient_key)
         log = existing(connection, patient.key, job.payload["log"])
         known = _habits(connection, patient.key, log.time)
 
     def parse(text: str, habits: Habits) -> Draft:
-        return draft_log(text, said_at=log.time, zone=patient.zone, table=table, habits=habits)
+        return draft_log(
+            text,
+            said_at=log.time,
+            zone=patient.zone,
+            table=table,
+            habits=habits,
+            locale=Locale(patient.language, patient.country),
+            glucose_unit=patient.unit,
+        )
 
     made = packet_logs.draft(db, patient, log, known, parse)
+    with db.read() as connection:
+        made = with_questions_on_record(connection, patient, made)
     with db.write() as connection:
         logs.change(connection, log.id, draft=made)
         if settings.llm_url and items_to_ask_about(made):

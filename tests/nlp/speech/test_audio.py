@@ -130,3 +130,13 @@ def test_a_damaged_file_gives_sound_or_a_refusal(container, damage):
 def test_checking_a_clip_needs_no_torch():
     code = "import sys, glycast.nlp.speech.audio; sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+@pytest.mark.parametrize("sign", [1, -1, 0])
+def test_two_channels_give_the_sound_whatever_their_phase(sign):
+    tone = (8000 * np.sin(np.arange(16_000) / 10)).astype(np.int16)
+    file = io.BytesIO()
+    with wave.open(file, "wb") as clip:
+        clip.setparams((2, 2, 16_000, 0, "NONE", ""))
+        clip.writeframes(np.column_stack([tone, sign * tone]).tobytes())
+    assert decode_clip(file.getvalue()) * 2**15 == pytest.approx(tone / (1 if sign else 2), abs=1)

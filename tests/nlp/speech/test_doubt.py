@@ -1,8 +1,9 @@
 import pytest
 
+from glycast.nlp.lang import LANGUAGES
 from glycast.nlp.speech.decoding import Hearing, Token
 from glycast.nlp.speech.doubt import repeats_itself, with_rival_numbers
-from glycast.nlp.speech.prompt import PROMPT, echoes_prompt
+from glycast.nlp.speech.prompt import echoes_prompt, prompt_in
 
 
 def hearing(*steps):
@@ -46,7 +47,8 @@ def test_a_phrase_said_again_is_noticed(text, repeats):
 
 
 def test_the_prompt_holds_no_number_and_its_recital_is_noticed():
-    assert not any(map(str.isdigit, PROMPT))
-    assert echoes_prompt("I ate grams of carbs")
-    assert echoes_prompt("4 units of Lantus, Tresiba")
-    assert not echoes_prompt("I ate 40 grams of carbs, and took 4 units of insulin, Humalog.")
+    assert not any(c.isdigit() for code in LANGUAGES for c in prompt_in(code))
+    assert all(echoes_prompt(prompt_in(code).partition(",")[0], code) for code in LANGUAGES)
+    assert echoes_prompt("I ate grams of carbs", "en")
+    assert echoes_prompt("4 units of Lantus, Tresiba", "en")
+    assert not echoes_prompt("I ate 40 grams of carbs, and took 4 units of insulin, Humalog.", "en")

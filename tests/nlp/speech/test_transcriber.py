@@ -1,4 +1,6 @@
 import socket
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -10,8 +12,8 @@ from whisper.normalizers import EnglishTextNormalizer
 
 from glycast.domain.errors import InvalidInputError
 from glycast.nlp.speech.audio import decode_clip
-from glycast.nlp.speech.network import accelerate
-from glycast.nlp.speech.transcriber import NoSpeechError, Transcriber
+from glycast.nlp.speech.network import quick_whisper
+from glycast.nlp.speech.transcriber import LackedLanguageError, NoSpeechError, Transcriber
 from glycast.nlp.speech.weights import load_whisper
 from tests.nlp.speech.voices import RATE_HZ, encode, speak, synthesise
 
@@ -40,9 +42,53 @@ def test_the_default_model_hears_a_log_once_and_right(transcriber, said, heard):
     assert plain(transcriber.transcribe(speak(said, "webm"))) == heard
 
 
+@pytest.mark.parametrize(
+    ("voice", "said"),
+    [
+        (
+            "de_DE-thorsten-medium",
+            "Ich habe vierzig Gramm Kohlenhydrate gegessen und vier Einheiten gespritzt.",
+        ),
+        (
+            "es_ES-davefx-medium",
+            "He comido cuarenta gramos de hidratos y me he puesto cuatro unidades.",
+        ),
+        (
+            "fr_FR-siwis-medium",
+            "J'ai mangé quarante grammes de glucides et j'ai fait quatre unités.",
+        ),
+        (
+            "ro_RO-mihai-medium",
+            "Am mâncat patruzeci de grame de carbohidrați și am făcut patru unități.",
+        ),
+    ],
+)
+def test_a_log_is_heard_and_read_in_each_language(transcriber, draft, voice, said):
+    language = voice[:2]
+    text = transcriber.transcribe(encode(synthesise(said, voice)), language)
+    made = draft(text, language=language)
+    assert (made.meal.carbs_g, [dose.units for dose in made.doses]) == (40, [4]), text
+
+
+def test_english_is_heard_as_english_from_a_german_patient(transcriber):
+    assert plain(transcriber.transcribe(speak(TOAST), "de")) == TOAST_HEARD
+
+
+def test_speech_in_a_language_that_we_lack_is_said_to_be_so(transcriber):
+    said = "Ik heb twee boterhammen met kaas gegeten en vier eenheden gespoten."
+    with pytest.raises(LackedLanguageError):
+        transcriber.transcribe(encode(synthesise(said, "nl_BE-nathalie-medium")))
+
+
+@pytest.mark.process
+def test_hearing_needs_no_numba():
+    code = "import sys; sys.modules['numba'] = None; import glycast.nlp.speech.transcriber"
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
 def test_speech_that_cannot_be_made_out_is_refused_and_not_answered_with_the_prompt(transcriber):
     backwards = synthesise("Two slices of toast and four units of insulin.", "en_US-john-medium")
-    with pytest.raises(InvalidInputError, match=r"made out|no speech"):
+    with pytest.raises(InvalidInputError, match=r"made out|no speech|not sound like"):
         transcriber.transcribe(encode(backwards[::-1]))
 
 
@@ -89,6 +135,6 @@ def test_the_quick_network_agrees_with_the_stock_one():
     tokens = torch.tensor([[50257, 50362, 4930, 24314, 286]])
     features = network.encoder(mel)
     logits = network.decoder(tokens, features)
-    accelerate(network)
+    network = quick_whisper(TINY)
     assert torch.cosine_similarity(network.encoder(mel), features, dim=-1).median() > 0.98
     assert torch.allclose(network.decoder(tokens, features, {}), logits, atol=0.01)

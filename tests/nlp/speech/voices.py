@@ -49,6 +49,6 @@ def encode(samples, container="wav"):
 @cache
 def _load(voice):
     locale, name, quality = voice.split("-")
-    path = f"en/{locale}/{name}/{quality}/{voice}.onnx"
+    path = f"{locale[:2]}/{locale}/{name}/{quality}/{voice}.onnx"
     files = [hf_hub_download("rhasspy/piper-voices", path + suffix) for suffix in ("", ".json")]
     return PiperVoice.load(*files)

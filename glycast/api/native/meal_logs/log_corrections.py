@@ -8,9 +8,19 @@ from pydantic import Field, model_validator
 
 from glycast.api.native.meal_logs import log_schemas
 from glycast.api.native.shared.fields import Change, Name, Number, Text, Time
-from glycast.domain.draft import Draft, DraftDose, DraftMeal, Item, MealType, Source, Topic
-from glycast.domain.entries import DoseKind
+from glycast.domain.draft import (
+    Draft,
+    DraftDose,
+    DraftEvent,
+    DraftMeal,
+    Item,
+    MealType,
+    Source,
+    Topic,
+)
+from glycast.domain.entries import DoseKind, EventKind
 from glycast.domain.errors import InvalidInputError
+from glycast.domain.glucose import Unit
 from glycast.domain.time import Instant
 
 Amount = Annotated[Number, Field(ge=0, le=100_000)]
@@ -48,7 +58,10 @@ class _Echo(Change):
 
 
 class ItemCorrection(_Echo):
-    """A new weight rescales the item, and a new `food` is looked up by its exact name."""
+    """A new `food` is looked up by its exact name, and keeps a weight that the patient gave.
+
+    A new weight rescales the item, but not a figure that the patient gave for all of it.
+    """
 
     given_fields = frozenset(field.name for field in fields(Item))
 
@@ -66,23 +79,37 @@ class ItemCorrection(_Echo):
         changes = self.changes_to(before, list(_SOURCE_FIELDS))
         after = before
         if self.food and self.food != before.food:
-            found = look_up(self.food, self.grams)
+            offered = (other.grams for other in before.alternatives if other.food == self.food)
+            said_g = before.grams if before.grams_source is Source.STATED else next(offered, None)
+            found = look_up(self.food, said_g if self.grams is None else self.grams)
             if found is None and self.carbs_g is None:
                 raise InvalidInputError(f"{field}.food: is not a known name; give carbs_g with it")
             after = replace(
-                found or before, said=before.said, food=self.food, quantity=before.quantity
+                found or replace(before, name=None, alternatives=()),
+                said=before.said,
+                food=self.food,
+                quantity=before.quantity,
             )
+            if before.grams_source is Source.STATED:
+                after = replace(after, grams_source=Source.STATED, portion=before.portion)
         elif "grams" in changes and before.grams:
             after = before.scaled(changes["grams"] / before.grams)
+            if before.source is Source.STATED and before.grams_source is not Source.STATED:
+                after = after if before.amount_assumed else replace(after, carbs_g=before.carbs_g)
         elif item is None and self.carbs_g is None:
             raise InvalidInputError(f"{field}: is not in the draft, so it needs food or carbs_g")
         sources: dict[str, Any] = {_SOURCE_FIELDS[name]: Source.STATED for name in changes}
         is_assumed = after.amount_assumed and not changes.keys() & {"grams", "carbs_g"}
+        if changes.keys() & {"grams", "carbs_g"}:
+            after = replace(after, portion=None, carbs_range_g=None)
         return replace(after, **changes, **sources, amount_assumed=is_assumed)
 
 
 class MealCorrection(_Echo):
-    """`items` replaces the list. A total that differs from the draft's outranks the items."""
+    """`items` replaces the list. A total that differs from the draft's outranks the items.
+
+    So does a total that the patient said, until `stated_carbs_g` is sent as null.
+    """
 
     given_fields = frozenset(log_schemas.LoggedMeal.model_fields)
 
@@ -92,19 +119,24 @@ class MealCorrection(_Echo):
     protein_g: Amount | None = None
     fat_g: Amount | None = None
     kcal: Amount | None = None
+    stated_carbs_g: Amount | None = None
+    same_as: Name | None = Field(None, description="The id of a recorded meal that this one is")
+    separate: bool | None = Field(None, description="It is none of those recorded near it")
     items: list[ItemCorrection] | None = Field(None, max_length=500)
 
     def applied_to(self, meal: DraftMeal, look_up: FoodLookup) -> DraftMeal | None:
         stated = {f"stated_{n}": v for n, v in self.changes_to(meal, _TOTALS).items()}
+        if "stated_carbs_g" in self.model_fields_set:
+            stated = {"stated_carbs_g": self.stated_carbs_g} | stated
         if self.items is not None:
             items = tuple(self._corrected_items(self.items, list(meal.items), look_up))
-            if [item.carbs_g for item in items] != [item.carbs_g for item in meal.items]:
-                stated = {"stated_carbs_g": None} | stated
             meal = replace(meal, items=items)
         elif self.carbs_g is not None and any(item.carbs_g is None for item in meal.items):
             # The same total again says that the unknown foods had no carbs.
             stated["stated_carbs_g"] = self.carbs_g
-        meal = replace(meal, **self.changes_to(meal, ("time", "type")), **stated)
+        meal = replace(
+            meal, **self.changes_to(meal, ("time", "type", "same_as", "separate")), **stated
+        )
         return meal if meal.items or meal.carbs_g is not None else None
 
     @staticmethod
@@ -128,6 +160,8 @@ class DoseCorrection(Change):
     kind: DoseKind | None = None
     units: Number
     brand: Name | None = None
+    same_as: Name | None = Field(None, description="The id of a recorded dose that this one is")
+    separate: bool | None = Field(None, description="It is none of those recorded near it")
 
     def applied_to(self, dose: DraftDose) -> DraftDose:
         kind = self.kind or dose.kind
@@ -135,7 +169,21 @@ class DoseCorrection(Change):
         # "Lantus" changed to a bolus is no longer Lantus.
         if dose.kind not in (kind, DoseKind.UNKNOWN) and brand == dose.brand:
             brand = None
-        return DraftDose(self.time or dose.time, kind, self.units, brand)
+        separate = dose.separate and not self.same_as if self.separate is None else self.separate
+        return DraftDose(self.time or dose.time, kind, self.units, brand, self.same_as, separate)
+
+
+class EventCorrection(Change):
+    time: Time | None = None
+    kind: EventKind
+    value: Number | None = None
+    unit: Unit | None = Field(None, description="Of a finger test")
+    text: Text | None = None
+
+    def as_event(self, said_at: Instant, field: str) -> DraftEvent:
+        if self.kind is EventKind.METER_GLUCOSE and self.unit is None:
+            raise InvalidInputError(f"{field}.unit: a finger test needs it")
+        return DraftEvent(self.time or said_at, self.kind, self.value, self.unit, self.text)
 
 
 class Corrections(_Echo):
@@ -145,6 +193,7 @@ class Corrections(_Echo):
 
     meal: MealCorrection | None = None
     doses: list[DoseCorrection] | None = Field(None, max_length=20)
+    events: list[EventCorrection] | None = Field(None, max_length=200)
 
     def applied_to(self, draft: Draft, said_at: Instant, look_up: FoodLookup) -> Draft:
         if self.doses is not None:
@@ -154,6 +203,9 @@ class Corrections(_Echo):
             doses = tuple(map(DoseCorrection.applied_to, self.doses, drafted))
             others = (question for question in draft.questions if question.about is not Topic.DOSE)
             draft = replace(draft, doses=doses, questions=tuple(others))
+        if self.events is not None:
+            events = (e.as_event(said_at, f"events.{at}") for at, e in enumerate(self.events))
+            draft = replace(draft, events=tuple(events))
         if "meal" in self.model_fields_set:
             before = draft.meal or DraftMeal(said_at)
             meal = self.meal.applied_to(before, look_up) if self.meal else None

@@ -50,6 +50,8 @@ class LoggedDose(FromValue):
     kind: DoseKind
     units: float | None
     brand: str | None
+    same_as: str | None = Field(description="The id of a recorded dose that this one is")
+    separate: bool = Field(description="It is none of the doses that are recorded near it")
 
 
 class LoggedEvent(FromValue):
@@ -70,6 +72,8 @@ class Choice(FromValue):
     food: str | None
     grams: float | None
     doses: list[LoggedDose] | None
+    same_as: str | None
+    separate: bool
 
 
 class Question(FromValue):
@@ -112,6 +116,7 @@ class LogSummary(BaseModel):
     doses: list[LoggedDose] = []
     events: list[LoggedEvent] = []
     questions: list[Question] = []
+    notes: list[str] = Field([], description="Which of its entries were recorded already")
     language: str | None = Field(None, description="The language that it was read in")
     food_table: str | None = None
 

@@ -3,8 +3,19 @@ import pytest
 from tests.support.in_process import ME
 from tests.support.meal_logs import SAID, confirm, drafted, on_timeline
 
-# A crumpet is 55 g with 20.9 g of carbs, and a glucose tablet 4.2 g with 4 g.
 MEAL = "a crumpet and a glucose tablet"
+
+
+@pytest.fixture(autouse=True)
+def own_foods(patient):
+    """So that the figures here do not follow the book's."""
+    for name, grams, carbs_g in [
+        ("crumpet", 55, 20.9),
+        ("glucose tablet", 4, 4),
+        ("Bun", 60, 31.8),
+    ]:
+        food = {"name": name, "grams": grams, "carbs_g": carbs_g, "protein_g": grams // 55 * 3.3}
+        patient.post(f"{ME}/foods", json=food).raise_for_status()
 
 
 def test_confirming_twice_puts_the_meal_and_dose_on_the_timeline_once(glycast, patient):
@@ -46,8 +57,8 @@ def test_the_whole_draft_comes_back_with_one_weight_changed(glycast, patient):
         ({"carbs_g": 0}, [0]),
         ({"items": [{"said": "a crumpet"}]}, [20.9]),
         ({"items": [{"said": "a crumpet", "carbs_g": 18}, {"said": "jam", "carbs_g": 9}]}, [27]),
-        ({"items": [{"said": "a crumpet", "food": "Teacake", "grams": 100}]}, [53]),
-        ({"items": [{"food": "Mince pie"}]}, [34.8]),
+        ({"items": [{"said": "a crumpet", "food": "Bun", "grams": 100}]}, [53]),
+        ({"items": [{"food": "Bun"}]}, [31.8]),
         ({"items": [{"said": "a crumpet", "carbs_g": 18}], "carbs_g": 30}, [30]),
         ({"items": []}, []),
         (None, []),
@@ -76,13 +87,76 @@ def test_a_misspelt_or_impossible_correction_is_refused_whole(glycast, patient, 
 
 
 def test_a_meal_of_unknown_carbs_becomes_a_note_and_not_zero_carbs(glycast, patient):
-    confirm(patient, drafted(glycast, patient, "xiaolongbao"), {})
+    confirm(patient, drafted(glycast, patient, "zorblatki"), {})
     assert on_timeline(patient, "meals") == []
-    assert on_timeline(patient, "events", "text") == [("Carbs not known: xiaolongbao",)]
+    assert on_timeline(patient, "events", "text") == [("Carbs not known: zorblatki",)]
 
 
-def test_a_spoken_dose_that_the_pump_uploads_too_counts_once(glycast, patient):
-    confirm(patient, drafted(glycast, patient, "4 units"), {})
-    pump = {"time": "2026-03-01T07:52:00Z", "kind": "bolus", "units": 4.05}
-    patient.post(f"{ME}/doses", json={"doses": [pump]})
-    assert on_timeline(patient, "doses", "units") == [(4.05,)]
+def test_another_food_keeps_the_weight_that_was_said(glycast, patient):
+    log = drafted(glycast, patient, "200 g of white rice")
+    corrected = {"said": log["meal"]["items"][0]["said"], "food": "Brown rice"}
+    (item,) = confirm(patient, log, {"meal": {"items": [corrected]}}).json()["meal"]["items"]
+    assert (item["food"], item["grams"], item["grams_source"]) == ("Brown rice", 200, "stated")
+
+
+@pytest.mark.parametrize("text", ["pizza, 80 g carbs", "pizza and salad, 80 g carbs"])
+def test_a_new_weight_leaves_a_stated_total_alone(glycast, patient, text):
+    log = drafted(glycast, patient, text)
+    log["meal"]["items"][0]["grams"] = 100
+    assert confirm(patient, log, log).json()["meal"]["carbs_g"] == 80
+
+
+def test_a_stated_total_gives_way_to_the_sum_when_that_is_asked_for(glycast, patient):
+    log = drafted(glycast, patient, f"{MEAL}, 80 g carbs in total")
+    assert (
+        confirm(patient, log, {"meal": {"stated_carbs_g": None}}).json()["meal"]["carbs_g"] == 24.9
+    )
+
+
+def test_ketones_and_a_finger_test_reach_the_timeline_once(glycast, patient):
+    log = drafted(glycast, patient, "ketones 0.6; bg 14.2 fingerprick")
+    assert [confirm(patient, log, log).status_code for _ in "12"] == [200, 200]
+    events = sorted(on_timeline(patient, "events", "kind", "value"))
+    assert events == [("ketones", 0.6), ("meter_glucose", pytest.approx(255.8, abs=0.1))]
+
+
+@pytest.fixture
+def pump(glycast, patient):
+    secret = patient.post(f"{ME}/uploaders", json={"name": "Loop"}).json()["secret"]
+
+    def upload(**treatment):
+        body = [{"created_at": "2026-03-01T07:48:00Z", "enteredBy": "Loop", **treatment}]
+        patient.post("/api/v1/treatments", json=body, headers={"api-secret": secret})
+
+    return upload
+
+
+@pytest.mark.parametrize(("answer", "units"), [(0, [4]), (1, [4, 4])])
+def test_a_dose_like_the_pumps_is_asked_about(glycast, patient, pump, answer, units):
+    pump(eventType="Correction Bolus", insulin=4)
+    log = drafted(glycast, patient, "4 units")
+    (question,) = log["questions"]
+    assert "The same dose?" in question["text"]
+    confirm(patient, log, {"doses": question["choices"][answer]["doses"]}).raise_for_status()
+    assert on_timeline(patient, "doses", "units") == [(amount,) for amount in units]
+
+
+def test_a_dose_said_to_be_another_is_not_asked_about_and_counts(glycast, patient, pump):
+    pump(eventType="Correction Bolus", insulin=4)
+    log = drafted(glycast, patient, "took another 4 units of humalog by pen")
+    confirm(patient, log, {}).raise_for_status()
+    assert on_timeline(patient, "doses", "units") == [(4,), (4,)]
+
+
+def test_a_meal_like_the_pumps_is_asked_about_and_counts_once(glycast, patient, pump):
+    pump(eventType="Carb Correction", carbs=18, created_at="2026-03-01T07:59:30Z")
+    log = drafted(glycast, patient, "a banana")
+    same = log["questions"][0]["choices"][0]["same_as"]
+    confirm(patient, log, {"meal": {"same_as": same}}).raise_for_status()
+    assert len(on_timeline(patient, "meals")) == 1
+
+
+def test_a_second_long_acting_dose_in_a_day_is_asked_about(glycast, patient):
+    confirm(patient, drafted(glycast, patient, "20 units of Lantus", "2026-03-01T06:00:00Z"), {})
+    (question,) = drafted(glycast, patient, "took 20 units of Lantus")["questions"]
+    assert "second dose" in question["text"]

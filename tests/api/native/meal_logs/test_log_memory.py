@@ -6,20 +6,21 @@ NEXT_DAY = "2026-03-02T08:00:00Z"
 
 
 def test_memory_holds_only_what_this_patient_confirmed_and_follows_the_timeline(glycast, patient):
-    days = iter(range(2, 9))
+    days = iter(range(2, 10))
 
     def carbs_g(client, text="a crumpet"):
         log = drafted(glycast, client, text, f"2026-03-0{next(days)}T08:00:00Z")
         return log["meal"]["carbs_g"], log["meal"]["items"][0]["source"]
 
+    looked_up = carbs_g(glycast.add_user())
     confirm(patient, drafted(glycast, patient, "a crumpet"), {"meal": {"carbs_g": 17}})
     assert carbs_g(patient) == carbs_g(patient, "my usual breakfast") == (17, "memory")
-    assert carbs_g(glycast.add_user()) == (20.9, "table")
+    assert carbs_g(glycast.add_user()) == looked_up
     meal_url = f"{ME}/meals/" + patient.get(f"{ME}/meals").json()["meals"][0]["id"]
     patient.patch(meal_url, json={"carbs_g": 19})
     assert carbs_g(patient) == (19, "memory")
     patient.delete(meal_url)
-    assert carbs_g(patient) == (20.9, "table")
+    assert carbs_g(patient) == looked_up
 
 
 def test_the_correction_made_last_wins_whichever_meal_was_eaten_first(glycast, patient):

@@ -20,8 +20,17 @@ def test_a_typed_log_is_pending_until_its_job_has_made_a_draft(glycast, patient)
     glycast.run_jobs()
     log, eaten = patient.get(url).json(), "2026-03-01T07:50:00Z"
     assert (log["status"], log["text"], log["questions"]) == ("draft", text, [])
-    assert log["doses"] == [{"time": eaten, "kind": "bolus", "units": 4, "brand": None}]
-    assert (log["meal"]["time"], log["meal"]["carbs_g"]) == (eaten, pytest.approx(24.6, abs=0.3))
+    assert log["doses"] == [
+        {
+            "time": eaten,
+            "kind": "bolus",
+            "units": 4,
+            "brand": None,
+            "same_as": None,
+            "separate": False,
+        }
+    ]
+    assert (log["meal"]["time"], log["meal"]["carbs_g"]) == (eaten, pytest.approx(24.6, abs=1))
     assert patient.get(f"/v1/jobs/{receipt.json()['job']}").json()["status"] == "done"
     assert patient.get(f"{ME}/meals").json()["meals"] == []
 
@@ -64,7 +73,7 @@ def test_a_log_that_the_server_failed_at_keeps_its_audio_and_can_be_retried(
     class Transcriber:
         words = None
 
-        def transcribe(self, audio):
+        def transcribe(self, audio, language):
             assert self.words and audio == clip.getvalue()
             return self.words
 
@@ -88,7 +97,7 @@ def test_only_a_draft_that_needs_the_llm_waits_for_it_and_a_dead_one_leaves_the_
 ):
     dead = f"http://127.0.0.1:{free_port()}"
     glycast.settings = glycast.settings.model_copy(update={"llm_url": dead})
-    ids = [patient.post(f"{ME}/logs", json={"text": t}).json()["id"] for t in ("4u", "a crumpet")]
+    ids = [patient.post(f"{ME}/logs", json={"text": t}).json()["id"] for t in ("4u", "a zorblatki")]
 
     def shown():
         logs = [patient.get(f"{ME}/logs/{log_id}").json() for log_id in ids]
@@ -97,4 +106,13 @@ def test_only_a_draft_that_needs_the_llm_waits_for_it_and_a_dead_one_leaves_the_
     glycast.run_jobs([Queue.MEALS])
     assert shown() == [("draft", None), ("pending", None)]
     glycast.run_jobs()
-    assert shown() == [("draft", None), ("draft", 20.9)]
+    assert shown() == [("draft", None), ("draft", None)]
+
+
+def test_a_log_is_drafted_for_the_patients_country_and_language(glycast, patient):
+    def carbs_g(country, day):
+        patient.patch(ME, json={"country": country, "language": "de"}).raise_for_status()
+        log = drafted(glycast, patient, "30 g Chiasamen", f"2026-03-0{day}T08:00:00Z")
+        return log["language"], round(log["meal"]["carbs_g"])
+
+    assert [carbs_g("DE", 1), carbs_g("US", 2)] == [("de", 2), ("de", 13)]

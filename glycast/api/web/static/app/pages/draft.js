@@ -1,8 +1,9 @@
 // A log's draft: checked and corrected here before it reaches the timeline.
 
 import { api, polled } from "../api.js";
-import { count, joined, number, units } from "../format/words.js";
+import { joined, number, units } from "../format/words.js";
 import { draftDoses } from "../sections/draft-doses.js";
+import { draftEvents, eventSummary } from "../sections/draft-events.js";
 import { draftMeal } from "../sections/draft-meal.js";
 import { h } from "../ui/dom.js";
 import { actionButton, form } from "../ui/form.js";
@@ -16,21 +17,16 @@ export default async function draftPage({ patient, query, signal, refresh }) {
     () => api.delete(path).then(() => location.replace(patient.link("log"))),
     { tone: "quiet" },
   );
-  const title = heading(
-    patient.isOwn ? "Check and confirm" : `Check and confirm for ${patient.name}`,
-  );
+  const title = patient.isOwn ? "Check and confirm" : `Check and confirm for ${patient.name}`;
   const said = log.text && h("blockquote", log.text);
-  const noDraft = (why, ...help) => [title, said, card(null, empty(why, help))];
+  const noDraft = (why, ...help) => [heading(title), said, card(null, empty(why, help))];
 
   if (log.status === "pending") {
     polled(path, ({ status }) => status !== "pending", signal).then(refresh, refresh);
     return noDraft(
       "Working out a draft…",
       h("progress", { "aria-label": "Working" }),
-      h(
-        "p",
-        "The first one after a while takes longer. If you leave, it will wait for you under Log.",
-      ),
+      h("p", "If you leave, it will wait for you under Log."),
     );
   }
   if (log.status === "failed") {
@@ -43,63 +39,52 @@ export default async function draftPage({ patient, query, signal, refresh }) {
     );
   }
   if (log.status === "confirmed") {
-    const correct = linkButton("Correct it there", patient.link("history"));
-    return noDraft("This is on the timeline", h("p", summaryOf(log)), correct);
+    // Its entries may have been corrected or deleted since, so this tells only what was confirmed.
+    const look = linkButton("See the timeline as it is now", patient.link("history"));
+    return noDraft("This was confirmed", h("p", `It was saved as: ${summaryOf(log)}.`), look);
   }
 
-  const [meal, doses] = [draftMeal(patient, log), draftDoses(patient, log)];
+  const parts = [draftMeal, draftDoses, draftEvents].map((part) => part(patient, log));
+  const [meal, doses, events] = parts;
   async function confirm() {
-    const confirmed = await api.post(`${path}/confirm`, { meal: meal.read(), doses: doses.read() });
-    toast(`Saved: ${summaryOf(confirmed)}`);
+    const corrections = { meal: meal.read(), doses: doses.read(), events: events.read() };
+    const confirmed = await api.post(`${path}/confirm`, corrections);
+    toast([`Saved: ${summaryOf(confirmed)}.`, ...(confirmed.notes ?? [])].join(" "));
     if (!signal.aborted) location.replace(patient.link("now"));
   }
   const review = form(
-    { submit: "Confirm", action: confirm, tone: "primary.large", extra: discard },
-    log.meal || !log.doses.length ? [meal.element, doses.element] : [doses.element, meal.element],
+    { submit: "Confirm", action: confirm, extra: meal.total },
+    doses.questions,
+    meal.questions,
+    card(null, meal.rows, doses.rows, events.rows, meal.time, h("div.tools", meal.add, doses.add)),
   );
   // The key that closes a phone's keyboard must not confirm a half-corrected draft.
   review.addEventListener(
     "keydown",
     (event) => event.key === "Enter" && event.target.matches("input") && event.preventDefault(),
   );
-  return [
-    title,
+  const isEmpty = !log.meal && !log.doses.length && !log.events.length && !log.questions.length;
+  return h(
+    "div.draft",
+    heading(title, discard),
     said,
-    doubtsOf(log),
+    log.error && notice("warning", log.error),
+    isEmpty && notice("info", "No food or insulin was found in this. Add it below, or discard it."),
     review,
     log.earlier.length > 0 &&
       card(
         "The last times that this was eaten",
         list(log.earlier, (earlier) => earlierRow(patient, earlier)),
       ),
-  ];
-}
-
-function doubtsOf({ questions, meal, doses }) {
-  const assumed = meal?.items.filter((item) => item.amount_assumed).length;
-  const doubts = [
-    questions.length > 0 && count(questions.length, "question"),
-    assumed && count(assumed, "assumed amount"),
-  ].filter(Boolean);
-  if (doubts.length)
-    return notice(
-      "warning",
-      h("b", `${doubts.join(" and ")} to check. `),
-      "Nothing is saved until you confirm.",
-    );
-  return notice(
-    "info",
-    meal || doses.length
-      ? "Nothing is saved until you confirm."
-      : "No food or insulin was found in this. Add it below, or discard it.",
   );
 }
 
-function summaryOf({ meal, doses }) {
+function summaryOf({ meal, doses, events }) {
   const food =
     meal &&
     (meal.carbs_g == null ? "a meal with unknown carbs" : `${number(meal.carbs_g, 1)} g carbs`);
-  return joined(food, ...doses.map((dose) => units(dose.units))) || "nothing";
+  const taken = doses.map((dose) => units(dose.units));
+  return joined(food, ...taken, ...events.map(eventSummary)) || "nothing";
 }
 
 const earlierRow = ({ zone, glucose }, meal) =>

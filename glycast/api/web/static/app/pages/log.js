@@ -2,8 +2,9 @@
 
 import { api } from "../api.js";
 import { DAY, iso, now } from "../clock.js";
-import { entryList } from "../sections/entry-list.js";
+import { postOrKeep } from "../offline/outbox.js";
 import { addEntry, ENTRY_FORMS } from "../sections/entry-forms.js";
+import { entryList } from "../sections/entry-list.js";
 import { recorder } from "../sections/recorder.js";
 import { dialogButton } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
@@ -28,7 +29,10 @@ export default async function logPage({ patient, signal, refresh }) {
   const draftOf = ({ id }) => `${patient.link("draft")}?id=${id}`;
 
   async function submit(body, key) {
-    const log = await api.post(`${path}/logs`, body, key);
+    const what = body.text ?? "A recording or photo";
+    const log = await postOrKeep(patient, "logs", body, { key, what });
+    // With no connection it is kept on this device, and sent once there is one.
+    if (!log) return refresh();
     if (!signal.aborted) location.assign(draftOf(log));
   }
   function sendClip(audio, time, key) {
@@ -54,7 +58,10 @@ export default async function logPage({ patient, signal, refresh }) {
           null,
           recorder(sendClip, signal),
           form(
-            { submit: "Make a draft", action: submit },
+            {
+              submit: patient.isOwn ? "Make a draft" : `Make a draft for ${patient.name}`,
+              action: submit,
+            },
             field(
               "Or type it",
               h("textarea", {
@@ -64,7 +71,7 @@ export default async function logPage({ patient, signal, refresh }) {
                 maxlength: 2000,
                 placeholder: "Two slices of toast, and 4 units ten minutes ago",
               }),
-              "In English. You check the draft before anything is saved.",
+              "In English, German, Spanish, French or Romanian. You check the draft before anything is saved.",
             ),
           ),
         ),

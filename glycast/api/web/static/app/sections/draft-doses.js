@@ -1,68 +1,77 @@
 // The insulin of a draft: what was taken, never what to take.
 
-import { DOSE_KINDS } from "../format/words.js";
+import { DOSE_KINDS, joined, units } from "../format/words.js";
 import { dialogButton } from "../ui/dialog.js";
-import { h } from "../ui/dom.js";
-import { checkbox, decimal, field, fieldRow, select, timeInput, valuesIn } from "../ui/fields.js";
+import { fill, h } from "../ui/dom.js";
+import { decimal, field, fieldRow, select, timeInput, valueOf } from "../ui/fields.js";
 import { icon } from "../ui/icons.js";
-import { card, notice } from "../ui/parts.js";
+import { foldedRow, questionBox, removeButton } from "./draft-rows.js";
 
 export function draftDoses(patient, log) {
-  const questions = log.questions.filter(({ about }) => about === "dose");
-  const [readers, holder] = [new Set(), h("div.stack")];
+  const [readers, holder] = [new Set(), h("div.draft-rows")];
+  const asked = log.questions.filter(({ about }) => about === "dose");
 
-  function put(dose) {
+  function put(dose, isOpen = dose.units == null) {
     const time = timeInput("time", patient.zone, Date.parse(dose.time));
-    const units = decimal("units", { value: dose.units, required: true });
+    const amount = decimal("units", { value: dose.units, required: true });
+    const kind = select("kind", DOSE_KINDS, { value: dose.kind });
+    const summary = h("span.line");
     function read() {
-      const { kind, ...values } = valuesIn(element);
-      const keepsBrand = kind === dose.kind || dose.kind === "unknown";
-      return { ...values, kind, time: time.instant(), brand: keepsBrand ? dose.brand : null };
+      const keepsBrand = kind.value === dose.kind || dose.kind === "unknown";
+      const brand = keepsBrand ? dose.brand : null;
+      const { same_as, separate } = dose;
+      const typed = { units: valueOf(amount), kind: kind.value, time: time.instant() };
+      return { ...typed, brand, same_as, separate };
+    }
+    function show() {
+      const shown = time.value ? read() : dose;
+      const what = joined(DOSE_KINDS[shown.kind], patient.zone.dateTime(shown.time));
+      fill(
+        summary,
+        h("span", h("span.title", shown.brand ?? "Insulin taken"), h("small", what)),
+        h("b.amount", shown.units == null ? "?" : units(shown.units)),
+      );
     }
     function remove() {
       readers.delete(read);
       element.remove();
       add.focus();
     }
-    const element = h(
-      "fieldset.item",
-      { "aria-label": "Dose" },
-      h(
-        "div.item-head",
-        h("b", dose.brand ?? "Dose"),
-        h(
-          "button.quiet.square",
-          { type: "button", "aria-label": "Remove this dose", onclick: remove },
-          icon("close"),
-        ),
-      ),
-      fieldRow(
-        field("Units taken", units),
-        field("Kind", select("kind", DOSE_KINDS, { value: dose.kind })),
-        field("Taken at", time),
-      ),
+    const element = foldedRow(
+      "Dose",
+      summary,
+      { isOpen },
+      fieldRow(field("Units taken", amount), field("Kind", kind), field("Taken at", time)),
+      h("div.tools", removeButton("Remove this dose", remove)),
     );
+    element.addEventListener("input", show);
+    show();
     readers.add(read);
     holder.append(element);
-    return units;
+    return amount;
+  }
+  function putAll(doses) {
+    readers.clear();
+    fill(holder);
+    for (const dose of doses) put(dose);
+  }
+  // Sending the doses settles every question about them, so each needs an answer of its own.
+  function ask({ text, choices }) {
+    const isAsDrafted = ({ doses }) => JSON.stringify(doses) === JSON.stringify(log.doses);
+    const others = choices.filter((choice) => !isAsDrafted(choice));
+    const answers = others.map(({ label, doses }) => [label, null, () => putAll(doses)]);
+    const asShown = () => readers.size || putAll(log.doses);
+    const isOfRecord = others.some(({ doses }) => doses.some((dose) => dose.same_as));
+    if (!isOfRecord) answers.unshift(["I have checked the insulin below", null, asShown]);
+    return questionBox(text, answers).element;
   }
   const add = dialogButton(
     [icon("plus"), "Add a dose"],
     () => put({ time: log.time, kind: "bolus", brand: null }).focus(),
     { tone: "quiet" },
   );
-  log.doses.forEach(put);
 
-  const element = card(
-    "Insulin taken",
-    questions.map(({ text }) => notice("warning", text)),
-    holder,
-    h("div", add),
-    // Sending the doses settles every question about them, so that must be a deliberate act.
-    questions.length > 0 &&
-      checkbox("I have checked: this is all the insulin that was taken, and no more", null, {
-        required: true,
-      }),
-  );
-  return { element, read: () => [...readers].map((read) => read()) };
+  putAll(log.doses);
+  const read = () => [...readers].map((one) => one());
+  return { questions: asked.map(ask), rows: holder, add, read };
 }

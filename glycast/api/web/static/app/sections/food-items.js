@@ -1,11 +1,11 @@
-// The foods of a meal or a recipe, each with its weight and carbs to correct.
+// The foods of a meal or a recipe: a line each, which opens to correct its weight or carbs.
 
-import { joined } from "../format/words.js";
+import { joined, number } from "../format/words.js";
 import { dialogButton } from "../ui/dialog.js";
 import { fill, h } from "../ui/dom.js";
 import { checkbox, decimal, field, fieldRow, valueOf } from "../ui/fields.js";
 import { icon } from "../ui/icons.js";
-import { badge, notice } from "../ui/parts.js";
+import { foldedRow, removeButton } from "./draft-rows.js";
 import { chooseFood } from "./food-search.js";
 
 const SOURCES = {
@@ -14,31 +14,37 @@ const SOURCES = {
   saved: "your own food",
   food_group: "typical of its kind",
   llm: "a language model's guess",
+  label: "from its label",
+  open_food_facts: "from Open Food Facts",
+  table: "from USDA's analysis",
+  recipe: "from a typical recipe",
+  book: "a typical figure",
 };
 
 export const tenths = (amount) => (amount == null ? null : Math.round(amount * 10) / 10);
 
-/** `items` may each have a `question`. `onChange` hears of every edit. */
+/** `onChange(position)` hears of every edit, with the place that the item had at first. */
 export function foodItems(patient, items, onChange) {
   const rows = [];
-  const holder = h("div.stack");
+  const holder = h("div.draft-rows");
 
-  function put(item, position = rows.length) {
-    const row = itemRow(item, {
-      onChange,
-      replace: () =>
-        chooseFood(patient, item.said ?? item.food, (chosen) => {
-          put({ ...chosen, said: item.said }, rows.indexOf(row)).focus();
-          onChange();
-        }),
+  function put(item, first, position = rows.length, isOpen = true) {
+    const change = (other, isOpened) => put(other, first, rows.indexOf(row), isOpened);
+    const row = itemRow(item, isOpen, {
+      onChange: () => onChange(first),
+      swap(food) {
+        change(swapped({ ...item, ...row.weighed() }, food)).focus();
+        onChange(first);
+      },
+      search: (onChosen) => chooseFood(patient, item.name ?? item.said ?? item.food, onChosen),
       remove() {
         rows.splice(rows.indexOf(row), 1);
         row.element.remove();
         add.focus();
-        onChange();
+        onChange(first);
       },
     });
-    rows[position] = row;
+    rows[position] = Object.assign(row, { first, change });
     fill(
       holder,
       rows.map(({ element }) => element),
@@ -55,34 +61,58 @@ export function foodItems(patient, items, onChange) {
     { tone: "quiet" },
   );
 
-  for (const item of items) put(item);
-  return { element: [holder, h("div", add)], rows };
+  items.forEach((item, index) => {
+    put(item, index, index, item.carbs_g == null);
+  });
+  return { element: [holder, h("div", add)], list: holder, add, rows };
 }
 
-function itemRow(item, { onChange, replace, remove }) {
+/** Another food in an item's place. A weight that the patient gave stays as it is. */
+function swapped(item, food) {
+  const isWeighed = item.grams_source === "stated" && item.grams > 0 && food.grams > 0;
+  const grams = isWeighed ? item.grams : food.grams;
+  const others = item.alternatives?.filter((other) => other.food !== food.food) ?? [];
+  const former = { food: item.food, name: item.name, grams: item.grams, carbs_g: item.carbs_g };
+  return {
+    ...food,
+    said: item.said,
+    grams,
+    grams_source: isWeighed ? "stated" : null,
+    carbs_g: isWeighed ? (food.carbs_g * grams) / food.grams : food.carbs_g,
+    amount_assumed: !isWeighed && (food.amount_assumed ?? item.amount_assumed),
+    alternatives: item.alternatives?.length ? [former, ...others] : [],
+    isLookedUp: true,
+  };
+}
+
+function itemRow(item, isOpen, { onChange, swap, search, remove }) {
   const name = item.said ?? item.food;
-  const assumed = item.amount_assumed && badge("warning", "Amount assumed: check it");
+  const [detail, shownCarbs] = [h("small"), h("b.amount")];
   const grams =
     item.grams > 0 &&
     decimal("grams", { value: tenths(item.grams), required: true, oninput: rescale });
   const carbs = decimal("item_carbs_g", {
     value: tenths(item.carbs_g),
-    required: Boolean(item.question) || item.carbs_g != null,
+    required: true,
     oninput: restate,
   });
   const unknown =
-    item.question &&
     item.carbs_g == null &&
     checkbox("I don't know: leave it out of the total", null, {
       oninput: ({ target }) => (carbs.required = !target.checked),
     });
-  let isStated = false;
+  // A figure that the patient gave for all of it does not follow a weight that they did not give.
+  const isOwnFigure =
+    item.source === "stated" && item.grams_source !== "stated" && !item.amount_assumed;
+  let [isStated, isEdited] = [Boolean(item.isStated), false];
+  const isReweighed = () => grams && grams.value !== grams.defaultValue;
 
   function rescale() {
-    isStated = false;
-    if (item.carbs_g != null)
+    if (item.carbs_g != null && !isOwnFigure) {
+      isStated = false;
       carbs.value =
         valueOf(grams) == null ? "" : tenths((item.carbs_g * valueOf(grams)) / item.grams);
+    }
     settle();
   }
   function restate() {
@@ -90,54 +120,67 @@ function itemRow(item, { onChange, replace, remove }) {
     settle();
   }
   function settle() {
-    if (assumed) assumed.hidden = true;
+    isEdited = true;
+    show();
     onChange();
   }
+  function show() {
+    const weight = grams && valueOf(grams) != null && `${number(valueOf(grams))} g`;
+    const portion = !isReweighed() && item.portion?.replace(/\s/g, "") !== `${item.grams}g`;
+    const isAssumed = item.amount_assumed && !isEdited;
+    fill(
+      detail,
+      joined(portion && item.portion, weight),
+      isAssumed && h("span.assumed", weight ? " · assumed" : "Amount assumed"),
+    );
+    fill(shownCarbs, valueOf(carbs) == null ? "?" : `${number(valueOf(carbs))} g`);
+  }
   function read() {
-    const isReweighed = grams && grams.value !== grams.defaultValue;
     const sent = {
       said: item.said,
       food: item.food,
-      grams: isReweighed ? valueOf(grams) : item.grams,
+      grams: isReweighed() ? valueOf(grams) : item.grams,
     };
     // Carbs that only follow from a weight are left to the server, so that they keep their source.
-    return isStated || (!isReweighed && item.carbs_g === tenths(item.carbs_g))
-      ? { ...sent, carbs_g: valueOf(carbs) }
-      : sent;
+    const isAsGiven = !isReweighed() && !item.isLookedUp && item.carbs_g === tenths(item.carbs_g);
+    return isStated || isAsGiven ? { ...sent, carbs_g: valueOf(carbs) } : sent;
   }
-
-  const element = h(
-    `fieldset.item${item.question || assumed ? ".doubtful" : ""}`,
-    { "aria-label": name },
+  const alternative = (food) =>
     h(
-      "div.item-head",
+      "button.plain",
+      { type: "button", onclick: () => swap(food) },
+      `${food.name ?? food.food}: ${number(food.carbs_g)} g`,
+    );
+
+  show();
+  const element = foldedRow(
+    name,
+    [h("span", h("span.title", item.name ?? item.food ?? name), detail), shownCarbs],
+    { isOpen },
+    h("small", joined(item.said && `“${item.said}”`, SOURCES[item.source])),
+    fieldRow(grams && field("Weight, g", grams), field("Carbs, g", carbs)),
+    unknown,
+    item.alternatives?.length > 0 &&
       h(
-        "div",
-        h("b", name),
-        h("small", joined(item.said && item.food, SOURCES[item.source])),
-        assumed,
+        "div.alternatives",
+        { role: "group", "aria-label": "Or was it" },
+        item.alternatives.map(alternative),
       ),
-      h(
-        "button.quiet.square",
-        { type: "button", "aria-label": `Remove ${name}`, onclick: remove },
-        icon("close"),
-      ),
-    ),
-    item.question && notice("warning", item.question),
-    fieldRow(
-      grams && field("Weight, g", grams),
-      field("Carbs, g", carbs),
-      dialogButton(item.food ? "Change" : "Look it up", replace, {
+    h(
+      "div.tools",
+      dialogButton(item.food ? "Change" : "Look it up", () => search(swap), {
         label: `${item.food ? "Change" : "Look it up"}: ${name}`,
       }),
+      removeButton(`Remove ${name}`, remove),
     ),
-    unknown,
   );
   return {
     element,
     name,
     read,
     carbs: () => valueOf(carbs),
+    weighed: () =>
+      isReweighed() && { grams: valueOf(grams), carbs_g: valueOf(carbs), grams_source: "stated" },
     excuse: () => item.carbs_g == null && (carbs.required = false),
   };
 }

@@ -11,14 +11,14 @@ import { notice } from "../ui/parts.js";
 // The server takes two minutes.
 const LONGEST = 115 * SECOND;
 const REFUSALS = {
-  NotAllowedError:
-    "The microphone is blocked. Allow it in the browser's settings for this site, or type instead.",
-  NotFoundError: "This device has no microphone. You can type instead.",
+  NotAllowedError: "The microphone is blocked. Allow it in the browser's settings for this site.",
+  NotFoundError: "This device has no microphone.",
 };
+const ONLY_OVER_HTTPS = "Browsers give the microphone only to pages served over HTTPS.";
 
 /** `send(audio, time, key)` uploads a clip. */
 export function recorder(send, signal) {
-  if (!navigator.mediaDevices) return uploadInstead(send);
+  if (!navigator.mediaDevices) return uploadInstead(send, "info", ONLY_OVER_HTTPS);
   const status = h("div.stack", { role: "status" });
   const timer = h("div.timer", { "aria-hidden": "true" });
   const button = actionButton("", () => (recording ? finish() : start()), { tone: "record" });
@@ -43,10 +43,7 @@ export function recorder(send, signal) {
     } catch ({ name }) {
       return fill(
         status,
-        notice(
-          "warning",
-          REFUSALS[name] ?? "The microphone could not be started. You can type instead.",
-        ),
+        uploadInstead(send, "warning", REFUSALS[name] ?? "The microphone could not be started."),
       );
     }
     // The page may have been left while the browser was asking.
@@ -105,11 +102,8 @@ async function record() {
   return { stop, elapsed: stopwatch() };
 }
 
-const uploadInstead = (send) => [
-  notice(
-    "info",
-    "Browsers give the microphone only to pages served over HTTPS. Type below, or send a voice memo.",
-  ),
+const uploadInstead = (send, tone, why) => [
+  notice(tone, `${why} You can type instead, or send a voice memo.`),
   form(
     {
       submit: "Send the memo",

@@ -1,0 +1,222 @@
+"""From the tagger's marks on each token to the phrases of a log."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import takewhile
+from statistics import fmean
+
+from glycast.nlp.doses.lookalikes import looks_like_glucose
+from glycast.nlp.foods.terms import singular
+from glycast.nlp.lang import say
+from glycast.nlp.parsed import Figure, Link, Nutrient, Phrase
+from glycast.nlp.tagger.tags import REMARK, Kind, Tag
+from glycast.nlp.text.amounts import AMOUNT_WORDS, UNITS, WEIGHTS, read_amount
+from glycast.nlp.text.corrections import CORRECTION
+from glycast.nlp.text.document import Doc, Span, Token, text_of
+from glycast.nlp.text.patterns import NUMBER, norm_at, norms, numbers_in, word_set
+from glycast.nlp.text.stance import SENTENCE_ENDS, clauses
+
+FOOD_KINDS = (Kind.EAT, Kind.PART, Kind.WITHOUT, Kind.SKIP)
+_OF_SHARES = (Kind.ATE, Kind.LEFT, Kind.PER)
+_JOINERS = word_set("and with on in + , without no")
+_MEASURES = frozenset([*UNITS, *WEIGHTS])
+_NO_NAMES = AMOUNT_WORDS | word_set("the my some about that it them all ( ) - : and only just")
+_LINKS = (
+    (Link.PLUS, word_set("plus + another extra")),
+    (Link.WITH, word_set("with")),
+    (Link.ON, word_set("on in over inside")),
+    (Link.BRACKET, word_set("( :")),
+    (Link.AND, word_set("and")),
+    (Link.COMMA, word_set(", - / =")),
+)
+_LONGEST_LINK, _LONGEST_TRAIL = 3, 5
+# Between these chances that a food was eaten, the tagger is not believed either way.
+_SURELY_NOT, _SURELY = 0.2, 0.7
+
+
+def mark_names(doc: Doc, names: Sequence[tuple[int, int]]) -> None:
+    """A food's whole name is never cut in two, nor read as an amount: "7 up", "pot noodle"."""
+    for start, end in sorted(names, key=lambda name: name[0] - name[1]):
+        span = doc[start:end]
+        named = [token for token in span if token.tag.is_name]
+        is_joined = _JOINERS & set(norms(span[1:-1]))
+        is_measure = span[0].norm in AMOUNT_WORDS and "of" in norms(span)
+        if len(span) < 2 or not named or is_joined or is_measure or any(t.in_name for t in span):
+            continue
+        starts_phrase = span[0].tag.starts_phrase or not span[0].tag.kind
+        for token in span:
+            token.tag = named[-1].tag._replace(starts_phrase=starts_phrase and token is span[0])
+            token.in_name = True
+
+
+def mark_lone_names(doc: Doc, names: Sequence[tuple[int, int]]) -> None:
+    """A food's name that is all of its clause, but for a time or a dose, is no remark."""
+    for clause in clauses(doc):
+        free = [token for token in clause if not token.claim and token.word[:1].isalnum()]
+        is_name = free and (free[0].i, free[-1].i + 1) in names
+        if is_name and not any(token.tag.kind for token in free):
+            for token in doc[free[0].i : free[-1].i + 1]:
+                token.tag = Tag(Kind.EAT, token is free[0], is_name=True, eaten_chance=1)
+
+
+def mend_tags(doc: Doc) -> None:
+    """What no log can mean is put right, whatever the tagger made of it."""
+    for token in doc:
+        before, after = norm_at(doc, token.i - 1), norm_at(doc, token.i + 1)
+        earlier = doc[token.i - 1].tag if token.i else REMARK
+        is_glucose = (
+            token.norm == NUMBER and looks_like_glucose(token) and token.tag.kind is Kind.EAT
+        )
+        is_glucose &= after in (NUMBER, "-", ",", "a", "an") and before != "("
+        if is_glucose or (token.norm == "," and token.tag.kind in FOOD_KINDS):
+            token.tag = REMARK
+        elif _is_bound_to_last(token) and earlier.kind and not token.tag.kind:
+            token.tag = earlier._replace(starts_phrase=False, is_name=False)
+        elif token.norm == "shared" and not token.tag.kind and {"with", "between"} & {*norms(doc)}:
+            token.tag = Tag(Kind.ATE, starts_phrase=True, eaten_chance=1)
+        elif token.tag.is_name and _is_measure(token):
+            token.tag = token.tag._replace(is_name=False)
+        elif (
+            token.norm == NUMBER and before == "of" and _follows_name(token) and after in _MEASURES
+        ):
+            # "A sandwich of 2 slices of bread."
+            doc[token.i - 1].tag = REMARK
+            for part in takewhile(lambda t: t.tag.kind and not t.tag.starts_phrase, doc[token.i :]):
+                part.tag = part.tag._replace(kind=Kind.PART)
+
+
+def _is_bound_to_last(token: Token) -> bool:
+    before = norm_at(token.doc, token.i - 1)
+    is_count = token.norm == NUMBER and before == "x" and norm_at(token.doc, token.i + 1) != "unit"
+    return is_count or (token.norm in WEIGHTS and before == NUMBER)
+
+
+def _is_measure(token: Token) -> bool:
+    """The first words of "loaf of bread"."""
+    doc = token.doc
+    starts_name = not (token.i and doc[token.i - 1].tag.is_name)
+    is_unit = token.norm in UNITS and norm_at(doc, token.i + 1) == "of"
+    is_its_of = token.norm == "of" and norm_at(doc, token.i - 1) in UNITS
+    return starts_name and (is_unit or is_its_of) and not token.in_name
+
+
+def _follows_name(token: Token) -> bool:
+    """And has a name of its own after it."""
+    doc = token.doc
+    rest = list(takewhile(lambda t: t.tag.kind and not t.tag.starts_phrase, doc[token.i :]))
+    return token.i > 1 and doc[token.i - 2].tag.is_name and any(t.tag.is_name for t in rest)
+
+
+def tagged_runs(doc: Doc) -> list[list[Token]]:
+    """The tokens of each phrase. What another reader has claimed is in none."""
+    runs: list[list[Token]] = []
+    for token in doc:
+        if token.claim or not token.tag.kind:
+            continue
+        last = runs[-1][-1] if runs else None
+        is_alike = last and (last.tag.kind in FOOD_KINDS) == (token.tag.kind in FOOD_KINDS)
+        is_next = last and last.i == token.i - 1
+        if is_next and (_is_bound_to_last(token) or (is_alike and not token.tag.starts_phrase)):
+            runs[-1].append(token)
+        else:
+            runs.append([token])
+    return runs
+
+
+def read_phrases(doc: Doc, runs: list[list[Token]], figures: list[Phrase]) -> list[Phrase]:
+    """In the order of the log, each with its link to the one before."""
+    found = [(phrase, run[-1].i + 1) for run in runs if (phrase := _phrase(run))]
+    found += ((figure, _claim_end(doc, figure.start)) for figure in figures)
+    phrases, last_end = [], 0
+    for phrase, end in sorted(found, key=lambda pair: pair[0].start):
+        between = doc[last_end : phrase.start]
+        link = _link(between) if last_end else Link.NEW
+        loose = takewhile(lambda t: not (t.claim or t.tag.kind), doc[end : end + _LONGEST_TRAIL])
+        phrases.append(
+            replace(phrase, link=link, joint=_spelled_out(between), trailing=text_of(loose))
+        )
+        last_end = end
+    return phrases
+
+
+def _claim_end(doc: Doc, start: int) -> int:
+    return next((token.i for token in doc[start:] if token.claim != doc[start].claim), len(doc))
+
+
+def _phrase(run: list[Token]) -> Phrase | None:
+    kinds = [token.tag.kind for token in run]
+    kind = max(reversed(kinds), key=kinds.count)
+    if kind is Kind.FIGURE and not any(token.text[:1].isdigit() for token in run) and len(run) > 2:
+        kind = Kind.EAT
+    name = list(_name(run))
+    if not name and kind in (Kind.EAT, Kind.PART):
+        name = [token for token in run if token.in_name or token.norm not in _NO_NAMES]
+    # A footlong is twice the sandwich that the rest of its name gives.
+    rest = [token for token in run if token not in name or token.norm == "footlong"]
+    name = [token for token in name if token.norm != "footlong" or len(name) < 3]
+    amount = read_amount(rest, name[0].i if name else None, kind in _OF_SHARES)
+    chance = fmean(token.tag.eaten_chance for token in name or run)
+    said = text_of(run)
+    phrase = Phrase(kind, run[0].i, said + ")" * (said.count("(") > said.count(")")))
+    if kind is Kind.FIGURE:
+        numbers = numbers_in(run)
+        is_bare = len(numbers) == 1 and set(norms(run)) <= {NUMBER, "about", "g"}
+        # With no unit and no nutrient, it may as well be a glucose value.
+        figure = Figure(Nutrient.CARBS, numbers[0]) if is_bare else None
+        return replace(phrase, figure=figure, is_doubtful=True) if numbers else None
+    if name and singular(name[-1].word) != name[-1].word:
+        amount = replace(amount, quantity=replace(amount.quantity, is_plural=True))
+    is_doubtful = kind in (Kind.EAT, Kind.PART, Kind.SKIP) and _SURELY_NOT < chance < _SURELY
+    text = " ".join(map(_spelled_out, _adjacent(name)))
+    portion = text_of(t for t in rest if t.norm in AMOUNT_WORDS - {"of"})
+    phrase = replace(
+        phrase,
+        is_crust="crust" in norms(name),
+        is_serving="serving" in norms(rest),
+        is_definite=rest[:1] == run[:1] and run[0].norm == "the",
+    )
+    return replace(phrase, name=text, amount=amount, portion=portion, is_doubtful=is_doubtful)
+
+
+def _name(run: list[Token]) -> Iterator[Token]:
+    for token in run:
+        doc = token.doc
+        is_weight = (token.norm == NUMBER and norm_at(doc, token.i + 1) in WEIGHTS) or (
+            token.norm in WEIGHTS and norm_at(doc, token.i - 1) == NUMBER
+        )
+        if token.tag.is_name and not is_weight and (token.norm != NUMBER or token.in_name):
+            yield token
+
+
+def _spelled_out(tokens: Iterable[Token]) -> str:
+    """With words that ran together parted, and the word for "and" in place of "&", "+" or "n"."""
+    text = ""
+    for token in tokens:
+        word = token.text
+        if token.norm in ("and", "+"):
+            word = f" {say('and', token.doc.language)} "
+        text += " " * (text[-1:].isalpha() and word[:1].isalpha()) + word + " " * token.has_space
+    return " ".join(text.split())
+
+
+def _adjacent(tokens: list[Token]) -> Iterator[list[Token]]:
+    start = 0
+    for at, token in enumerate(tokens, 1):
+        if at == len(tokens) or tokens[at].i != token.i + 1:
+            yield tokens[start:at]
+            start = at
+
+
+def _link(between: Span) -> Link:
+    if any(token.claim == CORRECTION for token in between):
+        return Link.INSTEAD
+    words = {token.norm for token in between if not token.claim} - {")"}
+    if not len(between):
+        return Link.NEXT
+    if len(between) == 1 and between[0].norm == ")":
+        return Link.COMMA
+    if words & SENTENCE_ENDS or len(between) > _LONGEST_LINK + 1:
+        return Link.NEW
+    link = next((link for link, cues in _LINKS if words & cues), Link.NEW)
+    is_brief = len(between) <= _LONGEST_LINK or link is Link.WITH
+    return link if is_brief else Link.NEW
