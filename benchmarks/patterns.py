@@ -6,7 +6,6 @@ planted in a shuffled record, on 5 of its 14 days, so that nothing else can be t
 """
 
 import argparse
-import zlib
 from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
@@ -28,7 +27,10 @@ from glycast.formats.record_folder import read_people
 DAYS, PLANTED_DAYS = 14, 5
 JITTER_SECONDS = 30 * MINUTE
 # The extreme in mg/dL, and the hours from leaving the trace to rejoining it.
-SHAPES = {"low": ((48, 62), (2, 3)), "high": ((260, 320), (3, 4.5))}
+SHAPES = {
+    "marked": {"low": ((48, 62), (2, 3)), "high": ((260, 320), (3, 4.5))},
+    "mild": {"low": ((60, 66), (2, 3)), "high": ((200, 240), (3, 4.5))},
+}
 # Each with the hours from the occasion to the extreme.
 PLANTED = {
     (Cause.TIME_OF_DAY, "low"): 0,
@@ -61,11 +63,11 @@ def shuffled(report, random):
     return replace(report, trace=weighted(turned, report.trace.mg_dl[first]))
 
 
-def with_episodes(report, direction, peaks, random):
+def with_episodes(report, shapes, direction, peaks, random):
     """The trace bends smoothly to each extreme and back, unless it is beyond that already."""
     times, mg_dl = report.trace.times, report.trace.mg_dl
     for peak in peaks:
-        extreme, hours = (random.uniform(*span) for span in SHAPES[direction])
+        extreme, hours = (random.uniform(*span) for span in shapes[direction])
         away = np.clip(2 * abs(times - peak) / (hours * HOUR), 0, 1)
         pull = np.clip(1.15 * np.cos(away * np.pi / 2) ** 2, 0, 1)
         further = np.minimum if direction == "low" else np.maximum
@@ -106,7 +108,7 @@ def moments_for(cause, report, logged, random):
     return midnights + random.integers(7 * HOUR, 20 * HOUR, DAYS)
 
 
-def is_found(cause, direction, report, logged, random):
+def is_found(cause, direction, report, logged, random, shapes):
     """None if the record has too few measured occasions to plant it on."""
     moments = random.permutation(moments_for(cause, report, logged, random))
     moments = random.permutation(moments[np.unique(moments // DAY, return_index=True)[1]])
@@ -117,9 +119,9 @@ def is_found(cause, direction, report, logged, random):
     if len(chosen) < PLANTED_DAYS:
         return None
     (meals, doses, active), moments, peaks = logged, moments[chosen].tolist(), peaks[chosen]
-    report = with_episodes(report, direction, peaks, random)
+    report = with_episodes(report, shapes, direction, peaks, random)
     if cause is Cause.REBOUND:
-        report = with_episodes(report, "low", np.array(moments) - 20 * MINUTE, random)
+        report = with_episodes(report, shapes, "low", np.array(moments) - 20 * MINUTE, random)
     if cause is Cause.EXERCISE:
         active = [*active, *((moment, moment + 45 * MINUTE) for moment in moments)]
     if cause is Cause.SAME_MEAL:
@@ -137,14 +139,7 @@ def _is_of(pattern, peaks, report):
     return (abs(seen[:, None] - peaks).min(axis=0) <= 2 * HOUR).sum() >= 3
 
 
-def people_of(folder, half):
-    for person in read_people(folder):
-        is_tuning = zlib.crc32(f"{person.dataset}/{person.subject}".encode()) % 2 == 0
-        if person.diabetes_type in ("T1D", "T2D") and is_tuning == (half == "tuning"):
-            yield person
-
-
-def measure(people, repeats, most_fortnights):
+def measure(people, repeats, most_fortnights, shapes):
     random, results = np.random.default_rng(0), defaultdict(lambda: defaultdict(list))
     for person in people:
         of_type = results[person.diabetes_type]
@@ -157,7 +152,7 @@ def measure(people, repeats, most_fortnights):
                 null = shuffled(report, random)
                 of_type["shuffled, any pattern"].append(bool(found_in(null, logged)))
             for cause, direction in PLANTED:
-                if (found := is_found(cause, direction, null, logged, random)) is not None:
+                if (found := is_found(cause, direction, null, logged, random, shapes)) is not None:
                     of_type[f"planted, {cause} {direction}"].append(found)
                     of_type["planted, all"].append(found)
     return results
@@ -166,12 +161,13 @@ def measure(people, repeats, most_fortnights):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("records", type=Path, help="a folder of research records")
-    parser.add_argument("--people", choices=("tuning", "held-out"), default="held-out")
-    parser.add_argument("--shuffles", type=int, default=5, help="of each fortnight")
+    parser.add_argument("--shuffles", type=int, default=10, help="of each fortnight")
     parser.add_argument("--fortnights", type=int, default=4, help="the most of one person")
+    parser.add_argument("--episodes", choices=SHAPES, default="marked")
     options = parser.parse_args()
-    people = people_of(options.records, options.people)
-    for diabetes_type, results in measure(people, options.shuffles, options.fortnights).items():
+    people = (p for p in read_people(options.records) if p.diabetes_type in ("T1D", "T2D"))
+    by_type = measure(people, options.shuffles, options.fortnights, SHAPES[options.episodes])
+    for diabetes_type, results in by_type.items():
         print(f"{diabetes_type}: {len(results.pop('people'))} people")
         for name, outcomes in sorted(results.items()):
             print(f"  {name:40}{100 * np.mean(outcomes):5.1f}% of {len(outcomes)}")

@@ -37,6 +37,8 @@ class Direction(StrEnum):
 
 # The least that a peak or trough stands out by, for each view of them.
 _SWINGS_MG_DL = {Direction.LOW: (0, 40), Direction.HIGH: (0, 70, 110)}
+# A deeper low or high matters more, and so needs less evidence.
+_WEIGHT_OF_A_LEVEL = {Direction.LOW: 2, Direction.HIGH: 3}
 
 
 class View(NamedTuple):
@@ -46,6 +48,8 @@ class View(NamedTuple):
     width: int
     # Where each such moment is, by day and slot.
     moments: Mask
+    # How much its evidence counts, against the other views'.
+    weight: float
 
 
 @dataclass(frozen=True)
@@ -93,15 +97,16 @@ def marks_of(grid: DayGrid, target: Band, direction: Direction) -> Marks:
     rise = outward + _furthest(-outward, -_TURN_SLOTS, -1)
     swing = (rise + outward + _furthest(-outward, 1, _TURN_SLOTS)) / 2
     views, levels = [], sorted(filter(None, edges), key=lambda edge: sign * edge)
-    for level in levels:
-        is_beyond = outward > sign * cut_below(level)
+    for depth, level in enumerate(levels):
+        is_beyond, weight = (
+            outward > sign * cut_below(level),
+            _WEIGHT_OF_A_LEVEL[direction] ** depth,
+        )
         onsets = is_beyond & (before <= sign * cut_below(level))
-        views.append(View(level, 1, is_beyond))
-        for moments in (
-            onsets,
-            *(is_beyond & turns & (swing >= s) for s in _SWINGS_MG_DL[direction]),
-        ):
-            views += [View(level, width, moments) for width in _WIDTHS_IN_SLOTS]
+        extremes = [is_beyond & turns & (swing >= least) for least in _SWINGS_MG_DL[direction]]
+        views.append(View(level, 1, is_beyond, weight))
+        for moments in (onsets, *extremes):
+            views += [View(level, width, moments, weight) for width in _WIDTHS_IN_SLOTS]
     near = np.array([_widened(view.moments, view.width) for view in views])
     return Marks(direction, views, near, ~np.isnan(grid.mg_dl))
 

@@ -31,7 +31,7 @@ class _Question(NamedTuple):
     first_minute: int
     last_minute: int
     # The weighted evidence that it needs. Lows matter most, and so need least. These were set
-    # with `benchmarks.patterns --people tuning`, to keep all false findings under 5% of records.
+    # with `python -m benchmarks.patterns`, to keep all false findings under 5% of records.
     needed: float
 
 
@@ -40,13 +40,13 @@ _QUESTIONS = {
     (Cause.TIME_OF_DAY, HIGH): _Question(0, 1425, 3),
     (Cause.MEAL, LOW): _Question(45, 240, 20),
     (Cause.MEAL, HIGH): _Question(30, 180, 20),
-    (Cause.SAME_MEAL, HIGH): _Question(30, 240, 15),
-    (Cause.CORRECTION, LOW): _Question(45, 240, 2),
+    (Cause.SAME_MEAL, HIGH): _Question(30, 240, 10),
+    (Cause.CORRECTION, LOW): _Question(45, 240, 1),
     # Sooner than this, a high is what was being corrected.
     (Cause.CORRECTION, HIGH): _Question(180, 300, 40),
-    (Cause.EXERCISE, LOW): _Question(15, 360, 6),
+    (Cause.EXERCISE, LOW): _Question(15, 360, 2),
     (Cause.EXERCISE, HIGH): _Question(30, 180, 15),
-    (Cause.REBOUND, HIGH): _Question(30, 150, 40),
+    (Cause.REBOUND, HIGH): _Question(30, 150, 25),
 }
 # The share of days that may follow a pattern: some, or nearly all.
 _SHARES_OF_DAYS = np.array([0.35, 0.8])
@@ -120,7 +120,8 @@ class _Search:
         chance = seen.sum(axis=2) / np.maximum(measured.sum(axis=1), 1)
         searched = slice(self._lead, self._lead + len(self._lags))
         seen, measured = seen[:, :, searched].astype(np.float32), measured[:, searched]
-        evidence = _evidence(seen, measured, chance)
+        weights = np.array([view.weight for view in self._marks.views])
+        evidence = _evidence(seen, measured, chance) * (weights / weights.mean())[:, None]
         days, by_chance = seen.sum(axis=1), chance @ measured
         evidence *= (
             (days >= FEWEST_DAYS)

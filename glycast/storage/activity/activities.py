@@ -6,7 +6,6 @@ from sqlalchemy import Column, Connection, Table, bindparam, delete, func, selec
 
 from glycast.domain.motion import Activity, ActivitySpan
 from glycast.domain.time import Instant
-from glycast.storage.engine.prepared import Prepared
 from glycast.storage.engine.schema import Time, choice, metadata, user_column
 
 activities = Table(
@@ -27,7 +26,7 @@ _first = select(func.coalesce(func.max(_earlier.start), _from)).where(
 )
 _in_reach = (_own.start >= _first.scalar_subquery()) & (_own.start < _to)
 _overlaps = (_own.patient_key == _of) & _in_reach & (_own.end > _from)
-_overlapping = Prepared(
+_overlapping = (
     select(*_own[ActivitySpan._fields]).where(_overlaps).order_by("start").limit(bindparam("most"))
 )
 
@@ -37,7 +36,7 @@ def overlapping(
 ) -> list[ActivitySpan]:
     """Oldest first, and whole: the first may begin before `start`."""
     span = {"of": patient_key, "since": start, "until": end, "most": limit or 2**31 - 1}
-    return list(map(ActivitySpan._make, _overlapping.run(connection, **span)))
+    return list(map(ActivitySpan._make, connection.execute(_overlapping, span).all()))
 
 
 def replace(

@@ -12,7 +12,6 @@ from sqlalchemy import Column, Connection, Table, Text, bindparam, delete, selec
 from glycast.domain.time import Instant
 from glycast.domain.users import Patient, Role, User
 from glycast.storage.accounts.users import select_users, users
-from glycast.storage.engine.prepared import Prepared
 from glycast.storage.engine.schema import Time, metadata, upsert, user_column
 
 _KEYS_PER_QUERY = 10_000
@@ -49,7 +48,7 @@ _lacking = (
     .order_by(users.c.key)
     .limit(bindparam("limit"))
 )
-_forget = Prepared(delete(weeks).where(weeks.c.patient_key == bindparam("patient_key")))
+_forget = delete(weeks).where(weeks.c.patient_key == bindparam("patient_key"))
 _fill = update(weeks).where(
     weeks.c.patient_key == bindparam("of_patient"), weeks.c.claim == bindparam("under_claim")
 )
@@ -65,7 +64,7 @@ class StoredWeeks(NamedTuple):
 
 def forget(connection: Connection, patient_key: int) -> None:
     """Call it, with `users.lock` held, in every transaction that changes a patient's readings."""
-    _forget.run(connection, patient_key=patient_key)
+    connection.execute(_forget, {"patient_key": patient_key})
 
 
 def current(connection: Connection, patient_keys: Sequence[int], now: Instant) -> dict[int, str]:

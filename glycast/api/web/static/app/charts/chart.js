@@ -21,7 +21,7 @@ function scale([from, to], [start, end]) {
  * A lane is {title, height, domain, ticks, draw(x, y)}, and a tick is [value, text].
  * `stops` are what the pointer and the arrow keys read out: {x, y, text()}, `y` in the first lane.
  */
-export function chart({ label, domain, ticks, lanes, stops = [], legend, onSelect }) {
+export function chart({ label, domain, ticks, lanes, stops = [], legend = null, onSelect = null }) {
   const height = lanes.reduce((sum, lane) => sum + TITLE + lane.height, AXIS + TOP);
   const picture = svg("svg", { height, "aria-hidden": "true" });
   const surface = h("div.surface", { role: "group", "aria-label": label }, picture);
@@ -33,9 +33,10 @@ export function chart({ label, domain, ticks, lanes, stops = [], legend, onSelec
     let bottom = TOP;
     // A printer gives no time to draw again, and scales the picture instead.
     picture.setAttribute("viewBox", `0 0 ${width} ${height}`);
-    const ys = lanes.map((lane) =>
-      scale(lane.domain, [(bottom += TITLE + lane.height), bottom - lane.height]),
-    );
+    const ys = lanes.map((lane) => {
+      bottom += TITLE + lane.height;
+      return scale(lane.domain, [bottom, bottom - lane.height]);
+    });
     const anchorOf = (value) => (x(value) > width - 22 ? "end" : "middle");
     fill(
       picture,

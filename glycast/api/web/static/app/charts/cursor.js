@@ -45,7 +45,9 @@ export class Cursor {
   }
 
   layer(x, y, bottom) {
-    Object.assign(this, { x, y, bottom });
+    this.x = x;
+    this.y = y;
+    this.bottom = bottom;
     this.#show(null);
     return this.#marks;
   }
@@ -85,7 +87,8 @@ export class Cursor {
   }
 
   #show(index) {
-    const stop = this.stops[(this.#index = index)];
+    this.#index = index;
+    const stop = this.stops[index];
     fill(this.#readout, stop && this.#textAt(stop));
     if (!stop) return fill(this.#marks);
     const at = this.x(stop.x);

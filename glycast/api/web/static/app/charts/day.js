@@ -6,7 +6,8 @@ import { targetRange, trace } from "./glucose.js";
 const [WIDTH, HEIGHT] = [240, 170];
 
 /** Days that share `domain` can be compared by eye. */
-export function dayChart(traces, range, [lowest, highest]) {
+export function dayChart(traces, range, domain) {
+  const [lowest, highest] = domain;
   const x = Object.assign((minute) => (minute / 1440) * WIDTH, { start: 0, end: WIDTH });
   const y = (value) => Math.round(10 * HEIGHT * (1 - (value - lowest) / (highest - lowest))) / 10;
   return svg(

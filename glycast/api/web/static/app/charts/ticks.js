@@ -21,8 +21,9 @@ function multiples(step, from, to) {
 
 /** On round times of the patient's clock, however long its days are. */
 export const timeTicks =
-  (zone, [start, end], shortestStep = 0) =>
+  (zone, domain, shortestStep = 0) =>
   (width) => {
+    const [start, end] = domain;
     const least = Math.max(shortestStep, ((end - start) * LABEL_PIXELS) / width);
     const step = TIME_STEPS.find((one) => one >= least) ?? least;
     const asUtc = (time) => Date.parse(`${zone.wall(time)}Z`);

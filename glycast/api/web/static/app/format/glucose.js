@@ -31,7 +31,14 @@ export const BAND_NAMES = {
 
 export class Glucose {
   constructor(unit) {
-    Object.assign(this, { unit }, UNITS[unit]);
+    const { decimals, veryLow, range, veryHigh, axis, highTicks } = UNITS[unit];
+    this.unit = unit;
+    this.decimals = decimals;
+    this.veryLow = veryLow;
+    this.range = range;
+    this.veryHigh = veryHigh;
+    this.axis = axis;
+    this.highTicks = highTicks;
   }
 
   number = (value) => fixed(value, this.decimals);

@@ -32,17 +32,17 @@ export function openDialog(title, ...content) {
 }
 
 /** Closes once `action` has succeeded, and then calls `after` with its result. */
-export function formDialog(title, { action, after, ...options }, ...content) {
+export function formDialog(title, { submit, action, after = null, ...options }, ...content) {
   async function actAndClose(values, key) {
     const result = await action(values, key);
     dialog.close();
     await after?.(result);
   }
-  const dialog = openDialog(title, form({ ...options, action: actAndClose }, content));
+  const dialog = openDialog(title, form({ ...options, submit, action: actAndClose }, content));
   return dialog;
 }
 
-export const dialogButton = (text, open, { tone = "plain", label } = {}) =>
+export const dialogButton = (text, open, { tone = "plain", label = null } = {}) =>
   h(`button.${tone}`, { type: "button", "aria-label": label, onclick: () => open() }, text);
 
 /** A button for what cannot be undone, which asks first. */

@@ -51,11 +51,12 @@ export const codeField = () =>
   );
 
 /** `options` is an object or a list of [value, text]. */
-export function select(name, options, { value, ...attributes } = {}) {
+export function select(name, options, attributes = {}) {
+  const { value, ...others } = attributes;
   const pairs = Array.isArray(options) ? options : Object.entries(options);
   return h(
     "select",
-    { name, ...attributes },
+    { name, ...others },
     pairs.map(([own, text]) => h("option", { value: own, selected: own === (value ?? "") }, text)),
   );
 }
@@ -70,7 +71,7 @@ export function zoneSelect(value = Intl.DateTimeFormat().resolvedOptions().timeZ
 }
 
 /** Null when it is empty, or holds no number where it should. */
-export function valueOf(control) {
+export function valueIn(control) {
   if (control.type === "checkbox") return control.checked;
   if (control.type === "file") return control.files[0] ?? null;
   if (control.type === "password") return control.value;
@@ -80,9 +81,11 @@ export function valueOf(control) {
   return isNumber ? Number(text.replace(",", ".")) : text;
 }
 
+export { valueIn as valueOf };
+
 export function valuesIn(element) {
   const controls = [...element.querySelectorAll("[name]")];
-  return Object.fromEntries(controls.map((control) => [control.name, valueOf(control)]));
+  return Object.fromEntries(controls.map((control) => [control.name, valueIn(control)]));
 }
 
 /** A time on the patient's clock. `.instant()` keeps an untouched one exact, in a repeated hour too. */

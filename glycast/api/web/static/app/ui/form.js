@@ -8,6 +8,7 @@ import { notice, toast } from "./parts.js";
 import { sendTyping } from "./typing.js";
 
 // How the API's validator words a refusal, and how a person would.
+/** @type {[RegExp, string][]} */
 const PLAINLY = [
   [/^Input should be less than or equal to/, "must be at most"],
   [/^Input should be greater than or equal to/, "must be at least"],
@@ -18,7 +19,7 @@ const PLAINLY = [
 ];
 
 /** `action(values, key)` gets the same key until an input changes, so a retry adds nothing. */
-export function form({ submit, action, tone = "primary", extra }, ...content) {
+export function form({ submit, action, tone = "primary", extra = null }, ...content) {
   let key = newKey();
   const refusal = h("div.refusal", { role: "alert" });
   const button = h(`button.${tone}`, submit);
@@ -46,7 +47,7 @@ export function form({ submit, action, tone = "primary", extra }, ...content) {
   return element;
 }
 
-export function actionButton(text, action, { tone = "plain", label } = {}) {
+export function actionButton(text, action, { tone = "plain", label = null } = {}) {
   const onclick = () => whileBusy(button, action, (problem) => toast(problem.message, "danger"));
   const button = h(`button.${tone}`, { type: "button", "aria-label": label, onclick }, text);
   return button;
