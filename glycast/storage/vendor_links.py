@@ -7,6 +7,7 @@ from sqlalchemy import (
     Column,
     Connection,
     Integer,
+    Select,
     Table,
     Text,
     bindparam,
@@ -83,13 +84,18 @@ _is_due = (
     _in_force,
 )
 _vendors_due = select(_column.vendor).where(*_is_due).distinct()
-_due = (
+_due: Select[*tuple[Any, ...]] = (
     select(*_column[tuple(DueLink.__slots__[:-1])], users.c.id)
     .join(users, users.c.key == _column.patient_key)
     .where(_column.vendor == bindparam("of_vendor"), *_is_due)
     .order_by(_column.due_at)
     .limit(bindparam("limit"))
     .with_for_update(of=vendor_links, skip_locked=True)
+)
+_of_patient: Select[*tuple[Any, ...]] = (
+    select(*_column[tuple(Link.__slots__[:-1])], _in_force)
+    .where(_column.patient_key == bindparam("patient"))
+    .order_by(_column.vendor)
 )
 _settle = update(vendor_links).where(
     _column.id == bindparam("link_id"), _column.credentials == bindparam("taken_with"), _in_force
@@ -113,10 +119,7 @@ def put(
 
 
 def of_patient(connection: Connection, patient_key: int) -> list[Link]:
-    query = select(*_column[tuple(Link.__slots__[:-1])], _in_force).order_by(_column.vendor)
-    return [
-        Link(*row) for row in connection.execute(query.where(_column.patient_key == patient_key))
-    ]
+    return [Link(*row) for row in connection.execute(_of_patient, {"patient": patient_key})]
 
 
 def remove(connection: Connection, patient_key: int, link_id: str) -> None:

@@ -23,7 +23,7 @@ from glycast.services.vendors import web
 # It logs whole answers, which hold readings and session ids.
 logging.getLogger("pydexcom").disabled = True
 
-_TROUBLES = {
+_TROUBLES: dict[errors.DexcomErrorEnum | None, Trouble] = {
     errors.AccountErrorEnum.FAILED_AUTHENTICATION: Trouble.PASSWORD,
     errors.AccountErrorEnum.MAX_ATTEMPTS: Trouble.LOCKED,
     errors.ArgumentErrorEnum.USERNAME_INVALID: Trouble.PASSWORD,

@@ -9,6 +9,7 @@ from sqlalchemy import (
     Connection,
     ForeignKey,
     Integer,
+    Select,
     Table,
     Text,
     UniqueConstraint,
@@ -104,7 +105,7 @@ _followers = (
     .where(users.c.disabled_at.is_(None))
 )
 _maker = users.alias()
-_select_shares = (
+_select_shares: Select[*tuple[Any, ...]] = (
     select(
         *shares.c["id", "reader_key", "scope", "ends_at", "alerts", "created_at"],
         *shares.c["made_by_key", "grant_id"],

@@ -15,8 +15,8 @@ from glycast.storage.privacy import patient_rows
 # In place of the email, where other patients keep the fact that this person did something.
 ERASED_PREFIX = "erased-"
 # With these gone, nobody reaches the account and nothing more is added to it or sent from it.
-_WAYS_IN = ("credentials", "uploaders", "vendor_links", "channels", "shares", "invitations")
-_WAYS_IN += ("team_members", "team_offers", "jobs")
+_WAYS_IN = ["credentials", "uploaders", "vendor_links", "channels", "shares", "invitations"]
+_WAYS_IN += ["team_members", "team_offers", "jobs"]
 
 # Erasures that are not finished. Each stands until the database's files are clear of it.
 scrubs = Table(

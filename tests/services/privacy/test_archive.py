@@ -17,6 +17,7 @@ from tests.support.uploads import ending_now, upload
 STAYS_BEHIND = {"credentials", "channels", "uploaders", "second_factors"}
 STAYS_BEHIND |= {"recovery_codes", "vendor_links"}
 STAYS_BEHIND |= {"shares", "invitations", "notes", "reviews"}
+STAYS_BEHIND |= {"alert_deliveries"}
 
 
 def rows_of(db, key):
@@ -35,6 +36,8 @@ def test_an_export_holds_all_of_one_patient_and_moves_to_another_glycast(glycast
     upload(other, ending_now([333]))
     exported = filled.get(f"{ME}/export").content
     held = rows_of(glycast.db, filled.user.key)
+    # An upload that has been read waits there only to be deleted.
+    held["import_files"] = []
     with zipfile.ZipFile(io.BytesIO(exported)) as members:
         texts = {name: members.read(name).decode() for name in members.namelist()}
     for name, rows in held.items():

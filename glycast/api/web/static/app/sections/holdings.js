@@ -80,6 +80,9 @@ export const whatEnds = (holdings) => holdings.map(named).join("; ");
 export async function askToStop(patient, share, after) {
   const { holdings, can_keep: canKeep } = await endingWith(patient, share);
   const isOwn = share.email === session.user.email;
+  const doubted = (share.scope === "manage" ? await holdingsOf(patient) : []).filter(
+    (one) => one.needs_review && one.id !== share.id,
+  );
   function action(ticks) {
     const keep = Object.keys(ticks).filter((id) => ticks[id]);
     return api.delete(address(`${patient.path}/shares/${share.id}`, { keep }));
@@ -92,6 +95,12 @@ export async function askToStop(patient, share, after) {
     !isOwn && !canKeep && notice("danger", "Your own access rests on this share, and ends too."),
     holdings.some((one) => one.uploads) &&
       notice("danger", "Readings will stop coming in from what is not kept, and so will alerts."),
+    doubted.length > 0 &&
+      !isOwn &&
+      notice(
+        "warning",
+        `These go on working, and Glycast does not know who set them up. End any that were theirs: ${whatEnds(doubted)}.`,
+      ),
     holdings.length > 0 &&
       (canKeep
         ? [
