@@ -33,10 +33,14 @@ SNOOZE_SECONDS = 4 * HOUR
 FEWEST_BOLUSES = 20
 
 
-def served_on(record, time):
-    return Runtime(
-        fitted_to(estimate_therapy(record, history_end(time // DAY * DAY)), general_model()).tflite
-    )
+def history_ends(record, times):
+    """A night fixes the therapy, and before a patient's first night it is renewed each hour."""
+    midnights = times // DAY * DAY
+    return history_end(np.where(midnights > record.reading_times[0], midnights, times))
+
+
+def served_on(record, end):
+    return Runtime(fitted_to(estimate_therapy(record, int(end)), general_model()).tflite)
 
 
 def moments(record, origins):
@@ -52,7 +56,8 @@ def moments(record, origins):
 
 def asked_after(accident):
     """Each moment's reading, its time and the file's outputs; and when the low began."""
-    record, runtime = accident.record, served_on(accident.record, accident.time)
+    record = accident.record
+    runtime = served_on(record, history_ends(record, accident.time))
     origins, at = moments(record, forecast_origins(record, accident.time - 5 * MINUTE))
     origins, at = origins[at >= accident.time], at[at >= accident.time]
     lows = low_events(record)[0]
@@ -119,10 +124,10 @@ def warnings_of(record):
     days = np.unique([d.time // DAY for d in record.doses if d.kind is DoseKind.BOLUS])
     origins = origins[np.isin(times[origins] // DAY, days)]
     newest, at = moments(record, origins)
-    raised = []
-    for day in np.unique(at // DAY):
-        today = at // DAY == day
-        outputs = served_on(record, day * DAY).run(build_inputs(record, newest[today], at[today]))
+    raised, ends = [], history_ends(record, at)
+    for end in np.unique(ends):
+        today = ends == end
+        outputs = served_on(record, end).run(build_inputs(record, newest[today], at[today]))
         for time in at[today][warns_of_insulin(outputs)]:
             if not raised or time >= raised[-1] + SNOOZE_SECONDS:
                 raised.append(time)
@@ -170,6 +175,11 @@ def main():
     careless = [virtual_patients.carelessly_logged(x, seed) for seed, x in enumerate(accidents)]
     rows.append(accident_row("all", followed))
     rows.append(accident_row("all, careless logs", [follow(x, network_alone) for x in careless]))
+    for days in (3, 1, 0):
+        new = [virtual_patients.with_history_of(accident, days) for accident in accidents]
+        rows.append(
+            accident_row(f"all, on day {days + 1}", [follow(x, network_alone) for x in new])
+        )
     print(markdown_table(rows), end="\n\n", flush=True)
     groups = {"simulated, no accident": [life.record for life in lives]}
     groups |= real_groups(arguments.records, arguments.tuning) if arguments.records else {}

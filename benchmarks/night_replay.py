@@ -16,9 +16,10 @@ from glycast.domain.time import DAY, utc_midnight
 from glycast.formats.record_folder import read_people
 from glycast.models.forecast import scores
 from glycast.models.forecast.evaluation.baselines import persistence
-from glycast.models.forecast.forecaster import general_model
+from glycast.models.forecast.forecaster import fitted_to, general_model
 from glycast.models.forecast.general import people_trained_on
 from glycast.models.forecast.personal import personalise
+from glycast.models.forecast.physiology.therapy import estimate_therapy, history_end
 from glycast.models.forecast.windows import between, cut_windows, forecast_origins
 from glycast.models.tflite.runtime import Runtime
 
@@ -31,11 +32,14 @@ def replay(record, nights):
     origins = forecast_origins(record)
     for night in range(1, nights + 1):
         midnight = utc_midnight(int(times[0])) + night * DAY
-        outcome = personalise(between(record, 0, midnight), in_service)
+        therapy = estimate_therapy(record, history_end(midnight))
+        outcome = personalise(between(record, 0, midnight), in_service, therapy)
         in_service = outcome.model or in_service
         day = cut_windows(record, origins[(times[origins] - midnight) // DAY == 0])
         values = [persistence(day)(day.inputs)] + [
-            Runtime(model.tflite).run(day.inputs)["value"] if len(day) else day.future
+            Runtime(fitted_to(therapy, model).tflite).run(day.inputs)["value"]
+            if len(day)
+            else day.future
             for model in (general_model(), in_service)
         ]
         yield bool(outcome.model), [[scores.errors_at(m, x, day) for m in MINUTES] for x in values]

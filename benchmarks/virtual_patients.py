@@ -177,6 +177,17 @@ def cached(name, folder):
     return pickle.loads(path.read_bytes())
 
 
+def with_history_of(accident, days):
+    """As if the patient had joined so many days before the accident's day."""
+    record, start = accident.record, (accident.time // DAY - days) * DAY
+    kept = record.reading_times > start
+    doses, meals = ([x for x in own if x.time >= start] for own in (record.doses, record.meals))
+    record = Record(
+        record.zone, record.reading_times[kept], record.reading_mg_dl[kept], doses, meals
+    )
+    return replace(accident, record=record)
+
+
 def carelessly_logged(accident, seed):
     """One meal in seven is missing from the days before, as in real records."""
     random, record = np.random.default_rng(seed), accident.record

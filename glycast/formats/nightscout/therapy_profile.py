@@ -1,7 +1,6 @@
 """The sensitivity, carb ratio and basal schedule in a Nightscout profile."""
 
 from datetime import datetime, timedelta
-from typing import Any
 from zoneinfo import ZoneInfo
 
 from glycast.domain.glucose import MG_DL_PER_MMOL_L
@@ -18,8 +17,6 @@ from glycast.formats.nightscout.pumps import SCHEDULE_SENDERS, read_schedule
 
 # What Nightscout's editor saves if nobody changes it.
 _UNTOUCHED = ({100.0}, {30.0})
-# A schedule's reader takes only numbers that could be a pump's rate.
-_SCALE = 100
 
 
 def read_profile(document: Document, zone: ZoneInfo, at: Instant) -> LoopProfile | None:
@@ -28,7 +25,7 @@ def read_profile(document: Document, zone: ZoneInfo, at: Instant) -> LoopProfile
     times = [int((midnight + timedelta(minutes=30 * n)).timestamp()) for n in range(HALF_HOURS)]
     try:
         chosen = document["store"][document["defaultProfile"]]
-        sensitivity, carb_ratio = (_by_half_hour(chosen, x, times) for x in ("sens", "carbratio"))
+        sensitivity, carb_ratio = (_by_half_hour(document, x, times) for x in ("sens", "carbratio"))
         unit = str(chosen.get("units") or document["units"]).lower()
     except (KeyError, TypeError, ValueError):
         return None
@@ -37,17 +34,13 @@ def read_profile(document: Document, zone: ZoneInfo, at: Instant) -> LoopProfile
     if unit.startswith("mmol"):
         sensitivity = tuple(round(value * MG_DL_PER_MMOL_L, 1) for value in sensitivity)
     bounded = ((sensitivity, SENSITIVITY_MG_DL_PER_UNIT), (carb_ratio, CARB_RATIO_G_PER_UNIT))
-    if not all(least <= min(values) and max(values) <= most for values, (least, most) in bounded):
+    if not all(least <= value <= most for values, (least, most) in bounded for value in values):
         return None
     basal = read_schedule(document) if document.get("enteredBy") in SCHEDULE_SENDERS else None
     return LoopProfile(sensitivity, carb_ratio, basal and tuple(map(basal.rate_at, times)))
 
 
-def _by_half_hour(profile: dict[str, Any], name: str, times: list[Instant]) -> ByHalfHour:
-    steps = [
-        {"time": step["time"], "value": float(step["value"]) / _SCALE} for step in profile[name]
-    ]
-    as_basal = {"defaultProfile": "", "store": {"": profile | {"basal": steps}}}
-    if not (schedule := read_schedule(as_basal)):
+def _by_half_hour(document: Document, name: str, times: list[Instant]) -> ByHalfHour:
+    if not (schedule := read_schedule(document, name)):
         raise ValueError(name)
-    return tuple(round(schedule.rate_at(time) * _SCALE, 2) for time in times)
+    return tuple(map(schedule.rate_at, times))

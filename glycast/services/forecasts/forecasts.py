@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from glycast.domain.forecast import Forecast, ModelKind, RecordedForecast
-from glycast.domain.insulin import OnBoard, Therapy
+from glycast.domain.insulin import OnBoard, Therapy, TherapySource
 from glycast.domain.loop import LoopRun
 from glycast.domain.record import Record
 from glycast.domain.time import END_OF_TIME, Instant, now
@@ -30,6 +30,7 @@ class Treatments:
     no_path_reason: str | None
     notes: list[str]
     logs_carbs: bool
+    sensitivity_source: TherapySource
 
 
 def forecast_at(
@@ -94,4 +95,5 @@ def _treatments(
         no_path_reason=insulin_notes.why_no_path(record, therapy, at),
         notes=list(filter(None, notes)),
         logs_carbs=therapy.logs_carbs,
+        sensitivity_source=therapy.sensitivity_source,
     )

@@ -89,7 +89,12 @@ def test_someone_who_has_gone_back_to_pens_has_left_their_loops_profile():
 
 
 def test_part_of_a_day_is_not_taken_for_a_daily_dose():
-    assert estimate_therapy(on_pens(1), START + 10 * HOUR) == Therapy()
+    breakfast, fortnight = (estimate_therapy(on_pens(14), end) for end in (START + 10 * HOUR, END))
+    assert breakfast.cautious_sensitivity_mg_dl_per_unit == pytest.approx(
+        fortnight.cautious_sensitivity_mg_dl_per_unit, rel=0.1
+    )
+    with_no_meal = estimate_therapy(replace(on_pens(1), meals=[]), START + 10 * HOUR)
+    assert with_no_meal.sensitivity_source is TherapySource.TYPICAL
 
 
 @pytest.mark.parametrize("seed", range(3))

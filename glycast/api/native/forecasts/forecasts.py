@@ -16,6 +16,7 @@ from glycast.domain import forecast as domain
 from glycast.domain.errors import ForbiddenError
 from glycast.domain.forecast import HORIZON_MINUTES, PATH_MINUTES, ModelKind
 from glycast.domain.glucose import Unit
+from glycast.domain.insulin import TherapySource
 from glycast.domain.sharing import Scope
 from glycast.services.forecasts import forecasts
 
@@ -77,6 +78,9 @@ class Forecast(BaseModel):
     no_path_reason: str | None = Field(None, description="Why `if_nothing_eaten` is null")
     notes: list[str] = Field([], description="Of long-acting insulin that is doubled or missing")
     logs_carbs: bool | None = Field(None, description="False if the path lacks most meals")
+    sensitivity_source: TherapySource | None = Field(
+        None, description="`typical` means that nothing is known of this patient's yet"
+    )
 
 
 class RecordedForecast(BaseModel):

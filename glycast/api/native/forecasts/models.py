@@ -13,7 +13,7 @@ from glycast.api.http.dependencies import (
     patient_router,
 )
 from glycast.api.native.forecasts.forecasts import ModelName
-from glycast.api.native.forecasts.manifest import ForecasterManifest, Manifest  # noqa: F401
+from glycast.api.native.forecasts.manifest import ForecasterManifest
 from glycast.api.native.jobs.jobs import Job, Queued
 from glycast.api.native.shared.fields import Change, FromValue, TimeOut
 from glycast.domain.errors import InvalidInputError

@@ -29,9 +29,11 @@ class Habits:
     """Medians over days, so that one accident or one unlogged day changes nothing."""
 
     days_with_boluses: int
-    daily_bolus_units: float | None
+    # The first dose is less than a day old.
+    is_first_day: bool
+    daily_bolus_units: float
     daily_basal_units: float
-    largest_daily_bolus_units: float | None
+    largest_daily_bolus_units: float
     carb_ratio_g_per_unit: float | None
     meal_wait_minutes: int
     insulin_type: InsulinType | None
@@ -49,12 +51,14 @@ def habits_of(history: Record, end: Instant) -> Habits:
     by_day, slow_by_day = _by_day(boluses, end), _by_day(slow, end)
     schedule, reports_basal = _pump(history, end)
     daily_basal = sum(schedule) / 2 if schedule else _median([sum(day) for day in slow_by_day])
-    carb_ratio, meal_wait = _at_meals(history, boluses)
+    is_first_day = all(dose.time > end - DAY for dose in history.doses[:1])
+    carb_ratio, meal_wait = _at_meals(history, boluses, 1 if is_first_day else _FEWEST_MEALS)
     types = Counter(filter(None, (type_of_brand(dose.brand) for dose in injected[-50:])))
     return Habits(
         days_with_boluses=len(by_day),
+        is_first_day=is_first_day,
         daily_bolus_units=_median([sum(day) for day in by_day]),
-        daily_basal_units=daily_basal or 0.0,
+        daily_basal_units=daily_basal,
         largest_daily_bolus_units=_median([max(day) for day in by_day]),
         carb_ratio_g_per_unit=carb_ratio,
         meal_wait_minutes=meal_wait,
@@ -66,8 +70,8 @@ def habits_of(history: Record, end: Instant) -> Habits:
     )
 
 
-def _median(values: list[float]) -> float | None:
-    return float(np.median(values)) if values else None
+def _median(values: list[float]) -> float:
+    return float(np.median(values)) if values else 0.0
 
 
 def _by_day(doses: list[tuple[Instant, float]], end: Instant) -> list[list[float]]:
@@ -78,14 +82,16 @@ def _by_day(doses: list[tuple[Instant, float]], end: Instant) -> list[list[float
     return list(days.values())[len(days) > 1 :]
 
 
-def _at_meals(history: Record, boluses: list[tuple[Instant, float]]) -> tuple[float | None, int]:
+def _at_meals(
+    history: Record, boluses: list[tuple[Instant, float]], fewest: int
+) -> tuple[float | None, int]:
     """From meals that were logged with a bolus, since many boluses have no meal beside them."""
     meals = [(meal.time, meal.carbs_g) for meal in history.meals]
     times = np.array([time for time, grams in meals if grams >= _SMALLEST_MEAL_G], np.int64)
     around = times[:, None] + [-_SAME_MEAL_SECONDS, _SAME_MEAL_SECONDS]
     grams, units = totals_between(meals, around)[:, 0], totals_between(boluses, around)[:, 0]
     bolused = units > 0.01
-    if bolused.sum() < _FEWEST_MEALS:
+    if bolused.sum() < fewest:
         return None, _MEAL_WAIT_MINUTES[0]
     waits = np.arange(_MEAL_WAIT_MINUTES[0], _MEAL_WAIT_MINUTES[1] + 1, 5)
     starts = np.broadcast_to(around[:, :1], (len(times), len(waits)))

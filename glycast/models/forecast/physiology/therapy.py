@@ -28,14 +28,13 @@ from glycast.models.forecast.physiology.model import NUMPY
 from glycast.models.forecast.windows import Windows, between, cut_windows, forecast_origins
 
 HISTORY_SECONDS = 28 * DAY
-# Part of a day would pass for a small daily dose, and so for a very sensitive person.
-_SHORTEST_HISTORY_SECONDS = 18 * HOUR
 # An accident that is still under way must not be learnt as something usual.
 _SETTLED_AFTER_SECONDS = 6 * HOUR
 
 # Divided by the day's mealtime insulin. The first is the textbook's 1800 rule, for half the day's
 # dose. The second is smaller, as less than that shows within the four hours of the path.
 _CAUTIOUS_RULE, _SENSITIVITY_RULE, _CARB_RATIO_RULE = 900, 450, 240
+_FIRST_DAY_CARBS_G = 170
 # The bounds of learning: multiples of the rule's sensitivity, and of the food that a unit covers.
 _SENSITIVITY_FACTORS = np.geomspace(0.4, 2.5, 11)
 _CARB_STRENGTHS = (0.65, 0.75, 0.87, 1.0, 1.15, 1.33, 1.5)
@@ -75,8 +74,6 @@ def estimate_therapy(
         doses=[dose for dose in history.doses if dose.time >= end - HISTORY_SECONDS],
         meals=[meal for meal in history.meals if meal.time >= end - HISTORY_SECONDS],
     )
-    if history.doses and history.doses[0].time > end - _SHORTEST_HISTORY_SECONDS:
-        history = replace(history, doses=[])
     habits = habits_of(history, end)
     therapy = _stated(_by_rule(habits), habits, settings or InsulinSettings(), profile)
     if not habits.days_with_boluses:
@@ -117,10 +114,8 @@ def _by_rule(habits: Habits) -> Therapy:
         meal_wait_minutes=habits.meal_wait_minutes,
         long_acting_minutes=habits.long_acting_minutes,
     )
-    if habits.daily_bolus_units is None or habits.largest_daily_bolus_units is None:
+    if not (units := _daily_mealtime_units(habits)):
         return therapy
-    # Someone who logs few of their boluses is not as sensitive as those would suggest.
-    units = max(habits.daily_bolus_units, habits.daily_basal_units / 3)
     carb_ratio = habits.carb_ratio_g_per_unit or _CARB_RATIO_RULE / units
     return replace(
         therapy,
@@ -131,8 +126,21 @@ def _by_rule(habits: Habits) -> Therapy:
         cautious_sensitivity_mg_dl_per_unit=min(
             _CAUTIOUS_RULE / units, SENSITIVITY_MG_DL_PER_UNIT[1]
         ),
-        usual_bolus_units=habits.largest_daily_bolus_units,
+        usual_bolus_units=max(habits.largest_daily_bolus_units, units / 3 * habits.is_first_day),
     )
+
+
+def _daily_mealtime_units(habits: Habits) -> float:
+    """0 if nothing tells of it."""
+    if not habits.is_first_day:
+        # Someone who logs few of their boluses is not as sensitive as those would suggest.
+        return habits.daily_bolus_units and max(
+            habits.daily_bolus_units, habits.daily_basal_units / 3
+        )
+    # Part of a day's boluses would pass for a small daily dose, and so for a sensitive person.
+    ratio = habits.carb_ratio_g_per_unit
+    likely = _FIRST_DAY_CARBS_G / ratio if ratio else habits.daily_basal_units * habits.logs_carbs
+    return likely and max(likely, habits.daily_bolus_units)
 
 
 def _stated(
@@ -163,7 +171,7 @@ def _stated(
     if therapy.sensitivity_source in (TherapySource.TYPICAL, TherapySource.DAILY_DOSE):
         return therapy
     stated = float(np.mean(therapy.sensitivity_mg_dl_per_unit))
-    if habits.days_with_boluses:
+    if _daily_mealtime_units(habits):
         cautious = max(stated, therapy.cautious_sensitivity_mg_dl_per_unit)
         return replace(therapy, cautious_sensitivity_mg_dl_per_unit=cautious)
     usual = therapy.usual_bolus_units * therapy.cautious_sensitivity_mg_dl_per_unit / stated

@@ -71,6 +71,19 @@ export function estimate(patient, reading, forecast, reason) {
       : h("p", "Any estimate now would count on food that nobody has logged."),
     showsExpected && !isLow && !forecast.low_warning && h("p.chance", chance(patient, forecast)),
     forecast.on_board && onBoard(patient, forecast),
+    forecast.if_nothing_eaten &&
+      forecast.sensitivity_source === "typical" &&
+      notice(
+        "info",
+        "Until more doses are logged, insulin is taken to act as in a typical adult. In a child it does far more. ",
+        h("a", { href: link("model") }, "Set the sensitivity"),
+      ),
+    forecast.if_nothing_eaten &&
+      forecast.logs_carbs === false &&
+      h(
+        "p.fine",
+        "Few meals are logged, so the line for “if nothing is eaten” may leave out food.",
+      ),
     forecast.no_path_reason &&
       h("p.fine", `There is no line for “if nothing is eaten”. ${forecast.no_path_reason}`),
     h(

@@ -12,7 +12,7 @@ const SOURCES = {
   loop_profile: "from the loop's profile",
   learnt: "learnt from the last four weeks",
   daily_dose: "from the daily dose",
-  typical: "a typical adult's, until a day is logged",
+  typical: "a typical adult's, until more is logged",
 };
 const TYPES = {
   rapid: "Rapid, such as NovoRapid or Humalog",
