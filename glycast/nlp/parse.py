@@ -11,7 +11,7 @@ from glycast.domain.glucose import Unit
 from glycast.domain.time import Instant
 from glycast.nlp.doses.food_words import food_positions
 from glycast.nlp.doses.insulin import merge_insulins
-from glycast.nlp.doses.lookalikes import claim_glucose, claim_lookalikes
+from glycast.nlp.doses.lookalikes import claim_glucose, claim_lookalikes, looks_like_glucose
 from glycast.nlp.doses.reading import find_doses, parsed_doses, undone
 from glycast.nlp.foods.locale import Locale
 from glycast.nlp.lang import LANGUAGES
@@ -116,7 +116,7 @@ def parse(
         Reference(reference.text, Recall[reference.label]) if reference and is_referred else None,
         stated_meal_type(doc),
         tuple(when[eating] for eating in eatings if eating.start not in planned),
-        tuple(_unexplained(doc, named)),
+        tuple(_unexplained(doc, named, has_figures=bool(figures))),
         is_unread=not phrases and _is_unread(doc),
         is_separate=any(token.norm in _ANOTHER for token in doc if not token.claim),
         impossible_tests=tuple(event.said for event in told if not event.is_possible),
@@ -137,12 +137,16 @@ def _is_sure_name(span: Span, names: FoodNames) -> bool:
     return len(span) > 1 or span.doc.language != "en" or names.is_exact(span.text)
 
 
-def _unexplained(doc: Doc, named: set[int]) -> Iterator[str]:
+def _unexplained(doc: Doc, named: set[int], has_figures: bool) -> Iterator[str]:
     """Foods' names, and amounts, that are in no phrase."""
 
     def is_loose(token: Token) -> bool:
         after = norm_at(doc, token.i + 1)
-        is_amount = token.norm == NUMBER and (after in WEIGHTS or after in UNITS)
+        is_sum = has_figures and token.word != "one" and token.norm == NUMBER
+        is_sum = is_sum and (
+            norm_at(doc, token.i - 1) in ("plus", "+") or not looks_like_glucose(token)
+        )
+        is_amount = is_sum or (token.norm == NUMBER and (after in WEIGHTS or after in UNITS))
         # "Burger" is no food in "Burger King", and "tea" none in "for tea".
         is_food = token.i in named and token.tag.eaten_chance > _SURELY_NO_FOOD
         return not token.claim and not token.tag.kind and (is_food or is_amount)

@@ -16,6 +16,7 @@ _MADE_UP = (Role.DISH, Role.SANDWICH)
 _WHOLE_LIST = 0.5
 # Less than this in a serving is a filling or a flavour, which any made-up dish allows for.
 _FILLING_G = 4
+_WRAPPED_IN = ("rice", "potato", "pulse")
 # Of a slice of bread or pizza.
 _CRUST_SHARE = 0.22
 
@@ -124,7 +125,8 @@ def _is_its_filling(dish: Serving, serving: Serving, pantry: Pantry) -> bool:
         return False
     if serving.role is Role.BREAD:
         return not is_weighed(serving.quantity)
-    return not is_stated(serving.quantity) and serving.carbs_g(pantry) < _FILLING_G
+    is_wrapped = serving.food.group.name in _WRAPPED_IN
+    return not is_stated(serving.quantity) and (is_wrapped or serving.carbs_g(pantry) < _FILLING_G)
 
 
 def leave_out(

@@ -21,8 +21,8 @@ class Doubt:
     # What it is about, if it is about one food.
     serving: Serving | None = None
     choices: tuple[Choice, ...] = ()
-    # The carbs of a food that was left out, for a question on whether it was eaten.
-    left_out_g: float | None = None
+    # For a question of yes or no, what "yes" adds to the total.
+    if_yes_g: float | None = None
 
 
 def question_of(
@@ -33,8 +33,8 @@ def question_of(
     if doubt is None or doubt.stake_g < WORTH_ASKING_G:
         return None
     choices = doubt.choices
-    if doubt.left_out_g is not None:
-        with_it_g = round(total_g + doubt.left_out_g, 1)
+    if doubt.if_yes_g is not None:
+        with_it_g = round(total_g + doubt.if_yes_g, 1)
         choices = (Choice(say("yes", language), with_it_g), Choice(say("no", language), total_g))
     index = servings.index(doubt.serving) if doubt.serving in filter(None, servings) else None
     text = say(doubt.message[0], language, *doubt.message[1:])

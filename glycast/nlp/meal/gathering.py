@@ -14,6 +14,7 @@ from glycast.nlp.parsed import Link, Nutrient, Phrase
 from glycast.nlp.tagger.tags import Kind
 
 _ADDED = (Role.TOPPING, Role.DRINK, Role.PLAIN)
+_OF_A_PLATE = {Role.DISH, Role.SANDWICH, Role.STARCH, Role.PLAIN}
 _OF_A_LABEL = (Kind.FIGURE, Kind.PER, Kind.EACH, Kind.YIELD)
 _SHORTEST_STEM = 4
 
@@ -34,6 +35,17 @@ class Gathering:
         if self._waiting:
             self._add(Phrase(Kind.EAT, self._waiting[0].start, ""))
         self.servings = counted_once(self.servings, pantry)
+        self.doubts += filter(None, map(self._may_be_one, self.servings, self.servings[1:]))
+
+    def _may_be_one(self, first: Serving, second: Serving) -> Doubt | None:
+        """Two foods with nothing to part them may be one that the table lacks."""
+        roles = {first.role, second.role}
+        is_meal = len(roles) > 1 and (Role.DRINK in roles or roles <= _OF_A_PLATE)
+        if second.phrase.link is not Link.NEXT or is_stated(second.quantity) or is_meal:
+            return None
+        said = f"{first.phrase.said} {second.phrase.said}"
+        carbs_g = [serving.carbs_g(self._pantry) for serving in (first, second)]
+        return Doubt(min(carbs_g), ("two_foods", said), if_yes_g=-min(carbs_g))
 
     def _take(self, phrase: Phrase, later: Sequence[Phrase]) -> None:
         if phrase.kind in (Kind.EAT, Kind.PART) and phrase.name:
@@ -61,7 +73,14 @@ class Gathering:
             if is_again and all(note.kind is not Kind.ATE for note in earlier.notes):
                 earlier.notes.append(replace(phrase, kind=Kind.ATE))
                 return
-        if not self._is_said_again(phrase):
+        # "Fish and chips, only ate 10 chips."
+        is_same = (
+            earlier and _is_same_food(phrase.name, earlier, self._pantry) and not earlier.notes
+        )
+        is_measured = is_stated(phrase.amount.quantity) and phrase.link in (Link.NEW, Link.COMMA)
+        if earlier and is_same and is_measured and not is_stated(earlier.quantity):
+            earlier.notes.append(replace(phrase, kind=Kind.ATE))
+        elif not self._is_said_again(phrase):
             self._add(phrase)
 
     def _is_said_again(self, phrase: Phrase) -> bool:
@@ -104,7 +123,7 @@ class Gathering:
         if phrase.is_doubtful and (
             carbs_g := Serving.of(phrase, self._pantry).carbs_g(self._pantry)
         ):
-            self.doubts.append(Doubt(carbs_g, ("did_you_eat", phrase.said), left_out_g=carbs_g))
+            self.doubts.append(Doubt(carbs_g, ("did_you_eat", phrase.said), if_yes_g=carbs_g))
 
     def _without(self, phrase: Phrase, share: float = 1) -> None:
         named = self._named(phrase)

@@ -56,7 +56,7 @@ def _doubts(carbs: Stated, by_table: Item, serving: Serving, language: str) -> I
             Choice(f"{amount * bound:.0f} g", round(amount * bound, 1)) for bound in either
         )
         yield Doubt(amount * (either[1] - either[0]), ("how_much", phrase.said), serving, choices)
-    if phrase.is_doubtful:
+    if phrase.is_doubtful and not carbs.basis:
         yes_or_no = (Choice(say("yes", language), round(amount, 1)), Choice(say("no", language), 0))
         yield Doubt(amount, ("is_carbs", phrase.said), serving, yes_or_no)
     grams, table_g = quantity.grams and by_table.grams, by_table.carbs_g

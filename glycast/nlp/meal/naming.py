@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from glycast.nlp.foods.food import Role
+from glycast.nlp.foods.food import Food, Role
 from glycast.nlp.lang import say
 from glycast.nlp.meal.pantry import Pantry
 from glycast.nlp.meal.serving import is_stated, is_weighed
@@ -18,6 +18,7 @@ _FLAVOURS = (Role.PLAIN, Role.SWEET)
 _FILLED = (Role.DISH, Role.SWEET, Role.SANDWICH, Role.DRINK)
 _MAINS = (Role.DISH, Role.SANDWICH, Role.BREAD, Role.DRINK, Role.CEREAL)
 _ADDED = (Role.PLAIN, Role.TOPPING)
+_SOLD_IN_FLAVOURS = ("yogurt", "bar", "dessert", "snack", "soft drink", "shake")
 _SURE = 0.5
 _MOST_SPLITS = 4
 
@@ -44,8 +45,9 @@ def _with_descriptions(phrases: Sequence[Phrase], pantry: Pantry) -> list[Phrase
         if is_past_amount and pantry.changes_carbs(phrase.name) and not pantry.food(phrase.name):
             found[-2] = replace(found[-2], name=f"{found[-2].name} {phrase.name}")
             continue
-        if last and phrase.kind in _FOODS and (one := _described(last, phrase, pantry)):
-            phrase, found = one, found[:-1]
+        if last and phrase.kind in _FOODS:
+            one = _described(last, phrase, pantry) or _run_on(last, phrase, pantry)
+            phrase, found = (one, found[:-1]) if one else (phrase, found)
         if phrase.kind in (*_FOODS, Kind.ATE) and pantry.changes_carbs(phrase.trailing):
             words = [word for word in phrase.trailing.split() if pantry.changes_carbs(word)]
             state = " ".join(words).strip(",.()") or phrase.trailing.strip(",.() ")
@@ -62,6 +64,8 @@ def _described(first: Phrase, second: Phrase, pantry: Pantry) -> Phrase | None:
     are_foods = [
         bool(pantry.candidates(p.name) or pantry.own.has_word(p.name)) for p in (first, second)
     ]
+    # "Cocido" is a stew, but after a food it says that that was cooked.
+    are_foods[1] &= not (" " not in second.name and pantry.changes_carbs(second.name))
     if are_foods[0] == are_foods[1] or not second.name or pantry.own.saved(first.name):
         return None
     food, words = (first, second) if are_foods[0] else (second, first)
@@ -70,7 +74,7 @@ def _described(first: Phrase, second: Phrase, pantry: Pantry) -> Phrase | None:
     is_measured = is_stated(words.amount.quantity)
     if is_measured and (second.link is Link.AND or is_stated(food.amount.quantity)):
         return None
-    joint = second.joint if second.link is Link.AND else ""
+    joint = second.joint if second.link in (Link.AND, Link.NEXT) else ""
     amount = words.amount if is_weighed(words.amount.quantity) else food.amount
     return replace(
         food,
@@ -82,6 +86,44 @@ def _described(first: Phrase, second: Phrase, pantry: Pantry) -> Phrase | None:
         amount=amount,
         trailing=second.trailing,
     )
+
+
+def _run_on(first: Phrase, second: Phrase, pantry: Pantry) -> Phrase | None:
+    """Two with nothing to part them are one if a food explains both: "belvita 4 biscuits"."""
+    are_measured = [is_stated(phrase.amount.quantity) for phrase in (first, second)]
+    if second.link is not Link.NEXT or all(are_measured) or not second.name:
+        return None
+    if pantry.own.saved(first.name) or pantry.own.saved(second.name):
+        return None
+    name = " ".join(filter(None, [first.name, second.joint, second.name]))
+    best, alone = next(iter(pantry.candidates(name)), None), pantry.food(first.name)
+    if best is None or alone is None:
+        return None
+    is_explained = not best.unmatched and best.confidence > _SURE
+    is_its_kind = (
+        (other := pantry.food(second.name)) and other.group == alone.group and alone.is_fixed
+    )
+    if are_measured[1] and not is_its_kind and not pantry.is_whole_name(name):
+        return None
+    if not is_explained and not is_its_kind and not _is_flavour_of(alone, second.name, pantry):
+        return None
+    measured = second if are_measured[1] else first
+    return replace(
+        first,
+        name=name if is_explained else first.name,
+        said=" ".join(filter(None, [first.said, second.joint, second.said])),
+        amount=measured.amount,
+        portion=measured.portion,
+        trailing=second.trailing,
+    )
+
+
+def _is_flavour_of(food: Food, words: str, pantry: Pantry) -> bool:
+    """Whether words that follow its name say which kind it is: "clif bar chocolate chip"."""
+    other = pantry.food(words)
+    is_flavour = other is not None and other.group.role in (*_FLAVOURS, Role.TOPPING)
+    is_packaged = food.is_fixed or food.group.name in _SOLD_IN_FLAVOURS
+    return is_flavour and is_packaged and not (other and other.is_fixed)
 
 
 def _as_one(run: Sequence[Phrase], pantry: Pantry) -> Phrase | None:
@@ -123,7 +165,8 @@ def _is_one_dish(name: str, run: Sequence[Phrase], pantry: Pantry) -> bool:
     is_other_kind = best.food.name != alone.name and best.food.group.role is alone.group.role
     if run[-1].kind is Kind.WITHOUT:
         return is_other_kind and best.food.per_100_g.carbs_g < alone.per_100_g.carbs_g
-    return is_whole or (is_other_kind and best.confidence > _SURE)
+    is_made_up = alone.group.role in (Role.DISH, Role.SANDWICH) and best.food.group == alone.group
+    return is_whole or (is_other_kind and is_made_up and best.confidence > _SURE)
 
 
 def _apart(phrase: Phrase, pantry: Pantry, splits: int) -> list[Phrase]:
@@ -135,14 +178,18 @@ def _apart(phrase: Phrase, pantry: Pantry, splits: int) -> list[Phrase]:
     if cut is None:
         return [phrase]
     left, right, is_listed = cut
+    if (kind := pantry.food(left)) and not is_listed and _is_flavour_of(kind, right, pantry):
+        return [
+            phrase
+            if best.food.group == kind.group and not best.unmatched
+            else replace(phrase, name=left)
+        ]
     is_head_last = pantry.locale.puts_head_last
     head, other = (right, left) if is_head_last else (left, right)
     # A food that the name gives is the dish's filling or flavour: "potato and cheese pierogi".
     head_role, other_role = _role(head, pantry), _role(other, pantry)
     is_filled = head_role in _FILLED and other_role not in _MAINS
     if is_filled and (head_role is not Role.DRINK or other_role in _FLAVOURS):
-        return [phrase]
-    if best.food.is_fixed and _role(right, pantry) in _FLAVOURS:
         return [phrase]
     is_misfit = is_listed and best.food.group.role is not _role(head, pantry)
     if not (best.unmatched or best.confidence < _SURE or is_misfit):
@@ -155,7 +202,10 @@ def _apart(phrase: Phrase, pantry: Pantry, splits: int) -> list[Phrase]:
     said = " ".join(phrase.said.replace(phrase.name, own).split())
     first = replace(phrase, name=own, said=said if own in said and extra not in said else own)
     link = Link.WITH if own is right else Link.NEXT
-    second = replace(phrase, name=extra, said=extra, amount=Amount(), portion="", link=link)
+    second = replace(
+        phrase, name=extra, said=extra, amount=Amount(), portion="", link=link, joint=""
+    )
+    second = replace(second, link=Link.AND) if is_listed else second
     return [*_apart(first, pantry, splits - 1), *_apart(second, pantry, splits - 1)]
 
 

@@ -46,7 +46,7 @@ def read_meal(
             items, servings = [replace(i, said=i.said or food_words) for i in own], []
         else:
             items = [recalled(item, past) for item in items]
-            doubts += gathered.doubts + list(_unexplained(parsed, pantry))
+            doubts += gathered.doubts + list(_unexplained(parsed, gathered.servings, pantry))
             for item, (_, own_doubts) in zip(items, drafted, strict=True):
                 doubts += own_doubts if item.source is not Source.MEMORY else ()
             if not _is_own(parsed, items):
@@ -86,12 +86,20 @@ def _totals(phrases: Sequence[Phrase]) -> tuple[dict[str, Any], list[Doubt]]:
     return totals, doubts
 
 
-def _unexplained(parsed: ParsedMeal, pantry: Pantry) -> Iterator[Doubt]:
+def _unexplained(
+    parsed: ParsedMeal, servings: Sequence[Serving], pantry: Pantry
+) -> Iterator[Doubt]:
+    counted = {serving.food.name for serving in servings if serving.food}
+    # A figure with no food of its own is the unexplained food's.
+    has_figure = any(not serving.phrase.name for serving in servings)
     for words in parsed.unexplained:
-        if food := pantry.food(words):
+        food = pantry.food(words) if not words[0].isdigit() else None
+        if food and (has_figure or food.name in counted):
+            continue
+        if food:
             carbs_g = round(pantry.carbs_g(food, food.serving_g), 1)
-            yield Doubt(carbs_g, ("did_you_eat", words), left_out_g=carbs_g)
-        elif parsed.phrases and any(map(str.isdigit, words)):
+            yield Doubt(carbs_g, ("did_you_eat", words), if_yes_g=carbs_g)
+        elif parsed.phrases and (words[0].isdigit() or " " in words):
             yield Doubt(WORTH_ASKING_G, ("not_understood", words))
 
 

@@ -181,6 +181,8 @@ def _in_terms_of(part: Quantity, served: Quantity) -> Quantity:
     """After "4 large slices", "ate 3" is 3 large slices; after "a pack of 4" it is not 3 packs."""
     if is_weighed(part):
         return part
+    if part.count is None and part.unit is None:
+        return replace(served, size=part.size or served.size)
     is_of_pieces = served.unit in _PACKS and _count(served) > 1 and served.is_plural
     if part.unit in (None, served.unit) and not is_of_pieces:
         is_bulk = is_weighed(served) and served.count is None and served.unit is None

@@ -65,7 +65,8 @@ def _resampled(container: InputContainer) -> Iterator[av.AudioFrame]:
     if not container.streams.audio:
         raise InvalidInputError(_NOT_AUDIO)
     # Integers, because a floating-point WAV can hold NaN.
-    layout = "mono" if container.streams.audio[0].channels == 1 else "stereo"
+    # A stream that no decoder knows has no channels, and fails when it is decoded.
+    layout = "mono" if getattr(container.streams.audio[0], "channels", 1) == 1 else "stereo"
     resampler = av.AudioResampler("s16", layout, SAMPLE_RATE_HZ)
     seconds = 0.0
     for frame in container.decode(container.streams.audio[0]):

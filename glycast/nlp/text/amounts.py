@@ -13,12 +13,12 @@ WEIGHTS = {
     "g": ("grams", 1), "kg": ("grams", 1000), "lb": ("grams", 453.6), "oz": ("ounces", 1),
     "ml": ("ml", 1), "cl": ("ml", 10), "dl": ("ml", 100), "l": ("ml", 1000), "fl": ("ml", 29.57),
 }  # fmt: skip
-UNITS = {unit.value: unit for unit in Unit} | {"ration": Unit.SERVING}
+UNITS = {unit.value: unit for unit in Unit} | {"ration": Unit.SERVING, "c": Unit.CUP}
 SIZES = {size.value: size for size in Size} | {"miniature": Size.MINI, "xl": Size.EXTRA_LARGE}
 _ONE = word_set("a an another single")
 _VAGUE_COUNTS = {"couple": 2, "few": 3, "several": 4}
 _SHARES = {"all": 1, "lot": 1, "both": 1, "everything": 1, "full": 1, "shared": 0.5, "split": 0.5}
-_VAGUE_SHARES = {"most": 0.75, "some": 0.35, "bit": 0.2, "small": 0.2}
+_VAGUE_SHARES = {"most": 0.75, "some": 0.35, "bit": 0.2, "little": 0.2}
 _NOT_COUNTS = word_set("inch cm kcal")
 AMOUNT_WORDS = frozenset(
     [NUMBER, *WEIGHTS, *UNITS, *SIZES, *_ONE, *_VAGUE_COUNTS, *_NOT_COUNTS, "of", "x", "each"]
@@ -61,11 +61,12 @@ def read_amount(tokens: Sequence[Token], name_at: int | None, may_be_share: bool
     unit = min(units, key=lambda unit: unit in (Unit.SERVING, Unit.WHOLE), default=None)
     count = prod(counts or vague) if counts or vague or _ONE & set(words) else None
     is_vague = not counts and ((bool(vague) and "couple" not in words) or "some" in words)
+    said = {*words, *(token.word for token in tokens[-1:])}
     is_share = may_be_share and not weights and count is not None and count < 1
     if may_be_share and not (counts or vague or weights):
         if Unit.WHOLE in units or (unit is None and _SHARES.keys() & set(words)):
             count, is_share = min((_SHARES.get(word, 1) for word in words), default=1), True
-        elif unit is None and (shares := [s for w, s in _VAGUE_SHARES.items() if w in words]):
+        elif unit is None and (shares := [s for w, s in _VAGUE_SHARES.items() if w in said]):
             count, is_share, is_vague, sizes = shares[0], True, True, []
     elif "bit" in words and not (counts or weights or units):
         count, sizes, is_vague = None, [Size.SMALL], True

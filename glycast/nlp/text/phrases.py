@@ -9,18 +9,21 @@ from glycast.nlp.doses.lookalikes import looks_like_glucose
 from glycast.nlp.foods.terms import singular
 from glycast.nlp.lang import say
 from glycast.nlp.parsed import Figure, Link, Nutrient, Phrase
+from glycast.nlp.tagger.network import tagger
 from glycast.nlp.tagger.tags import REMARK, Kind, Tag
-from glycast.nlp.text.amounts import AMOUNT_WORDS, UNITS, WEIGHTS, read_amount
+from glycast.nlp.text.amounts import AMOUNT_WORDS, SIZES, UNITS, WEIGHTS, read_amount
 from glycast.nlp.text.corrections import CORRECTION
 from glycast.nlp.text.document import Doc, Span, Token, text_of
 from glycast.nlp.text.patterns import NUMBER, norm_at, norms, numbers_in, word_set
 from glycast.nlp.text.stance import SENTENCE_ENDS, clauses
 
 FOOD_KINDS = (Kind.EAT, Kind.PART, Kind.WITHOUT, Kind.SKIP)
+_EATEN = (Kind.EAT, Kind.PART, Kind.ATE)
 _OF_SHARES = (Kind.ATE, Kind.LEFT, Kind.PER)
 _JOINERS = word_set("and with on in + , without no")
 _MEASURES = frozenset([*UNITS, *WEIGHTS])
 _NO_NAMES = AMOUNT_WORDS | word_set("the my some about that it them all ( ) - : and only just")
+_OF_LIKENESS = word_set("size style flavour")
 _LINKS = (
     (Link.PLUS, word_set("plus + another extra")),
     (Link.WITH, word_set("with")),
@@ -72,8 +75,12 @@ def mend_tags(doc: Doc) -> None:
             token.tag = REMARK
         elif _is_bound_to_last(token) and earlier.kind and not token.tag.kind:
             token.tag = earlier._replace(starts_phrase=False, is_name=False)
-        elif token.norm == "shared" and not token.tag.kind and {"with", "between"} & {*norms(doc)}:
+        elif (
+            token.norm == "shared" and not token.tag.kind and {"with", "between"} & {*norms(doc)}
+        ) or (token.norm in SIZES and not token.tag.kind and _is_size_of_last(token)):
             token.tag = Tag(Kind.ATE, starts_phrase=True, eaten_chance=1)
+        elif token.norm in _OF_LIKENESS and earlier.is_name and not token.in_name:
+            _unmark_likeness(token)
         elif token.tag.is_name and _is_measure(token):
             token.tag = token.tag._replace(is_name=False)
         elif (
@@ -83,6 +90,27 @@ def mend_tags(doc: Doc) -> None:
             doc[token.i - 1].tag = REMARK
             for part in takewhile(lambda t: t.tag.kind and not t.tag.starts_phrase, doc[token.i :]):
                 part.tag = part.tag._replace(kind=Kind.PART)
+
+
+def _is_size_of_last(token: Token) -> bool:
+    """ "A baked potato, a big one"."""
+    doc, after = token.doc, token.doc[token.i + 1 : token.i + 2]
+    is_size = any(t.norm in ("serving", "size") or t.word == "one" for t in after)
+    return is_size and any(earlier.tag.is_name for earlier in doc[: token.i])
+
+
+def _unmark_likeness(token: Token) -> None:
+    """In "crumble, normal pudding size" and "crisps, cheese flavour" no second food is named."""
+    doc = token.doc
+    start = max((t.i for t in doc[: token.i] if t.tag.starts_phrase), default=0)
+    is_last = not any(later.tag.is_name for later in doc[token.i + 1 : token.i + 2])
+    if (
+        is_last
+        and norm_at(doc, start - 1) in (",", "(", "-")
+        and any(t.tag.is_name for t in doc[:start])
+    ):
+        for word in doc[start : token.i + 1]:
+            word.tag = REMARK
 
 
 def _is_bound_to_last(token: Token) -> bool:
@@ -97,6 +125,7 @@ def _is_measure(token: Token) -> bool:
     starts_name = not (token.i and doc[token.i - 1].tag.is_name)
     is_unit = token.norm in UNITS and norm_at(doc, token.i + 1) == "of"
     is_its_of = token.norm == "of" and norm_at(doc, token.i - 1) in UNITS
+    is_unit |= token.norm == "c" and norm_at(doc, token.i - 1) == NUMBER
     return starts_name and (is_unit or is_its_of) and not token.in_name
 
 
@@ -116,11 +145,18 @@ def tagged_runs(doc: Doc) -> list[list[Token]]:
         last = runs[-1][-1] if runs else None
         is_alike = last and (last.tag.kind in FOOD_KINDS) == (token.tag.kind in FOOD_KINDS)
         is_next = last and last.i == token.i - 1
-        if is_next and (_is_bound_to_last(token) or (is_alike and not token.tag.starts_phrase)):
+        goes_on = (is_alike and not token.tag.starts_phrase) or (last and _awaits(runs[-1], token))
+        if is_next and (goes_on or _is_bound_to_last(token)):
             runs[-1].append(token)
         else:
             runs.append([token])
     return runs
+
+
+def _awaits(run: list[Token], token: Token) -> bool:
+    """An amount goes with the name or measure that follows it."""
+    is_amount = all(t.tag.kind in _EATEN and not t.tag.is_name for t in run)
+    return is_amount and token.tag.kind in _EATEN and token.norm not in (NUMBER, "a", "an", "the")
 
 
 def read_phrases(doc: Doc, runs: list[list[Token]], figures: list[Phrase]) -> list[Phrase]:
@@ -184,7 +220,17 @@ def _name(run: list[Token]) -> Iterator[Token]:
         is_weight = (token.norm == NUMBER and norm_at(doc, token.i + 1) in WEIGHTS) or (
             token.norm in WEIGHTS and norm_at(doc, token.i - 1) == NUMBER
         )
-        if token.tag.is_name and not is_weight and (token.norm != NUMBER or token.in_name):
+        # "My daughter's" is no part of a name, and a word that the tagger never met may be.
+        is_remark = (
+            not token.in_name and token.text.endswith("'s") and norm_at(doc, token.i - 1) == "my"
+        )
+        is_strange = (
+            not token.tag.is_familiar and token.word.isalpha() and token.norm not in AMOUNT_WORDS
+        )
+        is_name = (token.tag.is_name and not is_remark) or (
+            is_strange and token.tag.kind in FOOD_KINDS
+        )
+        if is_name and not is_weight and (token.norm != NUMBER or token.in_name):
             yield token
 
 
@@ -211,7 +257,12 @@ def _link(between: Span) -> Link:
     if any(token.claim == CORRECTION for token in between):
         return Link.INSTEAD
     words = {token.norm for token in between if not token.claim} - {")"}
-    if not len(between):
+    # A word or two that the tagger passed over may be of a name: "air popped popcorn".
+    is_bare = all(
+        t.word.isalpha() and not t.claim and not tagger().is_seldom_in_names(t.word)
+        for t in between
+    )
+    if len(between) < _LONGEST_LINK and is_bare and not words & _JOINERS:
         return Link.NEXT
     if len(between) == 1 and between[0].norm == ")":
         return Link.COMMA

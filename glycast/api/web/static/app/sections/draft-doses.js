@@ -3,7 +3,7 @@
 import { DOSE_KINDS, joined, units } from "../format/words.js";
 import { dialogButton } from "../ui/dialog.js";
 import { fill, h } from "../ui/dom.js";
-import { decimal, field, fieldRow, select, timeInput, valueOf } from "../ui/fields.js";
+import { decimal, field, fieldRow, select, timeInput, valueIn } from "../ui/fields.js";
 import { icon } from "../ui/icons.js";
 import { foldedRow, questionBox, removeButton } from "./draft-rows.js";
 
@@ -20,7 +20,7 @@ export function draftDoses(patient, log) {
       const keepsBrand = kind.value === dose.kind || dose.kind === "unknown";
       const brand = keepsBrand ? dose.brand : null;
       const { same_as, separate } = dose;
-      const typed = { units: valueOf(amount), kind: kind.value, time: time.instant() };
+      const typed = { units: valueIn(amount), kind: kind.value, time: time.instant() };
       return { ...typed, brand, same_as, separate };
     }
     function show() {

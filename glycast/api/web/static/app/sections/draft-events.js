@@ -2,7 +2,7 @@
 
 import { joined, number, sentence } from "../format/words.js";
 import { fill, h } from "../ui/dom.js";
-import { decimal, field, fieldRow, timeInput, valueOf } from "../ui/fields.js";
+import { decimal, field, fieldRow, timeInput, valueIn } from "../ui/fields.js";
 import { foldedRow, removeButton } from "./draft-rows.js";
 
 const TITLES = { meter_glucose: "Finger test", ketones: "Ketones" };
@@ -18,7 +18,7 @@ export function draftEvents(patient, log) {
   function eventRow(event) {
     const time = timeInput("event_time", patient.zone, Date.parse(event.time));
     const value = event.value != null && decimal("value", { value: event.value, required: true });
-    const read = () => ({ ...event, time: time.instant(), value: value ? valueOf(value) : null });
+    const read = () => ({ ...event, time: time.instant(), value: value ? valueIn(value) : null });
     const summary = h("span.line");
     function show() {
       const shown = time.value ? read() : event;

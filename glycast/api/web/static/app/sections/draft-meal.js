@@ -2,7 +2,7 @@
 
 import { number } from "../format/words.js";
 import { fill, h } from "../ui/dom.js";
-import { decimal, field, timeInput, valueOf } from "../ui/fields.js";
+import { decimal, field, timeInput, valueIn } from "../ui/fields.js";
 import { foldedRow, questionBox } from "./draft-rows.js";
 import { foodItems, tenths } from "./food-items.js";
 
@@ -65,7 +65,7 @@ export function draftMeal(patient, log) {
   }
   /** The patient's own total stays through changes to the foods, until they ask for the sum. */
   function addUp(isAskedFor = false) {
-    isOwnTotal &&= !isAskedFor && valueOf(total) != null;
+    isOwnTotal &&= !isAskedFor && valueIn(total) != null;
     if (!isOwnTotal) total.value = sum() ?? "";
     explain();
   }
@@ -80,7 +80,7 @@ export function draftMeal(patient, log) {
     total.required = sum() != null;
     if (isOwnTotal) {
       const useSum = h("button.link", { type: "button", onclick: () => addUp(true) }, "Use theirs");
-      const differs = sum() != null && sum() !== valueOf(total);
+      const differs = sum() != null && sum() !== valueIn(total);
       fill(basis, "Your own figure. ", differs && [`The foods make ${number(sum())} g. `, useSum]);
     } else if (missing.length) fill(basis, h("b", `It does not count ${missing.join(" or ")}.`));
     else if (!items.rows.length) fill(basis, "No meal will be saved.");
@@ -89,7 +89,7 @@ export function draftMeal(patient, log) {
     else fill(basis, "The sum of the foods. You can type over it.");
   }
   function read() {
-    const carbs = valueOf(total);
+    const carbs = valueIn(total);
     if (!items.rows.length && carbs == null) return null;
     return {
       ...recorded,

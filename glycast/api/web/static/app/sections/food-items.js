@@ -3,7 +3,7 @@
 import { joined, number } from "../format/words.js";
 import { dialogButton } from "../ui/dialog.js";
 import { fill, h } from "../ui/dom.js";
-import { checkbox, decimal, field, fieldRow, valueOf } from "../ui/fields.js";
+import { checkbox, decimal, field, fieldRow, valueIn } from "../ui/fields.js";
 import { icon } from "../ui/icons.js";
 import { foldedRow, removeButton } from "./draft-rows.js";
 import { chooseFood } from "./food-search.js";
@@ -111,7 +111,7 @@ function itemRow(item, isOpen, { onChange, swap, search, remove }) {
     if (item.carbs_g != null && !isOwnFigure) {
       isStated = false;
       carbs.value =
-        valueOf(grams) == null ? "" : tenths((item.carbs_g * valueOf(grams)) / item.grams);
+        valueIn(grams) == null ? "" : tenths((item.carbs_g * valueIn(grams)) / item.grams);
     }
     settle();
   }
@@ -125,7 +125,7 @@ function itemRow(item, isOpen, { onChange, swap, search, remove }) {
     onChange();
   }
   function show() {
-    const weight = grams && valueOf(grams) != null && `${number(valueOf(grams))} g`;
+    const weight = grams && valueIn(grams) != null && `${number(valueIn(grams))} g`;
     const portion = !isReweighed() && item.portion?.replace(/\s/g, "") !== `${item.grams}g`;
     const isAssumed = item.amount_assumed && !isEdited;
     fill(
@@ -133,17 +133,17 @@ function itemRow(item, isOpen, { onChange, swap, search, remove }) {
       joined(portion && item.portion, weight),
       isAssumed && h("span.assumed", weight ? " · assumed" : "Amount assumed"),
     );
-    fill(shownCarbs, valueOf(carbs) == null ? "?" : `${number(valueOf(carbs))} g`);
+    fill(shownCarbs, valueIn(carbs) == null ? "?" : `${number(valueIn(carbs))} g`);
   }
   function read() {
     const sent = {
       said: item.said,
       food: item.food,
-      grams: isReweighed() ? valueOf(grams) : item.grams,
+      grams: isReweighed() ? valueIn(grams) : item.grams,
     };
     // Carbs that only follow from a weight are left to the server, so that they keep their source.
     const isAsGiven = !isReweighed() && !item.isLookedUp && item.carbs_g === tenths(item.carbs_g);
-    return isStated || isAsGiven ? { ...sent, carbs_g: valueOf(carbs) } : sent;
+    return isStated || isAsGiven ? { ...sent, carbs_g: valueIn(carbs) } : sent;
   }
   const alternative = (food) =>
     h(
@@ -178,9 +178,11 @@ function itemRow(item, isOpen, { onChange, swap, search, remove }) {
     element,
     name,
     read,
-    carbs: () => valueOf(carbs),
+    carbs: () => valueIn(carbs),
     weighed: () =>
-      isReweighed() && { grams: valueOf(grams), carbs_g: valueOf(carbs), grams_source: "stated" },
-    excuse: () => item.carbs_g == null && (carbs.required = false),
+      isReweighed() && { grams: valueIn(grams), carbs_g: valueIn(carbs), grams_source: "stated" },
+    excuse() {
+      carbs.required &&= item.carbs_g != null;
+    },
   };
 }
