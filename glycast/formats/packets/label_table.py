@@ -1,7 +1,7 @@
 """From the text of a nutrition label to its figures, checked against its own sums."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import astuple, replace
 from itertools import product
 from typing import NamedTuple
 
@@ -19,6 +19,8 @@ _SUMMED = (
     *(Nutrient.FAT, Nutrient.PROTEIN, Nutrient.ENERGY),
     *(Nutrient.SUGARS, Nutrient.FIBRE, Nutrient.POLYOLS),
 )
+# Its place among the fields of `Nutrition`.
+_ENERGY = 3
 _HEAVIEST_G_PER_ML = 1.45
 
 _Rows = dict[Nutrient, list[list[Cell]]]
@@ -86,6 +88,10 @@ def _by_weight(columns: list[_Column], lacks_a_column: bool, headings: Headings)
     is_headed = x is not None and not (lacks_a_column and headings.is_nearer_a_serving(column.x))
     is_possible = sums.is_possible(column.nutrition, 100)
     adds_up = is_headed and is_possible and bool(column.energy_agrees)
+    if headings.serving and len(columns) == 2:
+        # The energy leaves a few grams open, so a serving's column that differs is not ignored.
+        [other] = (each.nutrition.carbs_g for each in columns if each is not column)
+        adds_up &= sums.in_proportion(column.nutrition.carbs_g, other, headings.serving[0])
     packet = Packet(Source.LABEL, column.nutrition, unit=unit, adds_up=adds_up)
     if headings.serving and headings.serving[0] != 100:
         size = headings.serving[0]
@@ -110,11 +116,11 @@ def _proportions(
     for size, hundred, serving in product(headings.sizes, columns, columns):
         if hundred is serving:
             continue
-        pairs = [(hundred.nutrition.carbs_g, serving.nutrition.carbs_g)]
-        if pairs[0][0] < 5 and hundred.nutrition.kcal and serving.nutrition.kcal:
-            # Small amounts of carbs would agree with any size.
-            pairs.append((hundred.nutrition.kcal, serving.nutrition.kcal))
-        if all(sums.in_proportion(whole, part, size) for whole, part in pairs):
+        pairs = zip(astuple(hundred.nutrition), astuple(serving.nutrition), strict=True)
+        agree = [None not in pair and sums.in_proportion(*pair, size) for pair in pairs]
+        # One pair of figures can fit a size by chance, and small amounts fit any.
+        is_telling = hundred.nutrition.carbs_g >= 5 or agree[_ENERGY]
+        if agree[0] and sum(agree) >= 3 and is_telling:
             yield hundred, serving, size
 
 

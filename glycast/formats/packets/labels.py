@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from PIL import Image
@@ -30,14 +31,27 @@ class LabelReading(NamedTuple):
 def read_photo(
     image: Image.Image, read_text: Callable[[Image.Image], list[Printed]] = ocr.read_text
 ) -> LabelReading:
-    best, shows_label, texts = None, False, []
+    """The sums cannot check a serving's size, or a gram or two, so a second look must agree."""
+    packets: list[Packet] = []
+    shows_label, texts = False, []
     for runs in _looks(image, read_text):
         texts += [run.text for run in runs]
-        best = read_label(runs) or best
-        shows_label |= best is not None or len(_nutrients_named(runs)) >= 3
-        if best and best.adds_up:
-            break
-    return LabelReading(best, shows_label, " ".join(texts))
+        packet = read_label(runs)
+        shows_label |= packet is not None or len(_nutrients_named(runs)) >= 3
+        for earlier in packets if packet else ():
+            if packet and _agree(earlier, packet) and (earlier.adds_up or packet.adds_up):
+                best = max(earlier, packet, key=lambda p: (p.adds_up, bool(p.serving_size)))
+                return LabelReading(best, True, " ".join(texts))
+        packets += [packet] if packet else []
+    summed = [packet for packet in packets if packet.adds_up]
+    disputed = [replace(packet, adds_up=False) for packet in summed] if len(summed) > 1 else summed
+    return LabelReading(next(reversed(disputed or packets), None), shows_label, " ".join(texts))
+
+
+def _agree(one: Packet, other: Packet) -> bool:
+    carbs = [(each.per_100 or each.per_serving) for each in (one, other)]
+    sizes = {one.serving_size, other.serving_size} - {None}
+    return len({each and each.carbs_g for each in carbs}) == 1 and len(sizes) < 2
 
 
 def _looks(

@@ -60,7 +60,7 @@ TABLE_FORMATS = (
 )
 JSON_FORMATS = (tidepool.JSON, nightscout.JSON)
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252"]
+_ENCODINGS, _WIDE_ENCODINGS = ["utf_8", "utf_16", "cp1252"], ["utf_16", "utf_16_le"]
 _SAMPLE_BYTES = 2**18
 _MOST_TABLES = 2 * archives.MAX_MEMBERS
 _DOCUMENTS_TO_RECOGNISE = 20
@@ -182,7 +182,10 @@ def _as_text(file: IO[bytes]) -> io.TextIOWrapper:
     # The sample must not end inside a character.
     sample = file.read(_SAMPLE_BYTES).rstrip(bytes(range(128, 256)))
     file.seek(0)
-    best = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=float("inf")).best()
+    # Text that is valid UTF-8 is UTF-8, however odd its letters look beside each other.
+    encodings = _WIDE_ENCODINGS if b"\0" in sample[:100] else _ENCODINGS
+    matches = from_bytes(sample, cp_isolation=encodings, threshold=float("inf"))
+    best = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
     return io.TextIOWrapper(file, best.encoding if best else "utf-8", errors="replace")
 
 

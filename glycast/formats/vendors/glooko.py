@@ -47,7 +47,8 @@ def _has_english_names(header: Header) -> bool:
 
 
 def _follows_title(header: Header) -> bool:
-    has_title = bool(header.above) and _is_title(header.above[-1])
+    # Other lines may stand between the title and a header that plainly is one.
+    has_title = any(map(_is_title, header.above[0 if header.heads_timed_rows else -1 :]))
     return has_title and header.width > 1 and not any(map(str.isdecimal, header[0]))
 
 

@@ -244,3 +244,16 @@ def test_each_sensor_of_a_file_is_named_and_kept_apart():
         "Dexcom A": [100, 102],
         "Dexcom B": [101, 103],
     }
+
+
+def test_glooko_s_finger_tests_are_no_sensor_s_readings_under_a_longer_title():
+    file = read(
+        "Name:A,Datumsbereich:01.12.2026 - 20.12.2026\nFür die Praxis\n"
+        "Zeitstempel,Glukosewert (mg/dl),Manuelle Messung,Seriennummer\n20.12.2026 12:00,98,M,A\n"
+    )
+    assert entries(file) == [Event(on_the_day("12:00"), EventKind.METER_GLUCOSE, 98)]
+
+
+def test_utf_8_is_not_taken_for_another_encoding_because_it_mixes_scripts():
+    file = read(plain("2026-12-20 12:00,99,Müsli,浪腹洪酪浪腹洪酪", header="time,glucose,notes,x"))
+    assert entries(file) == [Event(on_the_day("12:00"), EventKind.NOTE, text="Müsli")]
