@@ -14,7 +14,7 @@ from rapidfuzz.distance import OSA
 from glycast.nlp.foods.book import BookName, entries, names_of
 from glycast.nlp.foods.food import Food
 from glycast.nlp.foods.names import Name, Origin, book_name, segments_of, usda_name, usda_texts
-from glycast.nlp.foods.vocabulary import GRAMMAR_SENSES, vocabulary
+from glycast.nlp.foods.vocabulary import GRAMMAR, vocabulary
 
 # What a term of a name that was not said counts against it, where one that was counts about 6.
 _UNSAID_COST = 0.9
@@ -45,9 +45,7 @@ class Lexicon:
         for food in usda.values():
             for origin, text in usda_texts(food):
                 segments = segments_of(text)
-                terms = [
-                    t for terms in segments for t in terms if senses.get(t) not in GRAMMAR_SENSES
-                ]
+                terms = [t for terms in segments for t in terms if senses.get(t) not in GRAMMAR]
                 is_spoken = origin is Origin.USDA or (origin is Origin.USDA_BRAND and terms[1:])
                 if is_spoken and len(segments) == 1 and len(terms) == len(segments[0]):
                     self.whole[tuple(terms)].append(len(self._sources))

@@ -9,7 +9,7 @@ from functools import cache
 from glycast.nlp.foods.book import BookName, entries
 from glycast.nlp.foods.food import Food
 from glycast.nlp.foods.locale import Locale
-from glycast.nlp.foods.vocabulary import GRAMMAR_SENSES, Sense, vocabulary
+from glycast.nlp.foods.vocabulary import GRAMMAR, Sense, vocabulary
 
 _SAYS_NOTHING = re.compile(r"\bNFS\b|\bNS as to[^,;]*|\ball flavors")
 _BRAND = re.compile(r"\(([A-Z][^)]*)\)")
@@ -109,11 +109,11 @@ def usda_name(food: Food, origin: Origin, text: str) -> Name:
         if denial is not None:
             # "Skin not eaten" denies what comes before.
             start = 0 if segment[denial + 1 :] == ["eaten"] else denial
-            absent |= {term for term in segment[start:] if senses.get(term) not in GRAMMAR_SENSES}
+            absent |= {term for term in segment[start:] if senses.get(term) not in GRAMMAR}
             segment = segment[:start]
         for previous, term in zip(["", *segment], segment, strict=False):
             is_joined |= senses.get(term) is Sense.JOIN
-            if senses.get(term) in GRAMMAR_SENSES or term.isdigit():
+            if senses.get(term) in GRAMMAR or term.isdigit():
                 continue
             if previous == "or" and slots:
                 slots[-1] = (slots[-1][0], (*slots[-1][1], term))

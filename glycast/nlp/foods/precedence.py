@@ -44,11 +44,18 @@ def _has_same_nouns(name: Name, query: Query) -> bool:
     """ "A juicy apple" is then an apple, and never USDA's "Pie, apple"."""
     senses = vocabulary(name.language).senses
     said = {said.text for said in query.said if said.sense in _TELLING and said.readings}
-    slots = (terms for _, terms in name.slots if senses.get(terms[0]) in _TELLING)
     makers = {term for term in name.terms if senses.get(term) is Sense.MAKER}
     return (
         bool(said)
         and said.issubset(name.terms)
-        and not any(map(said.isdisjoint, slots))
+        and not says_more(name, query)
         and makers <= query.makers.union(said.text for said in query.said)
+    )
+
+
+def says_more(name: Name, query: Query) -> bool:
+    senses = vocabulary(name.language).senses
+    said = {term for said in query.said for term in said.readings}
+    return any(
+        said.isdisjoint(terms) for _, terms in name.slots if senses.get(terms[0]) in _TELLING
     )

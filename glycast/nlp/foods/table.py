@@ -18,14 +18,12 @@ from glycast.nlp.foods.book import (
 from glycast.nlp.foods.food import Food, Role
 from glycast.nlp.foods.lexicon import Lexicon
 from glycast.nlp.foods.locale import LANGUAGES, USDA_LOCALE, Locale
-from glycast.nlp.foods.measures import Unit
 from glycast.nlp.foods.names import Name, Origin
-from glycast.nlp.foods.precedence import precedence
+from glycast.nlp.foods.precedence import precedence, says_more
 from glycast.nlp.foods.query import Query, Said, known_words, read_query
-from glycast.nlp.foods.rule_table import RuleTable, query_for  # noqa: F401
 from glycast.nlp.foods.terms import plain_words
 from glycast.nlp.foods.titles import everyday_title
-from glycast.nlp.foods.vocabulary import GRAMMAR_SENSES, Sense, vocabulary
+from glycast.nlp.foods.vocabulary import GRAMMAR, Sense, vocabulary
 
 _NEAREST_NAMES = 30
 _LONGEST_NAME = 7
@@ -44,9 +42,13 @@ class Candidate(NamedTuple):
     confidence: float
     # The words, as they were given, that it does not explain and that could change the carbs.
     unmatched: tuple[str, ...]
+    # The words that name foods and are not in its name, whether they could change the carbs or not.
+    unnamed: tuple[str, ...] = ()
+    # Its name has a noun that was not said, as "Pie, apple" has for "apple".
+    says_more: bool = False
 
 
-class FoodTable(RuleTable):
+class FoodTable:
     def __init__(self, name: str, usda: Sequence[Food]) -> None:
         self.name = name
         self._usda = {food.name: food for food in usda}
@@ -59,7 +61,6 @@ class FoodTable(RuleTable):
         text: str,
         locale: Locale,
         *,
-        unit: Unit | None = None,
         context: str = "",
         limit: int = 5,
     ) -> list[Candidate]:
@@ -75,7 +76,7 @@ class FoodTable(RuleTable):
         locale = _known(locale)
         lexicons, known = self._lexicons_for(locale), vocabulary(locale.language)
         plain = [plain_words(word) for word in words]
-        is_edge = [bool(p) and known.senses.get(p[-1]) not in GRAMMAR_SENSES for p in plain]
+        is_edge = [bool(p) and known.senses.get(p[-1]) not in GRAMMAR for p in plain]
         is_known = [bool(p) and self.has_word(w, locale) for w, p in zip(words, plain, strict=True)]
         spans = []
         for start in range(len(words)):
@@ -204,23 +205,25 @@ class FoodTable(RuleTable):
             # The book's "White bread" and USDA's "Bread, white" are one choice.
             if food.name not in found and (food.per_100_g not in analyses or not food.portions):
                 analyses.add(food.per_100_g)
-                unmatched = self._unmatched(query, name, food)
                 is_said = not found and not precedence(name, query).is_reworded
                 confidence = max(fit.confidence, _WORD_FOR_WORD_CONFIDENCE * is_said)
-                found[food.name] = Candidate(food, confidence, unmatched)
+                found[food.name] = self._candidate(query, name, food, confidence)
             if len(found) == limit:
                 break
         return tuple(found.values())
 
-    def _unmatched(self, query: Query, name: Name, food: Food) -> tuple[str, ...]:
+    def _candidate(self, query: Query, name: Name, food: Food, confidence: float) -> Candidate:
         explained = name.related.union(name.terms)
-        words = [
-            word
-            for said in query.said
-            if explained.isdisjoint(said.readings) and self._matters(said, query, food)
-            for word in said.words
-        ]
-        return tuple(dict.fromkeys(words))
+        left = [said for said in query.said if explained.isdisjoint(said.readings)]
+        unmatched = (word for s in left if self._matters(s, query, food) for word in s.words)
+        unnamed = (word for s in left if s.readings and s.sense is None for word in s.words)
+        return Candidate(
+            food,
+            confidence,
+            tuple(dict.fromkeys(unmatched)),
+            tuple(unnamed),
+            says_more(name, query),
+        )
 
     def _matters(self, said: Said, query: Query, food: Food) -> bool:
         """Whether a term that the food's name lacks could change the carbs."""

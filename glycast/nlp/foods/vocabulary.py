@@ -6,7 +6,6 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from glycast.nlp.foods.data_files import DATA, listed_in, sectioned_lines
-from glycast.nlp.foods.rule_vocabulary import BROADER, GRAMMAR, MAKERS, VAGUE, is_describing  # noqa: F401
 from glycast.nlp.foods.terms import plain_words, synonyms
 
 _LONGEST_SPELLING = 4
@@ -26,7 +25,7 @@ class Sense(StrEnum):
     MAKER = "maker"
 
 
-GRAMMAR_SENSES = frozenset([Sense.LINK, Sense.JOIN, Sense.DENIAL])
+GRAMMAR = frozenset([Sense.LINK, Sense.JOIN, Sense.DENIAL])
 
 
 class Term(NamedTuple):
@@ -60,7 +59,7 @@ class Vocabulary:
                 continue
             own = listed_in(language, lists)
             # "The" is tea in French, so a language's grammar is its own alone.
-            spellings = own if sense in GRAMMAR_SENSES else own + listed_in("en", lists)
+            spellings = own if sense in GRAMMAR else own + listed_in("en", lists)
             if term:
                 self.labels[term] = spellings[0] if sense != Sense.MAKER else lists.split(";")[0]
                 self._spellings |= {tuple(plain_words(text)): [term] for text in spellings}

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from glycast.nlp.foods import usda_portions
 from glycast.nlp.foods.food import Food, Role
 from glycast.nlp.foods.locale import Locale
-from glycast.nlp.foods.measures import SIZE_FACTORS, Quantity, Size, Unit, Weight
+from glycast.nlp.foods.measures import SIZE_FACTORS, Quantity, Unit, Weight
 
 _ML_PER_CUP = 240
 _ML_PER_FL_OZ = 29.57
@@ -57,21 +57,6 @@ def weigh(
     count = 1 if quantity.count is None else quantity.count
     grams, spread = _one(food, quantity, locale, said, beside)
     return Weight(count * grams, count * grams / spread, count * grams * spread)
-
-
-def household(food: Food, locale: Locale) -> list[tuple[Unit, Size | None, float]]:
-    """A few portions to choose among, lightest first."""
-    one_g = weigh(food, Quantity(count=1), locale).grams
-    is_counted = food.group.role is not Role.DRINK and any(n in food.measures for n in _PIECES)
-    unit = Unit.SERVING
-    if is_counted and one_g >= food.serving_g / 2:
-        unit = Unit.SLICE if one_g == food.measures.get("slice") else Unit.PIECE
-    count = None if unit is Unit.SERVING else 1
-    asked = None if unit is Unit.PIECE else unit
-    return [
-        (unit, size, round(weigh(food, Quantity(count, asked, size), locale).grams))
-        for size in (Size.SMALL, None, Size.LARGE)
-    ]
 
 
 def _one(

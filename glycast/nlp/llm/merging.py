@@ -1,107 +1,78 @@
-"""How far an estimate may change a draft. It never moves a carb figure that is already there."""
+"""How far an LLM's reading may change a draft: never without a question."""
 
-import re
+from collections.abc import Sequence
 from dataclasses import replace
 
-from glycast.domain.draft import Draft, Item, Question, Source, Topic
-from glycast.nlp.llm.estimate import Estimate
+from glycast.domain.draft import Choice, Draft, DraftMeal, Item, Question, Topic
+from glycast.domain.time import Instant
+from glycast.nlp.foods.terms import plain_words
+from glycast.nlp.lang import say
+from glycast.nlp.llm.answers import Reading
+from glycast.nlp.llm.selection import is_own
 
-# More than this in one unknown dish is left for the patient to say.
-_MAX_ESTIMATED_CARBS_G = 120
-_MAX_INDEX_SHIFT = 15
-# The glycaemic index is not defined for a food with hardly any carbs.
-_MIN_CARBS_G_PER_100_G = 2.5
-_PORTION_WORTH_ASKING_CARBS_G = 10
-_MAX_PORTION_FACTOR = 3
-_VAGUE_SIZE = re.compile(
-    r"\b(bit|bite|little|tiny|taste|few|lots?|loads|plenty|pile|heap\w*|generous|huge|massive"
-    r"|enormous|giant)\b",
-    re.IGNORECASE,
-)
+_WORTH_ASKING_G = 10
+_MOST_NAMED = 4
 
 
-def with_estimate(draft: Draft, index: int, estimate: Estimate) -> Draft:
-    assert draft.meal
-    item = draft.meal.items[index]
-    if item.carbs_g is None:
-        return _with_unknown_filled(draft, index, _estimated(item, estimate))
-    if not _knows_the_food(item, estimate):
+def with_reading(draft: Draft, reading: Reading, said_at: Instant) -> Draft:
+    meal = draft.meal or DraftMeal(said_at)
+    own = [item for item in meal.items if is_own(item)]
+    theirs = [item for item in reading.items if not any(_is_about(item, mine) for mine in own)]
+    if not meal.items and reading.has_seen_photo and theirs:
+        return _asked(draft, replace(meal, items=tuple(theirs)), "llm_photo", theirs)
+    if any(item.carbs_g is None for item in meal.items):
+        return _with_unknown_filled(draft, meal, theirs)
+    if any(question.about is Topic.FOOD for question in draft.questions):
         return draft
-    draft = _with_item(draft, index, _with_glycemic_index(item, estimate))
-    if draft.meal and draft.meal.stated_carbs_g is None:
-        return replace(draft, questions=(*draft.questions, *_portion_doubt(item, estimate)))
-    return draft
-
-
-def _estimated(item: Item, estimate: Estimate) -> Item:
-    per_100_g = replace(
-        item,
-        food=item.said,
-        grams=100,
-        carbs_g=estimate.carbs_g_per_100_g,
-        protein_g=estimate.protein_g_per_100_g,
-        fat_g=estimate.fat_g_per_100_g,
-        kcal=estimate.kcal_per_100_g,
-        source=Source.LLM,
-        grams_source=item.grams_source if item.grams else Source.LLM,
-        macros_source=Source.LLM,
-    )
-    return _with_glycemic_index(per_100_g, estimate).scaled(
-        (item.grams or estimate.portion_g) / 100
-    )
-
-
-def _with_unknown_filled(draft: Draft, index: int, item: Item) -> Draft:
-    if item.carbs_g is None or item.carbs_g > _MAX_ESTIMATED_CARBS_G:
+    their_g = round(sum(item.carbs_g or 0 for item in (*own, *theirs)), 1)
+    our_g = meal.carbs_g or 0
+    low_g, high_g = meal.carbs_range_g or (0, 0)
+    # A model that names nothing has more often failed than found that nothing was eaten.
+    if not theirs or abs(their_g - our_g) <= _WORTH_ASKING_G or low_g <= their_g <= high_g:
         return draft
-    # An estimate can be possible and still wrong, so the question stays open.
-    text = (
-        f"“{item.said}” is not in the food table. A language model guesses {item.carbs_g:.0f} g "
-        f"of carbs in {item.grams:.0f} g. Is that right?"
+    text = say("llm_differs", draft.language, their_g, our_g)
+    choices = (
+        Choice(say("as_shown", draft.language), our_g),
+        Choice(_listed([*own, *theirs]), their_g),
     )
-    others = [question for question in draft.questions if question.item != index]
-    questions = (*others, Question(Topic.FOOD, text, index))
-    return replace(_with_item(draft, index, item), questions=questions)
+    return replace(draft, questions=(*draft.questions, Question(Topic.FOOD, text, None, choices)))
 
 
-def _knows_the_food(item: Item, estimate: Estimate) -> bool:
-    """The LLM is not told the table's carbs, so they test whether it is worth hearing."""
-    if not (item.carbs_g and item.grams):
-        return False
-    in_table = 100 * item.carbs_g / item.grams
-    return abs(estimate.carbs_g_per_100_g - in_table) <= max(2, 0.2 * in_table)
+def _with_unknown_filled(draft: Draft, meal: DraftMeal, theirs: Sequence[Item]) -> Draft:
+    """Only if all are, so that the one question can vouch for the whole total."""
+    items: list[Item] = []
+    guessed: list[Item] = []
+    unused = list(theirs)
+    for item in meal.items:
+        parts = [part for part in unused if item.carbs_g is None and _is_about(part, item)]
+        if item.carbs_g is None and not parts:
+            return draft
+        unused = [part for part in unused if part not in parts]
+        # A weight that the patient gave outranks the model's.
+        factor = item.grams / sum(part.grams or 0 for part in parts) if item.grams and parts else 1
+        parts = [replace(part.scaled(factor), said=item.said) for part in parts]
+        guessed += parts
+        items += parts or [item]
+    return _asked(draft, replace(meal, items=tuple(items)), "llm_guess", guessed)
 
 
-def _with_glycemic_index(item: Item, estimate: Estimate) -> Item:
-    index = estimate.glycemic_index
-    if not index or estimate.carbs_g_per_100_g < _MIN_CARBS_G_PER_100_G:
-        return item
-    if item.glycemic_index is not None and (
-        item.glycemic_index_source is not Source.FOOD_GROUP
-        or abs(index - item.glycemic_index) > _MAX_INDEX_SHIFT
-    ):
-        return item
-    return replace(item, glycemic_index=index, glycemic_index_source=Source.LLM)
+def _asked(draft: Draft, meal: DraftMeal, code: str, guessed: Sequence[Item]) -> Draft:
+    """A guess can be possible and still wrong, so a question stays open."""
+    total_g = meal.carbs_g or 0
+    text = say(code, draft.language, _listed(guessed), total_g)
+    question = Question(Topic.FOOD, text, None, (Choice(say("yes", draft.language), total_g),))
+    # It takes the place of the question that asks for a figure, which has no choices.
+    others = (q for q in draft.questions if q.about is not Topic.FOOD or q.choices)
+    return replace(draft, meal=meal, questions=(*others, question))
 
 
-def _portion_doubt(item: Item, estimate: Estimate) -> list[Question]:
-    if not (item.amount_assumed and item.grams and item.carbs_g and _VAGUE_SIZE.search(item.said)):
-        return []
-    factor = estimate.portion_g / item.grams
-    carbs_g = factor * item.carbs_g
-    is_credible = 1 / _MAX_PORTION_FACTOR <= factor <= _MAX_PORTION_FACTOR
-    if not is_credible or abs(carbs_g - item.carbs_g) < _PORTION_WORTH_ASKING_CARBS_G:
-        return []
-    text = (
-        f"“{item.said}” was taken as {item.grams:.0f} g, with {item.carbs_g:.0f} g of carbs. A "
-        f"language model guesses {estimate.portion_g:.0f} g, with {carbs_g:.0f} g. Which is nearer?"
-    )
-    return [Question(Topic.FOOD, text)]
+def _is_about(theirs: Item, ours: Item) -> bool:
+    one, other = ({*filter(str.isalpha, plain_words(item.said))} for item in (theirs, ours))
+    return bool(one and other) and (one <= other or other <= one)
 
 
-def _with_item(draft: Draft, index: int, item: Item) -> Draft:
-    assert draft.meal
-    items = draft.meal.items
-    return replace(
-        draft, meal=replace(draft.meal, items=(*items[:index], item, *items[index + 1 :]))
-    )
+def _listed(items: Sequence[Item]) -> str:
+    """Those with most carbs."""
+    largest = sorted(items, key=lambda item: -(item.carbs_g or 0))
+    names = ", ".join(item.name or item.food or item.said for item in largest[:_MOST_NAMED])
+    return names + "…" * (len(items) > _MOST_NAMED)

@@ -1,38 +1,45 @@
-"""Asks the LLM about a draft's foods."""
+"""Asks the LLM to read a log's meal, and weighs its reading against the draft."""
 
-import asyncio
 import logging
 
-import httpx
-
-from glycast.domain.draft import Draft, Item
-from glycast.nlp.llm.client import Chat, Llm, LlmError
-from glycast.nlp.llm.estimate import INSTRUCTIONS, Estimate, possible_estimate
-from glycast.nlp.llm.merging import with_estimate
-from glycast.nlp.llm.selection import items_to_ask_about
+from glycast.domain.draft import Draft
+from glycast.domain.time import Instant
+from glycast.nlp.foods.locale import Locale
+from glycast.nlp.foods.table import FoodTable
+from glycast.nlp.llm.answers import INSTRUCTIONS, Answer, Reading, reading_of
+from glycast.nlp.llm.client import Llm, LlmError, Prompt, ask
+from glycast.nlp.llm.merging import with_reading
+from glycast.nlp.llm.selection import may_be_bettered, words_to_send
 
 logger = logging.getLogger(__name__)
 
 
-def refine(draft: Draft, llm: Llm) -> Draft:
-    """Blocks. Whatever the LLM does, the draft comes back, with the answers so far."""
-    items = items_to_ask_about(draft)
-    return asyncio.run(_refined(draft, items, llm)) if items else draft
+def prompt_for(
+    text: str, photo: bytes | None, draft: Draft, table: FoodTable, locale: Locale
+) -> Prompt | None:
+    """None if the LLM is not to be asked about this log."""
+    words = words_to_send(text, draft, table, locale._replace(language=draft.language))
+    if not may_be_bettered(draft) or not (words or photo):
+        return None
+    return Prompt(INSTRUCTIONS, words or "", Answer.model_json_schema(), photo)
 
 
-async def _refined(draft: Draft, items: dict[int, Item], llm: Llm) -> Draft:
+def read_by(llm: Llm, prompt: Prompt, table: FoodTable, locale: Locale) -> Reading | None:
+    """Blocks until the LLM's deadline at most. None if it gave nothing that can be used."""
     try:
-        async with httpx.AsyncClient(timeout=None) as http:
-            chat = Chat(llm, http)
-            # One food to a request, so that the words of one cannot sway the answer for another.
-            for index, item in items.items():
-                answer = await chat.ask(INSTRUCTIONS, item.said, Estimate.model_json_schema())
-                if not answer:
-                    logger.warning("The LLM's reply was empty, cut short or not JSON")
-                if estimate := possible_estimate(answer):
-                    draft = with_estimate(draft, index, estimate)
-    except Exception as error:
-        # Other errors' messages may quote the meal or the key.
-        cause = error if isinstance(error, LlmError) else type(error).__name__
-        logger.warning("The LLM gave no answer: %s", cause)
-    return draft
+        reply = ask(llm, prompt)
+    except LlmError as error:
+        logger.warning("The LLM gave no answer: %s", error)
+        return None
+    reading = reading_of(reply.content, prompt.text, reply.has_seen_photo, table, locale)
+    if reading is None:
+        logger.info("The LLM's answer was not used: it does not fit the log or the food table")
+    return reading
+
+
+def refine(
+    draft: Draft, prompt: Prompt, llm: Llm, table: FoodTable, locale: Locale, said_at: Instant
+) -> Draft:
+    """Whatever the LLM does, the draft comes back, and no dose in it has changed."""
+    reading = read_by(llm, prompt, table, locale._replace(language=draft.language))
+    return with_reading(draft, reading, said_at) if reading else draft

@@ -1,12 +1,14 @@
 import json
-from unittest.mock import Mock
 
 import pytest
 
-from glycast.nlp.llm import Llm, refine, refining
-from tests.nlp.llm.drafts import ABOUT_UNKNOWN, RICE, UNKNOWN, draft_of
+from glycast.nlp.llm import scoring
+from glycast.nlp.llm.answers import INSTRUCTIONS, Answer
+from glycast.nlp.llm.client import Llm, Prompt, ask
 from tests.nlp.llm.llama_server import serving
 from tests.support.requirements import require_program
+
+pytestmark = pytest.mark.process
 
 
 @pytest.fixture(scope="module")
@@ -16,12 +18,12 @@ def llm(tmp_path_factory):
         yield Llm(url, "smol", "sesame", timeout_seconds=300)
 
 
-def test_a_tiny_model_answers_in_our_schema_and_cannot_spoil_the_draft(llm, monkeypatch):
-    check = Mock(wraps=refining.possible_estimate)
-    monkeypatch.setattr(refining, "possible_estimate", check)
-    before = draft_of(RICE, UNKNOWN)
-    after = refine(before, llm)
-    answers = [json.loads(call.args[0]) for call in check.call_args_list]
-    assert [list(answer) for answer in answers] == [list(ABOUT_UNKNOWN)] * 2
-    assert (after.meal.items[0].carbs_g, after.doses) == (56, before.doses)
-    assert 1 in [question.item for question in after.questions]
+def test_a_tiny_model_that_cannot_see_answers_from_the_words_in_our_schema(llm):
+    reply = ask(llm, Prompt(INSTRUCTIONS, "an apple", Answer.model_json_schema(), b"\xff\xd8"))
+    assert (list(json.loads(reply.content)), reply.has_seen_photo) == (["foods"], False)
+
+
+def test_a_tiny_model_adds_no_error_that_is_not_asked_about(llm, table):
+    trials = [scoring.trial(log, llm, table) for log in scoring.known_logs(None)[:2]]
+    assert [trial.failure for trial in trials] == [None, None]
+    assert all(each.with_llm == each.without or each.with_llm.questions for each in trials)

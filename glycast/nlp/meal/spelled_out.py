@@ -1,0 +1,177 @@
+"""One food that is spelled out over several phrases: "an egg, cheese and bacon biscuit"."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import takewhile
+
+from glycast.nlp.foods.food import Food, Role
+from glycast.nlp.foods.table import Candidate
+from glycast.nlp.meal.pantry import Pantry
+from glycast.nlp.meal.serving import is_stated, is_weighed
+from glycast.nlp.parsed import Link, Phrase
+from glycast.nlp.tagger.tags import Kind
+
+_EATEN = (Kind.EAT, Kind.PART)
+_DESCRIBING = (*_EATEN, Kind.WITHOUT)
+_MADE_UP = (Role.DISH, Role.SANDWICH)
+_STAPLES = (Role.STARCH, Role.BREAD, Role.CEREAL)
+_LONGEST_DESCRIPTION = 6
+_LEAN_G = 5
+_SURE = 0.4
+_LEADING_WORDS = re.compile(r"[\w\s-]*")
+
+
+def spelled_out(phrases: Sequence[Phrase], pantry: Pantry) -> Iterator[Phrase]:
+    """The phrases again, with those that only go on describing a food taken into it."""
+    rest = _without_praise(_glued(phrases, pantry), pantry)
+    while rest:
+        head, *rest = rest
+        if head.kind in _EATEN and head.name and not pantry.own.saved(head.name):
+            tail = list(takewhile(_may_describe, rest[:_LONGEST_DESCRIPTION]))
+            head, taken = _described(head, tail, pantry)
+            rest = rest[taken:]
+        yield head
+
+
+def _glued(phrases: Sequence[Phrase], pantry: Pantry) -> list[Phrase]:
+    """A hyphen never parts two foods: "a custard-filled doughnut"."""
+    found: list[Phrase] = []
+    for phrase in phrases:
+        last = found[-1] if found and found[-1].kind in _EATEN else None
+        if last and phrase.name and not is_weighed(phrase.amount.quantity):
+            joint = re.escape(phrase.joint).replace(r"\ ", r"\s*")
+            written = re.search(
+                rf"{re.escape(last.said)}\s*{joint}\s*{re.escape(phrase.said)}", pantry.text
+            )
+            gap = written[0][len(last.said) - 1 :] if written else ""
+            if written and re.match(r"\w-\w|-\w", gap) and not is_stated(phrase.amount.quantity):
+                name = " ".join(
+                    f"{last.name} {phrase.joint} {phrase.name}".replace("-", " ").split()
+                )
+                phrase = replace(found.pop(), said=written[0], name=name, trailing=phrase.trailing)
+        found.append(phrase)
+    return found
+
+
+def _without_praise(phrases: list[Phrase], pantry: Pantry) -> list[Phrase]:
+    """In "a hearty dinner of stew" there is one food."""
+    found: list[Phrase] = []
+    for phrase in phrases:
+        last = found[-1] if found else None
+        is_food = phrase.name and phrase.kind in _EATEN and phrase.link is not Link.AND
+        if last and is_food and _is_praise(last, pantry):
+            found.pop()
+            is_its_weight = is_weighed(last.amount.quantity) and not is_weighed(
+                phrase.amount.quantity
+            )
+            kept = last if is_its_weight else phrase
+            phrase = replace(
+                phrase, kind=last.kind, link=last.link, amount=kept.amount, portion=kept.portion
+            )
+        found.append(phrase)
+    return found
+
+
+def _is_praise(phrase: Phrase, pantry: Pantry) -> bool:
+    is_named = pantry.candidates(phrase.name) or pantry.own.has_word(phrase.name)
+    words = phrase.name.split()
+    is_known = bool(words) and all(pantry.table.has_word(word, pantry.locale) for word in words)
+    return (
+        phrase.kind in _EATEN and is_known and not (is_named or pantry.changes_carbs(phrase.name))
+    )
+
+
+def _may_describe(phrase: Phrase) -> bool:
+    quantity = phrase.amount.quantity
+    if phrase.kind not in _DESCRIBING or not phrase.name or is_weighed(quantity):
+        return False
+    if phrase.kind is not Kind.EAT:
+        return quantity.unit is None and quantity.count in (None, 1)
+    if not is_stated(quantity):
+        return phrase.link not in (Link.NEW, Link.PLUS, Link.INSTEAD)
+    # "On a white bun", "with a thin crust".
+    return (
+        phrase.link in (Link.ON, Link.WITH)
+        and quantity.unit is None
+        and quantity.count in (None, 1)
+    )
+
+
+def _described(head: Phrase, tail: list[Phrase], pantry: Pantry) -> tuple[Phrase, int]:
+    """The head with all of its tail that describes it, and how many phrases that is."""
+    name, taken = head.name, 0
+    for count in range(len(tail), -1, -1) if pantry.locale.is_american else ():
+        if whole := _as_analysed([head, *tail[:count]], pantry):
+            name, taken = whole, count
+            break
+    food = pantry.food(name)
+    if food and is_weighed(head.amount.quantity):
+        taken += len([*takewhile(lambda phrase: _is_in(food, phrase, pantry), tail[taken:])])
+    run = [head, *tail[:taken]]
+    said = " ".join([head.said, *(f"{p.joint} {p.said}".strip() for p in run[1:])])
+    return replace(head, name=name, said=said.replace(" ,", ","), trailing=run[-1].trailing), taken
+
+
+def _as_analysed(run: list[Phrase], pantry: Pantry) -> str | None:
+    """All their words, if USDA has analysed just such a dish."""
+    head, last = run[0], run[-1]
+    words = [head.name, *(f"{_known(p.joint, pantry)} {p.name}" for p in run[1:])]
+    trailing = _LEADING_WORDS.match(last.trailing)
+    after = _known(trailing[0], pantry, is_leading=True) if trailing else ""
+    for name in dict.fromkeys(" ".join(" ".join([*words, end]).split()) for end in (after, "")):
+        best = next(iter(pantry.candidates(name)), None)
+        if name != head.name and best and _is_that_dish(best, run, name, pantry):
+            return name
+    return None
+
+
+def _is_that_dish(best: Candidate, run: list[Phrase], name: str, pantry: Pantry) -> bool:
+    head, alone = run[0], pantry.food(run[0].name)
+    ends = set(f"{head.name} {run[-1].name} {name.rpartition(' ')[2]}".split())
+    if best.unmatched or not ends.isdisjoint(best.unnamed) or not best.food.portions:
+        return False
+    if any(not _is_lean(pantry.food(word), pantry) for word in best.unnamed):
+        return False
+    if alone is None:
+        return True
+    role, quantity = best.food.group.role, head.amount.quantity
+    if len(run) == 1:
+        return not best.says_more or role is alone.group.role
+    # "200 g of rice with chicken" weighs the rice, and "3 eggs on toast" counts the eggs.
+    if (quantity.count or 1) > 1 and quantity.unit is None and role is not alone.group.role:
+        return False
+    if alone.group.role in _STAPLES and role is not alone.group.role:
+        is_filled = role is Role.SANDWICH and (run[1].kind is Kind.PART or is_weighed(quantity))
+        is_sauced = alone.group.name == "pasta" and not pantry.changes_carbs(head.name)
+        return is_filled or is_sauced
+    if is_weighed(quantity):
+        return True
+    return role is alone.group.role or (not best.says_more and best.confidence > _SURE)
+
+
+def _is_in(dish: Food, phrase: Phrase, pantry: Pantry) -> bool:
+    """A dish that was weighed was weighed with what is in it."""
+    content = pantry.food(phrase.name)
+    if phrase.kind is Kind.WITHOUT or dish.group.role in _STAPLES:
+        return False
+    if phrase.kind is Kind.PART or (content and content.group == dish.group):
+        return phrase.kind is Kind.PART or phrase.link is Link.NEXT
+    if dish.group.role not in _MADE_UP or content is None:
+        return False
+    is_its_bread = content.group.role is Role.BREAD and phrase.link is Link.ON
+    return is_its_bread or phrase.is_crust or _is_lean(content, pantry)
+
+
+def _is_lean(food: Food | None, pantry: Pantry) -> bool:
+    return food is None or pantry.carbs_g(food, food.serving_g) < _LEAN_G
+
+
+def _known(words: str, pantry: Pantry, is_leading: bool = False) -> str:
+    """Those that the food table has a use for."""
+
+    def is_known(word: str) -> bool:
+        return pantry.table.has_word(word, pantry.locale)
+
+    parts = words.replace("-", " ").replace(",", " ").split()
+    return " ".join(takewhile(is_known, parts) if is_leading else filter(is_known, parts))
