@@ -27,6 +27,27 @@ def followed(times: Times, ranks: Times) -> NDArray[np.bool_]:
     return is_followed
 
 
+def without_strays(times: Times, ranks: Times) -> Times:
+    """The ranks, with the best one for each reading that is not surely from a second sensor.
+
+    Sensors run side by side only once they have alternated twice. Until then a reading that is off
+    the rhythm, or jumps, belongs to the trace: it may be the only sign of a real fall.
+    """
+    if not len(times) or ranks.min() == ranks.max():
+        return ranks
+    order = np.lexsort((ranks, times))
+    is_switch = np.append(False, ranks[order[1:]] != ranks[order[:-1]])
+    switches = np.flatnonzero(is_switch)
+    # From the reading before a switch to the one after the third.
+    is_quick = times[order[switches[2:]]] - times[order[switches[:-2] - 1]] <= _SIDE_BY_SIDE_SECONDS
+    is_alternating = np.zeros(len(switches) + 1, bool)
+    for offset in range(4):
+        is_alternating[offset : offset + len(is_quick)] |= is_quick
+    merged = ranks.copy()
+    merged[order[~is_alternating[is_switch.cumsum()]]] = ranks.min()
+    return merged
+
+
 def _sweep(times: list[Instant], ranks: list[int]) -> list[bool]:
     is_followed = [True] * len(times)
     last_time: dict[int, Instant] = {}

@@ -92,12 +92,12 @@ class Call(Request):
             raise InvalidInputError("body: must be one JSON object")
         return content
 
-    async def store(self, items: list[Any]) -> list[Written]:
+    async def store(self, items: list[Any], by_v3: bool = False) -> list[Written]:
         patient, collection = self.access.patient, self.collection
         if len(items) > MAX_DOCUMENTS:
             raise TooLargeError(f"body: holds over {MAX_DOCUMENTS:,} documents")
         if len(items) > INLINE_ITEMS or not all(writing.is_reading(collection, i) for i in items):
-            return await in_thread(writing.add, self.db, patient, collection, items)
+            return await in_thread(writing.add, self.db, patient, collection, items, by_v3)
         uploads = writing.uploads_of(items)
         verdicts = await group_commit(self.app).add(Batch(patient, writing.UPLOADED, uploads))
         written, refusals = writing.outcomes(items, uploads, verdicts)

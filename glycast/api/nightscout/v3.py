@@ -56,12 +56,14 @@ async def get(call: Call) -> Response:
 
 async def add(call: Call) -> Response:
     document = await call.document() | {"subject": call.access.uploader.name}
-    [written] = await call.store([document])
+    [written] = await call.store([document], by_v3=True)
     return _acknowledged(call, written)
 
 
 async def edit(call: Call) -> Response:
     document = await call.document() | {"modifiedBy": call.access.uploader.name}
+    if await _is_retired(call):
+        return answer({"status": 200})
     target = (call.access.patient, *_target(call))
     written = await in_thread(editing.edit, call.db, *target, document, call.method == "PUT")
     return _acknowledged(call, written) if written.is_new else answer({"status": 200})
@@ -69,8 +71,13 @@ async def edit(call: Call) -> Response:
 
 async def delete(call: Call) -> Response:
     """Deleting what is gone already succeeds: Juggluco would send it again for ever."""
-    await in_thread(editing.delete_named, call.db, call.access.patient, *_target(call))
+    if not await _is_retired(call):
+        await in_thread(editing.delete_named, call.db, call.access.patient, *_target(call))
     return answer({"status": 200})
+
+
+async def _is_retired(call: Call) -> bool:
+    return await in_thread(reading.is_retired, call.db, call.access, *_target(call))
 
 
 def _target(call: Call) -> tuple[Collection, str]:

@@ -104,6 +104,22 @@ def _suit_treatment_to_aaps(document: dict[str, Any], at_ms: int) -> None:
         document["insulin"] = max(round(units - slow, 3), 0)
 
 
+def aaps_would_ignore(old: dict[str, Any], old_ms: int, new: dict[str, Any], new_ms: int) -> bool:
+    """Of a bolus or carbs that it holds, AAPS takes only a deletion or a new amount of insulin."""
+    held = _held_by_aaps(old, old_ms)
+    # It would take a successor with the same pump's numbers for a copy, and be left with neither.
+    if held is None or old.get("pumpSerial") or new.get("isValid") is False:
+        return False
+    return old.get("isValid") is False or held != _held_by_aaps(new, new_ms)
+
+
+def _held_by_aaps(treatment: dict[str, Any], at_ms: int) -> tuple[Any, ...] | None:
+    _suit_treatment_to_aaps(given := dict(treatment), at_ms)
+    if (given.get("insulin") or 0) > 0:
+        return at_ms, "bolus", bool(given.get("isBasalInsulin"))
+    return (at_ms, "carbs", given["carbs"]) if given.get("carbs") else None
+
+
 def refused(collection: Collection, item: Any, reason: str) -> tuple[Written, Refusal]:
     """Loop needs an `_id` for every item that it sent."""
     try:

@@ -1,13 +1,13 @@
 """Nightscout's entries: what they say, and the one form in which every client can read them."""
 
 import zlib
-from bisect import bisect_right
 from functools import lru_cache
 from typing import Any
 
 from glycast.domain.entries import Event, EventKind, Reading
 from glycast.domain.glucose import VALID_MG_DL, Unit, checked_mg_dl
 from glycast.domain.ingest import Upload
+from glycast.domain.trend import Trend, trend_of
 from glycast.formats.nightscout.fields import (
     LONGEST_ID,
     Document,
@@ -33,10 +33,21 @@ _DIRECTIONS = {
 _KNOWN_DIRECTIONS = (None, *_DIRECTIONS.values())
 # xDrip+ and Trio decode these as integers.
 _WHOLE_ENTRY_FIELDS = ("noise", "rssi", "glucose")
-# Dexcom's arrows change at 1, 2 and 3 mg/dL a minute.
-_ARROW_STEPS_MG_DL = (5, 10, 15)
-_RISING = ("Flat", "FortyFiveUp", "SingleUp", "DoubleUp")
-_FALLING = ("Flat", "FortyFiveDown", "SingleDown", "DoubleDown")
+_ARROWS = dict(
+    zip(
+        Trend,
+        (
+            "DoubleDown",
+            "SingleDown",
+            "FortyFiveDown",
+            "Flat",
+            "FortyFiveUp",
+            "SingleUp",
+            "DoubleUp",
+        ),
+        strict=True,
+    )
+)
 
 
 def entry_type(document: Document) -> str:
@@ -132,8 +143,7 @@ def bare_reading(time_ms: int, slot: int, mg_dl: float, change_mg_dl: float | No
     """A reading that came by another route, with its change in five minutes if that is known."""
     stamp, direction = iso(time_ms), "NOT COMPUTABLE"
     if change_mg_dl is not None:
-        arrows = _RISING if change_mg_dl > 0 else _FALLING
-        direction = arrows[bisect_right(_ARROW_STEPS_MG_DL, abs(change_mg_dl))]
+        direction = _ARROWS[trend_of(change_mg_dl)]
     # Some clients fail without a delta, so an unknown one is 0, as xDrip+ sends it.
     return (
         f'{{"_id":"{max(time_ms, 0):012x}{slot:012x}","type":"sgv","sgv":{round(mg_dl)},'

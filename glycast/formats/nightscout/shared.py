@@ -12,7 +12,7 @@ ENTERED_BY = "Glycast"
 
 def treatment(entry_id: str, entry: Meal | Dose) -> dict[str, Any]:
     document = {
-        "_id": _marked(type(entry).__name__, entry_id),
+        "_id": treatment_id(entry_id, entry),
         "created_at": iso(entry.time * 1000),
         "utcOffset": 0,
         "enteredBy": ENTERED_BY,
@@ -22,6 +22,10 @@ def treatment(entry_id: str, entry: Meal | Dose) -> dict[str, Any]:
     }
     said = _meal(entry) if isinstance(entry, Meal) else _dose(entry)
     return document | {name: value for name, value in said.items() if value is not None}
+
+
+def treatment_id(entry_id: str, entry: Meal | Dose) -> str:
+    return _marked(type(entry).__name__, entry_id)
 
 
 def edition_of(entry_id: str, edition: int, entry: Meal | Dose) -> tuple[int, dict[str, Any]]:

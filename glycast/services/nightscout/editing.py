@@ -46,7 +46,7 @@ def edit(
                 raise InvalidInputError("This reading came by another route; correct it there.")
             if document.get("isValid") is False:
                 return Written(row[2])
-        [written] = store(connection, patient, collection, [document])
+        [written] = store(connection, patient, collection, [document], by_v3=True)
         if written.refusal:
             # Rolls back, so that a bad edit leaves the document as it was.
             raise InvalidInputError(written.refusal)

@@ -24,6 +24,7 @@ from glycast.formats.nightscout.fields import as_json
 from glycast.formats.nightscout.filters import Condition
 from glycast.formats.nightscout.queries import END_MS, SLACK_MS, Search
 from glycast.formats.nightscout.shared import edition_of, is_ours
+from glycast.services.nightscout import held_times
 from glycast.storage.engine.database import Database
 from glycast.storage.nightscout import nightscout_documents as documents
 from glycast.storage.nightscout import nightscout_rows, retired_treatments
@@ -42,6 +43,9 @@ _ALL_TIED = 2**31
 _RECENT_MS = 4 * DAY * 1000
 _TIMELESS = (Collection.PROFILE, Collection.FOOD, Collection.SETTINGS)
 _ONLY_READINGS = Condition("type", "eq", ("sgv",))
+_AS_TRIO_ASKS = Condition("carbs", "exists", (True,))
+# AAPS replaces its own profile with any that v3 gives it, so v3 gives only those that came by v3.
+_V3_PROFILE_MARKS = ('"subject":', '"modifiedBy":', '"app":"AAPS"')
 
 
 def found(
@@ -64,7 +68,7 @@ def found(
         last + SLACK_MS,
         size,
         search.newest_first,
-        names=names or tuple(search.event_type()),
+        names=names or tuple(search.event_type()) or (_marks(search.collection) if v3 else ()),
         with_echoes=with_echoes or bool(names),
     )
 
@@ -92,8 +96,14 @@ def found(
         if source is _readings and not window.with_echoes:
             pages = map(_one_a_second, pages)
         streams.append(chain.from_iterable(map(passing, pages)))
-    rows = heapq.merge(*streams, reverse=search.newest_first)
+    rows: Iterator[Row] = heapq.merge(*streams, reverse=search.newest_first)
+    if access.uploader.share_treatments and not v3 and _AS_TRIO_ASKS in search.filters:
+        rows = held_times.kept(db, access.patient, rows)
     return islice(rows, search.skip, None if search.count is None else search.skip + search.count)
+
+
+def _marks(collection: Collection) -> tuple[str, ...]:
+    return _V3_PROFILE_MARKS if collection is Collection.PROFILE else ()
 
 
 def _one_a_second(page: Sequence[Row]) -> Sequence[Row]:
@@ -140,7 +150,7 @@ def changed_since(
         settled = change_sequence.latest(connection, [access.patient.key]).get(
             access.patient.key, 0
         )
-        window = window._replace(last_ms=settled)
+        window = window._replace(last_ms=settled, names=_marks(collection))
         rows = [row for fetch in _sources(access, collection) for row in fetch(connection, window)]
         if collection is Collection.TREATMENTS:
             shares = access.uploader.share_treatments
@@ -157,6 +167,14 @@ def last_changes_ms(db: Database, access: Access) -> dict[Collection, int]:
     with db.read() as connection:
         times = {c: nightscout_rows.last_change_ms(connection, key, c, shared) for c in Collection}
     return {collection: time for collection, time in times.items() if time}
+
+
+def is_retired(db: Database, access: Access, collection: Collection, identifier: str) -> bool:
+    """AAPS reports back that it has dropped such a treatment, and its successor must stay."""
+    if collection is not Collection.TREATMENTS:
+        return False
+    with db.read() as connection:
+        return retired_treatments.holds(connection, access.patient.key, identifier)
 
 
 def latest_stamps(db: Database, patient_keys: Iterable[int]) -> dict[int, int]:

@@ -9,12 +9,14 @@ from sqlalchemy import Connection
 from glycast.domain.entries import Entry
 from glycast.domain.nightscout import Collection, Written
 from glycast.domain.users import Patient
-from glycast.formats.nightscout.fields import as_json
+from glycast.formats.nightscout.documents import aaps_would_ignore
+from glycast.formats.nightscout.fields import as_json, digest_id
 from glycast.services.nightscout import scheduled_basal, timeline
 from glycast.services.nightscout.arrivals import Arrival
 from glycast.services.nightscout.timeline import Told
 from glycast.storage.forecasts import therapies
 from glycast.storage.nightscout import nightscout_documents as documents
+from glycast.storage.nightscout import retired_treatments
 from glycast.storage.nightscout.nightscout_documents import StoredDocument
 
 
@@ -30,8 +32,10 @@ class Revision:
         patient: Patient,
         collection: Collection,
         copying: bool = False,
+        by_v3: bool = False,
     ) -> None:
-        self._copying = copying
+        self._copying, self._by_v3 = copying, by_v3
+        self._retired: list[tuple[int, dict[str, Any]]] = []
         self._connection, self._patient, self._collection = connection, patient, collection
         self._by_name: dict[str, StoredDocument] = {}
         self._by_content: dict[str, StoredDocument] = {}
@@ -78,6 +82,7 @@ class Revision:
         repeats = self._twins | timeline.update(self._connection, self._patient, placing)
         for id_ in self._unlisted & self._changed.keys():
             self._changed[id_].echo_of = repeats.get(id_)
+        retired_treatments.add(self._connection, self._patient.key, self._retired)
         changed = list(self._changed.values())
         documents.save(
             self._connection, self._patient.key, self._collection, changed, self._copying
@@ -137,6 +142,10 @@ class Revision:
         if not old:
             stored.identifier = others.pop() if others else None
         stored.alias = others[0] if others else stored.alias
+        if old and self._needs_new_identifier(old, stored.time_ms, new):
+            self._retired.append((stored.time_ms, old))
+            stored.alias = stored.identifier or stored.alias
+            stored.identifier = digest_id(stored.id, stored.identifier)
         stored.time_ms, stored.own_key = new.time_ms, new.own_key
         stored.content_key = new.content_key
         document = new.document | {"_id": stored.id, "srvCreated": old.get("srvCreated", now_ms)}
@@ -147,6 +156,12 @@ class Revision:
         if document != old or others:
             self._rewrite(stored, document)
         self._remember(stored)
+
+    def _needs_new_identifier(self, old: dict[str, Any], old_ms: int, new: Arrival) -> bool:
+        """For an edit that AAPS would ignore. A v3 app goes by the identifier, so its own stays."""
+        if self._by_v3 or self._collection is not Collection.TREATMENTS:
+            return False
+        return aaps_would_ignore(old, old_ms, new.document, new.time_ms)
 
     def _rewrite(self, stored: StoredDocument, document: dict[str, Any]) -> None:
         self._before.setdefault(stored.id, stored.document or None)

@@ -19,6 +19,8 @@ from glycast.storage.nightscout import refused_uploads
 from glycast.storage.timeline.change_sequence import now_ms
 
 UPLOADED = Origin(Source.NIGHTSCOUT)
+# Each holds the write lock for about a tenth of a second.
+_READINGS_PER_SLICE, _DOCUMENTS_PER_SLICE = 12_000, 1500
 
 
 def is_reading(collection: Collection, item: Any) -> bool:
@@ -60,9 +62,18 @@ def keep_refusals(db: Database, patient: Patient, refusals: Sequence[Refusal]) -
         refused_uploads.keep(connection, patient.key, refusals)
 
 
-def add(db: Database, patient: Patient, collection: Collection, items: list[Any]) -> list[Written]:
-    with db.write() as connection:
-        return store(connection, patient, collection, items)
+def add(
+    db: Database, patient: Patient, collection: Collection, items: list[Any], by_v3: bool = False
+) -> list[Written]:
+    """In slices, between which live readings go in. An app sends a failed batch again."""
+    written: list[Written] = []
+    size = _READINGS_PER_SLICE if collection is Collection.ENTRIES else _DOCUMENTS_PER_SLICE
+    for start in range(0, len(items), size):
+        with db.write() as connection:
+            written += store(
+                connection, patient, collection, items[start : start + size], "", by_v3
+            )
+    return written
 
 
 def store(
@@ -71,6 +82,7 @@ def store(
     collection: Collection,
     items: Sequence[Any],
     copied_from: str = "",
+    by_v3: bool = False,
 ) -> list[Written]:
     """One answer for each item, in their order. `copied_from` is the address of another site."""
     users.lock(connection, patient.key)
@@ -81,7 +93,8 @@ def store(
     verdicts = judge_readings(connection, patient, uploads, UPLOADED._replace(sender=copied_from))
     of_readings, refusals = outcomes(readings, uploads, verdicts)
     refused_uploads.keep(connection, patient.key, refusals)
-    of_others = _store_documents(connection, patient, collection, others, bool(copied_from))
+    revision = Revision(connection, patient, collection, bool(copied_from), by_v3)
+    of_others = _store_documents(connection, patient, collection, others, revision)
     answers = {True: iter(of_readings), False: iter(of_others)}
     return [next(answers[is_one]) for is_one in are_readings]
 
@@ -91,7 +104,7 @@ def _store_documents(
     patient: Patient,
     collection: Collection,
     items: list[Any],
-    copying: bool,
+    revision: Revision,
 ) -> list[Written]:
     arrivals: list[Arrival] = []
     refusals: dict[int, tuple[Written, Refusal]] = {}
@@ -101,7 +114,6 @@ def _store_documents(
             arrivals.append(arrival(collection, item, arrived_ms, patient.unit))
         except ValueError as error:
             refusals[index] = refused(collection, item, str(error))
-    revision = Revision(connection, patient, collection, copying)
     stored = iter(revision.store(arrivals, arrived_ms))
     revision.finish()
     refused_uploads.keep(connection, patient.key, [refusal for _, refusal in refusals.values()])

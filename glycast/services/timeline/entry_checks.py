@@ -20,6 +20,7 @@ from glycast.services.timeline.ingest import linking
 from glycast.services.timeline.ingest.ledger import Ledger
 from glycast.storage.engine.database import Database
 from glycast.storage.meal_logs import habits
+from glycast.storage.timeline.entries import table_of
 
 _DOSES_REMEMBERED = 1000
 # A batch with more doses than this is a program's history, and only its newest are checked.
@@ -42,9 +43,18 @@ class EntryQuestion:
     other_id: str | None = None
 
 
-def before_saving(db: Database, patient: Patient, entry: Entry) -> list[EntryQuestion]:
+def before_saving(
+    db: Database, patient: Patient, entry: Entry, entry_id: str | None
+) -> list[EntryQuestion]:
     with db.read() as connection:
-        return questions_about(connection, patient, entry, Source.API)
+        ids = [entry_id] if entry_id else []
+        stored = table_of(type(entry)).stored_with_ids(connection, patient.key, ids)
+        if not stored:
+            return questions_about(connection, patient, entry, Source.API)
+        if not (isinstance(entry, Dose) and _is_given(entry)):
+            return []
+        past = habits.recent_doses(connection, patient.key, entry.time + DAY, _DOSES_REMEMBERED)
+    return list(_about_dose(patient, entry, [dose for dose in past if dose != stored[0].entry]))
 
 
 def questions_about(

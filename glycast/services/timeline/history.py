@@ -10,7 +10,8 @@ from glycast.domain.errors import NotFoundError
 from glycast.domain.ingest import E
 from glycast.domain.sensors import ListedReading, ReadingId
 from glycast.domain.stored_entries import Stored
-from glycast.domain.time import Instant
+from glycast.domain.time import END_OF_TIME, MINUTE, Instant
+from glycast.domain.trend import LONGEST_STEP_SECONDS, SHORTEST_STEP_SECONDS
 from glycast.domain.users import Patient
 from glycast.services.timeline.ingest.ledger import Ledger
 from glycast.storage.engine.database import Database
@@ -44,6 +45,20 @@ def all_sensors_page(
         skipped = sum(row[:2] < first for row in rows[: first.slot])
         page = rows[skipped : skipped + limit]
         return page, devices.names(connection, patient.key, {row.device for row in page})
+
+
+def latest_reading(db: Database, patient: Patient) -> tuple[Reading, float | None]:
+    """Of the sensor that is followed, with its change in five minutes if that is known."""
+    with db.read() as connection:
+        newest = stored_readings.newest(connection, patient.key, END_OF_TIME)
+        if newest is None:
+            raise NotFoundError("There is no reading yet.")
+        span = newest.time - LONGEST_STEP_SECONDS, newest.time - SHORTEST_STEP_SECONDS + 1
+        for earlier in stored_readings.newest_first(connection, patient.key, *span, 1):
+            return newest, (newest.mg_dl - earlier.mg_dl) * 5 * MINUTE / (
+                newest.time - earlier.time
+            )
+    return newest, None
 
 
 def entries_page(

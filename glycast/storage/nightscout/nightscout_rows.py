@@ -23,6 +23,7 @@ from sqlalchemy import (
 from glycast.domain.entries import Dose, Meal
 from glycast.domain.nightscout import Collection
 from glycast.domain.time import MINUTE, Instant
+from glycast.domain.trend import LONGEST_STEP_SECONDS, SHORTEST_STEP_SECONDS
 from glycast.storage.engine.prepared import Prepared
 from glycast.storage.nightscout import retired_treatments
 from glycast.storage.nightscout.nightscout_documents import documents
@@ -155,7 +156,9 @@ def _change_mg_dl() -> ColumnElement[float]:
         select((own.mg_dl - earlier.mg_dl) * (5 * MINUTE) / (own.time - earlier.time))
         .where(earlier.patient_key == own.patient_key, ~earlier.deleted)
         .where(earlier.followed == own.followed)
-        .where(earlier.time.between(own.time - 16 * MINUTE, own.time - 4 * MINUTE - 30))
+        .where(
+            earlier.time.between(own.time - LONGEST_STEP_SECONDS, own.time - SHORTEST_STEP_SECONDS)
+        )
         .order_by(earlier.time.desc())
         .limit(1)
         .correlate(readings)

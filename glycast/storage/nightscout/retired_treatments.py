@@ -60,10 +60,9 @@ def last_change_ms(connection: Connection, patient_key: int, ours: bool) -> int 
     return connection.scalar(query.order_by(_column.changed_ms.desc()).limit(1))
 
 
-def named(connection: Connection, patient_key: int, identifier: str) -> Row | None:
-    query = select(*_column["time_ms", "changed_ms", "document"])
-    query = query.filter_by(patient_key=patient_key, identifier=identifier)
-    return connection.execute(query.limit(1)).tuples().first()
+def holds(connection: Connection, patient_key: int, identifier: str) -> bool:
+    query = select(_column.changed_ms).filter_by(patient_key=patient_key, identifier=identifier)
+    return connection.scalar(query.limit(1)) is not None
 
 
 def _visible(ours: bool) -> list[Any]:

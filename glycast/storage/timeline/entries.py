@@ -175,6 +175,21 @@ class EntryTable(Generic[E]):
         query = self._all.filter_by(source=origin.source, sender=origin.sender)
         return self.fetch(connection, patient_key, query.limit(limit))
 
+    def changed_from(
+        self,
+        connection: Connection,
+        patient_key: int,
+        after: tuple[int, str],
+        last_ms: int,
+        limit: int,
+    ) -> list[Stored[E]]:
+        """All records after this stamp and id, in that order."""
+        stamp, entry_id = self.table.c["changed_ms", "id"]
+        query = self.where(
+            stamp.between(after[0], last_ms), (stamp > after[0]) | (entry_id > after[1])
+        )
+        return self.fetch(connection, patient_key, query.order_by(stamp, entry_id).limit(limit))
+
     def where(self, *conditions: ColumnElement[bool]) -> Select[*tuple[Any, ...]]:
         """A query for `fetch`."""
         return self._all.where(*conditions)

@@ -21,6 +21,7 @@ from sqlalchemy import (
     delete,
     func,
     select,
+    tuple_,
     update,
 )
 
@@ -106,6 +107,18 @@ _listed = Prepared(
 )
 _stored = Prepared(_in_order.with_only_columns(*_column[StoredReading._fields]))
 _of_sensor = _in_order.add_columns(_column.mg_dl).where(~_column.deleted)
+_by_change = _column["changed_ms", "time", "slot"]
+_changed = (
+    select(*_column[ListedReading._fields], _column.deleted)
+    .filter_by(patient_key=bindparam("patient_key"), is_history=bindparam("is_history"))
+    .where(_column.changed_ms.between(bindparam("stamp"), bindparam("last")))
+    .where(
+        tuple_(*_by_change)
+        > tuple_(*(bindparam(n, type_=BigInteger) for n in ("stamp", "time", "slot")))
+    )
+    .order_by(*_by_change)
+    .limit(bindparam("limit"))
+)
 _one_row = (
     (_column.patient_key == bindparam("of"))
     & (_column.time == bindparam("at"))
@@ -235,3 +248,15 @@ def end_of_slice(connection: Connection, patient_key: int, start: Instant, size:
 
 def _where(patient_key: int, reading_id: ReadingId) -> dict[str, Any]:
     return {"of": patient_key, "at": reading_id.time, "in_slot": reading_id.slot}
+
+
+def changed_from(
+    connection: Connection, patient_key: int, stamp: int, after: ReadingId, last: int, limit: int
+) -> list[tuple[ListedReading, bool]]:
+    """With whether each is deleted: those with this stamp after this id, and those up to `last`."""
+    found = []
+    for is_history in (False, True):
+        span = {"patient_key": patient_key, "is_history": is_history, "last": last, "limit": limit}
+        rows = connection.execute(_changed, span | {"stamp": stamp, **after._asdict()})
+        found += [(_as_listed(row[:-1]), row[-1]) for row in rows]
+    return found

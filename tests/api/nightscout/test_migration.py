@@ -38,7 +38,11 @@ def old_site(glycast, app, monkeypatch):
         site, "treatments", treatment(T - 900 * DAY, "Correction Bolus", insulin=2, identifier="v3")
     )
     for collection in ("profile", "devicestatus", "food", "activity"):
-        post(site, collection, {"created_at": "2021-01-01T00:00:00Z", "name": collection})
+        post(
+            site,
+            collection,
+            {"created_at": "2021-01-01T00:00:00Z", "name": collection, "app": "AAPS"},
+        )
     with served_on_loopback(glycast.app) as site.url:
         yield site
 
@@ -83,7 +87,7 @@ def test_copying_again_brings_only_what_is_new_and_undoes_no_deletion(db, patien
 
 
 def test_copied_history_is_no_news_to_a_phone_that_follows_changes(db, patient, app, old_site):
-    post(app, "profile", {"startDate": format_time(T), "name": "today's"})
+    post(app, "profile", {"startDate": format_time(T), "name": "today's", "app": "AAPS"})
     [_], cursor = history(app, "profile")
     copy(db, patient, old_site)
     for collection in ("profile", "entries", "treatments", "devicestatus"):

@@ -1,5 +1,12 @@
 """A patient's record: readings, meals, doses, activity, sleep and events."""
 
-from glycast.api.native.timeline import coverage, entries, links, overview, readings
+from glycast.api.native.timeline import changes, coverage, entries, links, overview, readings
 
-ROUTERS = (readings.router, entries.router, links.router, overview.router, coverage.router)
+ROUTERS = (
+    readings.router,
+    entries.router,
+    links.router,
+    changes.router,
+    overview.router,
+    coverage.router,
+)

@@ -104,12 +104,15 @@ def decide_link(decision: LinkDecision, patient: OwnPatient, db: Db) -> None:
 
 @router.post("/entry-checks")
 def check_entry_before_saving(body: EntryToCheck, patient: OwnPatient, db: Db) -> EntryQuestions:
-    """What to ask a person before their meal or dose is sent. Nothing is stored."""
+    """What to ask a person before their meal or dose is sent. Nothing is stored.
+
+    With the `id` of a stored entry, it is checked as a correction of that one.
+    """
     questions = []
     for item in filter(None, (body.meal, body.dose)):
         try:
             check_entry(entry := item.to_entry(), now())
         except ValueError as error:
             raise InvalidInputError(str(error)) from None
-        questions += entry_checks.before_saving(db, patient, entry)
+        questions += entry_checks.before_saving(db, patient, entry, item.id)
     return EntryQuestions(questions=questions)

@@ -38,6 +38,7 @@ from glycast.domain.sensors import (
     sensor_id,
 )
 from glycast.domain.time import DAY, END_OF_TIME, now
+from glycast.domain.trend import STALE_SECONDS, Trend, trend_of
 from glycast.domain.users import Patient
 from glycast.services.timeline import corrections, history
 from glycast.services.timeline.ingest.group_commit import Batch
@@ -90,6 +91,16 @@ class StoredReading(BaseModel):
     sensor_name: str | None
     followed: bool = Field(description="False while reports and forecasts follow another sensor")
     version: int
+
+
+class LatestReading(BaseModel):
+    unit: Unit
+    time: TimeOut
+    value: float
+    change: float | None = Field(description="In five minutes. Null after a gap")
+    trend: Trend | None
+    age_seconds: int = Field(description="By the server's clock")
+    is_stale: bool = Field(description="Too old to be shown as the current glucose")
 
 
 class ReadingPage(BaseModel):
@@ -182,6 +193,24 @@ router.add_api_route(
     response_model=ReadingPage,
     route_class_override=route_with(_list_quickly),
 )
+
+
+@router.get("/readings/latest")
+def get_latest_reading(
+    patient: GlucoseReadablePatient, db: Db, unit: UnitQuery = Unit.MG_DL
+) -> LatestReading:
+    """Of the sensor that is followed, however old it is. 404 before the first."""
+    reading, change = history.latest_reading(db, patient)
+    age = max(now() - reading.time, 0)
+    return LatestReading(
+        unit=unit,
+        time=reading.time,
+        value=unit.from_mg_dl(reading.mg_dl),
+        change=None if change is None else unit.from_mg_dl(change),
+        trend=None if change is None else trend_of(change),
+        age_seconds=age,
+        is_stale=age > STALE_SECONDS,
+    )
 
 
 @router.patch("/readings/{reading_id}", response_model=StoredReading)

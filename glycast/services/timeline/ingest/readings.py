@@ -20,7 +20,7 @@ from glycast.domain.ingest import (
     Verdict,
 )
 from glycast.domain.limits import EARLIEST_TIME, check_range, check_time
-from glycast.domain.sensors import ReadingId
+from glycast.domain.sensors import NamedReading, ReadingId
 from glycast.domain.time import Instant, now
 from glycast.domain.users import Patient
 from glycast.services.timeline.ingest import sensors
@@ -148,7 +148,10 @@ def _write(
         kept = (row for row in standing if row.id not in known.replaced)
         standing = [row._replace(device=moved.get(row.id, row.device)) for row in kept]
     times, mg_dl, *uploaded = zip(*known.new, strict=True) if known.new else ((), ())
-    new = sensors.NewReadings(times, mg_dl, known.devices, origin.source is Source.IMPORT)
+    # An uploader's name is an app's, which may relay two sensors. Any other names one sensor.
+    named = zip(known.new, known.devices, strict=True)
+    single = {device for one, device in named if type(one) is NamedReading and one.device}
+    new = sensors.NewReadings(times, mg_dl, known.devices, origin.source is Source.IMPORT, single)
     lanes, followed = sensors.arrange(connection, patient_key, span, standing, new)
     if known.new:
         columns: dict[str, Sequence[Any]] = {"time": times, "slot": known.slots, "mg_dl": mg_dl}

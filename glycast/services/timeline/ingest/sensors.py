@@ -1,12 +1,12 @@
 """Keeping each reading's sensor, and the choice of the one that is followed, up to date."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from sqlalchemy import Connection
 
-from glycast.analysis.followed_sensor import followed
+from glycast.analysis.followed_sensor import followed, without_strays
 from glycast.analysis.sensor_lanes import NO_LANE, lanes_of
 from glycast.domain.ingest import Source
 from glycast.domain.sensors import MOST_SENSORS_AT_ONCE
@@ -27,6 +27,8 @@ class NewReadings(NamedTuple):
     mg_dl: Sequence[float] = ()
     devices: Sequence[int] = ()
     is_imported: bool = False
+    # The devices whose sender has said that each is one sensor.
+    single: Container[int] = ()
 
 
 def arrange(
@@ -49,10 +51,17 @@ def arrange(
     order = np.lexsort((times, devices))
     edges = (np.flatnonzero(devices[order[1:]] != devices[order[:-1]]) + 1).tolist()
     for first, last in zip([0, *edges], [*edges, len(order)], strict=True):
-        if len(own := order[first:last]):
+        own = order[first:last]
+        if not (lanes[own] == NO_LANE).any():
+            continue
+        if devices[own[0]] in new.single:
+            lanes[own] = 0
+        else:
             lanes[own] = lanes_of(times[own], mg_dl[own], lanes[own], devices[own[0]] < _IMPORTED)
     all_lanes = lanes.tolist()
-    all_followed = followed(times, devices * MOST_SENSORS_AT_ONCE + lanes).tolist()
+    ranks, is_live = devices * MOST_SENSORS_AT_ONCE + lanes, devices < _IMPORTED
+    ranks[is_live] = without_strays(times[is_live], ranks[is_live])
+    all_followed = followed(times, ranks).tolist()
     start, end = span[0] - _REACH_SECONDS, span[1] + _REACH_SECONDS
     revised = [
         (row.id, {"lane": lane, "followed": is_followed})

@@ -122,3 +122,25 @@ def test_a_file_fills_a_phones_gaps_and_never_displaces_it(send, read):
     live, exported = worn("", 120, 120, hours=1), worn("", 126, 126, 100, hours=2)
     send(exported, source=Source.IMPORT), send(live)
     assert read() == plain(live + exported[13:])
+
+
+@ON_SQLITE
+@pytest.mark.parametrize(("seconds", "mg_dl"), [(20, 118), (20, 60), (100, 45), (-130, 190)])
+@pytest.mark.parametrize("keeps_its_beat", [False, True])
+def test_one_stray_reading_is_no_second_sensor(send, read, seconds, mg_dl, keeps_its_beat):
+    sent = plain(worn("", 120, 120, hours=1))
+    send(sent)
+    last = sent[-1].time
+    stray = Reading(last + seconds, mg_dl)
+    beat = max(last, stray.time) if keeps_its_beat else last
+    for reading in (stray, *(Reading(beat + 300 * n, 115 - 3 * n) for n in range(1, 4))):
+        send([reading])
+        sent = sorted([*sent, reading])
+        assert read() == sent
+
+
+@ON_SQLITE
+def test_a_sensor_that_is_named_is_never_taken_for_two(send, read):
+    sent = [NamedReading(T + 2 * n, 100 + 40 * (n % 2) + 2 * n, "G7") for n in range(8)]
+    send(sent, size=1)
+    assert read() == plain(sent)

@@ -1,10 +1,19 @@
 // What is on a timeline, in words.
 
-import { SECOND } from "../clock.js";
+import { MINUTE, SECOND } from "../clock.js";
 import { duration } from "./time.js";
 import { count, DOSE_KINDS, joined, number, sentence, units } from "./words.js";
 
+function period({ kind, duration_minutes, target_low, target_high }, { glucose }) {
+  if (duration_minutes === 0) return `${sentence(kind)} ended`;
+  if (target_low == null) return sentence(kind);
+  const from = target_low === target_high ? "" : `${glucose.number(target_low)} to `;
+  return `${sentence(kind)}: ${from}${glucose.text(target_high ?? target_low)}`;
+}
+
 const EVENTS = {
+  temporary_target: period,
+  override: period,
   meter_glucose: (event, { glucose }) => `Meter: ${glucose.text(event.value)}`,
   ketones: (event) => `Ketones: ${number(event.value, 1)} mmol/L`,
 };
@@ -21,7 +30,7 @@ const DESCRIPTIONS = {
         ],
   events: (event, patient) => [
     EVENTS[event.kind]?.(event, patient) ?? sentence(event.kind),
-    event.text,
+    joined(event.duration_minutes > 0 && duration(event.duration_minutes * MINUTE), event.text),
   ],
   sleep: ({ start, end }) => [`Slept ${duration(Date.parse(end) - Date.parse(start))}`],
   activity: ({ steps, seconds }) => [count(steps ?? 0, "step"), duration(seconds * SECOND)],

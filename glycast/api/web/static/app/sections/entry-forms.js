@@ -4,15 +4,32 @@ import { api, Problem } from "../api.js";
 import { HOUR, now } from "../clock.js";
 import { describe } from "../format/entries.js";
 import { DOSE_KINDS } from "../format/words.js";
-import { dialogButton, formDialog } from "../ui/dialog.js";
+import { postOrKeep } from "../offline/outbox.js";
+import { dialogButton, formDialog, openDialog } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
-import { decimal, field, fieldRow, input, select, timeInput, whole } from "../ui/fields.js";
+import {
+  decimal,
+  field,
+  fieldRow,
+  input,
+  select,
+  timeInput,
+  valuesIn,
+  whole,
+} from "../ui/fields.js";
+import { form } from "../ui/form.js";
 import { toast } from "../ui/parts.js";
+import { decide } from "./entry-links.js";
+import { answersAbout } from "./entry-questions.js";
 
 const needed = (value) => ({ value, required: true });
 const remark = (entry) => field("Note", input("text", { value: entry.text, maxlength: 2000 }));
 const glucoseField = ({ value }, { glucose }) =>
   field(`Glucose, ${glucose.unit}`, decimal("value", needed(value && glucose.number(value))));
+const period = (event) => [
+  field("Minutes", decimal("duration_minutes", { value: event.duration_minutes })),
+  remark(event),
+];
 const inViewersUnit = ({ glucose }) => ({ unit: glucose.unit });
 
 /** `route` is also the name of the list in a batch, unless `list` says otherwise. */
@@ -60,18 +77,28 @@ export const ENTRY_FORMS = {
     fields: (event) => field("Note", input("text", { ...needed(event.text), maxlength: 2000 })),
   },
   sensor_change: { title: "Sensor change", route: "events", fields: remark },
+  site_change: { title: "Site change", route: "events", fields: remark },
+  exercise: { title: "Exercise", route: "events", fields: period },
   activity: {
     title: "Steps",
     route: "activity",
     list: "epochs",
-    fields: () =>
+    fields: ({ steps, seconds }) =>
       fieldRow(
-        field("Steps", whole("steps", needed())),
-        field("Minutes", whole("seconds", needed())),
+        field("Steps", whole("steps", needed(steps))),
+        field("Minutes", whole("seconds", needed(seconds && Math.ceil(seconds / 60)))),
       ),
     fixed: (_, { seconds }) => ({ seconds: seconds * 60 }),
   },
   sleep: { title: "Sleep", route: "sleep", list: "periods", fields: () => [] },
+};
+
+// These come from a loop, so they can be corrected here but are not offered.
+const LOOP_FORMS = {
+  insulin_change: { title: "Insulin change", route: "events", fields: remark },
+  pump_battery_change: { title: "Pump battery change", route: "events", fields: remark },
+  temporary_target: { title: "Temporary target", route: "events", fields: period },
+  override: { title: "Override", route: "events", fields: period },
 };
 
 const READING_FORM = {
@@ -89,56 +116,90 @@ function timeInputs({ route }, entry, { zone }) {
   return route === "readings" ? {} : { Time: at("time", now()) };
 }
 
-function entryDialog(title, shape, entry, patient, { save, ...options }) {
+/** `save(values, key)` gives false to leave the dialog open, with all that was typed. */
+function entryDialog(title, shape, entry, patient, { save, after, extra = null }) {
   const times = Object.entries(timeInputs(shape, entry, patient));
-  function action(values, key) {
-    const instants = Object.fromEntries(
-      times.map(([, control]) => [control.name, control.instant()]),
-    );
-    return save({ ...values, ...instants, ...shape.fixed?.(patient, values) }, key);
+  const withTimes = (values) => ({
+    ...values,
+    ...Object.fromEntries(times.map(([, control]) => [control.name, control.instant()])),
+    ...shape.fixed?.(patient, values),
+  });
+  async function action(values, key) {
+    if ((await save(withTimes(values), key, untouched)) === false) return;
+    dialog.close();
+    await after?.();
   }
-  return formDialog(
-    title,
-    { submit: "Save", action, ...options },
+  const element = form(
+    { submit: "Save", action, extra },
     shape.fields(entry, patient),
     times.map(([label, control]) => field(label, control)),
   );
+  const untouched = withTimes(valuesIn(element));
+  const dialog = openDialog(title, element);
+  return dialog;
 }
 
 export function addEntry(patient, name, after) {
   const shape = ENTRY_FORMS[name];
   async function save(values, id) {
     const entry = { ...values, id, ...(shape.route === "events" && { kind: name }) };
-    const { rejected } = await api.post(`${patient.path}/${shape.route}`, {
-      [shape.list ?? shape.route]: [entry],
-    });
-    if (rejected.length) throw new Problem(rejected[0].reason, 422);
-    toast(`Saved: ${describe(shape.route, entry, patient)[0]}`);
+    const answers = await answersAbout(patient, name, entry, { isNew: true });
+    if (!answers) return false;
+    const what = describe(shape.route, entry, patient)[0];
+    const batch = { [shape.list ?? shape.route]: [{ ...entry, ...answers }] };
+    const answer = await postOrKeep(patient, shape.route, batch, { key: id, what });
+    if (answer?.rejected.length) throw new Problem(answer.rejected[0].reason, 422);
+    const link = answer?.links?.[0];
+    if (link) toast(`Saved: ${what}. ${link.text}`, "warning");
+    else if (answer) toast(`Saved: ${what}`);
   }
   entryDialog(`Add: ${shape.title.toLowerCase()}`, shape, {}, patient, { save, after });
 }
 
-export function editEntry(patient, route, entry, after) {
-  const shapes = {
-    meals: ENTRY_FORMS.meal,
-    doses: ENTRY_FORMS.dose,
-    sleep: ENTRY_FORMS.sleep,
-    readings: READING_FORM,
-  };
-  const shape = shapes[route] ?? ENTRY_FORMS[entry.kind];
+const FORM_OF_ROUTE = { meals: "meal", doses: "dose", sleep: "sleep", activity: "activity" };
+
+/** `others` are the entries of its list that it could be a copy of. */
+export function editEntry(patient, route, entry, after, others = []) {
+  const name = FORM_OF_ROUTE[route] ?? entry.kind;
+  const shape = route === "readings" ? READING_FORM : (ENTRY_FORMS[name] ?? LOOP_FORMS[name]);
   const path = `${patient.path}/${route}/${encodeURIComponent(entry.id)}`;
-  const what = `${describe(route, entry, patient)[0]}, ${patient.zone.dateTime(entry.time ?? entry.start)}`;
+  const inWords = (one) =>
+    `${describe(route, one, patient)[0]}, ${patient.zone.dateTime(one.time ?? one.start)}`;
   function askToDelete() {
     dialog.close();
     formDialog(
       "Delete this entry?",
       { submit: "Delete", tone: "danger", action: () => api.delete(path), after },
-      h("p", what),
+      h("p", inWords(entry)),
       h("p", "It leaves the timeline, the reports and the forecasts."),
     );
   }
-  const extra = dialogButton("Delete…", askToDelete, { tone: "quiet" });
-  const save = (values) => api.patch(path, values);
+  function askForOriginal() {
+    dialog.close();
+    const action = ({ original }) => decide(patient, route, [original, entry.id], true);
+    const options = others.map((other) => [other.id, inWords(other)]);
+    formDialog(
+      "Count two entries once",
+      { submit: "Count once", action, after },
+      field(`${inWords(entry)}, is the same as`, select("original", options)),
+    );
+  }
+  async function save(values, _key, untouched) {
+    if (name === "dose" && (values.units !== entry.units || values.kind !== entry.kind)) {
+      const dose = { ...values, id: entry.id };
+      if (!(await answersAbout(patient, name, dose, { isNew: false }))) return false;
+    }
+    // Only what was changed here, so that a change made on another device meanwhile stays.
+    const changed = Object.entries(values).filter(
+      ([key, value]) => value !== untouched[key] || key === "unit" || route === "readings",
+    );
+    const { warnings } = await api.patch(path, Object.fromEntries(changed));
+    if (warnings) toast(warnings.join(" "), "warning");
+  }
+  const extra = [
+    others.length > 0 && dialogButton("Same as…", askForOriginal, { tone: "quiet" }),
+    dialogButton("Delete…", askToDelete, { tone: "quiet" }),
+  ];
   const dialog = entryDialog(`Correct: ${shape.title.toLowerCase()}`, shape, entry, patient, {
     save,
     after,
