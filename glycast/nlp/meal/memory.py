@@ -13,8 +13,8 @@ from zoneinfo import ZoneInfo
 
 from glycast.domain.draft import LOOKED_UP, DraftMeal, Item, MealType, PastMeal, Source
 from glycast.domain.time import Instant
-from glycast.nlp.foods.terms import CAMEL_HUMP, singular, terms, word_set
-from glycast.nlp.foods.vocabulary import GRAMMAR
+from glycast.nlp.foods.terms import CAMEL_HUMP, singular, word_set
+from glycast.nlp.foods.vocabulary import vocabulary
 
 MEALS_REMEMBERED = 500
 _MEALS_FOR_USUAL = 20
@@ -48,8 +48,8 @@ MealKey = frozenset[tuple[FoodKey, tuple[str, ...], int]]
 @lru_cache(maxsize=8192)
 def _food_key(said: str) -> FoodKey:
     """The words without their numbers, in whatever order or spelling."""
-    words = terms(CAMEL_HUMP.sub(" ", said)) or said.casefold().split()
-    return frozenset(word for word in words if not word.isdigit()) - GRAMMAR - _NUMBER_WORDS
+    words = vocabulary("en").content_terms(CAMEL_HUMP.sub(" ", said)) or said.casefold().split()
+    return frozenset(word for word in words if not word.isdigit()) - _NUMBER_WORDS
 
 
 def _is_plural(said: str) -> bool:

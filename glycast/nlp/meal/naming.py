@@ -7,6 +7,7 @@ from glycast.nlp.foods.food import Food, Role
 from glycast.nlp.lang import say
 from glycast.nlp.meal.pantry import Pantry
 from glycast.nlp.meal.serving import is_stated, is_weighed
+from glycast.nlp.meal.spelled_out import spelled_out
 from glycast.nlp.parsed import Amount, Link, Phrase
 from glycast.nlp.tagger.tags import Kind
 
@@ -25,7 +26,7 @@ _MOST_SPLITS = 4
 
 def named_foods(phrases: Sequence[Phrase], pantry: Pantry) -> Iterator[Phrase]:
     """The phrases again, each food's being one whole name."""
-    phrases = _with_descriptions(phrases, pantry)
+    phrases = _with_descriptions(list(spelled_out(phrases, pantry)), pantry)
     start = 0
     while start < len(phrases):
         runs = (phrases[start:end] for end in range(start + _MOST_JOINED, start + 1, -1))

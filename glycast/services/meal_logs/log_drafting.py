@@ -11,7 +11,8 @@ from glycast.domain.jobs import Job, JobKind
 from glycast.domain.time import DAY, Instant
 from glycast.nlp.foods.locale import Locale
 from glycast.nlp.meal.memory import MEALS_REMEMBERED
-from glycast.services.meal_logs.foods import food_table
+from glycast.services.meal_logs import second_opinions
+from glycast.services.meal_logs.food_tables import food_table
 from glycast.services.meal_logs.logs import existing
 from glycast.services.meal_logs.recorded import with_questions_on_record
 from glycast.services.packets import packet_logs
@@ -48,7 +49,6 @@ def transcribe(db: Database, settings: Settings, job: Job) -> None:
 
 def draft(db: Database, settings: Settings, job: Job) -> None:
     from glycast.nlp.drafting import draft_log
-    from glycast.nlp.llm.selection import items_to_ask_about
 
     table = food_table(settings)
     with db.read() as connection:
@@ -70,9 +70,10 @@ def draft(db: Database, settings: Settings, job: Job) -> None:
     made = packet_logs.draft(db, patient, log, known, parse)
     with db.read() as connection:
         made = with_questions_on_record(connection, patient, made)
+    is_for_llm = second_opinions.is_wanted(db, settings, patient, log, made)
     with db.write() as connection:
         logs.change(connection, log.id, draft=made)
-        if settings.llm_url and items_to_ask_about(made):
+        if is_for_llm:
             # The log stays pending, so that nobody confirms a draft that then changes.
             jobs.hand_over(connection, job, JobKind.REFINE)
         else:
@@ -81,15 +82,12 @@ def draft(db: Database, settings: Settings, job: Job) -> None:
 
 def refine(db: Database, settings: Settings, job: Job) -> None:
     """On a queue of its own, so that a slow LLM holds back no draft that does not need it."""
-    from glycast.nlp import llm
-
     with db.read() as connection:
-        made = existing(connection, job.patient_key, job.payload["log"]).draft
-    if made and settings.llm_url:
-        key = settings.llm_api_key.get_secret_value() if settings.llm_api_key else None
-        made = llm.refine(made, llm.Llm(settings.llm_url, settings.llm_model, key))
+        patient = users.get(connection, job.patient_key)
+        log = existing(connection, patient.key, job.payload["log"])
+    made = log.draft and second_opinions.refined(db, settings, patient, log, log.draft)
     with db.write() as connection:
-        logs.change(connection, job.payload["log"], draft=made)
+        logs.change(connection, log.id, draft=made)
         _finish(connection, job)
 
 
