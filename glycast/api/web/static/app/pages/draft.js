@@ -5,6 +5,7 @@ import { joined, number, units } from "../format/words.js";
 import { draftDoses } from "../sections/draft-doses.js";
 import { draftEvents, eventSummary } from "../sections/draft-events.js";
 import { draftMeal } from "../sections/draft-meal.js";
+import { logPhoto } from "../sections/photo.js";
 import { h } from "../ui/dom.js";
 import { actionButton, form } from "../ui/form.js";
 import { card, empty, heading, linkButton, list, notice, row, toast } from "../ui/parts.js";
@@ -19,7 +20,8 @@ export default async function draftPage({ patient, query, signal, refresh }) {
   );
   const title = patient.isOwn ? "Check and confirm" : `Check and confirm for ${patient.name}`;
   const said = log.text && h("blockquote", log.text);
-  const noDraft = (why, ...help) => [heading(title), said, card(null, empty(why, help))];
+  const photo = logPhoto(path, log, refresh);
+  const noDraft = (why, ...help) => [heading(title), said, card(null, empty(why, help)), photo];
 
   if (log.status === "pending") {
     polled(path, ({ status }) => status !== "pending", signal).then(refresh, refresh);
@@ -71,6 +73,7 @@ export default async function draftPage({ patient, query, signal, refresh }) {
     log.error && notice("warning", log.error),
     isEmpty && notice("info", "No food or insulin was found in this. Add it below, or discard it."),
     review,
+    photo,
     log.earlier.length > 0 &&
       card(
         "The last times that this was eaten",

@@ -5,6 +5,7 @@ import { DAY, iso, now } from "../clock.js";
 import { postOrKeep } from "../offline/outbox.js";
 import { addEntry, ENTRY_FORMS } from "../sections/entry-forms.js";
 import { entryList } from "../sections/entry-list.js";
+import { photoButton } from "../sections/photo.js";
 import { recorder } from "../sections/recorder.js";
 import { dialogButton } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
@@ -43,7 +44,7 @@ export default async function logPage({ patient, signal, refresh }) {
   }
   const waitingRow = (log) =>
     row(
-      [log.text ?? "A recording", badge(...WAITING[log.status])],
+      [log.text || (log.has_photo ? "A photo" : "A recording"), badge(...WAITING[log.status])],
       zone.dateTime(log.time),
       linkButton("Open", draftOf(log), "quiet"),
     );
@@ -57,6 +58,7 @@ export default async function logPage({ patient, signal, refresh }) {
         card(
           null,
           recorder(sendClip, signal),
+          photoButton(submit),
           form(
             {
               submit: patient.isOwn ? "Make a draft" : `Make a draft for ${patient.name}`,
