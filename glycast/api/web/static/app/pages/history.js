@@ -4,6 +4,7 @@ import { address, api } from "../api.js";
 import { timelineChart } from "../charts/timeline.js";
 import { DAY, HOUR, iso, MINUTE, now } from "../clock.js";
 import { addDays, dateRange } from "../format/time.js";
+import { entryLinks } from "../sections/entry-links.js";
 import { entryList } from "../sections/entry-list.js";
 import { waysToAddReadings } from "../sections/first-steps.js";
 import { MOST_LISTED_DAYS } from "../sections/report-frame.js";
@@ -203,12 +204,13 @@ export default async function historyPage({ patient, query, signal, go, refresh 
         ),
       totalsCard(totals, length),
     ),
+    patient.may("all") && entryLinks(patient, asked, refresh),
     hasAny &&
       card(
         "Entries",
         entryList(
           patient,
-          { meals, doses, events, sleep, alerts },
+          { meals, doses, events, sleep, alerts, activity: found.activity ?? [] },
           refresh,
           h("p.fine", "There are only readings in this span."),
         ),
