@@ -114,8 +114,8 @@ def _photographed(image, random):
     glare = np.exp(-((x - random.uniform(-1, 1)) ** 2) * 12) * random.uniform(0, 130)
     lit = pixels * (0.75 + 0.2 * y * random.uniform(-1, 1))[..., None] + glare[..., None]
     photo = Image.fromarray((lit + random.normal(0, 8, lit.shape)).clip(0, 255).astype(np.uint8))
-    scale, file = random.uniform(0.35, 1), io.BytesIO()
-    photo = photo.filter(ImageFilter.GaussianBlur(random.uniform(0, 2.2)))
+    scale, file = random.uniform(0.25, 0.9), io.BytesIO()
+    photo = photo.filter(ImageFilter.GaussianBlur(random.uniform(0, 3)))
     photo = photo.resize((round(width * scale), round(height * scale)))
     photo.rotate(random.choice([0, 0, 0, 0, 90, 270]), expand=True).save(file, "JPEG", quality=60)
     return file.getvalue()

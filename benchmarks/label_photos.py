@@ -1,9 +1,10 @@
 """How well nutrition labels and barcodes are read from photos.
 
-    python -m benchmarks.label_photos FOLDER --part tuning|held-out|barcodes
+    python -m benchmarks.label_photos FOLDER --part tuning|held-out|drawn|barcodes
 
 FOLDER has labels/ and barcodes/, each with its photos and a labels.csv. The labels are dealt
-alternately into the two parts, by style and then by the digest of their names.
+alternately into the two parts, by style and then by the digest of their names. The drawn labels
+are of made-up foods, and need the DejaVu fonts.
 """
 
 import csv
@@ -14,6 +15,7 @@ from pathlib import Path
 
 import click
 
+from benchmarks.label_drawings import drawn_label
 from glycast.formats.packets import barcodes, labels, photos
 
 
@@ -29,8 +31,12 @@ def label_part(folder, part):
     return sorted(listed(folder), key=order)[part == "held-out" :: 2]
 
 
-def as_uploaded(path):
-    return photos.opened(photos.cleaned(path.read_bytes()))
+def photos_of(folder, part):
+    if part == "drawn":
+        return list(map(drawn_label, range(1000, 1050)))
+    folder /= "barcodes" if part == "barcodes" else "labels"
+    rows = listed(folder) if part == "barcodes" else label_part(folder, part)
+    return [((folder / row["file"]).read_bytes(), row) for row in rows]
 
 
 def is_right(packet, row):
@@ -63,13 +69,14 @@ def barcode_outcome(codes, row):
 
 @click.command(help=__doc__)
 @click.argument("folder", type=click.Path(exists=True, path_type=Path))
-@click.option("--part", type=click.Choice(["tuning", "held-out", "barcodes"]), default="tuning")
+@click.option(
+    "--part", type=click.Choice(["tuning", "held-out", "drawn", "barcodes"]), default="tuning"
+)
 def main(folder, part):
-    folder /= "barcodes" if part == "barcodes" else "labels"
-    rows = listed(folder) if part == "barcodes" else label_part(folder, part)
+    rows = photos_of(folder, part)
     outcomes, began = Counter(), time.process_time()
-    for row in rows:
-        image = as_uploaded(folder / row["file"])
+    for photo, row in rows:
+        image = photos.opened(photos.cleaned(photo))
         reading = labels.read_photo(image)
         if part == "barcodes":
             outcomes[barcode_outcome(barcodes.shown_in(image, reading.text), row)] += 1

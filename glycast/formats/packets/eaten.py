@@ -79,7 +79,7 @@ _NUMBER = r"\d{1,2}/[1-9]|\d{1,4}(?:[.,]\d\d?)?"
 _UNIT = "|".join(_MEASURES.values())
 _PHRASE = (
     rf"(?P<phrase>(?:(?P<count>{_NUMBER}|{'|'.join(_COUNTS.values())})"
-    rf"|(?:{_ARTICLE} )?(?P<share>{'|'.join(_SHARES.values())}))"
+    rf"|(?:{_ARTICLE} )?(?P<share>{'|'.join(_SHARES.values())})(?! an hour))"
     rf"(?:(?:(?: {_OF})?(?: {_ARTICLE}| this)? |(?<=\d))(?P<unit>{_UNIT}))?"
     rf"(?P<this>(?: {_OF})? {_THIS})?|(?P<only_this>{_THIS}))"
 )

@@ -11,6 +11,7 @@ from glycast.formats.packets.eaten import Eaten, Measure
 _LARGEST_SINGLE = {"g": 150, "ml": 500}
 # Sugar alcohols are counted among the carbs, but raise glucose far less.
 _POLYOLS_WORTH_SAYING_G = 5
+_MOST_UNASKED_CARBS_G = 200
 _BY_SIZE = (Measure.GRAMS, Measure.MILLILITRES)
 
 
@@ -23,6 +24,8 @@ class _Portion(NamedTuple):
 
 def item_of(packet: Packet, name: str, eaten: Eaten | None) -> tuple[Item, list[Question]]:
     portion = (eaten and _portion(packet, eaten)) or _usual(packet, eaten)
+    if portion.nutrition.carbs_g > _MOST_UNASKED_CARBS_G:
+        portion = portion._replace(is_sure=False)
     nutrition, size = portion.nutrition, portion.size and round(portion.size, 1)
     is_weighed = bool(eaten and eaten.measure in _BY_SIZE and portion.is_sure)
     item = Item(

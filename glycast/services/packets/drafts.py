@@ -32,9 +32,11 @@ Parser = Callable[[str, Habits], Draft]
 UNNAMED = "Packet"
 _JOINS = re.compile(rf"\b(?:{eaten.JOINING})\b|[+&]", re.IGNORECASE)
 _STAND_IN = re.compile(r"zorb[a-z]+let", re.IGNORECASE)
+_STAND_IN_G = 100
 _NOTHING_SEEN = "No barcode or nutrition label was found in the photo."
 _AMOUNT_WORDS = re.compile(
-    r"^(?:(?:[\d.,/]+ ?[a-z]{0,5}|an?|one|two|three|half|some|of|de|von)\s+)+", re.IGNORECASE
+    r"^(?:(?:\w+(?= of )|[\d.,/]+ ?[a-z]{0,5}|an?|one|two|three|half|some|of|de|von)\s+)+",
+    re.IGNORECASE,
 )
 
 
@@ -59,7 +61,7 @@ class _Place:
 
 def drafted(text: str, scans: Scans, said_at: Instant, habits: Habits, parse: Parser) -> Drafted:
     words, places = _with_stand_ins(text, scans)
-    foods = (*habits.saved_foods, *(SavedFood(place.stand_in, 10, 100) for place in places))
+    foods = (*habits.saved_foods, *(SavedFood(place.stand_in, 10, _STAND_IN_G) for place in places))
     # What was confirmed for one packet says nothing of the next.
     habits = replace(habits, saved_foods=foods, meals=()) if places else habits
     # A packet with no amount of its own may be a food that the words name: "40 g of granola".
@@ -125,10 +127,18 @@ def _parsed(words: str, places: list[_Place], habits: Habits, parse: Parser) -> 
         if place.named and not name & _stems(place.named.said):
             # In "150 g with milk" or "and a banana", the food is another one.
             is_other = _JOINS.search(words) if place.own else _JOINS.match(words)
-            place.named = None if is_other else others[0]
-            place.is_sure = not place.named or (not name and len(others) == 1)
+            alike = [item for item in others if _has_like_carbs(item, place.scan.packet)]
+            place.named = None if is_other else (alike or others)[0]
+            place.is_sure = is_other is not None or (not name and 1 in (len(others), len(alike)))
         others = [item for item in others if item is not place.named]
     return draft
+
+
+def _has_like_carbs(item: Item, packet: Packet | None) -> bool:
+    """Whether the food table gives the item about the packet's share of carbs."""
+    if not (item.carbs_g and item.grams and packet and packet.per_100):
+        return False
+    return 0.7 < packet.per_100.carbs_g / (100 * item.carbs_g / item.grams) < 1.4
 
 
 def _stems(text: str) -> set[str]:
@@ -184,7 +194,7 @@ def _item(place: _Place) -> tuple[Item, list[Question]]:
         return named, []
     if not packet:
         return _without_figures(place, name)
-    amount = place.amount or (named and _amount_of(named))
+    amount = _as_revised(place.amount, place.own) or (named and _amount_of(named))
     item, questions = portions.item_of(packet, name, amount)
     if named and not place.is_sure:
         other = Choice("No, another food", named.carbs_g, named.food, named.grams)
@@ -192,7 +202,7 @@ def _item(place: _Place) -> tuple[Item, list[Question]]:
         questions.insert(
             0, Question(Topic.FOOD, f"Is “{named.said}” this packet?", choices=choices)
         )
-    if place.amount and not place.own:
+    if not place.own and (place.amount or not named):
         choices = (Choice("Yes", item.carbs_g), Choice("No", 0))
         questions.insert(0, Question(Topic.FOOD, f"Did you have “{name}”?", choices=choices))
     return item, questions
@@ -212,6 +222,16 @@ def _without_figures(place: _Place, name: str) -> tuple[Item, list[Question]]:
     return Item(said), [Question(Topic.FOOD, text, choices=choices)]
 
 
+def _as_revised(amount: Eaten | None, own: Item | None) -> Eaten | None:
+    """The parser may have found more about the stand-in, as in "but left half"."""
+    if not own or not own.grams or own.grams == _STAND_IN_G:
+        return amount
+    if (weight := eaten.measured_in(own.said)) or own.quantity == own.grams:
+        return weight or Eaten(own.grams, Measure.GRAMS)
+    amount = amount or Eaten(1, Measure.PIECES)
+    return amount._replace(count=amount.count * own.grams / _STAND_IN_G)
+
+
 def _amount_of(named: Item) -> Eaten | None:
     if measured := eaten.measured_in(named.said):
         return measured
@@ -223,7 +243,11 @@ def _amount_of(named: Item) -> Eaten | None:
 
 
 def _name(place: _Place) -> str | None:
-    if place.scan.name or not (place.named and place.is_sure):
+    if (
+        place.scan.name
+        or not (place.named and place.is_sure)
+        or place.named.source is Source.STATED
+    ):
         return place.scan.name
     return _AMOUNT_WORDS.sub("", place.named.said).strip() or None
 

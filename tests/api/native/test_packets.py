@@ -71,6 +71,8 @@ def test_a_typed_barcode_takes_the_amount_beside_it(glycast, patient, foods_onli
         f"50g oat biscuits {BISCUITS}": 32,
         f"zwei Portionen {BISCUITS}": 32,
         COLA: 35,
+        f"{COLA} half an hour ago": 35,
+        f"{COLA} but left half": 17.5,
         f"2 x {COLA}": 70,
         f"{COLA} and 25 g {BISCUITS}": 51,
     }
@@ -121,6 +123,8 @@ def test_whatever_is_not_known_of_a_barcode_is_asked(glycast, patient, foods_onl
         BISCUITS: "How much did you have of “Acme Oat biscuits”?",
         f"3 of these {BISCUITS}": "How much did you have",
         f"a bowl of oat biscuits {BISCUITS}": "How much did you have",
+        f"5000 g {BISCUITS}": "How much did you have",
+        f"didn't drink {COLA}": "Did you have",
         f"100 g {MISTYPED}": "do not add up",
         f"100 g {UNLISTED}": "does not know the barcode",
         "100 g 2000000000016": "a digit is wrong",
@@ -129,7 +133,7 @@ def test_whatever_is_not_known_of_a_barcode_is_asked(glycast, patient, foods_onl
     for text, question in question_by_text.items():
         assert question in asked(drafted(glycast, patient, text)), text
     foods_online.is_down = True
-    log = drafted(glycast, patient, f"100 ml {COLA}")
+    log = drafted(glycast, patient, "100 ml 96385074")
     assert ("did not answer" in asked(log), log["meal"]["carbs_g"]) == (True, None)
 
 
