@@ -96,22 +96,22 @@ def why_no_path(record: Record, therapy: Therapy, at: Instant) -> str | None:
 
 def what_moves_it(on_board: OnBoard, therapy: Therapy) -> str:
     units, grams = on_board.insulin_units, on_board.carbs_g
-    insulin, carbs = f"{abs(units):.1f} U", f"{grams:.0f} g of carbs"
+    insulin, carbs = f"{abs(units):.1f} units", f"{grams:.0f} g of carbs"
     has_carbs = grams >= _LEAST_CARBS_G
     if units <= -_LEAST_UNITS:
         held_back = f"The pump has held back {insulin} of its usual insulin"
-        return f"{held_back}{f' and {carbs} is still to act' * has_carbs}, which lifts glucose."
+        return f"{held_back}{f' and {carbs} are still to act' * has_carbs}, which lifts glucose."
     if units < _LEAST_UNITS:
         if has_carbs:
-            return f"{carbs} is still to act, with no fast insulin logged, which lifts glucose."
+            return f"{carbs} are still to act, with no fast insulin logged, which lifts glucose."
         return "No logged food or fast insulin is acting, so the forecast follows the recent trend."
     if not has_carbs:
-        return f"{insulin} of insulin is still to act, with no food logged, which lowers glucose."
+        return f"{insulin} of insulin are still to act, with no food left, which lowers glucose."
     covered_g = units * float(np.mean(therapy.carb_ratio_g_per_unit))
     if covered_g > 2 * grams:
-        return f"{insulin} of insulin is still to act, and outweighs the {carbs} that is left."
+        return f"{insulin} of insulin are still to act, and outweigh the {carbs} that are left."
     if grams > 1.25 * covered_g:
-        return f"{carbs} is still to act, and outweighs the {insulin} of insulin that is left."
+        return f"{carbs} are still to act, and outweigh the {insulin} of insulin that are left."
     return f"{insulin} of insulin and {carbs} are still to act, and pull against each other."
 
 

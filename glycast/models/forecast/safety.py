@@ -63,7 +63,8 @@ class SafetyLayer(nn.Module):
         self.share_of_fall = _buffer((1 - np.cos(np.pi * minutes / minutes[-1])) / 2)
         # Food on board may still lift glucose for a while before it falls.
         self.room_to_rise = _buffer(100 * np.sin(np.pi * minutes / minutes[-1]))
-        # The band of a forecast that is held to physiology. It is wider on the side of recovery.
+        # The band of a forecast that is held to physiology. Only a fall has a narrow side,
+        # which is below it, since an overdose may yet be met by food.
         self.narrow_side = _buffer(np.interp(HORIZON_MINUTES, (0, 30, 120), (0, 10, 20)))
         self.wide_side = _buffer(np.interp(HORIZON_MINUTES, (0, 30, 120), (5, 35, 90)))
 
@@ -121,7 +122,7 @@ class SafetyLayer(nn.Module):
         least = path - torch.relu(below_highest + _CERTAIN_PAST_MG_DL) * _LEEWAY_PER_MG_DL
         value = torch.minimum(torch.maximum(learnt["value"], least), most)
         lower = torch.maximum(learnt["lower"], least - self.wide_side)
-        upper = torch.maximum(learnt["upper"], least + self.narrow_side)
+        upper = torch.maximum(learnt["upper"], least + self.wide_side)
         lower = torch.minimum(lower, most - self.narrow_side)
         upper = torch.minimum(upper, most + self.wide_side)
         return {

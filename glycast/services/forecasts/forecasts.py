@@ -1,9 +1,12 @@
 """A forecast on request, with what is on board and what there is to say of it."""
 
 from dataclasses import dataclass, replace
+from operator import attrgetter
+
+from sqlalchemy import Connection
 
 from glycast.domain.forecast import Forecast, ModelKind, RecordedForecast
-from glycast.domain.insulin import OnBoard, Therapy, TherapySource
+from glycast.domain.insulin import LONGEST_ACTION_SECONDS, OnBoard, Therapy, TherapySource
 from glycast.domain.loop import LoopRun
 from glycast.domain.record import Record
 from glycast.domain.time import END_OF_TIME, Instant, now
@@ -37,11 +40,10 @@ def forecast_at(
     db: Database, patient: Patient, at: Instant | None, kind: ModelKind
 ) -> tuple[LoadedModel, Forecast, Treatments]:
     moment, end = (now(), END_OF_TIME) if at is None else (at, at + 1)
-    starts = moment - READINGS_LOOKBACK_SECONDS, moment - insulin_notes.DOSES_NEEDED_SECONDS
     with db.read() as connection:
         subject = therapies.subject_of(connection, patient.key)
         personal = models.personal(connection, subject) if kind is ModelKind.PERSONAL else None
-        [record] = recent.records(connection, {patient.key: patient.zone}, *starts, end).values()
+        record = _record(connection, patient, moment, end)
         loop = loop_of(connection, patient.key, moment)
     # A phone whose clock runs fast must get the forecast for what it has just sent.
     sent = [entries[-1].time for entries in (record.doses, record.meals) if entries]
@@ -56,11 +58,10 @@ def forecast_at(
 
 
 def on_board_now(db: Database, patient: Patient) -> tuple[float | None, float | None]:
-    """Units and grams, which need no reading. Each is None if none has been logged for a day."""
+    """Units and grams, which need no reading. Each is None if none has been logged lately."""
     at = now()
-    start, zones = at - insulin_notes.DOSES_NEEDED_SECONDS, {patient.key: patient.zone}
     with db.read() as connection:
-        [record] = recent.records(connection, zones, at + 1, start, at + 1).values()
+        record = _record(connection, patient, at, at + 1)
         if not (record.doses or record.meals):
             return None, None
         subject = therapies.subject_of(connection, patient.key)
@@ -73,6 +74,15 @@ def recorded(
 ) -> list[RecordedForecast]:
     with db.read() as connection:
         return forecasts.page(connection, patient.key, first, end, limit)
+
+
+def _record(connection: Connection, patient: Patient, at: Instant, end: Instant) -> Record:
+    """All that may still be acting at `at`, and the injections of the day before that."""
+    key, start = patient.key, at - LONGEST_ACTION_SECONDS
+    zones = {key: patient.zone}
+    record = recent.records(connection, zones, at - READINGS_LOOKBACK_SECONDS, start, end)[key]
+    earlier = recent.injections(connection, [key], at - insulin_notes.DOSES_NEEDED_SECONDS, start)
+    return replace(record, doses=sorted([*earlier[key], *record.doses], key=attrgetter("time")))
 
 
 def _treatments(

@@ -125,7 +125,7 @@ def _reminders(
     if waiting := {key: time for key, time in due.items() if time}:
         with db.read() as connection:
             start = at - insulin_notes.DOSES_NEEDED_SECONDS
-            doses = recent.slow_doses(connection, waiting.keys(), start, END_OF_TIME)
+            doses = recent.injections(connection, waiting.keys(), start, END_OF_TIME)
         for key, time in waiting.items():
             reminders[key] = insulin_notes.missed_long_acting(doses[key], time, zones[key])
     return reminders

@@ -41,6 +41,7 @@ def subject_of(connection: Connection, patient_key: int) -> Subject:
 
 
 def therapy_at(db: Database, subject: Subject, at: Instant) -> Therapy:
+    at = min(at, now())
     end, is_nightly = history_end(at), False
     if (
         subject.is_nightly
@@ -55,8 +56,9 @@ def therapy_at(db: Database, subject: Subject, at: Instant) -> Therapy:
         [history] = recent.records(connection, zones, start, start, end).values()
         therapy = estimated(connection, subject.key, history, end, now() if is_nightly else at)
     # Doses that have come ahead of their readings would leave an estimate that nothing renews.
-    is_whole = len(history.reading_times) or not history.doses
-    if is_whole and end >= (subject.history_end or end):
+    # Nor is an empty history a reason to drop the night's.
+    is_worth_keeping = len(history.reading_times) or not (history.doses or subject.is_nightly)
+    if is_worth_keeping and end >= (subject.history_end or end):
         with db.write(durable=False) as connection:
             therapies.keep(connection, subject, therapy, end, is_nightly)
     return therapy

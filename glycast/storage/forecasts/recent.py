@@ -10,7 +10,6 @@ import numpy as np
 from sqlalchemy import ColumnElement, Connection, Select, Table, bindparam, select, tuple_
 
 from glycast.domain.entries import BASAL_RATE_HOLDS_SECONDS, Dose, DoseKind, Meal
-from glycast.domain.insulin import SLOW_KINDS
 from glycast.domain.record import Record
 from glycast.domain.time import Instant
 from glycast.storage.accounts.users import users
@@ -40,7 +39,7 @@ _readings = (
 )
 _meals = _entries(meals).where(_in_span(meals.table))
 _doses = _entries(doses).where(_in_span(doses.table))
-_slow_doses = _doses.where(_dose.kind.in_(SLOW_KINDS))
+_injections = _doses.where(_dose.kind != DoseKind.BASAL_RATE)
 _last_rate = (
     select(_dose.id)
     .where(_dose.patient_key == users.c.key, _dose.kind == DoseKind.BASAL_RATE, doses.counted)
@@ -82,10 +81,11 @@ def records(
     }
 
 
-def slow_doses(
+def injections(
     connection: Connection, patient_keys: Collection[int], start: Instant, end: Instant
 ) -> Mapping[int, list[Dose]]:
-    return _by_patient(connection, _slow_doses, Dose, list(patient_keys), start, end)
+    """Every dose but a pump's rates, which are too many to read for a whole day."""
+    return _by_patient(connection, _injections, Dose, list(patient_keys), start, end)
 
 
 def _by_patient(

@@ -172,7 +172,7 @@ def test_a_meal_and_its_bolus_are_drawn_with_both_paths_and_what_is_on_board(vis
     log(wearer, "meals", carbs_g=50)
     log(wearer, "doses", units=4)
 
-    expect(page.locator(".on-board")).to_contain_text("Insulin on board4.0 UCarbs on board50 g")
+    expect(page.locator(".on-board")).to_contain_text("Insulin on board4.0 unitsCarbs on board50 g")
     expect(page.locator(".chart text.carbs, .chart text.insulin")).to_have_text(["50 g", "4 U"])
     expect(page.locator(".line.fasting, .line.estimate")).to_have_count(2)
     expect(page.locator("figcaption")).to_contain_text("If nothing more is eaten")

@@ -8,10 +8,12 @@ from glycast.domain.insulin import (
     InsulinSettings,
     InsulinType,
     LoopProfile,
+    OnBoard,
     Therapy,
     TherapySource,
 )
 from glycast.domain.time import DAY, HOUR, MINUTE
+from glycast.models.forecast.insulin_notes import what_moves_it
 from glycast.models.forecast.physiology.curves import INSULIN_CURVES, ActionCurve, carbs_remaining
 from glycast.models.forecast.physiology.on_board import on_board
 from glycast.models.forecast.physiology.therapy import estimate_therapy
@@ -111,3 +113,19 @@ def test_nothing_from_the_end_on_shapes_a_therapy():
     assert estimate_therapy(on_pens(14), START + 7 * DAY) == estimate_therapy(
         on_pens(7), START + 7 * DAY
     )
+
+
+@pytest.mark.parametrize(
+    ("units", "grams", "words"),
+    [
+        (0, 0, "follows the recent trend"),
+        (-0.7, 0, "held back 0.7 units"),
+        (0, 40, "40 g of carbs are still to act, with no fast insulin"),
+        (4, 0, "4.0 units of insulin are still to act, with no food left"),
+        (4, 10, "outweigh the 10 g"),
+        (1, 60, "outweigh the 1.0 units"),
+        (4, 40, "pull against each other"),
+    ],
+)
+def test_the_sentence_says_which_is_the_stronger(units, grams, words):
+    assert words in what_moves_it(OnBoard(units, grams), Therapy())

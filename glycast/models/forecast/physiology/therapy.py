@@ -126,6 +126,7 @@ def _by_rule(habits: Habits) -> Therapy:
         cautious_sensitivity_mg_dl_per_unit=min(
             _CAUTIOUS_RULE / units, SENSITIVITY_MG_DL_PER_UNIT[1]
         ),
+        highest_usual_eventual_mg_dl=_UNCOVERED_MEAL_MG_DL + _NEWCOMER_ALLOWANCE_MG_DL,
         usual_bolus_units=max(habits.largest_daily_bolus_units, units / 3 * habits.is_first_day),
     )
 

@@ -96,6 +96,7 @@ export default async function nowPage({ patient, feed, signal, reopen, refresh }
     );
     draw.outlook(state, () => estimate(patient, fresh, forecast, found.forecast.reason));
     draw.today(loads, () => soFar(today));
+    current.element.hidden = !(found.hasHistory || reading);
     hourChoices.hidden = slots.outlook.hidden = !hasRecent;
     slots.today.hidden = !today.readings;
   }
@@ -123,7 +124,6 @@ export default async function nowPage({ patient, feed, signal, reopen, refresh }
 
   return [
     h("h1.unseen", "Now"),
-    waitingProposals(patient, refresh),
     attentionNotes(patient, signal),
     h(
       "div.now-columns",
@@ -134,9 +134,10 @@ export default async function nowPage({ patient, feed, signal, reopen, refresh }
           linkButton([icon("log"), "Log a meal or insulin"], patient.link("log"), "primary.large"),
         slots.outlook,
         loopStatus(patient, signal),
-        reachNotes(patient, feed, signal),
         slots.today,
         totals,
+        waitingProposals(patient, refresh),
+        reachNotes(patient, feed, signal),
         zoneNote(patient, reopen),
       ),
     ),
@@ -148,7 +149,7 @@ const newestOf = (streamed, fetched) =>
   fetched && (!streamed || fetched.time > streamed.time) ? fetched : streamed;
 
 const soFar = (today) => [
-  h("div.heading", h("h2", "Today"), h("small", `Mean ${today.text.mean}`)),
+  h("div.heading", h("h2", "Today"), h("small", `Average ${today.text.mean}`)),
   rangeBar(today.targets.bands),
   rangeKey(today.targets.bands),
 ];

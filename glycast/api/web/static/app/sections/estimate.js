@@ -104,11 +104,12 @@ function chance({ glucose }, forecast) {
 function onBoard({ zone }, { on_board: shown, explanation }) {
   const { reported_by: loop, own_estimate: own } = shown;
   const whose = loop && `from ${loop} at ${zone.clock(shown.reported_at)}`;
+  const amount = fixed(shown.insulin_units, 1).replace("-0.0", "0.0").replace("-", "−");
   const differs = Math.abs(shown.insulin_units - own.insulin_units) >= UNITS_WORTH_TELLING_APART;
   return h(
     "div.on-board",
     stats(
-      stat("Insulin on board", `${fixed(shown.insulin_units, 1).replace("-0.0", "0.0")} U`, whose),
+      stat("Insulin on board", `${amount} units`, whose),
       stat("Carbs on board", `${number(shown.carbs_g)} g`, shown.carbs_g !== own.carbs_g && whose),
     ),
     h(
