@@ -117,7 +117,7 @@ FIGURES = {
     "above_range": _time_in("above_range", "Above range", "Time high or very high."),
     "mean": Figure(
         "Average glucose",
-        "The mean of all the time that was measured.",
+        "Over all the time that was measured.",
         lambda of: of.metrics and _in_unit(of.metrics.mean_mg_dl, of.unit),
         _glucose_text,
     ),

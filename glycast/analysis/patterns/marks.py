@@ -27,7 +27,7 @@ _CLEAR_SLOTS = 2
 _TURN_SLOTS = 6
 _WIDTHS_IN_SLOTS = (3, 5, 9)
 # Each level after the first is deeper.
-_MIDDLING_LOW_MG_DL, _MIDDLING_HIGH_MG_DL = 63, 215
+_MIDDLING_LOW_MG_DL, _MIDDLING_HIGH_MG_DL = 63, 216
 
 
 class Direction(StrEnum):

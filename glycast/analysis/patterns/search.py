@@ -204,11 +204,14 @@ def _without_repeats(found: list[Pattern]) -> list[Pattern]:
             or (pattern.cause is Cause.TIME_OF_DAY and other.strength > pattern.strength)
             if other.cause is not Cause.TIME_OF_DAY
         ]
-        if not any(_explains(other, pattern) for other in rivals):
+        # Breakfast, lunch and dinner together can say all that "a meal" would.
+        together = [slot for one in rivals if one.cause is pattern.cause for slot in one.slots]
+        explanations = [together, *(other.slots for other in rivals)]
+        if not any(_explains(slots, pattern) for slots in explanations if slots):
             kept.append(pattern)
     return kept
 
 
-def _explains(other: Pattern, pattern: Pattern) -> bool:
-    apart = abs(np.subtract.outer(pattern.slots, other.slots)).min(axis=1)
+def _explains(slots: Sequence[int], pattern: Pattern) -> bool:
+    apart = abs(np.subtract.outer(pattern.slots, slots)).min(axis=1)
     return bool((apart <= _APART_SLOTS // 2).mean() >= _SAME_EPISODES_SHARE)

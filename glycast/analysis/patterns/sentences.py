@@ -42,9 +42,9 @@ def sentences_of(pattern: Pattern, unit: Unit) -> Sentences:
     occasion = _occasion(pattern)
     title = "Rebounds after lows" if pattern.cause is Cause.REBOUND else f"{what} after {occasion}"
     later = "later" if pattern.cause is Cause.REBOUND else "afterwards"
-    when = f"within {duration_text(last)}"
+    when = f"within {_length(last)}"
     if first > 0:
-        when = f"{duration_text(first)} to {duration_text(last)} {later}"
+        when = f"between {_length(first)} and {_length(last)} {later}"
     return Sentences(title, f"{days} with {occasion}, glucose was {level} {when}.")
 
 
@@ -56,6 +56,10 @@ def _occasion(pattern: Pattern) -> str:
         return f"“{name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + '…'}”"
     others = {Cause.CORRECTION: "insulin taken without carbs", Cause.EXERCISE: "exercise"}
     return others.get(pattern.cause, "a low")
+
+
+def _length(minutes: int) -> str:
+    return duration_text(minutes).removesuffix(" 00 min")
 
 
 def _clock(minute: int) -> str:

@@ -20,6 +20,7 @@ from glycast.services.activity import activity_effect
 router = authenticated_router("/v1", "activity")
 
 _USUAL_DAYS = 90
+_KNOWN_BY = ("id", "name", "email", "birth_date", "record_number")
 
 
 async def _options(
@@ -93,8 +94,9 @@ def get_cohort_effect(
         for which in Hypothesis
     )
     members = [
-        shapes.Member(
-            id=p.id, name=p.name, email=p.email, windows=[*map(shapes.window_scores, rows)]
+        shapes.Member.model_validate(
+            {name: getattr(p, name) for name in _KNOWN_BY}
+            | {"windows": [*map(shapes.window_scores, rows)]}
         )
         for p, rows in found.items()
     ]

@@ -1,5 +1,7 @@
 """The gradient analysis as JSON."""
 
+from datetime import date
+
 from pydantic import BaseModel, Field
 
 from glycast.analysis.activity import cohort, confusion, effect, gradients
@@ -110,6 +112,8 @@ class Member(BaseModel):
     id: str
     name: str | None
     email: str
+    birth_date: date | None
+    record_number: str | None
     windows: list[WindowScores] = Field(description="Empty, and left out, with too little data")
 
 
@@ -177,7 +181,7 @@ def _summary(found: effect.Effect, unit: Unit) -> str:
         )
     digits = 0 if unit is Unit.MG_DL else 1
     value, lower, upper = (round(mg_dl / unit.mg_dl_each, digits) + 0 for mg_dl in top)
-    span = f"most likely between {lower:+.{digits}f} and {upper:+.{digits}f}"
+    span = f"most likely between {lower:+.{digits}f} and {upper:+.{digits}f} {unit}"
     if not top.excludes_zero:
         return f"No clear effect: chance could explain the change after the most activity ({span})."
     way = "lower" if top.value < 0 else "higher"

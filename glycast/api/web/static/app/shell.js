@@ -11,6 +11,9 @@ import { icon } from "./ui/icons.js";
 import { brand } from "./ui/parts.js";
 import { keepTyping } from "./ui/typing.js";
 
+// The last patient stays open behind these, for their alerts, but they act on the user's own account.
+const ACCOUNT_PAGES = ["account", "users", "status"];
+
 export class Shell {
   #who = h("div.who");
   #nav = h("nav", { "aria-label": "Pages" });
@@ -64,7 +67,7 @@ export class Shell {
       ),
       more,
     );
-    fill(this.#who, who(route, patient));
+    fill(this.#who, who(route, ACCOUNT_PAGES.includes(route.name) ? null : patient));
     const isPlain = !route.patientId || (patient?.isOwn && session.patients.length < 2);
     setDialogSubject(isPlain ? null : patient?.name);
   }

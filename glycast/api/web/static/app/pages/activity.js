@@ -136,7 +136,7 @@ function scoresCard({ windows }) {
   ];
   const [{ h1, h2 }] = windows;
   return card(
-    "After a burst of activity",
+    "Bursts of activity",
     h("p", verdict(h1.p_value, h2.p_value)),
     details(
       "The figures, for researchers",

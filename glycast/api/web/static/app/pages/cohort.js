@@ -1,6 +1,7 @@
 // The gradient analysis over a clinician's patients.
 
 import { api } from "../api.js";
+import { identifiers } from "../format/people.js";
 import { count, fixed, NONE, number } from "../format/words.js";
 import {
   daysOf,
@@ -109,11 +110,16 @@ function hypothesisTables(title, summary) {
   ];
 }
 
-function patientRow({ id, name, email, windows: [shortest] }) {
+function patientRow(patient) {
+  const { id, name, email, windows } = patient;
+  const [shortest] = windows;
   const cell = ({ p_value: p }) =>
     isBeyondChance(p) ? badge("info", "Beyond chance") : h("small", "As by chance");
   return [
-    h("a", { href: `#/patients/${id}/activity` }, name ?? email),
+    [
+      h("a", { href: `#/patients/${id}/activity` }, name ?? email),
+      h("div.fine", identifiers(patient)),
+    ],
     cell(shortest.h1),
     cell(shortest.h2),
   ];

@@ -92,12 +92,13 @@ export default async function mealsPage(context) {
           "#Peak",
           "#Lowest",
           "#After 2 h",
-          "#Min to peak",
-          "#Bolus within 30 min, units",
+          "#Peak at, min",
+          "#Bolus, units",
           "Food",
         ],
         meals.sort(ORDERS[order][1]).map((meal) => mealRow(patient, meal, range)),
       ),
+      h("p.fine", "The bolus is what was taken within 30 minutes of the meal."),
     ),
   ];
 }

@@ -63,17 +63,20 @@ export default async function reportPage(context) {
       ),
       card("Glucose", figures(comparison)),
     ),
-    patterns
-      ? patternsCard(patient, patterns.patterns, current)
-      : h("p.fine", "Patterns, carbs and insulin are shown for periods of up to a year."),
-    card(
-      "A typical day",
-      agp.points.some(({ p50 }) => p50 != null)
-        ? [
-            h("p.fine", "All the days laid over one another: the ambulatory glucose profile."),
-            agpChart(patient, agp),
-          ]
-        : h("p.fine", "This needs more days of readings."),
+    h(
+      "div.columns.unstretched",
+      patterns
+        ? patternsCard(patient, patterns.patterns, current)
+        : h("p.fine", "Patterns, carbs and insulin are shown for periods of up to a year."),
+      card(
+        "A typical day",
+        agp.points.some(({ p50 }) => p50 != null)
+          ? [
+              h("p.fine", "All the days laid over one another: the ambulatory glucose profile."),
+              agpChart(patient, agp),
+            ]
+          : h("p.fine", "This needs more days of readings."),
+      ),
     ),
     h(
       "div.columns",
@@ -111,7 +114,10 @@ function figures({ current, previous, figures: names }) {
     stat(
       names[name].label,
       [current.text[name], beside[name] && h("span.beside", ` ${beside[name]}`)],
-      [names[name].meaning, previous.readings > 0 && ` Before: ${previous.text[name]}.`],
+      [
+        names[name].meaning,
+        previous.readings > 0 && [" ", h("span.nowrap", `Before: ${previous.text[name]}.`)],
+      ],
     );
   return stats(FIGURES.map(toStat));
 }

@@ -6,7 +6,7 @@ import { h } from "../ui/dom.js";
 import { checkbox } from "../ui/fields.js";
 import { badge, card, list, loaded, toast } from "../ui/parts.js";
 
-const [MOST_DAY_LINKS, ENOUGH_DAYS] = [14, 7];
+const [MOST_DAY_LINKS, ENOUGH_DAYS] = [10, 7];
 
 export const dayLink = (link, date, text = calendar.day(date)) =>
   h("a.nowrap", { href: address(link, { date }) }, text);
@@ -29,7 +29,7 @@ export function patternsCard(patient, patterns, report) {
     );
   return card(
     "Patterns",
-    list(patterns, toRow, h("p", none), 6),
+    list(patterns, toRow, h("p", none), 3),
     patterns.length > 0 &&
       h(
         "p.fine",

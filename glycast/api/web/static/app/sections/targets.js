@@ -20,12 +20,12 @@ export const targetsOf = ({ path, glucose }) => api.get(`${path}/targets`, { uni
 
 function inWords({ glucose }, { low, high, goals }) {
   const limits = [
-    `below it under ${goals.below_range}%`,
-    goals.above_range && `above it under ${goals.above_range}%`,
-    goals.very_high && `very high under ${goals.very_high}%`,
+    `lows under ${goals.below_range}%`,
+    goals.above_range && `highs under ${goals.above_range}%`,
+    goals.very_high && `very highs under ${goals.very_high}%`,
   ];
   const range = `${glucose.number(low)} to ${glucose.text(high)}`;
-  return `${range} over ${goals.in_range}% of the time; ${limits.filter(Boolean).join(", ")}.`;
+  return `Aim for ${range} more than ${goals.in_range}% of the time. Keep ${limits.filter(Boolean).join(", ")}.`;
 }
 
 /** Loads itself. */
@@ -35,7 +35,7 @@ export const targetsCard = (patient, after) =>
     return card(
       null,
       h("div.heading", h("h2", "Targets"), targetsButton(patient, targets, after)),
-      h("p", h("b", `${TARGET_GROUPS[targets.group]}: `), inWords(patient, targets)),
+      h("p", h("b", `${TARGET_GROUPS[targets.group]}. `), inWords(patient, targets)),
       h("p.fine", "Every report counts by these. Alerts have their own levels."),
       proposalNotices(patient, targets, after),
     );
@@ -61,8 +61,8 @@ export function proposalNotices(patient, { proposals }, after) {
           h(
             "b",
             decides
-              ? `${proposal.by} proposes other targets${whose}: `
-              : `You proposed, and ${patient.name} has not yet answered: `,
+              ? `${proposal.by} proposes other targets${whose}. `
+              : `You proposed, and ${patient.name} has not yet answered. `,
           ),
           inWords(patient, proposal),
         ),
