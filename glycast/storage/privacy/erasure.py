@@ -11,6 +11,7 @@ from glycast.storage.alerts.alerts import alerts
 from glycast.storage.engine.catalogue import all_metadata
 from glycast.storage.engine.schema import Time, metadata
 from glycast.storage.privacy import patient_rows
+from glycast.storage.timeline.readings import readings
 
 # In place of the email, where other patients keep the fact that this person did something.
 ERASED_PREFIX = "erased-"
@@ -51,14 +52,20 @@ def close_account(connection: Connection, user: User) -> None:
 
 
 def remove_closed(connection: Connection, user_key: int) -> None:
-    """Whatever rows it still has go by cascade."""
-    connection.execute(delete(users.users).filter_by(key=user_key))
+    _remove(connection, user_key)
     connection.execute(update(scrubs).filter_by(erased_key=user_key).values(erased_key=None))
 
 
 def remove_unused(connection: Connection, user: User) -> None:
     """An invitation that nobody took up."""
-    connection.execute(delete(users.users).filter_by(key=user.key))
+    _remove(connection, user.key)
+
+
+def _remove(connection: Connection, user_key: int) -> None:
+    """Whatever rows it still has go by cascade, but for readings, which have no foreign key."""
+    # The account goes first: that waits for any upload which holds its lock, and stops the next.
+    connection.execute(delete(users.users).filter_by(key=user_key))
+    connection.execute(delete(readings).filter_by(patient_key=user_key))
 
 
 def forget_audience(connection: Connection, audience: str) -> None:
