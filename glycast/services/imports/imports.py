@@ -99,9 +99,21 @@ def move(db: Database, patient: Patient, import_id: str, timezone: str) -> Impor
             raise ConflictError("An import is still running. Move this one once that has ended.")
         if found.status is ImportStatus.UNDOING or not import_rows.weeks_of(connection, import_id):
             raise ConflictError(_why_it_cannot_move(found))
+        for older, _ in imports.without_rows(connection, patient.key):
+            if _overlap(found, older):
+                raise ConflictError(
+                    f"{older.file_name} covers the same days, and was imported by an older Glycast "
+                    "that cannot move it. Undo that import first, or its rows would count twice."
+                )
         job_id = jobs.enqueue(connection, JobKind.IMPORT, patient.key, payload)
         imports.change(connection, import_id, status=ImportStatus.MOVING, job_id=job_id)
         return existing(connection, patient.key, import_id)
+
+
+def _overlap(one: Import, other: Import) -> bool:
+    firsts = [(each.summary and each.summary.first) or "" for each in (one, other)]
+    lasts = [(each.summary and each.summary.last) or "" for each in (one, other)]
+    return max(firsts) <= min(lasts)
 
 
 def _why_it_cannot_move(found: Import) -> str:

@@ -6,6 +6,7 @@ patient's zone has changed since.
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import product
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -19,6 +20,7 @@ from glycast.formats.vendors.contents import DeviceRows
 from glycast.formats.vendors.kept_rows import WEEK
 from glycast.formats.vendors.placing import zones_at
 from glycast.formats.vendors.shared_rows import shared_faces
+from glycast.services.imports import unkept_rows
 from glycast.storage.engine.database import Database
 from glycast.storage.imports import import_rows, imports
 from glycast.storage.imports.imports import Import
@@ -61,7 +63,22 @@ def stretches_seen(
                 name = names[places[run[0]]]
                 if _differ(faces[run], name, zone):
                     found.append(Stretch(int(faces[run[0]]), int(faces[run[-1]]), name))
-    return merged(found)
+    return merged([*found, *_stretches_of_unkept(db, patient_key, devices, zone)])
+
+
+def _stretches_of_unkept(
+    db: Database, patient_key: int, devices: Sequence[DeviceRows], zone: str
+) -> Iterator[Stretch]:
+    with db.read() as connection:
+        in_others = [
+            pair for pair in imports.without_rows(connection, patient_key) if pair[1] != zone
+        ]
+    for (earlier, name), device in product(in_others, devices):
+        for week, rows in kept_rows.by_week(device) if device.is_local else ():
+            with db.read() as connection:
+                stored = unkept_rows.of_week(connection, patient_key, earlier, name, week)
+            if len(faces := shared_faces(rows, stored)) and _differ(faces, name, zone):
+                yield Stretch(int(faces[0]), int(faces[-1]), name)
 
 
 def others(db: Database, patient_key: int, import_id: str) -> list[Import]:

@@ -151,6 +151,12 @@ def with_rows(connection: Connection, patient_key: int) -> list[Import]:
     return [Import(*row) for row in connection.execute(query.order_by(imports.c.created_at))]
 
 
+def without_rows(connection: Connection, patient_key: int) -> list[tuple[Import, str]]:
+    """Those with local times that 0.1.0 made, which kept no rows. Each is with its zone."""
+    old = find(connection, patient_key, 1000, status=ImportStatus.DONE, timezone=None)
+    return [(each, each.summary.timezone) for each in old if each.summary and each.summary.timezone]
+
+
 def of_job(connection: Connection, job: Job) -> list[Import]:
     """Oldest first."""
     query = select_fields(imports, Import).filter_by(patient_key=job.patient_key, job_id=job.id)

@@ -6,8 +6,9 @@ import pytest
 
 from glycast.domain.jobs import Queue
 from glycast.domain.time import HOUR, now, parse_time
-from glycast.services.imports import import_batches
+from glycast.services.imports import import_batches, seen_rows
 from glycast.services.jobs import job_runner
+from glycast.storage.imports import imports
 from tests.support.imports import finished, imported, stored
 from tests.support.in_process import ME
 from tests.support.vendor_files import plain
@@ -56,6 +57,21 @@ def test_a_file_adds_nothing_after_the_zone_has_changed_and_outlives_its_twin(gl
 
     finished(glycast, patient, patient.delete(f"{ME}/imports/{first['id']}"))
     assert record(patient) == before
+
+
+def test_an_import_that_kept_no_rows_is_known_by_its_timeline(glycast, patient):
+    old = imported(glycast, patient, diary(0, 24), timezone="Europe/Berlin")
+    # As 0.1.0 left it.
+    seen_rows.forget(glycast.db, old["id"])
+    with glycast.db.write() as connection:
+        imports.change(connection, old["id"], timezone=None, as_read=None)
+    before = record(patient)
+
+    again = imported(glycast, patient, diary(0, 24), timezone="Asia/Tokyo")
+
+    assert record(patient) == before
+    refused = patient.patch(f"{ME}/imports/{again['id']}", json={"timezone": "Asia/Tokyo"})
+    assert "Undo that import first" in refused.json()["detail"]
 
 
 def test_only_the_new_rows_of_a_later_file_take_the_new_zone(glycast, patient):
