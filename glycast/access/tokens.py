@@ -64,8 +64,8 @@ def typable_code() -> str:
 
 
 def code_digest(code: str) -> str:
-    """The same however it was typed: in any case, with or without its hyphens."""
-    return digest("".join(filter(str.isalnum, code.lower())))
+    """The same if typed in any case, without its hyphens, or with 0 and 1 for o and l."""
+    return digest("".join(filter(str.isalnum, code.lower())).replace("0", "o").replace("1", "l"))
 
 
 def issue_email_code(connection: Connection, user: User, email: str) -> str:

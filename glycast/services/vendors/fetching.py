@@ -1,16 +1,26 @@
 """Asking a vendor for one link's readings, and signing in again when its session has ended."""
 
+import logging
 import threading
 from collections import defaultdict
 from typing import NamedTuple
 
 from glycast.domain.entries import Reading
 from glycast.domain.time import MINUTE, Instant, now
-from glycast.domain.vendors import Credentials, Login, Session, SessionEndedError, VendorError
+from glycast.domain.vendors import (
+    Credentials,
+    Login,
+    Session,
+    SessionEndedError,
+    Trouble,
+    VendorError,
+)
 from glycast.services.vendors.clients import client_of
 from glycast.services.vendors.vault import Vault
 from glycast.settings import Settings
 from glycast.storage.vendor_links import DueLink
+
+log = logging.getLogger(__name__)
 
 # A phone that was out of range hands its vendor old readings late, so all are asked for this often.
 SWEEP_SECONDS = 30 * MINUTE
@@ -51,6 +61,10 @@ class Fetcher:
                 found = client.readings_after(session, person_id, after, self._stand_in_url)
         except VendorError as error:
             return Fetched(link, asked_at, sealed, [], False, error)
+        except Exception:
+            # Whatever it was, the patient must hear that readings have stopped.
+            log.exception("A pull failed in a way that is not known")
+            return Fetched(link, asked_at, sealed, [], False, VendorError(Trouble.OUTDATED))
         return Fetched(link, asked_at, sealed, sorted(found), is_sweep, None)
 
     def _renewed(self, login: Login, ended: Session) -> Session:

@@ -117,7 +117,7 @@ def _tell(
         is_news = trouble is not link.trouble
     if is_news:
         title = f"Readings from {link.vendor.service} have stopped"
-        body = f"{trouble.explained(link.vendor)} Until then Glycast gives no glucose alerts."
-        if trouble.is_passing:
-            body = f"{trouble.explained(link.vendor)} Glycast keeps trying, and cannot alert you."
+        body = (
+            f"{trouble.explained(link.vendor)} Glycast cannot warn of a low that it does not see."
+        )
         notices.queue(connection, patient.key, title, body, "connect", guardians=True, quiet=False)

@@ -46,11 +46,7 @@ class Puller:
 
     def _store(self, done: list[Future[Fetched]]) -> None:
         """With one commit. While the database is away they are kept, wrong passwords among them."""
-        for future in done:
-            if error := future.exception():
-                log.error("A pull failed, and is tried again later", exc_info=error)
-        arrived = [future.result() for future in done if not future.exception()]
-        if arrived:
+        if arrived := [future.result() for future in done]:
             with self._db.write() as connection:
                 # Patients are locked in one order everywhere, which rules out a deadlock.
                 for fetched in sorted(arrived, key=lambda one: one.link.patient_key):

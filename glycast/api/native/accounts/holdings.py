@@ -18,6 +18,7 @@ class Holding(FromValue):
     made_by: str | None = Field(description="An email; null if it is not known, or erased")
     grant_id: str | None = Field(description="The guardian's share that it ends with")
     in_force: bool = Field(description="False for an app or a vendor link whose grant has ended")
+    is_refused: bool = Field(description="True for a vendor link that waits for someone to act")
     uploads: bool = Field(description="Whether readings come in by it")
     needs_review: bool = Field(description="Who made it is in doubt: keep it or remove it")
 

@@ -83,7 +83,7 @@ async def exchange_token(caller: Caller, request: Request, response: Response, d
     kind, secret = await presented_credential(request)
     # A session cannot renew itself, or it would never expire.
     if kind is CredentialKind.DEVICE:
-        secret = await run_in_threadpool(begin_session, db, caller, "browser", request, response)
+        secret = await run_in_threadpool(begin_session, db, caller, "Browser", request, response)
     return await run_in_threadpool(_session, request, caller, secret)
 
 

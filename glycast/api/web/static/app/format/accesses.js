@@ -11,6 +11,7 @@ const OWN_SENTENCES = {
   export_everything: "Asked for an export of everything",
   erase_patient: "Asked to erase the account",
   list_patients: "Looked at a summary in their list of patients",
+  propose_targets: "Sent a proposal for other targets",
   manage_channels: "Opened the alert channels",
 };
 const IS_READING = /^(get|list|search|read|download|stream|compare|make_cgm)/;
@@ -19,7 +20,7 @@ const IS_READING = /^(get|list|search|read|download|stream|compare|make_cgm)/;
 const TOPICS = [
   [/share|holding|invit|follower|access/, "sharing"],
   [/uploader|upload|vendor/, "connected apps"],
-  [/note|review|tag/, "the clinic's notes"],
+  [/note|review|tag/, "the clinic's notes, tags or reviews"],
   [/alert|recipient/, "alerts"],
   [/target|proposal/, "targets"],
   [/activit|sleep|motion|recording|recogniser|risk|cohort/, "activity and sleep"],

@@ -1,7 +1,7 @@
 // Everyone whose glucose the user may see, at a glance.
 
 import { api } from "../api.js";
-import { DAY, every, iso, MINUTE, now, SECOND } from "../clock.js";
+import { every, HOUR, iso, MINUTE, now, SECOND } from "../clock.js";
 import { SCOPES } from "../format/words.js";
 import { currentGlucose } from "../live/current.js";
 import { askToStop } from "../sections/holdings.js";
@@ -12,6 +12,8 @@ import { h } from "../ui/dom.js";
 import { field, input, zoneSelect } from "../ui/fields.js";
 import { actionButton } from "../ui/form.js";
 import { card, empty, heading, notice } from "../ui/parts.js";
+
+const CHANGE_MINUTES = 5;
 
 export default async function peoplePage({ signal, feed, reopen }) {
   await loadSession();
@@ -35,7 +37,6 @@ export default async function peoplePage({ signal, feed, reopen }) {
     [...lostAccess.values()].map((name) =>
       notice("warning", `You no longer have access to ${name}, and get no readings or alerts.`),
     ),
-    cards.length > 0 && reachNotes(null, feed, signal),
     cards.length
       ? h("div.columns", cards)
       : card(
@@ -46,30 +47,40 @@ export default async function peoplePage({ signal, feed, reopen }) {
             h("p", "If it asks for your account code, that is ", h("code", session.account_code)),
           ),
         ),
+    cards.length > 0 && reachNotes(null, feed, signal),
   ];
 }
 
 async function personCard({ id, name, scope, ...grant }, signal, reopen) {
   const patient = await openPatient(id);
   const { unit } = patient.glucose;
-  const recent = () =>
-    api.all(`${patient.path}/readings`, "readings", { from: iso(now() - DAY / 4), unit });
-  let [readings, { targets }] = await Promise.all([
-    recent(),
+  /** The list tells how often the sensor measures. Only the latest is sure to be the followed one's. */
+  async function load() {
+    const from = iso(now() - 2 * HOUR);
+    const readings = await api.all(`${patient.path}/readings`, "readings", { from, unit });
+    const latest = await api
+      .get(`${patient.path}/readings/latest`, { unit })
+      .catch((problem) => (problem.status === 404 ? null : Promise.reject(problem)));
+    const rate = latest?.change == null ? null : latest.change / CHANGE_MINUTES;
+    return { readings, latest: latest && { time: latest.time, value: latest.value, rate } };
+  }
+  let [found, { targets }] = await Promise.all([
+    load(),
     api.get(`${patient.path}/report`, { days: 1, unit }),
   ]);
   const current = currentGlucose(patient);
-  const show = () => current.show(readings.at(-1), readings, targets.range);
+  const show = () => current.show(found.latest, found.readings, targets.range);
   show();
   every(SECOND, signal, show);
   every(MINUTE / 2, signal, async () => {
     // With no answer the last reading stays, and ages.
-    if (!document.hidden) readings = await recent().catch(keepUnlessWithdrawn);
+    if (!document.hidden) found = await load().catch(keepUnlessWithdrawn);
   });
   function keepUnlessWithdrawn({ status }) {
     if (status === 404) reopen().catch(() => {});
-    return readings;
+    return found;
   }
+  const leave = scope === "manage" ? "Give up my access…" : "Stop following…";
   const link = (page, ...content) => h("a", { href: patient.link(page) }, content);
   return h(
     "section.card",
@@ -91,9 +102,9 @@ async function personCard({ id, name, scope, ...grant }, signal, reopen) {
     !patient.isOwn &&
       h(
         "div.tools",
-        actionButton("Stop following", () => askToLeave(patient, reopen), {
+        actionButton(leave, () => askToLeave(patient, reopen), {
           tone: "quiet",
-          label: `Stop following ${name}`,
+          label: `${leave}: ${name}`,
         }),
       ),
   );

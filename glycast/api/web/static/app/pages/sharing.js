@@ -47,12 +47,13 @@ export default async function sharingPage({ patient, reopen }) {
     const quiet = (label) => ({ tone: "quiet", label });
     return row(
       [
-        who === session.user.email ? `${who} (you)` : who,
+        (share.name ?? who) + (who === session.user.email ? " (you)" : ""),
         share.is_invited && badge("neutral", "Invited"),
         stateBadge(holding),
       ],
       joined(
-        share.role ? sentence(share.role) : "Clinic team",
+        share.name && who,
+        share.role === "clinician" ? "Clinician" : !share.role && "Clinic team",
         SCOPES[share.scope],
         share.alerts && "Gets alerts",
         share.ends_at && until(Date.parse(share.ends_at)),

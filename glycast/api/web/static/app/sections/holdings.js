@@ -25,7 +25,7 @@ export const setUpBy = ({ made_by: email }) =>
   email && email !== session.user.email && `Set up by ${email}`;
 
 export const stateBadge = (holding) =>
-  holding.in_force
+  holding.in_force && !holding.is_refused
     ? holding.needs_review && badge("warning", "Check this")
     : badge("danger", "Stopped");
 
@@ -74,7 +74,8 @@ export function holdingRow(patient, holding, after) {
 
 export const endingWith = ({ path }, share) => api.get(`${path}/shares/${share.id}/holdings`);
 
-export const whatEnds = (holdings) => holdings.map(named).join("; ");
+export const whatEnds = (holdings) =>
+  holdings.map((one) => named(one).replace(/^./, (first) => first.toLowerCase())).join("; ");
 
 /** Shows what goes with the share, and lets the user keep any of it as their own. */
 export async function askToStop(patient, share, after) {

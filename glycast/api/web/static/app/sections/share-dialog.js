@@ -34,19 +34,22 @@ export async function shareDialog(patient, share, teams, after) {
       fill(proof, field("Their account code", input("account_code", { autocapitalize: "none" })));
     throw problem;
   }
-  /** A blank form must not replace the terms of a share that is there already. */
-  async function refuseRepeat({ email = "", team_id = "" }) {
+  /** A blank form must not replace a share's terms, nor an old page bring back one that was stopped. */
+  async function refuseIfOutdated({ email = "", team_id = "" }) {
     const { shares } = await api.get(`${path}/shares`);
     const same = (one) => (isTeam ? one.team_id === team_id : one.email === email.toLowerCase());
-    if (shares.some(same))
-      throw new Problem("They have a share already. Use the buttons beside it in the list.", 409);
+    if (shares.find(same)?.id === share.id) return;
+    const message = share.id
+      ? "That share has ended since this page was opened. Reload the page."
+      : "They have a share already. Use the buttons beside it in the list.";
+    throw new Problem(message, 409);
   }
   async function action({ last_day: chosen, invite, ...terms }) {
     const ends_at =
       chosen && (chosen === lastDay ? share.ends_at : iso(zone.midnight(addDays(chosen, 1))));
     const reader = isTeam ? { team_id: share.team_id } : { email: share.email };
     const asked = { ...reader, ...terms, ends_at };
-    if (!share.id) await refuseRepeat(asked);
+    await refuseIfOutdated(asked);
     invitation = invite && (await api.post(`${path}/followers`, { email: asked.email }));
     return api.post(`${path}/shares`, asked).catch(askForCode);
   }
