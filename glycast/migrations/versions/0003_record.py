@@ -106,7 +106,7 @@ def _give_readings_sensors() -> None:
         op.rename_table(table, f"old_{table}")
     op.create_table(
         "readings",
-        *_of_patient("readings"),
+        sa.Column("patient_key", sa.Integer(), nullable=False),
         sa.Column("time", sa.BigInteger(), nullable=False),
         sa.Column("slot", sa.SmallInteger(), server_default="0", nullable=False),
         sa.Column("mg_dl", sa.Double(), nullable=False),

@@ -31,14 +31,16 @@ from glycast.domain.sensors import ListedReading, ReadingId, Series, device_and_
 from glycast.domain.time import END_OF_TIME, Instant
 from glycast.storage.engine.bulk import insert_columns
 from glycast.storage.engine.prepared import Prepared
-from glycast.storage.engine.schema import Time, choice, metadata, user_column
+from glycast.storage.engine.schema import Time, choice, metadata
 from glycast.storage.timeline import devices, removals
 from glycast.storage.timeline.change_sequence import next_stamps
 
 readings = Table(
     "readings",
     metadata,
-    user_column(),
+    # No foreign key: PostgreSQL takes twice as long to check one as to store the reading. Every
+    # write holds the patient's lock instead, and erasure deletes these rows itself.
+    Column("patient_key", Integer, nullable=False),
     Column("time", Time, nullable=False),
     Column("slot", SmallInteger, nullable=False, server_default="0"),
     Column("mg_dl", Double, nullable=False),
