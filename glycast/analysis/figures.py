@@ -93,13 +93,20 @@ def _glucose_text(value: float, unit: Unit) -> str:
     return f"{value:.0f} {unit}" if unit is Unit.MG_DL else f"{value:.1f} {unit}"
 
 
+def _measured(
+    value: Callable[[Metrics, Figures], float | None],
+) -> Callable[[Figures], float | None]:
+    """Such a figure is None without readings."""
+    return lambda of: None if of.metrics is None else value(of.metrics, of)
+
+
 def _time_in(name: str, label: str, meaning: str) -> Figure:
     return Figure(
         label,
         meaning,
-        lambda of: of.metrics and of.metrics.share(of.targets.spans[name]),
+        _measured(lambda metrics, of: metrics.share(of.targets.spans[name])),
         percent_text,
-        lambda of: of.metrics and of.metrics.percent(of.targets.spans[name]),
+        _measured(lambda metrics, of: metrics.percent(of.targets.spans[name])),
     )
 
 
@@ -118,45 +125,45 @@ FIGURES = {
     "mean": Figure(
         "Average glucose",
         "Over all the time that was measured.",
-        lambda of: of.metrics and _in_unit(of.metrics.mean_mg_dl, of.unit),
+        _measured(lambda metrics, of: _in_unit(metrics.mean_mg_dl, of.unit)),
         _glucose_text,
     ),
     "gmi": Figure(
         "Estimated HbA1c (GMI)",
         "What that average suggests. A blood test can differ.",
-        lambda of: of.metrics and of.metrics.gmi,
+        _measured(lambda metrics, _: metrics.gmi),
         percent_text,
     ),
     "gmi_mmol_mol": Figure(
         "Estimated HbA1c (GMI)",
         "The same estimate, in mmol/mol.",
-        lambda of: of.metrics and of.metrics.gmi_mmol_mol,
+        _measured(lambda metrics, _: metrics.gmi_mmol_mol),
         lambda value, _: f"{value:.0f} mmol/mol",
-        lambda of: of.metrics and round(of.metrics.gmi_mmol_mol, 1),
+        _measured(lambda metrics, _: round(metrics.gmi_mmol_mol, 1)),
     ),
     "sd": Figure(
         "Standard deviation",
         "How far glucose usually is from its average.",
-        lambda of: of.metrics and _in_unit(of.metrics.sd_mg_dl, of.unit),
+        _measured(lambda metrics, of: _in_unit(metrics.sd_mg_dl, of.unit)),
         _glucose_text,
     ),
     "cv": Figure(
         "Variability (CV)",
         f"How much glucose swings. Up to {CV_GOAL_PERCENT}% counts as steady.",
-        lambda of: of.metrics and of.metrics.cv,
+        _measured(lambda metrics, _: metrics.cv),
         percent_text,
     ),
     "tight_range": Figure(
         "Tight range",
         "Time near the levels of someone without diabetes.",
-        lambda of: of.metrics and of.metrics.share(bands.TIGHT_RANGE),
+        _measured(lambda metrics, _: metrics.share(bands.TIGHT_RANGE)),
         percent_text,
-        lambda of: of.metrics and of.metrics.percent(bands.TIGHT_RANGE),
+        _measured(lambda metrics, _: metrics.percent(bands.TIGHT_RANGE)),
     ),
     "gri": Figure(
         "Risk index (GRI)",
         "Lows and highs as one score, from 0 (best) to 100.",
-        lambda of: of.metrics and of.metrics.gri,
+        _measured(lambda metrics, _: metrics.gri),
         lambda value, _: f"{value:.0f}",
     ),
     "wear": Figure(

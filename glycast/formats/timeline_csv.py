@@ -6,7 +6,7 @@ written as whole arrays, and the rest of a line once for each value.
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from glycast.domain.entries import ActivityEpoch, Dose, Entry, Meal, Reading, Sleep
 from glycast.domain.glucose import Unit
 from glycast.domain.local_clock import clock_seconds
+from glycast.domain.series import Series
 from glycast.domain.time import DAY, MINUTE
 from glycast.formats import csv_rows
 
@@ -24,14 +25,6 @@ TIMELINE_COLUMNS = (
     *("units_per_hour", "duration_minutes", "brand", "ketones_mmol_l"),
     *("steps", "counts", "heart_rate", "text", "status", "target_low", "target_high"),
 )
-
-
-class Series(NamedTuple):
-    """Items of one type: each of `times` has the item that `which` names, moved to that time."""
-
-    items: Sequence[Reading | Entry]
-    times: NDArray[np.int64]
-    which: NDArray[np.intp]
 
 
 def csv_chunks(

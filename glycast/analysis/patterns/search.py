@@ -82,7 +82,8 @@ def patterns_of(report: Report, all_occasions: Sequence[Occasions]) -> list[Patt
     """Lows first, and then by the number of days."""
     if not len(report.trace) or report.period.day_count < FEWEST_DAYS:
         return []
-    grid, found = DayGrid(report.trace, report.period), []
+    grid = DayGrid(report.trace, report.period)
+    found: list[Pattern] = []
     midnights = Occasions(Cause.TIME_OF_DAY, None, np.empty(0, np.int64))
     for direction in Direction:
         marks = marks_of(grid, report.targets.range, direction)

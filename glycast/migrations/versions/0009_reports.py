@@ -40,7 +40,7 @@ def upgrade() -> None:
         table.drop_column("last_very_low")
         table.add_column(sa.Column("seen", sa.Text(), nullable=False, server_default=""))
 
-    deleted, merged_into = sa.column("deleted", sa.Boolean), sa.column("merged_into")
+    deleted, merged_into = sa.column("deleted", sa.Boolean), sa.column("merged_into", sa.Text)
     is_brisk = (sa.column("steps") >= sa.column("seconds")) & ~deleted & merged_into.is_(None)
     op.create_index(
         "ix_activity_brisk",

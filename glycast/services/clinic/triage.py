@@ -82,10 +82,13 @@ class Filter:
 
     def in_order(self, cases: Sequence[Case]) -> list[Case]:
         """Those who have no such value come last, either way."""
-        key = _SORT_KEYS.get(self.sort, lambda case: case.figures.exact(self.sort))
+        key = _SORT_KEYS.get(self.sort, self._figure)
         known = [case for case in cases if key(case) is not None]
         known.sort(key=key, reverse=self.descending)
         return known + [case for case in cases if key(case) is None]
+
+    def _figure(self, case: Case) -> Any:
+        return case.figures.exact(self.sort)
 
     def _names(self, patient: Patient) -> bool:
         known_by = (patient.name, patient.email, patient.birth_date, patient.record_number)

@@ -7,9 +7,10 @@ import numpy as np
 
 from glycast.domain.entries import Reading
 from glycast.domain.glucose import Unit
+from glycast.domain.series import Series
 from glycast.domain.time import Instant
 from glycast.domain.users import Patient
-from glycast.formats.timeline_csv import READING_COLUMNS, TIMELINE_COLUMNS, Series, csv_chunks
+from glycast.formats.timeline_csv import READING_COLUMNS, TIMELINE_COLUMNS, csv_chunks
 from glycast.storage.engine.database import Database
 from glycast.storage.reports import stretches
 from glycast.storage.timeline import entries, readings, traces

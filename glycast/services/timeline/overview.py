@@ -93,7 +93,7 @@ def _basal_rates(
     rates = BasalRates.of(*overview.basal_rate_arrays(connection, *since))
     # One that was set earlier is shown if it was still running.
     is_shown = (rates.starts >= start) | (rates.ends > start)
-    shown = BasalRates(*(column[is_shown] for column in rates))
+    shown = BasalRates(rates.starts[is_shown], rates.ends[is_shown], rates.per_hour[is_shown])
     if len(shown.starts) > most:
         means = thinning.mean_rates(shown.until(min(end, now())), most)
         return [(None, mean) for mean in means], True

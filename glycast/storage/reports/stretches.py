@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from sqlalchemy import Connection, Table, func, select
 
+from glycast.domain.series import Series
 from glycast.domain.time import Instant
-from glycast.formats.timeline_csv import Series
 from glycast.storage.timeline.entries import EntryTable
 from glycast.storage.timeline.traces import as_one_text, whole_numbers_in
 
