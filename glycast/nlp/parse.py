@@ -1,8 +1,7 @@
 """From the text of a log to what it says. Each reader claims its words, most trusted first."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import groupby
 from zoneinfo import ZoneInfo
 
 from glycast.domain.draft import DraftEvent
@@ -11,22 +10,20 @@ from glycast.domain.glucose import Unit
 from glycast.domain.time import Instant
 from glycast.nlp.doses.food_words import food_positions
 from glycast.nlp.doses.insulin import merge_insulins
-from glycast.nlp.doses.lookalikes import claim_glucose, claim_lookalikes, looks_like_glucose
+from glycast.nlp.doses.lookalikes import claim_glucose, claim_lookalikes
 from glycast.nlp.doses.reading import find_doses, parsed_doses, undone
 from glycast.nlp.foods.locale import Locale
 from glycast.nlp.lang import LANGUAGES
 from glycast.nlp.parsed import ParsedDose, ParsedMeal, Recall, Reference
 from glycast.nlp.tagger.network import tagger
 from glycast.nlp.tagger.tags import Kind
-from glycast.nlp.text.amounts import UNITS, WEIGHTS
 from glycast.nlp.text.clocks import merge_times
 from glycast.nlp.text.corrections import read_corrections
-from glycast.nlp.text.document import Doc, Span, Token, text_of
+from glycast.nlp.text.document import Doc, Span
 from glycast.nlp.text.events import read_events
 from glycast.nlp.text.figures import read_figures
 from glycast.nlp.text.food_names import FoodNames
 from glycast.nlp.text.languages import language_of
-from glycast.nlp.text.patterns import NUMBER, norm_at
 from glycast.nlp.text.phrases import (
     mark_lone_names,
     mark_names,
@@ -40,9 +37,9 @@ from glycast.nlp.text.stance import Stance, food_stance, moods
 from glycast.nlp.text.times import TIME, Sense, read_times
 from glycast.nlp.text.timing import Event, doubted_if_untimed, times_of, without_corrected
 from glycast.nlp.text.tokens import document, split
+from glycast.nlp.text.unexplained import loose_amounts, loose_foods
 
 _EATEN = (Kind.EAT, Kind.PART, Kind.FIGURE)
-_SURELY_NO_FOOD = 0.005
 _ANOTHER = ("another", "more", "second", "seconds", "again")
 
 
@@ -116,7 +113,8 @@ def parse(
         Reference(reference.text, Recall[reference.label]) if reference and is_referred else None,
         stated_meal_type(doc),
         tuple(when[eating] for eating in eatings if eating.start not in planned),
-        tuple(_unexplained(doc, named, has_figures=bool(figures))),
+        tuple(loose_foods(doc, named)),
+        tuple(loose_amounts(doc, has_figures=bool(figures))),
         is_unread=not phrases and _is_unread(doc),
         is_separate=any(token.norm in _ANOTHER for token in doc if not token.claim),
         impossible_tests=tuple(event.said for event in told if not event.is_possible),
@@ -135,26 +133,6 @@ def _is_sure_name(span: Span, names: FoodNames) -> bool:
     if all(tagger().is_seldom_in_names(token.word) for token in span):
         return False
     return len(span) > 1 or span.doc.language != "en" or names.is_exact(span.text)
-
-
-def _unexplained(doc: Doc, named: set[int], has_figures: bool) -> Iterator[str]:
-    """Foods' names, and amounts, that are in no phrase."""
-
-    def is_loose(token: Token) -> bool:
-        after = norm_at(doc, token.i + 1)
-        is_sum = has_figures and token.word != "one" and token.norm == NUMBER
-        is_sum = is_sum and (
-            norm_at(doc, token.i - 1) in ("plus", "+") or not looks_like_glucose(token)
-        )
-        is_amount = is_sum or (token.norm == NUMBER and (after in WEIGHTS or after in UNITS))
-        # "Burger" is no food in "Burger King", and "tea" none in "for tea".
-        is_food = token.i in named and token.tag.eaten_chance > _SURELY_NO_FOOD
-        return not token.claim and not token.tag.kind and (is_food or is_amount)
-
-    for loose, run in groupby(doc, is_loose):
-        if loose:
-            tokens = list(run)
-            yield text_of(doc[tokens[0].i : tokens[-1].i + 1 + (tokens[-1].norm == NUMBER)])
 
 
 def _is_unread(doc: Doc) -> bool:

@@ -83,6 +83,8 @@ class Phrase:
     is_serving: bool = False
     # It may speak of a food again: "the sheet cake kind".
     is_definite: bool = False
+    # It follows "left", though the tagger may have taken it for a food that was never served.
+    is_left: bool = False
     # It names the edge of a bread or pizza, which no recipe lists.
     is_crust: bool = False
     # The words leave it in doubt whether the patient ate it.
@@ -113,8 +115,9 @@ class ParsedMeal:
     type: MealType | None
     # Of every food, figure and reference.
     times: tuple[When, ...]
-    # Runs of words that no phrase took in, and that may name a food or an amount of one.
-    unexplained: tuple[str, ...]
+    # The words that no phrase took in: names of foods, and clauses that may tell of an amount.
+    loose_foods: tuple[str, ...]
+    loose_amounts: tuple[str, ...]
     # It holds words that the parser does not know, and nothing that it does.
     is_unread: bool
     # The words say that it is on top of what may be recorded: "another biscuit".

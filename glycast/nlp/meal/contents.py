@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from glycast.nlp.foods.food import Food, Nutrients, Part, Role
+from glycast.nlp.foods.measures import Unit
 from glycast.nlp.meal.doubts import Doubt
 from glycast.nlp.meal.pantry import Pantry
 from glycast.nlp.meal.serving import Serving, is_stated, is_weighed
@@ -17,6 +18,8 @@ _WHOLE_LIST = 0.5
 # Less than this in a serving is a filling or a flavour, which any made-up dish allows for.
 _FILLING_G = 4
 _WRAPPED_IN = ("rice", "potato", "pulse")
+# A dish with more carbs than this in 100 g has some rice, bread or the like in it.
+_STARCHY = 12
 # Of a slice of bread or pizza.
 _CRUST_SHARE = 0.22
 
@@ -111,6 +114,7 @@ def _holds(dish: Serving, serving: Serving, is_listed: bool) -> bool:
     is_its_bread = dish.role is Role.SANDWICH and serving.role is Role.BREAD
     is_same = _is_own_part(dish, serving)
     is_side = serving.role in _STAPLES and not (is_same and dish.food.share_of(serving.food) > 0.3)
+    is_its_bread |= is_same and serving.role is Role.BREAD and dish.food.group.name == "dish"
     return is_listed or is_its_bread or not is_side
 
 
@@ -125,7 +129,7 @@ def _is_its_filling(dish: Serving, serving: Serving, pantry: Pantry) -> bool:
         return False
     if serving.role is Role.BREAD:
         return not is_weighed(serving.quantity)
-    is_wrapped = serving.food.group.name in _WRAPPED_IN
+    is_wrapped = serving.food.group.name in _WRAPPED_IN and dish.quantity.unit is not Unit.PLATE
     return not is_stated(serving.quantity) and (is_wrapped or serving.carbs_g(pantry) < _FILLING_G)
 
 
@@ -146,7 +150,9 @@ def leave_out(
         if content and serving.role is Role.SANDWICH and content.group.role is Role.BREAD:
             serving.food = _without_bread(serving.food, content, share)
             return None
-    if not servings or phrase.kind is Kind.WITHOUT:
+    if not servings or (
+        phrase.kind is Kind.WITHOUT and not _may_hold(servings[-1], phrase, content)
+    ):
         return None
     # Something was left, and it is not known how much of the meal that was.
     left_g = (
@@ -154,8 +160,25 @@ def leave_out(
         if content
         else _WHOLE_LIST * _meal_g(servings, pantry)
     )
+    if content and content.group.name == "sugar":
+        left_g = servings[-1].carbs_g(pantry)
     stake_g = min(share * left_g, _meal_g(servings, pantry))
     return Doubt(stake_g, ("not_understood", f"{phrase.joint} {phrase.said}".strip(" ,.")))
+
+
+def _may_hold(serving: Serving, phrase: Phrase, content: Food | None) -> bool:
+    """Whether what it came without may be in a food whose recipe is not known."""
+    if content is None or serving.food is None:
+        return is_stated(phrase.amount.quantity)
+    if serving.food.parts:
+        return False
+    is_sweetened = serving.food.group.name in ("soft drink", "juice", "hot drink")
+    is_made_up = serving.role in _MADE_UP and serving.food.group.name != "soup"
+    return (
+        is_sweetened
+        if content.group.name == "sugar"
+        else is_made_up and serving.food.per_100_g.carbs_g > _STARCHY
+    )
 
 
 def _meal_g(servings: Sequence[Serving], pantry: Pantry) -> float:

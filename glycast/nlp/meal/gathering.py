@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from glycast.nlp.foods.food import Role
+from glycast.nlp.foods.measures import Unit
 from glycast.nlp.foods.terms import plain_words
+from glycast.nlp.lang import say
 from glycast.nlp.meal.contents import counted_once, leave_out
 from glycast.nlp.meal.doubts import UNKNOWN_G, Doubt
 from glycast.nlp.meal.naming import named_foods
@@ -48,6 +50,9 @@ class Gathering:
         return Doubt(min(carbs_g), ("two_foods", said), if_yes_g=-min(carbs_g))
 
     def _take(self, phrase: Phrase, later: Sequence[Phrase]) -> None:
+        # "Beans on 2 slices."
+        if phrase.link is Link.ON and not phrase.name and phrase.amount.quantity.unit is Unit.SLICE:
+            phrase = replace(phrase, kind=Kind.EAT, name=say("bread", self._pantry.locale.language))
         if phrase.kind in (Kind.EAT, Kind.PART) and phrase.name:
             self._food(phrase)
         elif phrase.kind is Kind.SKIP:
@@ -66,6 +71,13 @@ class Gathering:
     def _food(self, phrase: Phrase) -> None:
         if phrase.link is Link.INSTEAD and self.servings:
             self.servings.pop()
+        # The "cooked" of "25 g per 100 g cooked" names no food.
+        if (
+            self.servings
+            and self._pantry.changes_carbs(phrase.name)
+            and not self._pantry.food(phrase.name)
+        ):
+            return
         # "Oatcakes are 6 g carbs each. Had 4 oatcakes."
         earlier = self._named(phrase) if phrase.kind is Kind.EAT else None
         if earlier and any(note.kind in _OF_A_LABEL for note in earlier.notes):
@@ -116,7 +128,8 @@ class Gathering:
 
     def _skip(self, phrase: Phrase) -> None:
         # "Fish and chips, didn't touch the chips."
-        if phrase.name and self._named(phrase) and not is_stated(phrase.amount.quantity):
+        is_of_meal = self._named(phrase) or (phrase.is_left and self.servings)
+        if phrase.name and is_of_meal and not is_stated(phrase.amount.quantity):
             self._without(phrase)
             return
         self._skipped.append(phrase)

@@ -32,6 +32,8 @@ _FILLED = (Role.DISH, Role.SWEET, Role.SANDWICH, Role.CEREAL, Role.DRINK)
 _MAINS = (Role.DISH, Role.SANDWICH, Role.BREAD)
 # Of a serving of a food, when it is the filling or flavour of another.
 _FILLING_SHARE = 0.25
+_HARDLY_ANY_G = 5
+_LIGHTEST_SHARE = 0.45
 _SURE = 0.7
 _COOKED = frozenset(["cooked", "boiled", "steamed", "fried"])
 
@@ -128,6 +130,13 @@ def _doubts(item: Item, serving: Serving, pantry: Pantry) -> Iterator[Doubt]:
     if dry := _dry_twin(item, serving, pantry):
         twins = (choices[0], Choice(dry.name, dry.carbs_g, dry.food, dry.grams))
         yield Doubt(dry.carbs_g - carbs_g, ("dry_or_cooked", item.said), serving, twins)
+    if as_carbs := _weight_as_carbs(item, serving, pantry):
+        weight, carbs = say("its_weight", language), say("its_carbs", language)
+        answers = (Choice(weight, carbs_g), Choice(carbs, as_carbs))
+        yield Doubt(as_carbs, ("weight_or_carbs", phrase.portion), serving, answers)
+    # A chain's "pepperoni" is no slice of sausage.
+    if carbs_g < _HARDLY_ANY_G and pantry.names_maker(phrase.name) and _is_generic(best.food):
+        yield Doubt(WORTH_ASKING_G, ("which_food", item.said), serving, choices[:4])
     rivals = zip(serving.candidates[1:], item.alternatives, strict=False)
     gaps_g = (
         c.confidence * (1 - best.confidence) * abs(a.carbs_g - carbs_g)
@@ -145,6 +154,20 @@ def _doubts(item: Item, serving: Serving, pantry: Pantry) -> Iterator[Doubt]:
     if item.grams > _LARGE_ITEM_G:
         stake_g = UNKNOWN_G
     yield Doubt(stake_g, ("how_much", item.said), serving, _portions(item, low_g, high_g, language))
+
+
+def _is_generic(food: Food) -> bool:
+    return not food.is_fixed and food.group.name in ("cold cut", "cheese", "vegetable", "sausage")
+
+
+def _weight_as_carbs(item: Item, serving: Serving, pantry: Pantry) -> float | None:
+    """People write "sandwich 42 g" for its carbs, and no sandwich weighs so little."""
+    phrase, food, grams = serving.phrase, serving.food, serving.quantity.grams
+    if not (food and grams) or phrase.said.startswith(phrase.portion) or serving.notes:
+        return None
+    usual_g = pantry.carbs_g(food, food.serving_g)
+    is_light = grams < _LIGHTEST_SHARE * food.serving_g
+    return grams if is_light and usual_g / 2 < grams < 2 * usual_g and item.carbs_g else None
 
 
 def _unmatched_g(best: Candidate, carbs_g: float, pantry: Pantry) -> float:

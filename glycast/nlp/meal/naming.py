@@ -73,7 +73,7 @@ def _described(first: Phrase, second: Phrase, pantry: Pantry) -> Phrase | None:
     if not all(pantry.table.has_word(word, pantry.locale) for word in words.name.split()):
         return None
     is_measured = is_stated(words.amount.quantity)
-    if is_measured and (second.link is Link.AND or is_stated(food.amount.quantity)):
+    if is_measured and (second.link in (Link.AND, Link.WITH) or is_stated(food.amount.quantity)):
         return None
     joint = second.joint if second.link in (Link.AND, Link.NEXT) else ""
     amount = words.amount if is_weighed(words.amount.quantity) else food.amount
@@ -102,7 +102,9 @@ def _run_on(first: Phrase, second: Phrase, pantry: Pantry) -> Phrase | None:
         return None
     is_explained = not best.unmatched and best.confidence > _SURE
     is_its_kind = (
-        (other := pantry.food(second.name)) and other.group == alone.group and alone.is_fixed
+        (other := pantry.food(second.name))
+        and other.group == alone.group
+        and (alone.is_fixed or are_measured[1])
     )
     if are_measured[1] and not is_its_kind and not pantry.is_whole_name(name):
         return None
@@ -190,6 +192,7 @@ def _apart(phrase: Phrase, pantry: Pantry, splits: int) -> list[Phrase]:
     # A food that the name gives is the dish's filling or flavour: "potato and cheese pierogi".
     head_role, other_role = _role(head, pantry), _role(other, pantry)
     is_filled = head_role in _FILLED and other_role not in _MAINS
+    is_filled |= head_role is Role.SANDWICH and other_role is Role.DISH
     if is_filled and (head_role is not Role.DRINK or other_role in _FLAVOURS):
         return [phrase]
     is_misfit = is_listed and best.food.group.role is not _role(head, pantry)

@@ -92,15 +92,13 @@ def _unexplained(
     counted = {serving.food.name for serving in servings if serving.food}
     # A figure with no food of its own is the unexplained food's.
     has_figure = any(not serving.phrase.name for serving in servings)
-    for words in parsed.unexplained:
-        food = pantry.food(words) if not words[0].isdigit() else None
-        if food and (has_figure or food.name in counted):
-            continue
-        if food:
+    for words in parsed.loose_foods:
+        if (food := pantry.food(words)) and not has_figure and food.name not in counted:
             carbs_g = round(pantry.carbs_g(food, food.serving_g), 1)
             yield Doubt(carbs_g, ("did_you_eat", words), if_yes_g=carbs_g)
-        elif parsed.phrases and (words[0].isdigit() or " " in words):
-            yield Doubt(WORTH_ASKING_G, ("not_understood", words))
+    meal_g = sum(serving.carbs_g(pantry) for serving in servings)
+    stake_g = UNKNOWN_G if has_figure or any(s.notes for s in servings) else meal_g / 2
+    yield from (Doubt(stake_g, ("not_understood", words)) for words in parsed.loose_amounts)
 
 
 def _about_unknown(parsed: ParsedMeal, meal: DraftMeal | None, language: str) -> Question | None:

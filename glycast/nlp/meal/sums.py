@@ -139,6 +139,10 @@ class Sums:
         if is_piece and eaten.unit is None and eaten.count is None:
             # "Half" or "all" of a pizza is not that share of a slice, and no count is no amount.
             is_exact = given.unit is Unit.SERVING and not self._notes(Kind.ATE, Kind.LEFT)
+        # "14 g a biscuit" does not say how many biscuits.
+        is_several = eaten.is_plural or not serving.phrase.name
+        if basis and is_several and not is_stated(eaten) and not self._notes(Kind.ATE, Kind.LEFT):
+            is_exact = is_exact and given.unit in (Unit.SERVING, *_PACKS)
         return (1 if ratio is None else ratio) * serving.share, is_exact
 
     def _ratio(self, part: Quantity, whole: Quantity) -> tuple[float | None, bool]:

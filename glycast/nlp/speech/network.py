@@ -1,5 +1,7 @@
 """Whisper's network, made quick and small on a CPU, for clips of a few seconds."""
 
+import ctypes
+import platform
 import warnings
 
 import torch
@@ -11,10 +13,12 @@ from glycast.nlp.speech.library import AudioEncoder, TextDecoder, Whisper
 from glycast.nlp.speech.weights import Checkpoint
 
 _PADDING_STRIDE = 8
+_M_MMAP_THRESHOLD = -3
 
 
 def quick_whisper(model: str) -> Whisper:
     """It serves `whisper.decode` alone. Each block is packed before the next is read."""
+    _return_freed_memory()
     checkpoint = Checkpoint(model)
     whisper = checkpoint.skeleton()
     checkpoint.fill(whisper, without=".blocks.")
@@ -27,11 +31,19 @@ def quick_whisper(model: str) -> Whisper:
     }
     whisper.encoder, whisper.decoder = _ThinPaddingEncoder(encoder), _PackableDecoder(decoder)
     _pack(whisper.decoder.vocabulary, quantization.float16_dynamic_qconfig)
+    # Mapped afresh, it takes memory only for the tokens that are used.
+    checkpoint.fill(decoder.token_embedding, "decoder.token_embedding.")
     for name, (blocks, precision) in precisions.items():
         for number, block in enumerate(blocks):
             checkpoint.fill(block, f"{name}.blocks.{number}.")
             _pack(block, precision)
     return whisper
+
+
+def _return_freed_memory() -> None:
+    """Left to itself, glibc keeps the holes that large tensors leave, which is 70 MB here."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, 2**20)
 
 
 class _ThinPaddingEncoder(nn.Module):
@@ -68,7 +80,6 @@ class _PackableDecoder(nn.Module):
         product = nn.Linear(width, n_tokens, bias=False, device="meta")
         product.weight = nn.Parameter(stock.token_embedding.weight.data, requires_grad=False)
         self.vocabulary = nn.Sequential(product)
-        stock.token_embedding.half()
 
     @property
     def blocks(self) -> list[nn.Module]:
@@ -77,7 +88,7 @@ class _PackableDecoder(nn.Module):
     def forward(self, tokens: Tensor, audio: Tensor, kv_cache: dict[nn.Module, Tensor]) -> Tensor:
         start = next(iter(kv_cache.values())).shape[1] if kv_cache else 0
         positions = self.stock.positional_embedding[start : start + tokens.shape[1]]
-        states = self.stock.token_embedding(tokens).float() + positions
+        states = self.stock.token_embedding(tokens) + positions
         for block in self.blocks:
             states = block(states, audio, mask=self.stock.mask, kv_cache=kv_cache)
         logits: Tensor = self.vocabulary(self.stock.ln(states))
@@ -88,9 +99,12 @@ def _pack(network: nn.Module, precision: quantization.QConfig) -> None:
     # The kernels for packed weights are built for x86 only.
     if "fbgemm" not in torch.backends.quantized.supported_engines:
         return
-    for layer in network.modules():
+    layers = [layer for layer in network.modules() if isinstance(layer, nn.Linear)]
+    for layer in layers:
         # torch converts exactly this class; Whisper's subclass adds only a cast.
-        if isinstance(layer, nn.Linear):
-            layer.__class__ = nn.Linear
+        layer.__class__ = nn.Linear
     with warnings.catch_warnings(action="ignore"):
         quantization.quantize_dynamic(network, {nn.Linear: precision}, inplace=True)
+    # torch leaves the old layers in reference cycles, where their weights would stay in memory.
+    for layer in layers:
+        del layer.weight

@@ -2,15 +2,16 @@
 
 import json
 import re
-from dataclasses import astuple, replace
 from pathlib import Path
+from typing import Any
 
 import torch
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
 from safetensors import safe_open
 from torch import nn
+from torch.overrides import TorchFunctionMode
 
-from glycast.nlp.speech.library import AudioEncoder, ModelDimensions, TextDecoder, Whisper
+from glycast.nlp.speech.library import ModelDimensions, Whisper
 
 _DIMENSIONS = {
     "n_mels": "num_mel_bins",
@@ -47,6 +48,14 @@ _RENAMES = {
 }
 
 
+class _Uninitialised(TorchFunctionMode):
+    """Memory that is never written is never taken. torch's meta device would cost 100 MB itself."""
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        is_initialiser = getattr(func, "__module__", None) == nn.init.__name__
+        return kwargs["tensor"] if is_initialiser else func(*args, **kwargs or {})
+
+
 class Checkpoint:
     """Read a part at a time, so that the whole is never in memory in 32 bits."""
 
@@ -60,25 +69,23 @@ class Checkpoint:
 
     def skeleton(self) -> Whisper:
         """A network whose weights take no memory until they are filled."""
-        dims = self._dims
-        whisper = Whisper(replace(dims, n_audio_layer=0, n_text_layer=0, n_vocab=1))
-        whisper.dims, mask = dims, whisper.decoder.mask
-        with torch.device("meta"):
-            whisper.encoder = AudioEncoder(*astuple(dims)[:5])
-            whisper.decoder = TextDecoder(*astuple(dims)[5:])
-        whisper.decoder.mask = mask
-        return whisper.eval().requires_grad_(False)
+        with _Uninitialised():
+            return Whisper(self._dims).eval().requires_grad_(False)
 
     def fill(self, part: nn.Module, prefix: str = "", without: str | None = None) -> None:
         """Give it the weights whose names start with `prefix` and do not hold `without`."""
-        # The file is mapped, and the pages that were read count as memory until it is closed.
         with safe_open(self._path, "pt") as file:
             weights = {
-                ours.removeprefix(prefix): file.get_tensor(hub).to(torch.float32, copy=True)
+                ours.removeprefix(prefix): _loaded(ours, file.get_tensor(hub))
                 for ours, hub in self._names.items()
                 if ours.startswith(prefix) and not (without and without in ours)
             }
         part.load_state_dict(weights, strict=without is None, assign=True)
+
+
+def _loaded(name: str, weight: torch.Tensor) -> torch.Tensor:
+    """A tensor keeps the file mapped, so only matrices, which packing replaces, are not copied."""
+    return weight.to(torch.float32, copy=not (weight.ndim == 2 and name.endswith(".weight")))
 
 
 def load_whisper(model: str) -> Whisper:

@@ -25,6 +25,7 @@ AMOUNT_WORDS = frozenset(
 )
 # Two numbers are alternatives, not a count of a count, when one of these parts them.
 _ALTERNATIVES = (["or"], ["-"], ["to"], ["or", "maybe"])
+_WIDEST_SPAN = 3.1
 _FOOTLONG_INCHES = 12
 
 
@@ -42,7 +43,8 @@ def read_amount(tokens: Sequence[Token], name_at: int | None, may_be_share: bool
             field, factor = WEIGHTS[after]
             weights = weights or {field: number * factor}
             # "2 cookies (30 g)" weigh that together, and "2 x 30 g cookies" that each.
-            is_later = name_at is None or tokens[at].i > name_at or "(" in words[:at]
+            is_later = words[at + 2] not in UNITS if name_at is None else tokens[at].i > name_at
+            is_later |= "(" in words[:at]
             is_total_weight = is_later and not {"each", "x", "per", "of"} & set(words[1:])
         elif after in _NOT_COUNTS:
             sizes += [Size.FOOTLONG] * (after == "inch" and number == _FOOTLONG_INCHES)
@@ -84,7 +86,11 @@ def _numbers(tokens: Sequence[Token]) -> list[tuple[int, float, tuple[float, flo
         if token.norm != NUMBER:
             continue
         number = value(token)
-        if found and norms(tokens[found[-1][0] + 1 : at]) in _ALTERNATIVES and number > 0:
+        between = norms(tokens[found[-1][0] + 1 : at]) if found else None
+        if between == ["-"] and not found[-1][1] < number < _WIDEST_SPAN * found[-1][1]:
+            # "Low 3.5 - 1 tablespoon of syrup" gives no span of amounts.
+            found[-1] = (at, number, None)
+        elif between in _ALTERNATIVES and number > 0:
             low, high = sorted([found.pop()[1], number])
             middle = (low + high) / 2
             found.append((at, middle, (low / middle, high / middle)))

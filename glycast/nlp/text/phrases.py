@@ -14,7 +14,7 @@ from glycast.nlp.tagger.tags import REMARK, Kind, Tag
 from glycast.nlp.text.amounts import AMOUNT_WORDS, SIZES, UNITS, WEIGHTS, read_amount
 from glycast.nlp.text.corrections import CORRECTION
 from glycast.nlp.text.document import Doc, Span, Token, text_of
-from glycast.nlp.text.patterns import NUMBER, norm_at, norms, numbers_in, word_set
+from glycast.nlp.text.patterns import NUMBER, norm_at, norms, numbers_in, value, word_set
 from glycast.nlp.text.stance import SENTENCE_ENDS, clauses
 
 FOOD_KINDS = (Kind.EAT, Kind.PART, Kind.WITHOUT, Kind.SKIP)
@@ -190,6 +190,17 @@ def _phrase(run: list[Token]) -> Phrase | None:
     # A footlong is twice the sandwich that the rest of its name gives.
     rest = [token for token in run if token not in name or token.norm == "footlong"]
     name = [token for token in name if token.norm != "footlong" or len(name) < 3]
+    # "Both bars" and "one finger" are amounts of what was named before.
+    if (
+        kind is Kind.EAT
+        and rest
+        and len(name) == 1
+        and name[0].norm in UNITS
+        and _follows_food(run)
+    ):
+        kind, name, rest = Kind.ATE, [], run
+    is_share = any(token.norm == NUMBER and value(token) < 1 for token in run)
+    kind = Kind.ATE if kind is Kind.EACH and is_share and run[0].norm == NUMBER else kind
     amount = read_amount(rest, name[0].i if name else None, kind in _OF_SHARES)
     chance = fmean(token.tag.eaten_chance for token in name or run)
     said = text_of(run)
@@ -205,13 +216,21 @@ def _phrase(run: list[Token]) -> Phrase | None:
     is_doubtful = kind in (Kind.EAT, Kind.PART, Kind.SKIP) and _SURELY_NOT < chance < _SURELY
     text = " ".join(map(_spelled_out, _adjacent(name)))
     portion = text_of(t for t in rest if t.norm in AMOUNT_WORDS - {"of"})
+    portion = "1" if norms(rest) in (["a"], ["an"]) else portion
     phrase = replace(
         phrase,
         is_crust="crust" in norms(name),
+        is_left=norm_at(run[0].doc, run[0].i - 1) == "left",
         is_serving="serving" in norms(rest),
         is_definite=rest[:1] == run[:1] and run[0].norm == "the",
     )
     return replace(phrase, name=text, amount=amount, portion=portion, is_doubtful=is_doubtful)
+
+
+def _follows_food(run: list[Token]) -> bool:
+    doc = run[0].doc
+    is_listed = norm_at(doc, run[0].i - 1) in ("and", "+", "with", "plus") or run[0].norm == "a"
+    return not is_listed and any(token.tag.is_name for token in doc[: run[0].i])
 
 
 def _name(run: list[Token]) -> Iterator[Token]:
