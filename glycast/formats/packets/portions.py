@@ -7,6 +7,9 @@ from glycast.domain.draft import Choice, Item, Question, SavedFood, Source, Topi
 from glycast.domain.packets import Nutrition, Packet
 from glycast.formats.packets.eaten import Eaten, Measure
 
+UNNAMED = "Packet"
+
+_USUAL_SIZES = {"g": (30, 50, 100, 200), "ml": (100, 200, 330, 500)}
 # A packet that names no serving is taken for one if it is no larger than a snack or a drink.
 _LARGEST_SINGLE = {"g": 150, "ml": 500}
 # Sugar alcohols are counted among the carbs, but raise glucose far less.
@@ -105,8 +108,13 @@ def _about_amount(packet: Packet, name: str) -> Question:
         if portion := _portion(packet, eaten):
             size, carbs_g = portion.size and round(portion.size, 1), portion.nutrition.carbs_g
             label += f" ({size:g} {packet.unit})" if size else ""
-            choices.setdefault(carbs_g, Choice(label, round(carbs_g, 1), grams=size))
-    text = f"How much did you have of “{name}”? It has {_figure(packet)}."
+            choices.setdefault(round(carbs_g, 1), Choice(label, round(carbs_g, 1), grams=size))
+    for usual in _USUAL_SIZES[packet.unit] if len(choices) < 2 else ():
+        if portion := _of_size(packet, usual, True):
+            carbs_g = round(portion.nutrition.carbs_g, 1)
+            choices.setdefault(carbs_g, Choice(f"{usual} {packet.unit}", carbs_g, grams=usual))
+    of_what = "" if name == UNNAMED else f" of “{name}”"
+    text = f"How much did you have{of_what}? It has {_figure(packet)}."
     return Question(Topic.FOOD, text, choices=tuple(choices.values()))
 
 

@@ -65,6 +65,7 @@ def add(summary: Summary, name: str, file: str, rows: Sequence[int], result: Ing
     summary.rejected_count += len(result.rejected)
     for rejection in result.rejected[: MOST_REJECTIONS_LISTED - len(summary.rejected)]:
         summary.rejected.append(RejectedRow(file, rows[rejection.index], rejection.reason))
+    summary.rejected.sort(key=lambda rejected: (rejected.file, rejected.row))
 
 
 def _seen_before(record: Import) -> Iterator[str]:

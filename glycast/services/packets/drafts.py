@@ -29,7 +29,6 @@ from glycast.formats.packets.open_food_facts import CREDIT
 
 Parser = Callable[[str, Habits], Draft]
 
-UNNAMED = "Packet"
 _JOINS = re.compile(rf"\b(?:{eaten.JOINING})\b|[+&]", re.IGNORECASE)
 _STAND_IN = re.compile(r"zorb[a-z]+let", re.IGNORECASE)
 _STAND_IN_G = 100
@@ -189,7 +188,7 @@ def _words_beside(places: list[_Place]) -> list[str]:
 
 def _item(place: _Place) -> tuple[Item, list[Question]]:
     packet, named = place.scan.packet, place.named
-    name = _name(place) or place.scan.barcode or UNNAMED
+    name = _name(place) or place.scan.barcode or portions.UNNAMED
     if named and named.source is Source.STATED:
         return named, []
     if not packet:

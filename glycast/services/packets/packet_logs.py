@@ -9,9 +9,10 @@ from glycast.domain.draft import Draft, Habits, Source
 from glycast.domain.errors import RefusalError
 from glycast.domain.packets import Packet
 from glycast.domain.users import Patient
+from glycast.formats.packets.portions import UNNAMED, as_saved_food
 from glycast.nlp.foods.terms import plain_words
 from glycast.services.meal_logs import foods
-from glycast.services.packets.drafts import UNNAMED, Parser, drafted
+from glycast.services.packets.drafts import Parser, drafted
 from glycast.storage.engine.database import Database
 from glycast.storage.meal_logs.logs import Log
 from glycast.storage.packets import log_packets
@@ -38,8 +39,6 @@ def has_packet(draft: Draft) -> bool:
 
 def _save(db: Database, patient: Patient, packet: Packet, name: str, is_named: bool) -> None:
     """No food of the patient's is replaced, and the same label is saved once."""
-    from glycast.formats.packets.portions import as_saved_food
-
     food, saved = as_saved_food(packet, name), foods.saved(db, patient)
     same = [each.name for each in saved.values() if replace(each, name=name) == food]
     if any(not is_named or each.casefold().startswith(name.casefold()) for each in same):

@@ -27,7 +27,7 @@ export function photoButton(submit) {
     "button.plain",
     { type: "button", onclick: () => picker.click() },
     icon("camera"),
-    "Photo of a barcode, label or plate",
+    "Photo of a packet or plate",
   );
   return h("div.photo-button", button, picker);
 }
