@@ -170,10 +170,11 @@ def simulate(name, days=16, accident_days=(4, 7, 10, 13, 15), seed=0):
 
 def cached(name, folder):
     """A patient takes several seconds to simulate."""
-    path = folder / f"{name}.pickle"
+    seed = int(name in TESTING)
+    path = folder / f"{name}-{seed}.pickle"
     if not path.exists():
         folder.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(pickle.dumps(simulate(name)))
+        path.write_bytes(pickle.dumps(simulate(name, seed=seed)))
     return pickle.loads(path.read_bytes())
 
 

@@ -39,7 +39,8 @@ def _patient(table: str) -> sa.Column[int]:
 
 def _points_to_hundredths(connection: sa.Connection) -> None:
     """They were floats, rounded to two decimals, so nothing is lost."""
-    key = [sa.column(name) for name in ("patient_key", "based_on", "kind")]
+    names = ("patient_key", "based_on", "kind")
+    key: list[sa.ColumnClause[object]] = [sa.column(name) for name in names]
     table = sa.table("forecasts", *key, sa.column("points", sa.LargeBinary()))
     made = sa.select(table).where(table.c.points.is_not(None)).order_by(*key).limit(_ROWS_AT_ONCE)
     change = sa.update(table).where(*(column == sa.bindparam(f"{column.name}_") for column in key))

@@ -15,16 +15,19 @@ from glycast.domain.time import DAY, HOUR, MINUTE, Instant
 from glycast.models.forecast.inputs import BOLUS_SHARE, HISTORY_SECONDS, basal_rates
 from glycast.models.forecast.physiology.curves import INSULIN_CURVES
 from glycast.models.forecast.physiology.habits import NEAR_USUAL_SECONDS
+from glycast.models.forecast.physiology.on_board import on_board
 
 # A daily dose is seldom later than this after the last.
 DOSES_NEEDED_SECONDS = 30 * HOUR
 
+_BY_THE_PUMP = "The pump has given far more than usual, by its rate or in many small doses."
 _MOST_DOSES_NAMED = 3
 _BOLUS_TO_MEAL_SECONDS = 45 * MINUTE
 _DIGESTING_SECONDS = 2 * HOUR
 _LATE_SECONDS, _FORGOTTEN_SECONDS = 2 * HOUR, 12 * HOUR
 # Beyond these, in the six hours that the model reads, an entry is likelier a slip than true.
 MOST_UNITS, MOST_CARBS_G = 200, 600
+_ABSURD_RATE_SHARE = 8
 _PUMP_HEARD_SECONDS = 2 * HOUR
 _LEAST_UNITS, _LEAST_CARBS_G = 0.1, 3
 
@@ -32,8 +35,9 @@ _LEAST_UNITS, _LEAST_CARBS_G = 0.1, 3
 def insulin_seen(record: Record, therapy: Therapy, at: Instant) -> Finding:
     """What lies behind an insulin warning. Its cause is the newest dose that it names."""
     doses = _largest_acting(record.doses, therapy, at)
-    if not doses:
-        return Finding(AlertKind.INSULIN, "The pump has run well above its usual rate.")
+    named_units = sum(dose.units or 0 for dose in doses)
+    if not doses or on_board(record, therapy, at).insulin_units > 2 * named_units:
+        return Finding(AlertKind.INSULIN, _BY_THE_PUMP)
     since = doses[0].time - _BOLUS_TO_MEAL_SECONDS
     grams = sum(meal.carbs_g for meal in record.meals if since <= meal.time <= at)
     food = f"only {grams:.0f} g of carbs" if grams >= 1 else "no food"
@@ -87,15 +91,24 @@ def why_no_path(record: Record, therapy: Therapy, at: Instant) -> str | None:
         return f"{units:g} U of fast insulin is logged in six hours. Check those entries."
     if grams > MOST_CARBS_G:
         return f"{grams:.0f} g of carbs is logged in six hours. Check those entries."
-    if therapy.reports_basal:
-        rates = basal_rates(record, np.arange(at - _PUMP_HEARD_SECONDS, at, 5 * MINUTE))
-        if np.isnan(rates).mean() > 0.5:
-            return "The pump's rate is unknown for most of the last two hours."
+    return _doubt_of_pump(record, therapy, at)
+
+
+def _doubt_of_pump(record: Record, therapy: Therapy, at: Instant) -> str | None:
+    if therapy.basal_units_per_hour is None:
+        return None
+    rates = basal_rates(record, np.arange(at, at - _PUMP_HEARD_SECONDS, -5 * MINUTE))
+    if therapy.reports_basal and np.isnan(rates).mean() > 0.5:
+        return "The pump's rate is unknown for most of the last two hours."
+    if (highest := np.fmax(rates, 0).max()) > _ABSURD_RATE_SHARE * max(
+        *therapy.basal_units_per_hour, 0.5
+    ):
+        return f"The pump reports {highest:g} U an hour, far above its usual rate. Check the pump."
     return None
 
 
-def what_moves_it(on_board: OnBoard, therapy: Therapy) -> str:
-    units, grams = on_board.insulin_units, on_board.carbs_g
+def what_moves_it(acting: OnBoard, therapy: Therapy) -> str:
+    units, grams = acting.insulin_units, acting.carbs_g
     insulin, carbs = f"{abs(units):.1f} units", f"{grams:.0f} g of carbs"
     has_carbs = grams >= _LEAST_CARBS_G
     if units <= -_LEAST_UNITS:

@@ -15,12 +15,15 @@ from glycast.models.forecast.gate import Trial, held_out_start
 from glycast.models.forecast.inputs import watched_seconds
 from glycast.models.forecast.manifest import describe
 from glycast.models.forecast.network import Network
-from glycast.models.forecast.verification import VerificationError, verify
+from glycast.models.forecast.sense import VerificationError
+from glycast.models.forecast.verification import verify
 from glycast.models.forecast.windows import between, forecast_origins
 from glycast.models.training import repeatable
 
 TRAINING_DAYS = 90
 _FEWEST_TRAINING_DAYS = 2
+# With the same layers for lows, another band still moves the chance of a low a little.
+_BAND_LEEWAY = 0.05
 _TOO_LITTLE = (
     f"There is too little data: training needs {_FEWEST_TRAINING_DAYS} days of readings, and one "
     "more day, which no model has trained on, to judge the result."
@@ -79,7 +82,7 @@ def _judge(
     figures = {"candidate": asdict(new), "in_service": asdict(old), "low_layers_kept": lows_kept}
     if not new.quantile_loss < old.quantile_loss:
         return TrainingOutcome(None, "The new model's forecasts were no closer.", figures)
-    if new.is_worse_at_lows_than(old):
+    if new.is_worse_at_lows_than(old, _BAND_LEEWAY):
         return TrainingOutcome(None, "The new model was worse at foreseeing lows.", figures)
     reason = "The new model's forecasts were closer, and it was no worse at foreseeing lows."
     return TrainingOutcome(candidate, reason, figures)

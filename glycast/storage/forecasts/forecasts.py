@@ -147,7 +147,7 @@ def _values(patient_key: int, recorded: RecordedForecast) -> dict[str, Any]:
 
 def _hundredths(made: Forecast) -> bytes:
     mg_dl = np.array([*made.value, *made.lower, *made.upper])
-    return (mg_dl * 100 + 0.5).astype(_POINT_TYPE).tobytes()
+    return np.asarray(mg_dl * 100 + 0.5, _POINT_TYPE).tobytes()
 
 
 def recorded_from(row: Row[Any]) -> RecordedForecast:

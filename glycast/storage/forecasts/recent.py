@@ -68,7 +68,7 @@ def records(
     span = {"keys": keys, "start": readings_start, "end": end}
     # Straight from the driver's cursor, since a row object for each reading would double the cost.
     with connection.execute(_readings, span) as result:
-        flat = np.fromiter(chain.from_iterable(result.cursor), np.float64)
+        flat = np.fromiter(chain.from_iterable(result.cursor.fetchall()), np.float64)
     owners, times, mg_dl = flat[::3], flat[1::3].astype(np.int64), flat[2::3].copy()
     firsts, lasts = (np.searchsorted(owners, keys, side).tolist() for side in ("left", "right"))
     before = (keys, treatments_start - BASAL_RATE_HOLDS_SECONDS, treatments_start)

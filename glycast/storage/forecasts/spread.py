@@ -41,7 +41,7 @@ def spread_forecasts(
         for day, made in days
         for stretch, index in zip(((last - day.times[made]) // step).tolist(), made, strict=True)
     }
-    found += [day[index] for day, index in packed.values()]
+    found += [day[int(index)] for day, index in packed.values()]
     # The personal model's comes second, and so takes the place of the general one's.
     found.sort(key=lambda one: (one.based_on, one.kind))
     return list({(last - one.based_on) // step: one for one in found}.values())

@@ -106,7 +106,7 @@ def test_what_is_learnt_from_nonsense_stays_near_the_daily_dose(seed):
     noise = np.random.default_rng(seed).uniform(40, 400, len(record.reading_times))
     learnt = estimate_therapy(replace(record, reading_mg_dl=noise), END)
     assert learnt.sensitivity_source is TherapySource.LEARNT
-    assert 0.34 * by_dose <= learnt.sensitivity_mg_dl_per_unit[0] <= 2.51 * by_dose
+    assert 0.5 * by_dose <= learnt.sensitivity_mg_dl_per_unit[0] <= 2.51 * by_dose
 
 
 def test_nothing_from_the_end_on_shapes_a_therapy():

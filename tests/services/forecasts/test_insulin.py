@@ -154,6 +154,18 @@ def test_a_pump_that_has_gone_quiet_is_not_taken_to_have_stopped(newcomer):
     assert "pump's rate is unknown" in forecast(newcomer)["no_path_reason"]
 
 
+def test_an_absurd_pump_rate_is_warned_of_and_not_believed(newcomer):
+    rates = [
+        {"time": format_time(now() - hours * HOUR), "kind": "basal_rate", "units_per_hour": rate}
+        for hours, rate in ((70, 1), (48, 1), (26, 1), (4, 18))
+    ]
+    newcomer.post(f"{ME}/doses", json={"doses": rates})
+    made = forecast(newcomer)
+    assert "The pump reports 18 U an hour" in made["no_path_reason"]
+    assert made["insulin_seen"].startswith("The pump has given far more than usual")
+    assert made["points"][5]["value"] == pytest.approx(124, abs=15)
+
+
 def test_a_loops_profile_and_its_own_figures_are_used_at_once(glycast, newcomer):
     inject(newcomer, 1)
     typical = forecast(newcomer)

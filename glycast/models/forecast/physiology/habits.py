@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from glycast.domain.insulin import HALF_HOURS, SLOW_KINDS, ByHalfHour, InsulinType
+from glycast.domain.insulin import HALF_HOURS, SLOW_KINDS, TYPICAL_THERAPY, ByHalfHour, InsulinType
 from glycast.domain.local_clock import clock_seconds
 from glycast.domain.record import Record
 from glycast.domain.time import DAY, HOUR, MINUTE, Instant
@@ -18,7 +18,7 @@ NEAR_USUAL_SECONDS = 4 * HOUR
 _SAME_MEAL_SECONDS = 45 * MINUTE
 _SMALLEST_MEAL_G = 15
 _FEWEST_MEALS = 3
-_MEAL_WAIT_MINUTES = (10, 45)
+_MEAL_WAIT_MINUTES = (5, 45)
 _NEARLY_ALWAYS = 0.8
 _PUMP_DAYS = 7
 _ROUTINE_DAYS, _ROUTINE_KEPT_ON = 7, 5
@@ -52,7 +52,7 @@ def habits_of(history: Record, end: Instant) -> Habits:
     schedule, reports_basal = _pump(history, end)
     daily_basal = sum(schedule) / 2 if schedule else _median([sum(day) for day in slow_by_day])
     is_first_day = all(dose.time > end - DAY for dose in history.doses[:1])
-    carb_ratio, meal_wait = _at_meals(history, boluses, 1 if is_first_day else _FEWEST_MEALS)
+    carb_ratio, meal_wait = _at_meals(history, boluses, is_first_day)
     types = Counter(filter(None, (type_of_brand(dose.brand) for dose in injected[-50:])))
     return Habits(
         days_with_boluses=len(by_day),
@@ -83,7 +83,7 @@ def _by_day(doses: list[tuple[Instant, float]], end: Instant) -> list[list[float
 
 
 def _at_meals(
-    history: Record, boluses: list[tuple[Instant, float]], fewest: int
+    history: Record, boluses: list[tuple[Instant, float]], is_first_day: bool
 ) -> tuple[float | None, int]:
     """From meals that were logged with a bolus, since many boluses have no meal beside them."""
     meals = [(meal.time, meal.carbs_g) for meal in history.meals]
@@ -91,12 +91,13 @@ def _at_meals(
     around = times[:, None] + [-_SAME_MEAL_SECONDS, _SAME_MEAL_SECONDS]
     grams, units = totals_between(meals, around)[:, 0], totals_between(boluses, around)[:, 0]
     bolused = units > 0.01
-    if bolused.sum() < fewest:
-        return None, _MEAL_WAIT_MINUTES[0]
-    waits = np.arange(_MEAL_WAIT_MINUTES[0], _MEAL_WAIT_MINUTES[1] + 1, 5)
+    if bolused.sum() < (1 if is_first_day else _FEWEST_MEALS):
+        return None, TYPICAL_THERAPY.meal_wait_minutes
+    shortest = TYPICAL_THERAPY.meal_wait_minutes if is_first_day else _MEAL_WAIT_MINUTES[0]
+    waits = np.arange(shortest, _MEAL_WAIT_MINUTES[1] + 1, 5, dtype=np.int64)
     starts = np.broadcast_to(around[:, :1], (len(times), len(waits)))
     spans = np.stack([starts, times[:, None] - waits * MINUTE], axis=2).reshape(-1, 2)
-    earlier = totals_between(boluses, spans).reshape(len(times), -1)
+    earlier = totals_between(boluses, spans.astype(np.int64)).reshape(len(times), -1)
     # The shortest wait that nine meals in ten keep to, for most of their insulin.
     kept = np.mean((earlier < units[:, None] / 2)[bolused], axis=0) >= 0.9
     return float(np.median(grams[bolused] / units[bolused])), int(waits[np.argmax(kept)])

@@ -42,6 +42,9 @@ _FOOD_COVER = ActionCurve(60, 300, 10)
 _FOOD_SHOWS_MINUTES = 30
 _RISE_SLOTS, _RISE_TO_COME = 6, (2, 8)
 _MEAL_BOLUS_SLOTS = 24
+# Pump records hold rates ten times too high for hours. Those are warned of, but are not believed
+# beyond this many times the highest scheduled rate.
+_MOST_EXTRA_BASAL_SHARE = 2
 
 
 class Operations(NamedTuple):
@@ -67,6 +70,8 @@ class Constants(NamedTuple):
     # 0 where such a rate does not count.
     extra_basal_share: Any
     withheld_basal_share: Any
+    # The most that the path believes of a rate above the schedule, in the units of one slot.
+    most_extra_basal: Any
     # Rows are corners and columns slots: the share that acts between the handover and then.
     insulin_acting: Any
     carbs_acting: Any
@@ -104,6 +109,7 @@ def constants_of(therapy: Therapy) -> Constants:
         scheduled_basal=_by_block(therapy.basal_units_per_hour or (0.0,) * HALF_HOURS),
         extra_basal_share=(therapy.basal_units_per_hour is not None) / 12,
         withheld_basal_share=therapy.reports_basal / 12,
+        most_extra_basal=_MOST_EXTRA_BASAL_SHARE * max(therapy.basal_units_per_hour or (0,)) / 12,
         insulin_acting=insulin_acting,
         carbs_acting=carbs_acting,
         insulin_to_come=[to_come, to_come * old_enough],
@@ -143,7 +149,8 @@ def treatments_at(person: Constants, inputs: Arrays) -> tuple[Treatments, Any]:
 def effects(do: Operations, person: Constants, given: Treatments, clock: Any) -> tuple[Any, Any]:
     """The fall from insulin and the rise from food, in mg/dL, from the handover to each corner."""
     sensitivity = do.linear(clock, person.sensitivity)
-    fall = do.linear(given.boluses + given.net_basal, person.insulin_acting) * sensitivity
+    basal = given.net_basal - do.relu(given.net_basal - person.most_extra_basal)
+    fall = do.linear(given.boluses + basal, person.insulin_acting) * sensitivity
     return fall, do.linear(given.food, person.carbs_acting) * sensitivity
 
 
@@ -166,8 +173,13 @@ def eventual_mg_dl(do: Operations, person: Constants, given: Treatments, glucose
     """
     latest = glucose[:, -1:]
     rise = do.relu(latest - glucose[:, -1 - _RISE_SLOTS : -_RISE_SLOTS])
-    fall = do.linear(given.boluses + do.relu(given.net_basal), person.insulin_to_come)
+    fall = do.linear(given.boluses, person.insulin_to_come) + extra_basal_mg_dl(do, person, given)
     return latest + rise * person.rise_to_come + do.linear(given.food, person.food_to_come) - fall
+
+
+def extra_basal_mg_dl(do: Operations, person: Constants, given: Treatments) -> Any:
+    """The part of the fall to eventual glucose that is due to a pump's rate."""
+    return do.linear(do.relu(given.net_basal), person.insulin_to_come)
 
 
 def awaited_meal_mg_dl(do: Operations, person: Constants, given: Treatments) -> Any:
@@ -197,7 +209,7 @@ def _by_slot(curve: ActionCurve) -> Floats:
 
 @cache
 def _acting(insulin_type: InsulinType, carb_strength: float) -> tuple[Any, Any]:
-    ages = _SLOT_AGES_MINUTES + np.array([0, *CORNER_MINUTES])[:, None]
+    ages: Floats = _SLOT_AGES_MINUTES + np.array([0, *CORNER_MINUTES], np.float64)[:, None]
     insulin = INSULIN_CURVES[insulin_type].remaining(ages - _SENSOR_LAG_MINUTES)
     return _since_handover(insulin), _since_handover(carbs_remaining(ages) * carb_strength)
 

@@ -36,7 +36,8 @@ _SETTLED_AFTER_SECONDS = 6 * HOUR
 _CAUTIOUS_RULE, _SENSITIVITY_RULE, _CARB_RATIO_RULE = 900, 450, 240
 _FIRST_DAY_CARBS_G = 170
 # The bounds of learning: multiples of the rule's sensitivity, and of the food that a unit covers.
-_SENSITIVITY_FACTORS = np.geomspace(0.4, 2.5, 11)
+# Food that nobody logged makes insulin look weak, so the lowest is not far under the rule.
+_SENSITIVITY_FACTORS = np.geomspace(0.6, 2.5, 9)
 _CARB_STRENGTHS = (0.65, 0.75, 0.87, 1.0, 1.15, 1.33, 1.5)
 # A unit of an overdose does less than a unit of the ordinary doses that are learnt from.
 _LARGE_DOSE_SHARE = 0.87
@@ -50,7 +51,7 @@ _SAMPLE_SECONDS = 20 * MINUTE
 _ACCIDENT_MG_DL, _NEWCOMER_ALLOWANCE_MG_DL = 10, 200
 _UNCOVERED_MEAL_MG_DL = 400
 # The shares of days that may pass each limit: with no low to follow, and at all.
-_NEEDLESS_DAYS, _WARNED_DAYS = 0.025, 0.15
+_NEEDLESS_DAYS, _WARNED_DAYS = 0.035, 0.15
 # For someone who logs no carbs every meal looks skipped, so the limit lies this far past them all.
 _UNLOGGED_MEAL_SHARE = 0.25
 _LOW_FOLLOWS_SECONDS = 4 * HOUR

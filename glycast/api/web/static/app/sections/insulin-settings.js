@@ -10,9 +10,9 @@ import { card, stat, stats, toast } from "../ui/parts.js";
 const SOURCES = {
   settings: "as set here",
   loop_profile: "from the loop's profile",
-  learnt: "learnt from the last four weeks",
+  learnt: "from the last four weeks",
   daily_dose: "from the daily dose",
-  typical: "a typical adult's, until more is logged",
+  typical: "as a typical adult's, until more is logged",
 };
 const TYPES = {
   rapid: "Rapid, such as NovoRapid or Humalog",
@@ -20,6 +20,14 @@ const TYPES = {
   inhaled: "Inhaled: Afrezza",
   regular: "Regular, such as Actrapid",
 };
+
+/** An estimate is not given as a number, which someone might dose by. */
+const inUse = (label, amount, source) =>
+  stat(
+    label,
+    ["settings", "loop_profile"].includes(source) ? amount : "Estimated",
+    SOURCES[source],
+  );
 
 export async function insulinSettings(patient, refresh) {
   const { glucose } = patient;
@@ -33,16 +41,12 @@ export async function insulinSettings(patient, refresh) {
   return card(
     "Insulin and food",
     stats(
-      stat(
-        "One unit lowers glucose by",
-        glucose.text(used.sensitivity),
-        SOURCES[used.sensitivity_source],
-      ),
-      stat("One unit covers", `${number(used.carb_ratio, 1)} g`, SOURCES[used.carb_ratio_source]),
+      inUse("One unit lowers glucose by", glucose.text(used.sensitivity), used.sensitivity_source),
+      inUse("One unit covers", `${number(used.carb_ratio, 1)} g`, used.carb_ratio_source),
     ),
     h(
       "p.fine",
-      "These shape the line “if nothing more is eaten” and the insulin warning. They are rough, so never choose a dose from them.",
+      "These shape the line “if nothing more is eaten” and the insulin warning. Glycast never suggests a dose from them.",
     ),
     patient.may("manage") &&
       form(
