@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from glycast.domain.draft import Source
 from glycast.nlp.foods.data_files import DATA, listed_in, sectioned_lines
-from glycast.nlp.foods.food import USUAL_SERVING, Food, Nutrients, Part, Role, groups, mixed
+from glycast.nlp.foods.food import USUAL_SERVING, Food, Nutrients, Part, groups, mixed
 from glycast.nlp.foods.locale import Locale
 from glycast.nlp.foods.vocabulary import Sense, vocabulary
 
@@ -155,8 +155,9 @@ class Book:
         if not self._locale.is_american:
             return food
         # What USDA takes for an unstated amount of a dish is a side's worth, not a plate.
-        is_plated = food.group.role in (Role.DISH, Role.SANDWICH)
-        portions = (p for p in analysed.portions if not (is_plated and p.name == USUAL_SERVING))
+        portions = (
+            p for p in analysed.portions if not (food.is_made_up and p.name == USUAL_SERVING)
+        )
         return replace(food, portions=tuple(portions), kindred=analysed.kindred)
 
     def _cooked(self, entry: Entry, make_up: re.Match[str]) -> tuple[Food, float]:

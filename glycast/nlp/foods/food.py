@@ -48,9 +48,11 @@ class Group(NamedTuple):
     piece_g: float
     cup_g: float
     # A slice, piece or serving elsewhere as a share of the one that USDA lists.
-    british_scale: float
+    scale_outside_america: float
     # A food named with one of these is its flavour, not a second food: "peach yogurt".
     comes_in_flavours: bool
+    # The terms for any food of it, which add nothing to a name: "cola soft drink".
+    called: frozenset[str]
 
 
 class Nutrients(NamedTuple):
@@ -101,6 +103,10 @@ class Food:
     def glycemic_index(self) -> int | None:
         """An estimate by food group. The index is not defined for a food with hardly any carbs."""
         return self.group.glycemic_index if self.per_100_g.carbs_g >= 2.5 else None
+
+    @property
+    def is_made_up(self) -> bool:
+        return self.group.role in (Role.SANDWICH, Role.DISH)
 
     @property
     def is_alcoholic(self) -> bool:
@@ -166,11 +172,7 @@ class Food:
         foods = [part.food for part in self.parts]
         found = [i for i, food in enumerate(foods) if food.name == content.name]
         found += (i for i, food in enumerate(foods) if _stands_in(content, food, self))
-        found += (
-            i
-            for i, food in enumerate(foods)
-            if food.group.role in (Role.SANDWICH, Role.DISH) and food.share_of(content)
-        )
+        found += (i for i, food in enumerate(foods) if food.is_made_up and food.share_of(content))
         return next(iter(found), None)
 
     def as_item(self, said: str, grams: float, locale: Locale = USDA_LOCALE) -> Item:
@@ -211,14 +213,17 @@ def _stands_in(content: Food, part: Food, dish: Food) -> bool:
 
 @cache
 def groups() -> dict[str, Group]:
-    sizes = ("serving_g", "piece_g", "cup_g", "scale_outside_america")
     return {
         row["name"]: Group(
             row["name"],
             Role(row["role"]),
             int(row["glycemic_index"]) if row["glycemic_index"] else None,
-            *(float(row[column]) for column in sizes),  # type: ignore[arg-type]
-            comes_in_flavours=row["comes_in_flavours"] == "yes",  # type: ignore[misc]
+            float(row["serving_g"]),
+            float(row["piece_g"]),
+            float(row["cup_g"]),
+            float(row["scale_outside_america"]),
+            row["comes_in_flavours"] == "yes",
+            frozenset(row["called"].split()),
         )
         for row in data_rows("groups.csv")
     }

@@ -113,7 +113,9 @@ class Lexicon:
         known = self._by_initial.get(word[0], [])
         slips = 1 if len(word) < 9 else 2
         near = process.extractOne(word, known, scorer=OSA.distance, score_cutoff=slips)
-        return near[0] if near else None
+        # A short word is one slip from too many others, unless two of its letters are swapped.
+        is_likely = near and (len(word) > 5 or sorted(word) == sorted(near[0]) or len(near[0]) > 5)
+        return near[0] if near and is_likely else None
 
     def completions(self, start: str) -> list[str]:
         return [term for term in self._by_initial.get(start[:1], ()) if term.startswith(start)]

@@ -1,21 +1,50 @@
 """Which names go before others, whatever the ranker's scores."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
+from glycast.nlp.foods.food import Food
 from glycast.nlp.foods.names import Name, Origin
 from glycast.nlp.foods.query import Query
 from glycast.nlp.foods.vocabulary import Sense, vocabulary
 
 _TELLING = (None, Sense.MARKED)
+_NOT_ASSUMED = (*_TELLING, Sense.UNUSUAL)
 
 
 class Precedence(NamedTuple):
     """The lowest goes first."""
 
+    # It lacks what the food was said to be, and says something else: a soup for an omelette.
+    is_astray: bool = False
     is_partial: bool = True
     is_reworded: bool = True
     is_borrowed: bool = False
     order: int = 0
+
+
+def precedences(names: Sequence[Name], foods: Sequence[Food], query: Query) -> list[Precedence]:
+    """USDA lists "Cheerios" under a bar too, so the book says what kind of food a name is."""
+    places = [precedence(name, query) for name in names]
+    roles = {
+        food.group.role
+        for name, food, place in zip(names, foods, places, strict=True)
+        if name.origin is Origin.BOOK and not place.is_partial
+    }
+    head = query.head.readings if query.head else {}
+    return [
+        Precedence(name.related.union(name.terms).isdisjoint(head) and says_more(name, query))
+        if place.is_partial or (roles and food.group.role not in roles)
+        else place
+        for name, food, place in zip(names, foods, places, strict=True)
+    ]
+
+
+def is_in_book_as(name: Name, query: Query) -> bool:
+    """Whether it is the book's name for what the food was said to be, or for a kind of that."""
+    has_head = query.head and not query.head.readings.keys().isdisjoint(name.terms)
+    is_local = name.region in (None, *query.locale.regions) and "(" not in name.text
+    return bool(has_head) and name.origin is Origin.BOOK and is_local and not says_more(name, query)
 
 
 def precedence(name: Name, query: Query) -> Precedence:
@@ -32,11 +61,11 @@ def precedence(name: Name, query: Query) -> Precedence:
         if name.origin is Origin.BOOK and name.terms == said:
             is_listed_under = not (name.region or name.is_first) or name.is_joined > query.is_joined
             return Precedence(
-                False, False, is_borrowed, regions.index(name.region) + 2 * is_listed_under
+                False, False, False, is_borrowed, regions.index(name.region) + 2 * is_listed_under
             )
         is_usda = name.origin is Origin.USDA and query.locale.is_american and not name.absent
         if is_usda and sorted(name.terms) == sorted(said):
-            return Precedence(False, False, is_borrowed, len(regions))
+            return Precedence(False, False, False, is_borrowed, len(regions))
     return Precedence(is_partial=not _has_same_nouns(name, query))
 
 
@@ -57,5 +86,5 @@ def says_more(name: Name, query: Query) -> bool:
     senses = vocabulary(name.language).senses
     said = {term for said in query.said for term in said.readings}
     return any(
-        said.isdisjoint(terms) for _, terms in name.slots if senses.get(terms[0]) in _TELLING
+        said.isdisjoint(terms) for _, terms in name.slots if senses.get(terms[0]) in _NOT_ASSUMED
     )

@@ -12,9 +12,13 @@ from glycast.nlp.foods.vocabulary import Sense, vocabulary
 # No food's name is longer, and the work of matching grows with each word.
 _MOST_WORDS = 24
 _WORD = re.compile(r"[^\s,;()]+")
+# As it is typed on a keyboard without one: "Broetchen".
+_UMLAUT = re.compile("(?<=[aou])e")
 _INFLECTED_QUALITY = 0.95
 _MISTYPED_QUALITY = 0.7
 _SHORTEST_PART = 3
+# A shorter word of another language is too likely to be an ordinary one here: French "pain".
+SHORTEST_BORROWED = 7
 # What German sets between the parts of a compound: "Schweinebraten", "Kirschenkuchen".
 _COMPOUND_JOINTS = ("s", "n", "en", "e", "er")
 
@@ -97,9 +101,12 @@ def known_words(word: str, locale: Locale, lexicons: Sequence[Lexicon]) -> tuple
     """The word, or the known ones that it runs together or mistypes, and how sure that is."""
     if _is_known(word, locale, lexicons):
         return [word], 1
+    if _is_known(plain := _UMLAUT.sub("", word), locale, lexicons) and locale.language == "de":
+        return [plain], 1
     if parts := next(_splits(word, locale, lexicons[0]), None):
         return parts, _INFLECTED_QUALITY
-    respelled = next(filter(None, (lexicon.respelled(word) for lexicon in lexicons)), None)
+    near = lexicons if len(word) >= SHORTEST_BORROWED else lexicons[:1]
+    respelled = next(filter(None, (lexicon.respelled(word) for lexicon in near)), None)
     return ([respelled], _MISTYPED_QUALITY) if respelled else ([word], 1)
 
 

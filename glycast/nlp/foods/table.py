@@ -15,20 +15,18 @@ from glycast.nlp.foods.book import (
     names_of,
     written_names,
 )
-from glycast.nlp.foods.food import Food, Role
+from glycast.nlp.foods.food import USUAL_SERVING, Food, Role
 from glycast.nlp.foods.lexicon import Lexicon
 from glycast.nlp.foods.locale import LANGUAGES, USDA_LOCALE, Locale
 from glycast.nlp.foods.names import Name, Origin
-from glycast.nlp.foods.precedence import precedence, says_more
-from glycast.nlp.foods.query import Query, Said, known_words, read_query
+from glycast.nlp.foods.precedence import is_in_book_as, precedence, precedences, says_more
+from glycast.nlp.foods.query import SHORTEST_BORROWED, Query, Said, known_words, read_query
 from glycast.nlp.foods.terms import plain_words
 from glycast.nlp.foods.titles import everyday_title
 from glycast.nlp.foods.vocabulary import GRAMMAR, Sense, vocabulary
 
 _NEAREST_NAMES = 30
 _LONGEST_NAME = 7
-# A shorter word of another language is too likely to be an ordinary one here: French "pain".
-_SHORTEST_BORROWED = 7
 # A food named beside another is passed over if a serving of it has fewer carbs than this.
 _NEGLIGIBLE_CARBS_G = 5
 _WORD_FOR_WORD_CONFIDENCE = 0.95
@@ -145,7 +143,7 @@ class FoodTable:
         """The names worth ranking."""
         lexicons = self._lexicons_for(locale)
         query = read_query(text, locale, lexicons, context)
-        strange = [word for word in plain_words(text) if len(word) >= _SHORTEST_BORROWED]
+        strange = [word for word in plain_words(text) if len(word) >= SHORTEST_BORROWED]
         if strange := [
             w
             for w in strange
@@ -191,17 +189,17 @@ class FoodTable:
         if not names:
             return ()
         fits = ranker.fits(self.rows(query, names))
-        ranked = sorted(
-            zip(fits, names, strict=True),
-            key=lambda pair: (precedence(pair[1], query), -pair[0].score),
-        )
+        places = precedences(names, [self.food_of(name, locale) for name in names], query)
+        order = sorted(range(len(names)), key=lambda i: (places[i], -fits[i].score))
+        ranked = [(fits[i], names[i]) for i in order]
+        in_book = [self.food_of(n, locale) for _, n in ranked if is_in_book_as(n, query)]
         twins = [self.lexicon("en").first_name(key) for key in _twins(ranked[0][1], names, query)]
         if twins:
             ranked[1:1] = zip(ranker.fits(self.rows(query, twins)), twins, strict=True)
         found: dict[str, Candidate] = {}
         analyses = set()
         for fit, name in ranked:
-            food = self._shown(name, locale)
+            food = _plated(self._shown(name, locale), in_book)
             # The book's "White bread" and USDA's "Bread, white" are one choice.
             if food.name not in found and (food.per_100_g not in analyses or not food.portions):
                 analyses.add(food.per_100_g)
@@ -213,7 +211,7 @@ class FoodTable:
         return tuple(found.values())
 
     def _candidate(self, query: Query, name: Name, food: Food, confidence: float) -> Candidate:
-        explained = name.related.union(name.terms)
+        explained = name.related.union(name.terms, () if query.is_joined else food.group.called)
         left = [said for said in query.said if explained.isdisjoint(said.readings)]
         unmatched = (word for s in left if self._matters(s, query, food) for word in s.words)
         unnamed = (word for s in left if s.readings and s.sense is None for word in s.words)
@@ -238,7 +236,7 @@ class FoodTable:
         if food.share_of(other):
             return False
         is_lean = other.serving_g * other.carbs_per_100_g(query.locale) < 100 * _NEGLIGIBLE_CARBS_G
-        if food.group.role in (Role.SANDWICH, Role.DISH) and is_lean:
+        if food.is_made_up and is_lean:
             return False
         if said.is_joined or said is query.head:
             return True
@@ -318,3 +316,12 @@ def _twins(best: Name, names: Sequence[Name], query: Query) -> list[str]:
     plain, _, variant = key.partition(" +")
     twins = [plain] if variant in _TWINS else [f"{key} +{term}" for term in _TWINS]
     return [twin for twin in twins if twin in entries()]
+
+
+def _plated(food: Food, in_book: Sequence[Food]) -> Food:
+    """A dish of USDA's takes the recipe and the usual plate of the book's dish of that name."""
+    alike = (dish for dish in in_book if dish.group.role is food.group.role)
+    if food.measures or not food.is_made_up or (dish := next(alike, None)) is None:
+        return food
+    portions = tuple(portion for portion in food.portions if portion.name != USUAL_SERVING)
+    return replace(food, portions=portions, measures=dish.measures, parts=dish.parts)

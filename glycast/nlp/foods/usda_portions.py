@@ -52,7 +52,9 @@ def grams_of(food: Food, quantity: Quantity, said: str) -> float | None:
     words, size = frozenset(plain_words(said)), quantity.size
     if "calorie" in words and (counted := _with_word(food.portions + food.kindred, "calorie")):
         return counted[0].grams
-    if size is Size.FUN and not _with_word(food.portions, "fun"):
+    if size is Size.FUN and (fun := _with_word(food.portions + food.kindred, "fun")):
+        return fun[0].grams
+    if size is Size.FUN:
         size = Size.SMALL if _with_word(food.portions, "small") else size
     if quantity.unit is not None and (grams := _measure_g(food, quantity.unit, size, words)):
         return grams

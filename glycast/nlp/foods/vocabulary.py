@@ -9,6 +9,8 @@ from glycast.nlp.foods.data_files import DATA, listed_in, sectioned_lines
 from glycast.nlp.foods.terms import plain_words, synonyms
 
 _LONGEST_SPELLING = 4
+# The one size that is as often part of a name: "mini eggs".
+MINI = "miniature"
 _CHAIN_DISH = "chain dish"
 
 

@@ -1,11 +1,13 @@
 """The weight of an amount of a food."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from glycast.nlp.foods import usda_portions
 from glycast.nlp.foods.food import Food, Role
 from glycast.nlp.foods.locale import Locale
-from glycast.nlp.foods.measures import SIZE_FACTORS, Quantity, Unit, Weight
+from glycast.nlp.foods.measures import SIZE_FACTORS, Quantity, Size, Unit, Weight
+from glycast.nlp.foods.vocabulary import MINI, vocabulary
 
 _ML_PER_CUP = 240
 _ML_PER_FL_OZ = 29.57
@@ -55,8 +57,18 @@ def weigh(
 ) -> Weight:
     """`said` may single out a portion, and so may the food it is `beside`: milk in tea is less."""
     count = 1 if quantity.count is None else quantity.count
+    if (
+        quantity.size is None
+        and _is_mini(said, locale)
+        and not _is_mini(food.title(locale), locale)
+    ):
+        quantity = replace(quantity, size=Size.MINI)
     grams, spread = _one(food, quantity, locale, said, beside)
     return Weight(count * grams, count * grams / spread, count * grams * spread)
+
+
+def _is_mini(text: str, locale: Locale) -> bool:
+    return MINI in vocabulary(locale.language).terms(text)
 
 
 def _one(
@@ -74,7 +86,7 @@ def _one(
         return grams, _SERVED
     if grams := usda_portions.grams_of(food, quantity, said):
         is_set = food.is_fixed or locale.is_american or quantity.unit in _VOLUMES_ML
-        return grams * (1 if is_set else food.group.british_scale), _spread(food, quantity)
+        return grams * (1 if is_set else food.group.scale_outside_america), _spread(food, quantity)
     if quantity.unit not in (None, Unit.SERVING):
         return _measured(food, quantity, locale)
     return _counted(food, quantity)

@@ -62,7 +62,3 @@ def _may_leave(token: Token, doc: Doc, foods: list[tuple[int, int]], draft: Draf
     is_in_food = any(start <= token.offset < end for start, end in foods)
     is_share = token.norm == NUMBER and token.meaning < 1 and not (draft.doses or draft.events)
     return is_in_food or is_share or following in WEIGHTS
-
-
-def items_to_ask_about(draft: Draft) -> bool:
-    return False

@@ -13,7 +13,6 @@ from glycast.nlp.parsed import Link, Phrase
 from glycast.nlp.tagger.tags import Kind
 
 _EATEN = (Kind.EAT, Kind.PART)
-_DESCRIBING = (*_EATEN, Kind.WITHOUT)
 _MADE_UP = (Role.DISH, Role.SANDWICH)
 _STAPLES = (Role.STARCH, Role.BREAD, Role.CEREAL)
 _LONGEST_DESCRIPTION = 6
@@ -84,7 +83,7 @@ def _is_praise(phrase: Phrase, pantry: Pantry) -> bool:
 
 def _may_describe(phrase: Phrase) -> bool:
     quantity = phrase.amount.quantity
-    if phrase.kind not in _DESCRIBING or not phrase.name or is_weighed(quantity):
+    if phrase.kind not in _EATEN or not phrase.name or is_weighed(quantity):
         return False
     if phrase.kind is not Kind.EAT:
         return quantity.unit is None and quantity.count in (None, 1)
@@ -108,6 +107,8 @@ def _described(head: Phrase, tail: list[Phrase], pantry: Pantry) -> tuple[Phrase
     food = pantry.food(name)
     if food and is_weighed(head.amount.quantity):
         taken += len([*takewhile(lambda phrase: _is_in(food, phrase, pantry), tail[taken:])])
+    elif food and food.is_made_up:
+        taken += len([*takewhile(lambda phrase: phrase.is_crust, tail[taken:])])
     run = [head, *tail[:taken]]
     said = " ".join([head.said, *(f"{p.joint} {p.said}".strip() for p in run[1:])])
     return replace(head, name=name, said=said.replace(" ,", ","), trailing=run[-1].trailing), taken
@@ -147,13 +148,14 @@ def _is_that_dish(best: Candidate, run: list[Phrase], name: str, pantry: Pantry)
         return is_filled or is_sauced
     if is_weighed(quantity):
         return True
-    return role is alone.group.role or (not best.says_more and best.confidence > _SURE)
+    is_same_dish = role is alone.group.role and role is not Role.DRINK
+    return is_same_dish or (not best.says_more and best.confidence > _SURE)
 
 
 def _is_in(dish: Food, phrase: Phrase, pantry: Pantry) -> bool:
     """A dish that was weighed was weighed with what is in it."""
     content = pantry.food(phrase.name)
-    if phrase.kind is Kind.WITHOUT or dish.group.role in _STAPLES:
+    if dish.group.role in _STAPLES:
         return False
     if phrase.kind is Kind.PART or (content and content.group == dish.group):
         return phrase.kind is Kind.PART or phrase.link is Link.NEXT

@@ -1,7 +1,7 @@
 """Foods by name, and the patient's own foods and recipes."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from glycast.domain.draft import DraftMeal, Item, SavedFood
 from glycast.domain.errors import ConflictError, InvalidInputError, NotFoundError
@@ -23,7 +23,8 @@ def item_named(
     db: Database, settings: Settings, patient: Patient, name: str, grams: float | None
 ) -> Item | None:
     """A saved food or a food of the table, by its exact name: one serving, or that weight."""
-    if own := saved(db, patient).get(_id_of(name)):
+    foods = saved(db, patient)
+    if own := foods.get(_id_among(foods, name)):
         if grams is None:
             return own.as_item(name)
         return own.as_item(name).scaled(grams / own.grams) if own.grams else None
@@ -73,10 +74,10 @@ def save(
 ) -> str:
     """The very same name replaces a food. One that is only like it is refused."""
     _check(food)
-    food_id = _id_of(food.name)
     with db.write() as connection:
         users.lock(connection, patient.key)
         others = saved_foods.by_id(connection, patient.key)
+        food_id = _id_among(others, food.name)
         # A repeated request finds its own food, under the new name.
         if in_place_of and not others.pop(in_place_of, None) and others.get(food_id) != food:
             raise NotFoundError("There is no such saved food. It may have been renamed or deleted.")
@@ -110,6 +111,8 @@ def forget(db: Database, patient: Patient, food_id: str) -> None:
         saved_foods.remove(connection, patient.key, food_id)
 
 
-def _id_of(name: str) -> str:
+def _id_among(foods: Mapping[str, SavedFood], name: str) -> str:
     """Names that a log cannot tell apart are one food."""
-    return hashlib.blake2b(" ".join(plain_words(name)).encode(), digest_size=12).hexdigest()
+    words = plain_words(name)
+    alike = (food_id for food_id, food in foods.items() if plain_words(food.name) == words)
+    return next(alike, hashlib.blake2b(" ".join(words).encode(), digest_size=12).hexdigest())
