@@ -106,9 +106,9 @@ def comes_again(alert: Alert, patient: Patient, now: Instant) -> str | None:
     if alert.kind in DEVICE_KINDS:
         return f"It comes again at {_time(alert.snoozed_until, patient, now)}, if it still holds."
     if alert.snoozed_until <= now:
-        return "It comes again with the next reading, if that still shows it."
+        return "You will be told again if the next reading still shows it."
     when = _time(alert.snoozed_until, patient, now)
-    return f"It comes again with the first reading from {when}, if that still shows it."
+    return f"You will be told again if a reading after {when} still shows it."
 
 
 def wrong_clock(sensor: SensorState) -> str:

@@ -20,7 +20,7 @@ def test_opening_a_messages_link_changes_nothing_and_its_button_acknowledges(
     live(50)
     assert heard(phone) == ["Urgent low"] * 2
     for _ in range(2):
-        assert "first reading from 12:40" in stranger.post(link, headers=AS_A_BROWSER).text
+        assert "reading after 12:40" in stranger.post(link, headers=AS_A_BROWSER).text
     live(*[50] * 5)
     assert heard(phone) == []
     live(50)
@@ -66,7 +66,7 @@ def test_a_low_is_said_to_need_a_reading_and_a_silence_to_come_once(patient, pho
     live(65, *[None] * 12)
     assert heard(phone) == ["Low glucose", "No glucose data"]
     assert [alert["comes_again"] for alert in alerts(patient)] == [
-        "It comes again with the next reading, if that still shows it.",
+        "You will be told again if the next reading still shows it.",
         "It does not come again during this silence.",
     ]
 

@@ -49,18 +49,17 @@ async function fromNetworkOrKept(request, path) {
   return kept;
 }
 
-async function show(message) {
-  // Browsers that lack `renotify` would put a repeat in its place without a sound.
-  const earlier = message.tag ? await self.registration.getNotifications().catch(() => []) : [];
-  for (const shown of earlier) if (shown.tag === message.tag) shown.close();
+function show(message) {
+  // A repeat takes the last one's place only in a browser that can make it sound again.
+  const tag = "renotify" in (self.Notification?.prototype ?? {}) ? message.tag : undefined;
   const isQuiet = message.level === "quiet";
   const buzzes = message.level === "urgent" ? 15 : 3;
   return self.registration.showNotification(message.title, {
     body: message.body,
     icon: "/static/icon-192.png",
     badge: "/static/icon-badge.png",
-    tag: message.tag,
-    renotify: Boolean(message.tag),
+    tag,
+    renotify: Boolean(tag),
     requireInteraction: Boolean(message.acknowledge_url),
     ...(isQuiet ? { silent: true } : { vibrate: Array(buzzes).fill(300) }),
     actions: message.acknowledge_url ? [{ action: "acknowledge", title: "Acknowledge" }] : [],

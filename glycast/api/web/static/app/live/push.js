@@ -53,7 +53,8 @@ export async function renew() {
 
 /** Once an alert is acknowledged on the page, its notification has no more to say. */
 export async function withdrawNotification(tag) {
-  for (const shown of (await (await worker)?.getNotifications?.({ tag })) ?? []) shown.close();
+  const all = (await (await worker)?.getNotifications?.()) ?? [];
+  for (const shown of all) if (shown.data?.tag === tag) shown.close();
 }
 
 async function subscribe({ anew }) {

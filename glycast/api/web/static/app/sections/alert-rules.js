@@ -65,7 +65,7 @@ const KINDS = {
     lacks: "a run",
     snooze: WHILE_IT_HOLDS,
   },
-  reservoir_low: { title: "Reservoir low", level: "Under", unit: "U", snooze: WHILE_IT_HOLDS },
+  reservoir_low: { title: "Reservoir low", level: "Under", unit: "units", snooze: WHILE_IT_HOLDS },
   old_site: { title: "Site is old", level: "Older than", unit: "hours", snooze: WHILE_IT_HOLDS },
 };
 

@@ -18,13 +18,18 @@ export function reachNotes(patient, feed, signal) {
   const [offer, notes] = [h("div.stack"), h("div.stack")];
   const draw = redrawer(notes);
   const setUp = patient?.isOwn ? patient.link("alerts") : "#/account";
+  const link = () => h("a", { href: setUp }, "Set up alerts");
   let hasAsked = false;
 
   function show() {
     const { getsAlerts, ownWarning, clockWarning } = feed;
-    draw([getsAlerts, ownWarning, clockWarning, canSound()], () => [
+    const isOffering = offer.hasChildNodes();
+    draw([ownWarning, clockWarning, isOffering, canSound()], () => [
       clockWarning && notice("warning", clockWarning),
-      ownWarning && notice("warning", ownWarning, " ", h("a", { href: setUp }, "Set up alerts")),
+      ownWarning &&
+        (isOffering
+          ? h("p.fine", "Telegram, SMS and others can carry them too. ", link())
+          : notice("warning", ownWarning, " ", link())),
       session.role !== "clinician" &&
         !canSound() &&
         h("p.fine", "Alerts on this page are silent until you tap it once."),
