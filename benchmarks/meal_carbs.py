@@ -101,6 +101,9 @@ def report_nutribench(folder: Path, table: FoodTable, held_out: bool) -> None:
         report(label, [outcome.error_g for outcome in outcomes])
     drafts = [outcome.draft for outcome in groups["NutriBench, all"]]
     with_dose = sum(bool(draft.doses) for draft in drafts)
+    meals = [(o.true_g, o.draft.meal) for o in groups["NutriBench, all"]]
+    ranges = [(true_g, m.carbs_range_g) for true_g, m in meals if m and m.carbs_range_g]
+    print(f"in the draft's range: {fmean(low <= g <= high for g, (low, high) in ranges):.1%}")
     print(
         f"with a dose: {with_dose}; with a question: {fmean(bool(d.questions) for d in drafts):.1%}"
     )

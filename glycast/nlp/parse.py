@@ -1,6 +1,6 @@
 """From the text of a log to what it says. Each reader claims its words, most trusted first."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from zoneinfo import ZoneInfo
 
@@ -24,22 +24,26 @@ from glycast.nlp.text.events import read_events
 from glycast.nlp.text.figures import read_figures
 from glycast.nlp.text.food_names import FoodNames
 from glycast.nlp.text.languages import language_of
+from glycast.nlp.text.patterns import norms, word_set
 from glycast.nlp.text.phrases import (
-    mark_lone_names,
     mark_names,
+    mark_passed_over,
     mend_tags,
     read_phrases,
     tagged_runs,
 )
 from glycast.nlp.text.references import read_reference, stated_meal_type
 from glycast.nlp.text.second_opinion import checked
-from glycast.nlp.text.stance import Stance, food_stance, moods
+from glycast.nlp.text.stance import Mood, Stance, food_stance, moods
 from glycast.nlp.text.times import TIME, Sense, read_times
 from glycast.nlp.text.timing import Event, doubted_if_untimed, times_of, without_corrected
 from glycast.nlp.text.tokens import document, split
 from glycast.nlp.text.unexplained import loose_amounts, loose_foods
 
 _EATEN = (Kind.EAT, Kind.PART, Kind.FIGURE)
+_NOTHING = word_set("no nothing fasting without before")
+_OF_MEALS = word_set("ate eating meal takeaway takeout buffet")
+_FEW_WORDS = 4
 _ANOTHER = ("another", "more", "second", "seconds", "again")
 
 
@@ -86,7 +90,7 @@ def parse(
     mood = moods(doc)
     mentions, untaken = find_doses(doc, corrections, mood, names)
     sure = [(start, end) for start, end in spans if _is_sure_name(doc[start:end], names)]
-    mark_lone_names(doc, sure)
+    mark_passed_over(doc, sure)
     runs = tagged_runs(doc)
     named = {position for start, end in sure for position in range(start, end)}
     foods = food_positions(runs, named, names) if mentions or untaken else set()
@@ -115,7 +119,7 @@ def parse(
         tuple(when[eating] for eating in eatings if eating.start not in planned),
         tuple(loose_foods(doc, named)),
         tuple(loose_amounts(doc, has_figures=bool(figures))),
-        is_unread=not phrases and _is_unread(doc),
+        is_unread=not phrases and _is_unread(doc, mood, names),
         is_separate=any(token.norm in _ANOTHER for token in doc if not token.claim),
         impossible_tests=tuple(event.said for event in told if not event.is_possible),
     )
@@ -135,8 +139,13 @@ def _is_sure_name(span: Span, names: FoodNames) -> bool:
     return len(span) > 1 or span.doc.language != "en" or names.is_exact(span.text)
 
 
-def _is_unread(doc: Doc) -> bool:
-    if any(token.claim not in ("", TIME) for token in doc):
+def _is_unread(doc: Doc, mood: Sequence[Mood], names: FoodNames) -> bool:
+    """Whether a log with no phrase may tell of a meal all the same: "KFC", "pub lunch"."""
+    said = set(norms(doc))
+    is_denied = said & _NOTHING or any(stance is not Stance.DONE for stance, _ in mood)
+    if not doc or is_denied or any(token.claim not in ("", TIME) for token in doc):
         return False
-    words = [token for token in doc if token.word.isalpha()]
-    return bool(doc) and 2 * sum(not token.tag.is_familiar for token in words) >= len(words)
+    words = [token for token in doc if token.word.isalpha() and not token.claim]
+    is_strange = 2 * sum(not token.tag.is_familiar for token in words) >= len(words)
+    is_named = len(words) < _FEW_WORDS and all(names.has_word(token.text) for token in words)
+    return is_strange or is_named or bool(said & _OF_MEALS or stated_meal_type(doc))

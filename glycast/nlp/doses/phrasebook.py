@@ -96,6 +96,7 @@ _FOODS = [
     f"{_I} took FOOD | {_I} ate (it|them)? (all|NUMBER|most) (of it|of them)? {_END}",
     "((?<=FOOD)|(?<=CARBS)) SORRY (a|an)? (FOOD|CARBS|NUMBER) | SORRY TIME",
     "(thats|its|(that|it|which) (was|is))? (probably|maybe|i think)? CARBS (in? total)?",
+    "the? (label|packet|box|wrapper|bag) says? (?=CARBS) | (?<=CARBS) (each|(per|a) FOOD)",
     f"((it|that|which) was)? (really|very)? {_PRAISE} (?=STOP|$)",
     f"({_I} took)? (my|the)? (?<!UNITS PAUSE) DRUG (?!PAUSE? UNITS)",
 ]

@@ -79,7 +79,7 @@ def _is_flexible(item: Item, pantry: Pantry) -> bool:
 
 
 def _lacks_sides(items: Sequence[Item], outline: _Outline) -> bool:
-    is_bare = outline.roles <= {Role.PLAIN, Role.TOPPING, Role.DRINK}
+    is_bare = outline.roles <= {Role.PLAIN, Role.TOPPING, Role.DRINK, Role.DISH}
     is_known = all(item.carbs_g is not None for item in items)
     return (
         is_bare and is_known and outline.table_g < _SMALLEST_SIDES_G and any(map(is_meaty, items))
@@ -114,9 +114,7 @@ def _outline(food_words: str, items: Sequence[Item], time: Instant, pantry: Pant
     ]
     # By the table's own serving, since memory may have resized an assumed one.
     carbs_g = {
-        food.name: food.per_100_g.carbs_g
-        / 100
-        * (food.serving_g if item.amount_assumed else item.grams or 0)
+        food.name: pantry.carbs_g(food, food.serving_g if item.amount_assumed else item.grams or 0)
         for food, item in foods
     }
     return _Outline(

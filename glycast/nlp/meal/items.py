@@ -22,9 +22,11 @@ _CENTRAL_80 = 1.28
 _MISMATCH = 0.6
 _MISMATCH_SHARE = 0.35
 _VAGUE_SPREAD = 1.5
+# The known sources of error fall short by about this much on logs that nobody tuned on.
+_UNFORESEEN = 1.25
 _LEAST_SPREAD_G = 0.7
 # A portion is asked about when its range reaches this many times `WORTH_ASKING_G` each way.
-_PORTION_TOLERANCE = 4.0
+_PORTION_TOLERANCE = 5.0
 _LARGE_ITEM_G = 2500
 # Up to here a weight of rice or pasta is as likely dry as cooked.
 _DRY_PORTION_G = 125
@@ -81,7 +83,7 @@ def _table_item(serving: Serving, food: Food, pantry: Pantry) -> Item:
     weight, amount = serving.weight(pantry), serving.phrase.amount
     item = food.as_item(serving.phrase.said, weight.grams, pantry.locale)
     is_vague = amount.is_vague or any(note.amount.is_vague for note in serving.notes)
-    spread = math.hypot(
+    spread = _UNFORESEEN * math.hypot(
         math.log(weight.high_g / weight.grams) if weight.grams else 0,
         math.log(_VAGUE_SPREAD) * is_vague,
         math.log(amount.either[1]) if amount.either else 0,
@@ -139,7 +141,9 @@ def _doubts(item: Item, serving: Serving, pantry: Pantry) -> Iterator[Doubt]:
         yield Doubt(WORTH_ASKING_G, ("which_food", item.said), serving, choices[:4])
     rivals = zip(serving.candidates[1:], item.alternatives, strict=False)
     gaps_g = (
-        c.confidence * (1 - best.confidence) * abs(a.carbs_g - carbs_g)
+        c.confidence
+        * (1 - best.confidence)
+        * min(abs(a.carbs_g - carbs_g), 2 * carbs_g + UNKNOWN_G)
         for c, a in rivals
         if not c.unmatched
     )

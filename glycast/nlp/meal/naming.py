@@ -13,6 +13,7 @@ from glycast.nlp.tagger.tags import Kind
 
 _FOODS = (Kind.EAT, Kind.PART, Kind.SKIP)
 _JOINING = (Link.AND, Link.WITH, Link.ON, Link.PLUS, Link.NEXT)
+_APPOSED = (Link.NEXT, Link.COMMA, Link.BRACKET)
 _MOST_JOINED = 4
 _WEIGHED_ALONE = (Role.STARCH, Role.BREAD, Role.CEREAL)
 _FLAVOURS = (Role.PLAIN, Role.SWEET)
@@ -41,6 +42,17 @@ def _with_descriptions(phrases: Sequence[Phrase], pantry: Pantry) -> list[Phrase
     found: list[Phrase] = []
     for phrase in phrases:
         last = found[-1] if found and found[-1].kind in _FOODS and found[-1].name else None
+        is_amount = phrase.kind is Kind.EAT and not phrase.name and phrase.link in _APPOSED
+        if last and is_amount and not is_stated(last.amount.quantity):
+            said = f"{last.said} {phrase.said}"
+            phrase = replace(
+                found.pop(),
+                said=said,
+                amount=phrase.amount,
+                portion=phrase.portion,
+                trailing=phrase.trailing,
+            )
+            last = None
         # "Rice, 100 g, dry."
         is_past_amount = len(found) > 1 and not found[-1].name and found[-2].kind in _FOODS
         if is_past_amount and pantry.changes_carbs(phrase.name) and not pantry.food(phrase.name):
@@ -105,6 +117,9 @@ def _run_on(first: Phrase, second: Phrase, pantry: Pantry) -> Phrase | None:
         (other := pantry.food(second.name))
         and other.group == alone.group
         and (alone.is_fixed or are_measured[1])
+    )
+    is_its_kind = is_its_kind or (
+        other and are_measured[1] and other.group.role is alone.group.role is Role.SWEET
     )
     if are_measured[1] and not is_its_kind and not pantry.is_whole_name(name):
         return None
@@ -195,7 +210,8 @@ def _apart(phrase: Phrase, pantry: Pantry, splits: int) -> list[Phrase]:
     is_filled |= head_role is Role.SANDWICH and other_role is Role.DISH
     if is_filled and (head_role is not Role.DRINK or other_role in _FLAVOURS):
         return [phrase]
-    is_misfit = is_listed and best.food.group.role is not _role(head, pantry)
+    is_misfit = is_listed and not pantry.has_name_across(left, phrase.name.removeprefix(left))
+    is_misfit = is_misfit and best.food.group.role is not _role(head, pantry)
     if not (best.unmatched or best.confidence < _SURE or is_misfit):
         return [phrase]
     # In "200 g chicken pasta" the amount is of what the words end in.

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import takewhile
+from itertools import dropwhile, pairwise, takewhile
 from statistics import fmean
 
 from glycast.nlp.doses.lookalikes import looks_like_glucose
 from glycast.nlp.foods.terms import singular
 from glycast.nlp.lang import say
+from glycast.nlp.lang.dictionary import is_common_english
 from glycast.nlp.parsed import Figure, Link, Nutrient, Phrase
 from glycast.nlp.tagger.network import tagger
 from glycast.nlp.tagger.tags import REMARK, Kind, Tag
@@ -16,6 +17,7 @@ from glycast.nlp.text.corrections import CORRECTION
 from glycast.nlp.text.document import Doc, Span, Token, text_of
 from glycast.nlp.text.patterns import NUMBER, norm_at, norms, numbers_in, value, word_set
 from glycast.nlp.text.stance import SENTENCE_ENDS, clauses
+from glycast.nlp.text.tokens import UNGLOSSED
 
 FOOD_KINDS = (Kind.EAT, Kind.PART, Kind.WITHOUT, Kind.SKIP)
 _EATEN = (Kind.EAT, Kind.PART, Kind.ATE)
@@ -52,14 +54,44 @@ def mark_names(doc: Doc, names: Sequence[tuple[int, int]]) -> None:
             token.in_name = True
 
 
-def mark_lone_names(doc: Doc, names: Sequence[tuple[int, int]]) -> None:
-    """A food's name that is all of its clause, but for a time or a dose, is no remark."""
+def mark_passed_over(doc: Doc, names: Sequence[tuple[int, int]]) -> None:
+    """Words that the tagger took for a remark, where nothing else makes them one."""
     for clause in clauses(doc):
         free = [token for token in clause if not token.claim and token.word[:1].isalnum()]
-        is_name = free and (free[0].i, free[-1].i + 1) in names
+        named = [
+            name for name in names if free and free[0].i <= name[0] and name[1] <= free[-1].i + 1
+        ]
+        is_name = free and (
+            (free[0].i, free[-1].i + 1) in names or (named and all(map(_may_name, free)))
+        )
         if is_name and not any(token.tag.kind for token in free):
             for token in doc[free[0].i : free[-1].i + 1]:
                 token.tag = Tag(Kind.EAT, token is free[0], is_name=True, eaten_chance=1)
+    # What follows a name with nothing between is more of it: "muller corner", "chicken cury".
+    for before, token in pairwise(doc):
+        is_free = not (token.claim or token.tag.kind or before.claim)
+        is_food = any(start <= token.i < end for start, end in names) or not token.tag.is_familiar
+        is_food |= norm_at(doc, token.i + 1) != "" and doc[token.i + 1].tag.is_name
+        if (
+            is_free
+            and before.tag.is_name
+            and before.tag.kind in FOOD_KINDS
+            and is_food
+            and _may_name(token)
+        ):
+            token.tag = before.tag._replace(starts_phrase=False)
+
+
+def _may_name(token: Token) -> bool:
+    """Verbs end German clauses, so there an unknown word after a food is no part of its name."""
+    is_plain = token.word.isalpha() and token.norm.lstrip(UNGLOSSED) == token.word
+    is_verb = token.doc.language == "de" and not token.tag.is_familiar
+    is_english = (
+        token.doc.language == "en" and not token.tag.is_familiar and is_common_english(token.word)
+    )
+    return is_plain and not (
+        is_verb or is_english or token.norm in _JOINERS or tagger().is_seldom_in_names(token.word)
+    )
 
 
 def mend_tags(doc: Doc) -> None:
@@ -168,8 +200,9 @@ def read_phrases(doc: Doc, runs: list[list[Token]], figures: list[Phrase]) -> li
         between = doc[last_end : phrase.start]
         link = _link(between) if last_end else Link.NEW
         loose = takewhile(lambda t: not (t.claim or t.tag.kind), doc[end : end + _LONGEST_TRAIL])
+        trail = [*dropwhile(lambda t: t.norm in _JOINERS, reversed([*loose]))][::-1]
         phrases.append(
-            replace(phrase, link=link, joint=_spelled_out(between), trailing=text_of(loose))
+            replace(phrase, link=link, joint=_spelled_out(between), trailing=text_of(trail))
         )
         last_end = end
     return phrases
@@ -260,6 +293,8 @@ def _spelled_out(tokens: Iterable[Token]) -> str:
         word = token.text
         if token.norm in ("and", "+"):
             word = f" {say('and', token.doc.language)} "
+        elif token.norm == "with" and len(word) < 3:
+            word = f" {say('with', token.doc.language)} "
         text += " " * (text[-1:].isalpha() and word[:1].isalpha()) + word + " " * token.has_space
     return " ".join(text.split())
 

@@ -19,6 +19,14 @@ def draft(visit, wearer, text):
     return page
 
 
+def opened(page, name):
+    """The line of the draft for a food or a dose, open for correction."""
+    row = page.locator(f"details[aria-label*='{name}']")
+    if row.get_attribute("open") is None:
+        row.locator("summary").click()
+    return row
+
+
 def confirm(page):
     press(page, "Confirm")
     expect(page.locator(".page-now")).to_be_visible()
@@ -47,12 +55,12 @@ def test_a_recording_outlasts_a_lost_connection(visit, wearer, microphone):
     expect(page.locator(".timer")).to_have_text(re.compile("0:0[2-9]|0:[1-5]"))
     page.context.set_offline(True)
     press(page, "Stop and send")
-    expect(page.get_by_text("Glycast cannot be reached")).to_be_visible()
+    expect(page.locator("#toast")).not_to_be_empty()
+    assert wearer.stored("logs") == []
 
-    page.context.set_offline(False)
-    press(page, "Send the recording again")
+    with page.expect_response(lambda answer: answer.url.endswith("/logs") and answer.status == 202):
+        page.context.set_offline(False)
 
-    expect(page.get_by_role("heading", name="Check and confirm")).to_be_visible()
     assert len(wearer.stored("logs")) == 1
 
 
@@ -60,18 +68,75 @@ def test_a_blocked_microphone_is_explained(visit, wearer):
     page = visit(wearer, wearer.page("log"), permissions=[])
     press(page, "Speak")
     expect(page.get_by_role("status").filter(has_text="microphone")).to_contain_text("type instead")
+    expect(page.get_by_label("Voice memo")).to_be_visible()
+
+
+def test_a_draft_fits_one_phone_screen_with_its_total_and_confirm(visit, wearer):
+    text = "120 g of pasta with pesto, garlic bread and a glass of orange juice, took 6 units"
+    page = draft(visit, wearer, text)
+    page.set_viewport_size({"width": 375, "height": 667})
+    foot = page.locator(".submit").bounding_box()
+    last_row = page.locator("details[aria-label*='orange juice']").bounding_box()
+    links = page.locator(".shell > header nav").bounding_box()
+    assert last_row["y"] + last_row["height"] <= foot["y"]
+    assert foot["y"] + foot["height"] <= links["y"]
+
+
+def test_a_choice_answers_the_question_and_sets_the_total(visit, wearer):
+    page = draft(visit, wearer, "100 g of pasta")
+    press(page, "Confirm")
+    expect(page.locator("input:invalid").first).to_be_focused()
+    page.get_by_role("radio").last.check()
+    shown = float(page.get_by_label("Total carbs, g").input_value())
+    confirm(page)
+    assert [meal["carbs_g"] for meal in wearer.stored("meals")] == [shown]
+    assert shown > 65
+
+
+def test_another_food_keeps_the_weight_that_was_said(visit, wearer):
+    page = draft(visit, wearer, "200 g of white rice")
+    opened(page, "rice").locator(".alternatives button").first.click()
+    expect(page.get_by_label("Weight, g")).to_have_value("200")
+    shown = float(page.get_by_label("Total carbs, g").input_value())
+    confirm(page)
+    assert [meal["carbs_g"] for meal in wearer.stored("meals")] == [shown]
+
+
+def test_a_new_weight_leaves_a_stated_total_alone(visit, wearer):
+    page = draft(visit, wearer, "pizza and salad, 80 g carbs")
+    opened(page, "pizza").get_by_label("Weight, g").fill("100")
+    expect(page.get_by_label("Total carbs, g")).to_have_value("80")
+    confirm(page)
+    assert [meal["carbs_g"] for meal in wearer.stored("meals")] == [80]
+
+
+def test_ketones_are_shown_and_saved(visit, wearer):
+    page = draft(visit, wearer, "ketones 0.6")
+    expect(page.locator("details[aria-label='Ketones']")).to_contain_text("0.6 mmol/L")
+    confirm(page)
+    assert [(event["kind"], event["value"]) for event in wearer.stored("events")] == [
+        ("ketones", 0.6)
+    ]
+
+
+def test_saving_a_number_keeps_the_meal_that_is_being_typed(visit, wearer):
+    page = visit(wearer, wearer.page("log"))
+    page.get_by_label("Or type it").fill("two slices of toa")
+    press(page, "Insulin")
+    submit(page, "Save", {"Units taken": "3"})
+    expect(page.get_by_role("button", name="Edit 3 units")).to_be_visible()
+    expect(page.get_by_label("Or type it")).to_have_value("two slices of toa")
 
 
 def test_an_assumed_amount_is_marked_and_its_carbs_follow_a_new_weight(visit, wearer):
     wearer.post(f"{ME}/foods", json={"name": "flapjack", "grams": 50, "carbs_g": 30})
     page = draft(visit, wearer, "some rice and one flapjack, and 4 units")
-    rice, flapjack = (page.get_by_role("group", name=name) for name in ("rice", "flapjack"))
-    expect(page.get_by_text("1 assumed amount to check")).to_be_visible()
-    expect(rice).to_contain_text("Amount assumed")
+    rice, flapjack = (opened(page, name) for name in ("rice", "flapjack"))
+    expect(rice.locator("summary")).to_contain_text("assumed")
 
     rice.get_by_label("Carbs, g").fill("20")
     flapjack.get_by_label("Weight, g").fill("75")
-    page.get_by_label("Units taken").fill("4")
+    opened(page, "Dose").get_by_label("Units taken").fill("4")
     page.keyboard.type("\n,5")
 
     expect(page.get_by_label("Total carbs, g")).to_have_value("65")
@@ -82,11 +147,11 @@ def test_an_assumed_amount_is_marked_and_its_carbs_follow_a_new_weight(visit, we
 
 def test_a_draft_cannot_be_confirmed_past_its_questions(visit, wearer):
     page = draft(visit, wearer, "I had a zorblat and took 4 or 14 units")
-    expect(page.get_by_text("2 questions to check")).to_be_visible()
+    expect(page.locator(".question")).to_have_count(2)
     answers = [
-        lambda: page.get_by_role("group", name="zorblat").get_by_label("Carbs, g").fill("12"),
+        lambda: page.get_by_label("As checked below").check(),
+        lambda: opened(page, "zorblat").get_by_label("Carbs, g").fill("12"),
         lambda: page.get_by_label("Units taken").fill("4"),
-        lambda: page.get_by_label("I have checked").check(),
     ]
     for answer in answers:
         press(page, "Confirm")
@@ -102,7 +167,7 @@ def test_a_draft_cannot_be_confirmed_past_its_questions(visit, wearer):
 def test_the_total_that_is_shown_is_the_one_saved_after_foods_are_swapped(visit, wearer):
     page = draft(visit, wearer, "a banana and an apple")
     total = page.get_by_label("Total carbs, g")
-    press(page, "Remove an apple")
+    press(opened(page, "apple"), "Remove an apple")
     press(page, "Add a food")
     page.get_by_role("searchbox").fill("white rice")
     page.locator(".results button").first.click()
@@ -120,7 +185,7 @@ def test_typing_the_first_total_back_outranks_changed_foods(visit, wearer):
     page = draft(visit, wearer, "a banana and an apple")
     total = page.get_by_label("Total carbs, g")
     first = total.input_value()
-    press(page, "Remove an apple")
+    press(opened(page, "apple"), "Remove an apple")
     total.fill(first)
     confirm(page)
     assert [meal["carbs_g"] for meal in wearer.stored("meals")] == [float(first)]

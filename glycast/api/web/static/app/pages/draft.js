@@ -58,7 +58,8 @@ export default async function draftPage({ patient, query, signal, refresh }) {
     { submit: "Confirm", action: confirm, extra: meal.total },
     doses.questions,
     meal.questions,
-    card(null, meal.rows, doses.rows, events.rows, meal.time, h("div.tools", meal.add, doses.add)),
+    // Insulin comes first, so that a long meal never pushes it out of sight.
+    card(null, doses.rows, meal.rows, events.rows, meal.time, h("div.tools", meal.add, doses.add)),
   );
   // The key that closes a phone's keyboard must not confirm a half-corrected draft.
   review.addEventListener(

@@ -62,7 +62,7 @@ export function draftDoses(patient, log) {
     const answers = others.map(({ label, doses }) => [label, null, () => putAll(doses)]);
     const asShown = () => readers.size || putAll(log.doses);
     const isOfRecord = others.some(({ doses }) => doses.some((dose) => dose.same_as));
-    if (!isOfRecord) answers.unshift(["I have checked the insulin below", null, asShown]);
+    if (!isOfRecord) answers.unshift(["As checked below", null, asShown]);
     return questionBox(text, answers).element;
   }
   const add = dialogButton(

@@ -85,7 +85,7 @@ export function draftMeal(patient, log) {
     } else if (missing.length) fill(basis, h("b", `It does not count ${missing.join(" or ")}.`));
     else if (!items.rows.length) fill(basis, "No meal will be saved.");
     else if (low < high && sum() === meal.carbs_g)
-      fill(basis, `An estimate, most likely between ${number(low)} and ${number(high)} g.`);
+      fill(basis, `An estimate: probably ${number(low)} to ${number(high)} g.`);
     else fill(basis, "The sum of the foods. You can type over it.");
   }
   function read() {
