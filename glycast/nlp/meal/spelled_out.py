@@ -76,6 +76,7 @@ def _is_praise(phrase: Phrase, pantry: Pantry) -> bool:
     is_named = pantry.candidates(phrase.name) or pantry.own.has_word(phrase.name)
     words = phrase.name.split()
     is_known = bool(words) and all(pantry.table.has_word(word, pantry.locale) for word in words)
+    is_known &= not pantry.names_maker(phrase.name)
     return (
         phrase.kind in _EATEN and is_known and not (is_named or pantry.changes_carbs(phrase.name))
     )
@@ -130,6 +131,12 @@ def _as_analysed(run: list[Phrase], pantry: Pantry) -> str | None:
 def _is_that_dish(best: Candidate, run: list[Phrase], name: str, pantry: Pantry) -> bool:
     head, alone = run[0], pantry.food(run[0].name)
     ends = set(f"{head.name} {run[-1].name} {name.rpartition(' ')[2]}".split())
+    # Coffee with cream is no frozen coffee drink, and USDA has no burger without its bun.
+    left_out = (pantry.food(phrase.name) for phrase in run if phrase.kind is Kind.WITHOUT)
+    if any(food and food.group.role in _STAPLES for food in left_out):
+        return False
+    if alone and alone.group.role is Role.DRINK and len(run) > 1 and best.says_more:
+        return False
     if best.unmatched or not ends.isdisjoint(best.unnamed) or not best.food.portions:
         return False
     if any(not _is_lean(pantry.food(word), pantry) for word in best.unnamed):
