@@ -225,3 +225,26 @@ def test_no_sequence_of_grants_outlasts_the_patients_own(glycast, patient, set_c
     set_clock(start + 3 * HOUR)
     assert {one.get(path).status_code for one in people} == {404}
     assert nightscout_routes_open_to(*(sending(glycast, "api-secret", s) for s in apps)) == set()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
+def test_no_answer_to_a_share_of_glucose_holds_a_meal_or_a_dose(glycast, patient, callers):
+    upload(patient, ending_now([140] * 3 * 288))
+    at = format_time(now() - HOUR // 4)
+    patient.post(
+        f"{ME}/meals", json={"meals": [{"time": at, "carbs_g": 47, "description": "zqzq"}]}
+    )
+    patient.post(f"{ME}/doses", json={"doses": [{"time": at, "kind": "bolus", "units": 30}]})
+    glycast.run_jobs()
+    told = re.compile(r'zqzq|"(\w*(carbs_g|_units)|units)": ?[1-9]|\b(47 g|30 (U|units))\b')
+
+    def routes_that_tell(name):
+        return {
+            route.name
+            for method, route, level in routes_of(glycast)
+            if method == "GET" and level in ("glucose", "any account")
+            if told.search(call(callers[name], method, route, patient.user.id).text)
+        }
+
+    assert routes_that_tell("all") and routes_that_tell("glucose") == set()

@@ -11,7 +11,7 @@ from glycast.domain.errors import ConflictError, ForbiddenError, InvalidInputErr
 from glycast.domain.sharing import Scope
 from glycast.domain.time import Instant, now
 from glycast.domain.users import EmailProof, Patient, User
-from glycast.services.accounts import endings, invitations
+from glycast.services.accounts import endings
 from glycast.services.accounts import users as accounts
 from glycast.services.accounts.holdings import chain_from, made_under, settle_ends
 from glycast.storage.accounts import audit, holdings, shares, teams, users
@@ -121,11 +121,7 @@ def remove(connection: Connection, actor: User, patient: Patient, share_id: str)
     before = shares.of_patient(connection, patient.key)
     ending = made_under(holdings.of_patient(connection, patient.key), share_id)
     shares.remove(connection, patient.key, share_id)
-    endings.tell_of(connection, actor, patient, before, ending)
-    still_shared = {share.id for share in shares.of_patient(connection, patient.key)}
-    for share in before:
-        if share.is_invited and share.reader_key and share.id not in still_shared:
-            invitations.lapse(connection, share.reader_key)
+    endings.follow_up(connection, actor.key, patient, before, ending)
     _after_change(connection, patient)
 
 
@@ -156,7 +152,7 @@ def _grant(
     team_id: str | None = None,
 ) -> Share:
     maker = grants.maker(connection, actor, patient)
-    shares.forget_ended(connection, patient.key)
+    endings.forget_run_out(connection, patient)
     granted = shares.of_patient(connection, patient.key)
     earlier = next((s for s in granted if (s.reader_key, s.team_id) == (reader_key, team_id)), None)
     terms = replace(earlier.terms if earlier else Terms(), **asked)
@@ -190,7 +186,7 @@ def _change(
         ending = made_under(holdings.of_patient(connection, patient.key), share.id)
         shares.end_what_it_allowed(connection, share.id)
     shares.change(connection, share.id, **asdict(terms))
-    endings.tell_of(connection, actor, patient, before, ending)
+    endings.follow_up(connection, actor.key, patient, before, ending)
 
 
 def _heir(

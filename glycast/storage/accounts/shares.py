@@ -105,7 +105,7 @@ _followers = (
     .where(users.c.disabled_at.is_(None))
 )
 _maker = users.alias()
-_select_shares: Select[*tuple[Any, ...]] = (
+_select_all: Select[*tuple[Any, ...]] = (
     select(
         *shares.c["id", "reader_key", "scope", "ends_at", "alerts", "created_at"],
         *shares.c["made_by_key", "grant_id"],
@@ -116,9 +116,9 @@ _select_shares: Select[*tuple[Any, ...]] = (
     )
     .select_from(shares.outerjoin(users, users.c.key == shares.c.reader_key).outerjoin(teams))
     .outerjoin(_maker, _maker.c.key == shares.c.made_by_key)
-    .where(_in_force)
     .order_by(shares.c.created_at, shares.c.id)
 )
+_select_shares = _select_all.where(_in_force)
 
 
 def put(connection: Connection, patient_key: int, terms: Terms, **columns: Any) -> str:
@@ -155,10 +155,17 @@ def end_what_it_allowed(connection: Connection, share_id: str) -> None:
     connection.execute(shares.insert(), dict(connection.execute(removed).mappings().one()))
 
 
-def forget_ended(connection: Connection, patient_key: int) -> None:
-    """So that sharing again does not revive what was made under a share that has run out."""
-    ended = delete(shares).filter_by(patient_key=patient_key).where(shares.c.ends_at <= now())
-    connection.execute(ended)
+def patients_with_ended(connection: Connection) -> list[int]:
+    query = select(shares.c.patient_key).where(~_in_force).distinct()
+    return list(connection.scalars(query, {"now": now()}))
+
+
+def take_ended(connection: Connection, patient_key: int) -> list[Share]:
+    """Deletes the shares that have run out, and gives them."""
+    query = _select_all.where(shares.c.patient_key == patient_key, ~_in_force)
+    ended = [Share(*row) for row in connection.execute(query, {"now": now()})]
+    connection.execute(delete(shares).where(shares.c.id.in_([share.id for share in ended])))
+    return ended
 
 
 def granted_to(

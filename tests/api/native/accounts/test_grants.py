@@ -5,6 +5,7 @@ import re
 import pytest
 
 from glycast.domain.time import DAY, HOUR, format_time, now
+from glycast.services.accounts import endings
 from tests.support.in_process import ME
 from tests.support.notification_mock import notification_mock
 
@@ -135,15 +136,24 @@ def test_a_follower_can_give_their_share_up(glycast, patient):
     assert patient.get(f"{ME}/shares").json()["shares"] == []
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("runs_out", [False, True])
 def test_the_patient_hears_that_readings_stopped_and_the_follower_that_alerts_did(
-    glycast, patient, guardian
+    glycast, patient, guardian, set_clock, runs_out
 ):
     with notification_mock() as own, notification_mock() as theirs:
         patient.post("/v1/channels", json={"url": own.url})
         guardian.post("/v1/channels", json={"url": theirs.url})
         glycast.run_jobs()
-        patient.delete(f"{ME}/shares/{guardian.share['id']}")
-        glycast.run_jobs()
+        if runs_out:
+            share(patient, ME, guardian, ends_at=format_time(now() + HOUR))
+            set_clock(now() + HOUR + 1)
+        else:
+            patient.delete(f"{ME}/shares/{guardian.share['id']}")
+        for _ in range(2):
+            endings.follow_up_run_out(glycast.db)
+            glycast.run_jobs()
+    assert len(own.received) == len(theirs.received) == 2
     assert "Whoever set up Phone no longer has access" in own.received[-1]["message"]
     assert theirs.received[-1]["title"] == f"You no longer get alerts about {patient.user.email}"
 

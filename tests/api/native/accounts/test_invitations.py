@@ -9,6 +9,9 @@ from glycast.settings import Settings
 from tests.support.in_process import ME, Glycast
 from tests.support.mail_server import mail_server
 
+# Most of these hash passwords.
+pytestmark = pytest.mark.slow
+
 PROOF = {"password": "a long enough password"}
 INVITEE = {"email": "new@example.org"}
 
