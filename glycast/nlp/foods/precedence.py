@@ -8,8 +8,7 @@ from glycast.nlp.foods.names import Name, Origin
 from glycast.nlp.foods.query import Query
 from glycast.nlp.foods.vocabulary import Sense, vocabulary
 
-_TELLING = (None, Sense.MARKED)
-_NOT_ASSUMED = (*_TELLING, Sense.UNUSUAL)
+_TELLING = (None, Sense.MARKED, Sense.UNUSUAL)
 
 
 class Precedence(NamedTuple):
@@ -25,16 +24,22 @@ class Precedence(NamedTuple):
 
 def precedences(names: Sequence[Name], foods: Sequence[Food], query: Query) -> list[Precedence]:
     """USDA lists "Cheerios" under a bar too, so the book says what kind of food a name is."""
-    places = [precedence(name, query) for name in names]
-    roles = {
-        food.group.role
+    places = [precedence(name, query, food) for name, food in zip(names, foods, strict=True)]
+    said = {said.text for said in query.said if said.sense is not Sense.MAKER}
+    in_book = [
+        (food.group.role, len(said.intersection(name.terms)))
         for name, food, place in zip(names, foods, places, strict=True)
         if name.origin is Origin.BOOK and not place.is_partial
-    }
+    ]
     head = query.head.readings if query.head else {}
+
+    def is_other_kind(name: Name, food: Food) -> bool:
+        roles = {role for role, shared in in_book if shared >= len(said.intersection(name.terms))}
+        return bool(roles) and food.group.role not in roles
+
     return [
         Precedence(name.related.union(name.terms).isdisjoint(head) and says_more(name, query))
-        if place.is_partial or (roles and food.group.role not in roles)
+        if place.is_partial or is_other_kind(name, food)
         else place
         for name, food, place in zip(names, foods, places, strict=True)
     ]
@@ -47,7 +52,7 @@ def is_in_book_as(name: Name, query: Query) -> bool:
     return bool(has_head) and name.origin is Origin.BOOK and is_local and not says_more(name, query)
 
 
-def precedence(name: Name, query: Query) -> Precedence:
+def precedence(name: Name, query: Query, food: Food | None = None) -> Precedence:
     """A name that is said word for word wins, and then one that has just the nouns that were said.
 
     Among the first, the country's own name goes before the book's common one. In America, USDA's
@@ -66,17 +71,19 @@ def precedence(name: Name, query: Query) -> Precedence:
         is_usda = name.origin is Origin.USDA and query.locale.is_american and not name.absent
         if is_usda and sorted(name.terms) == sorted(said):
             return Precedence(False, False, False, is_borrowed, len(regions))
-    return Precedence(is_partial=not _has_same_nouns(name, query))
+    return Precedence(is_partial=not _has_same_nouns(name, query, food))
 
 
-def _has_same_nouns(name: Name, query: Query) -> bool:
+def _has_same_nouns(name: Name, query: Query, food: Food | None) -> bool:
     """ "A juicy apple" is then an apple, and never USDA's "Pie, apple"."""
     senses = vocabulary(name.language).senses
     said = {said.text for said in query.said if said.sense in _TELLING and said.readings}
     makers = {term for term in name.terms if senses.get(term) is Sense.MAKER}
     return (
         bool(said)
-        and said.issubset(name.terms)
+        and said.issubset(
+            [*name.terms, *(food.group.called if food and not query.is_joined else ())]
+        )
         and not says_more(name, query)
         and makers <= query.makers.union(said.text for said in query.said)
     )
@@ -86,5 +93,5 @@ def says_more(name: Name, query: Query) -> bool:
     senses = vocabulary(name.language).senses
     said = {term for said in query.said for term in said.readings}
     return any(
-        said.isdisjoint(terms) for _, terms in name.slots if senses.get(terms[0]) in _NOT_ASSUMED
+        said.isdisjoint(terms) for _, terms in name.slots if senses.get(terms[0]) in _TELLING
     )

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import takewhile
+from itertools import takewhile, zip_longest
 
 from glycast.nlp.foods.food import Food, Role
 from glycast.nlp.foods.table import Candidate
@@ -23,14 +23,25 @@ _LEADING_WORDS = re.compile(r"[\w\s-]*")
 
 def spelled_out(phrases: Sequence[Phrase], pantry: Pantry) -> Iterator[Phrase]:
     """The phrases again, with those that only go on describing a food taken into it."""
-    rest = _without_praise(_glued(phrases, pantry), pantry)
+    rest = _without_praise(_with_late_weights(_glued(phrases, pantry), pantry), pantry)
     while rest:
         head, *rest = rest
         if head.kind in _EATEN and head.name and not pantry.own.saved(head.name):
-            tail = list(takewhile(_may_describe, rest[:_LONGEST_DESCRIPTION]))
+            tail = _tail(head, rest[:_LONGEST_DESCRIPTION], pantry)
             head, taken = _described(head, tail, pantry)
-            rest = rest[taken:]
+            rest = _as_foods(rest[taken:], head, pantry)
         yield head
+
+
+def _as_foods(rest: list[Phrase], head: Phrase, pantry: Pantry) -> list[Phrase]:
+    """Only a made-up dish has contents to weigh: "71 g of tortilla filled with 28 g of ham"."""
+    food = pantry.food(head.name)
+    if not is_weighed(head.amount.quantity) or food is None:
+        return rest
+    if food.is_made_up or food.group.role is Role.CEREAL:
+        return rest
+    parts = [*takewhile(lambda phrase: phrase.kind is Kind.PART, rest)]
+    return [*(replace(part, kind=Kind.EAT) for part in parts), *rest[len(parts) :]]
 
 
 def _glued(phrases: Sequence[Phrase], pantry: Pantry) -> list[Phrase]:
@@ -51,6 +62,31 @@ def _glued(phrases: Sequence[Phrase], pantry: Pantry) -> list[Phrase]:
                 phrase = replace(found.pop(), said=written[0], name=name, trailing=phrase.trailing)
         found.append(phrase)
     return found
+
+
+def _with_late_weights(phrases: list[Phrase], pantry: Pantry) -> list[Phrase]:
+    """In "a cup of coffee, weighing 360 g" the weight is the coffee's."""
+    found: list[Phrase] = []
+    for phrase, following in zip_longest(phrases, phrases[1:]):
+        last = found[-1] if found and found[-1].kind in _EATEN else None
+        is_loose = is_weighed(phrase.amount.quantity) and _is_praise(phrase, pantry)
+        is_before_food = following and not is_stated(following.amount.quantity)
+        if last and is_loose and not (is_before_food or is_weighed(last.amount.quantity)):
+            amount = replace(phrase.amount, quantity=replace(phrase.amount.quantity, count=None))
+            phrase = replace(found.pop(), amount=amount, portion=phrase.portion)
+        found.append(phrase)
+    return found
+
+
+def _tail(head: Phrase, rest: list[Phrase], pantry: Pantry) -> list[Phrase]:
+    """After a bare "sandwich", whatever the sentence goes on to name says which."""
+    food = pantry.food(head.name)
+    is_bare = (
+        food and food.group.role is Role.SANDWICH and head.name.split()[-1] in food.group.called
+    )
+    if rest and is_bare and rest[0].link is Link.NEW and rest[0].joint.replace(" ", "").isalpha():
+        rest = [replace(rest[0], link=Link.WITH, joint=""), *rest[1:]]
+    return list(takewhile(_may_describe, rest))
 
 
 def _without_praise(phrases: list[Phrase], pantry: Pantry) -> list[Phrase]:
@@ -86,8 +122,8 @@ def _may_describe(phrase: Phrase) -> bool:
     quantity = phrase.amount.quantity
     if phrase.kind not in _EATEN or not phrase.name or is_weighed(quantity):
         return False
-    if phrase.kind is not Kind.EAT:
-        return quantity.unit is None and quantity.count in (None, 1)
+    if phrase.kind is Kind.PART:
+        return quantity.count is None or (quantity.unit is None and quantity.count == 1)
     if not is_stated(quantity):
         return phrase.link not in (Link.NEW, Link.PLUS, Link.INSTEAD)
     # "On a white bun", "with a thin crust".
@@ -109,7 +145,7 @@ def _described(head: Phrase, tail: list[Phrase], pantry: Pantry) -> tuple[Phrase
     if food and is_weighed(head.amount.quantity):
         taken += len([*takewhile(lambda phrase: _is_in(food, phrase, pantry), tail[taken:])])
     elif food and food.is_made_up:
-        taken += len([*takewhile(lambda phrase: phrase.is_crust, tail[taken:])])
+        taken += len([*takewhile(lambda phrase: _is_on(food, phrase, pantry), tail[taken:])])
     run = [head, *tail[:taken]]
     said = " ".join([head.said, *(f"{p.joint} {p.said}".strip() for p in run[1:])])
     return replace(head, name=name, said=said.replace(" ,", ","), trailing=run[-1].trailing), taken
@@ -169,7 +205,16 @@ def _is_in(dish: Food, phrase: Phrase, pantry: Pantry) -> bool:
     if dish.group.role not in _MADE_UP or content is None:
         return False
     is_its_bread = content.group.role is Role.BREAD and phrase.link is Link.ON
-    return is_its_bread or phrase.is_crust or _is_lean(content, pantry)
+    # USDA's dishes are analysed with their vegetables and beans.
+    is_filling = bool(dish.portions) and content.group.role is Role.PLAIN
+    return is_its_bread or is_filling or phrase.is_crust or _is_lean(content, pantry)
+
+
+def _is_on(dish: Food, phrase: Phrase, pantry: Pantry) -> bool:
+    """USDA's pizzas and sandwiches are analysed with their vegetables."""
+    content = pantry.food(phrase.name)
+    is_topped = dish.portions and (dish.group.role is Role.SANDWICH or dish.group.name == "pizza")
+    return phrase.is_crust or bool(is_topped and content and content.group.name == "vegetable")
 
 
 def _is_lean(food: Food | None, pantry: Pantry) -> bool:
