@@ -62,6 +62,7 @@ def test_erasure_leaves_no_trace_and_touches_no_one_else(glycast, filled, settin
     assert len(other.get(f"{ME}/audit").json()["accesses"]) == 1
 
 
+@pytest.mark.slow
 def test_a_childs_only_guardian_cannot_be_erased_first(glycast, patient):
     patient.post(patient.link, json={"password": PASSWORD})
     child = patient.post("/v1/dependants", json={"name": "Child"}).json()["id"]
@@ -150,6 +151,7 @@ def test_a_large_database_is_cleared_afterwards_while_others_write(
 
 
 @pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
+@pytest.mark.slow
 def test_a_scrub_gives_way_to_a_backup_and_is_done_after_it(glycast, patient, set_clock):
     with copying.snapshot(glycast.db.engine) as long_read:
         copying.revision_of(long_read)

@@ -22,6 +22,7 @@ from tests.support.vendor_mock import Wearer, vendor_mock
 USERNAME, PASSWORD = "zqloginzq@example.org", " zqpasswordzq "
 START = 1_800_000_000
 REGIONS = {"dexcom": "ous", "libre": "de"}
+pytestmark = pytest.mark.slow
 both_vendors = pytest.mark.parametrize("vendor", REGIONS)
 on_sqlite = pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
 
@@ -94,7 +95,6 @@ def series(start, end, step, mg_dl=120):
 
 
 @both_vendors
-@pytest.mark.slow
 def test_each_reading_is_here_within_a_minute_with_one_sign_in(glycast, patient, vendors, vendor):
     step = 5 * MINUTE if vendor == "dexcom" else MINUTE
     readings = [(START - 7 + n * step, 100 + n) for n in range(4)]
@@ -118,7 +118,6 @@ def test_a_pulled_low_raises_an_alert(glycast, patient, vendors, vendor):
     assert [one["kind"] for one in patient.get(f"{ME}/alerts").json()["alerts"]] == ["urgent_low"]
 
 
-@pytest.mark.slow
 def test_dexcoms_last_day_comes_at_once_and_a_late_backfill_later(glycast, patient, vendors):
     day = series(START - DAY + 100, START, 300)
     [wearer] = wearing(vendors, "dexcom", day[:200] + day[220:]).wearers
@@ -130,7 +129,6 @@ def test_dexcoms_last_day_comes_at_once_and_a_late_backfill_later(glycast, patie
     assert stored(patient) == day
 
 
-@pytest.mark.slow
 def test_libres_history_fills_gaps_and_is_not_laid_over_live_readings(glycast, patient, vendors):
     live = series(START, START + HOUR + 1, MINUTE)
     smoothed = series(START - HOUR + 20, START + 45 * MINUTE, 300, mg_dl=131)
@@ -211,7 +209,6 @@ def test_an_ended_session_is_renewed_and_kept(glycast, patient, vendors, vendor)
 
 
 @both_vendors
-@pytest.mark.slow
 def test_a_changed_password_is_tried_once_for_all_its_links(
     glycast, patient, vendors, vendor, told
 ):
@@ -272,7 +269,6 @@ def test_new_terms_are_told_once_and_the_link_resumes_when_they_are_accepted(
         ("dexcom", (200, [{"Glucose": 100}]), "outdated", [0, 15]),
     ],
 )
-@pytest.mark.slow
 def test_failures_back_off_and_are_told_once(
     glycast, patient, vendors, told, vendor, failure, trouble, minutes_of_tries
 ):
@@ -288,7 +284,6 @@ def test_failures_back_off_and_are_told_once(
 
 @on_sqlite
 @pytest.mark.parametrize("stall", ["hang", "dribble"])
-@pytest.mark.slow
 def test_a_vendor_that_stalls_holds_up_neither_the_other_nor_its_thread_for_long(
     glycast, patient, vendors, stall, monkeypatch
 ):
@@ -313,7 +308,6 @@ def test_a_sign_in_that_hangs_is_given_up(patient, vendors, monkeypatch):
 
 
 @both_vendors
-@pytest.mark.slow
 def test_the_login_is_in_no_answer_export_backup_or_log(
     glycast, patient, vendors, vendor, tmp_path, caplog
 ):

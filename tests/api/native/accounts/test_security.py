@@ -26,6 +26,7 @@ def inbox():
         yield received
 
 
+@pytest.mark.slow
 def test_two_step_login_takes_each_code_once(patient, log_in, set_clock):
     set_clock(now())
     app = pyotp.parse_uri(patient.post("/v1/totp", json={"password": PASSWORD}).json()["uri"])
@@ -40,6 +41,7 @@ def test_two_step_login_takes_each_code_once(patient, log_in, set_clock):
     assert statuses[-1] == 429
 
 
+@pytest.mark.slow
 def test_a_recovery_code_stands_once_for_a_lost_app(glycast, patient, log_in):
     app = pyotp.parse_uri(patient.post("/v1/totp", json={"password": PASSWORD}).json()["uri"])
     first, second, third, *_ = patient.put("/v1/totp", json={"code": app.now()}).json()[
@@ -99,6 +101,7 @@ def test_an_admin_can_renew_only_an_invitation_that_was_never_used(glycast, pati
 
 
 @pytest.mark.parametrize("inviter", ["patient", "clinician"])
+@pytest.mark.slow
 def test_an_account_that_another_user_made_gets_a_share_only_by_its_code(glycast, patient, inviter):
     maker, invitee = glycast.add_user(inviter), {"email": "parent@example.org"}
     path = f"{ME}/followers"
@@ -128,6 +131,7 @@ def test_a_patient_can_invite_only_so_many_followers(patient, monkeypatch):
     assert [answer.status_code for answer in invited] == [201, 201, 409, 201]
 
 
+@pytest.mark.slow
 def test_a_reset_ends_what_the_lost_password_opened_but_no_nightscout_app(glycast, patient, log_in):
     earlier = {"Authorization": f"Bearer {log_in().json()['token']}"}
     app = {"api-secret": patient.post(f"{ME}/uploaders", json={"name": "app"}).json()["secret"]}

@@ -1,3 +1,4 @@
+import pytest
 from sqlalchemy import select
 
 from glycast.domain.time import DAY, HOUR, MINUTE, now
@@ -17,6 +18,7 @@ def log_in(browser, client, password=PASSWORD, path="/v1/tokens"):
     return browser.post(path, json=login)
 
 
+@pytest.mark.slow
 def test_an_account_has_no_password_until_its_link_is_used_once(glycast, patient):
     assert log_in(glycast.anonymous(), patient, "").status_code == 401
     assert set_password(glycast, patient, "short").status_code == 422
@@ -54,6 +56,7 @@ def test_the_database_holds_no_token_or_password(glycast, patient):
     assert PASSWORD not in held
 
 
+@pytest.mark.slow
 def test_guessing_is_slowed_without_locking_the_uploader_out(glycast, patient, set_clock):
     set_password(glycast, patient)
     guesses = [log_in(glycast.anonymous(), patient, f"guess {n}") for n in range(11)]
@@ -64,6 +67,7 @@ def test_guessing_is_slowed_without_locking_the_uploader_out(glycast, patient, s
     assert log_in(glycast.anonymous(), patient).status_code == 201
 
 
+@pytest.mark.slow
 def test_a_cookie_changes_nothing_without_its_csrf_token(glycast, patient):
     set_password(glycast, patient)
     browser = glycast.anonymous()
@@ -86,6 +90,7 @@ def test_a_clinicians_session_ends_after_twelve_hours(glycast, set_clock):
     assert glycast.anonymous().get("/v1/session", headers=cookie).status_code == 401
 
 
+@pytest.mark.slow
 def test_changing_the_password_needs_the_old_one_and_logs_browsers_out(glycast, patient):
     set_password(glycast, patient)
     browser = glycast.anonymous()
@@ -102,5 +107,5 @@ def test_only_an_admin_adds_accounts_and_gets_no_token_for_them(glycast, patient
     account = {"email": "new@example.org", "role": "patient"}
     assert patient.post("/v1/users", json=account).status_code == 403
     admin = glycast.add_user("admin")
-    assert admin.post("/v1/users", json=account).json().keys() == {"id", "password_link"}
+    assert admin.post("/v1/users", json=account).json().keys() == {"id", "password_link", "emailed"}
     assert admin.post("/v1/users", json=account).status_code == 409

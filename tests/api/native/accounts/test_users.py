@@ -12,6 +12,7 @@ from tests.support.uploads import ending_now, upload
 PROOF = {"password": "a long enough password"}
 
 
+@pytest.mark.slow
 def test_a_disabled_account_opens_nothing_until_it_is_enabled(glycast, patient):
     admin, leaver = glycast.add_user("admin"), glycast.add_user("clinician")
     patient.post(f"{ME}/shares", json={"email": leaver.user.email, "scope": "manage"})
@@ -49,6 +50,7 @@ def test_an_admin_withdraws_only_an_invitation_that_was_never_used(glycast, pati
 
 @pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
 @pytest.mark.parametrize("role", ["follower", "clinician", "admin"])
+@pytest.mark.slow
 def test_every_role_can_export_and_erase_its_account(glycast, patient, role):
     client = glycast.add_user(role)
     patient.post(f"{ME}/shares", json={"email": client.user.email})
