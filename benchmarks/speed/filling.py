@@ -19,6 +19,7 @@ from glycast.storage.clinic import triage_cache
 from glycast.storage.engine.bulk import insert_columns
 from glycast.storage.forecasts import forecasts
 from glycast.storage.timeline import entries, readings
+from glycast.storage.timeline.change_sequence import next_stamps
 
 STEP = 5 * MINUTE
 PER_DAY = DAY // STEP
@@ -74,11 +75,19 @@ def _repeated(record, items, times):
     return times[where], [at_slot[source[n]] for n in where]
 
 
+def _stamps(connection, patient, rows):
+    return list(next_stamps(connection, patient.key, len(rows)))
+
+
 def add_entries(connection, kind, patient, times, same, **columns):
     shared = {"patient_key": patient.key, "source": "api", "fingerprint": "", "sender": ""}
     tag, times = new_id()[:14], np.asarray(times).tolist()
     columns = {name: np.asarray(values).tolist() for name, values in columns.items()}
-    columns |= {"time": times, "id": [f"{tag}{time}" for time in times], "changed_ms": times}
+    columns |= {
+        "time": times,
+        "id": [f"{tag}{time}" for time in times],
+        "changed_ms": _stamps(connection, patient, times),
+    }
     insert_columns(connection, kind.table, shared | {"deleted": False} | same, columns)
 
 
@@ -91,7 +100,11 @@ def _add_treatments(connection, patient, record, times):
 
 
 def add_readings(connection, patient, times, mg_dl):
-    columns = {"time": times.tolist(), "mg_dl": mg_dl.tolist(), "changed_ms": times.tolist()}
+    columns = {
+        "time": times.tolist(),
+        "mg_dl": mg_dl.tolist(),
+        "changed_ms": _stamps(connection, patient, times),
+    }
     insert_columns(
         connection, readings.readings, {"patient_key": patient.key, "source": "api"}, columns
     )

@@ -34,8 +34,10 @@ def entries(run):
             run.call(me, f"POST {path}", {"accepted": count}, json={key: items})
             first = run.call(me, f"GET {path}", {key: count})[key][0]["id"]
             change = change or {"end": format_time(times[0] + HOUR)}
+            run.call(me, f"GET {path}/{{id}}", {"id": first}, id=first)
             run.call(me, f"PATCH {path}/{{id}}", change, id=first, json=change)
             run.call(me, f"DELETE {path}/{{id}}", id=first)
+        _link_copies(run, me, times)
 
     life = life_of(site.people[0].record, run.given("days", 1, 14, 140))
     for _ in range(2):
@@ -45,6 +47,21 @@ def entries(run):
         with run.working("job expire", "training"):
             run_job(site.db, JobKind.EXPIRE, me.user)
         check(me.ask("GET {p}/readings"), {"readings": 0})
+
+
+def _link_copies(run, me, times):
+    """A pump tells of each dose that the patient has entered, and an app then syncs them all."""
+    doses = [_timed("doses", at + 20) | KINDS["doses"][1] | {"device": "Pump"} for at in times[1:]]
+    answer = run.call(
+        me, "POST {p}/doses, copies", {"duplicates": len(doses)}, json={"doses": doses}
+    )
+    run.call(me, "GET {p}/links", {"links": {0: {"type": bool}}})
+    ids = [answer["links"][-1][name] for name in ("id", "other_id")]
+    run.call(me, "POST {p}/links", json={"type": "doses", "ids": ids, "same": False})
+    large = _timed("doses", now()) | {"kind": "bolus", "units": 55}
+    run.call(me, "POST {p}/entry-checks", {"questions": 1}, json={"dose": large})
+    whole = {"limit": len(times)}
+    run.call(me, "GET {p}/changes, a full page", {"changes": len(times)}, params=whole)
 
 
 def _timed(kind, at):
@@ -80,3 +97,8 @@ def lists(run):
         "GET {p}/timeline": {"readings": PER_DAY, "meals": me.life.meals_in(1)},
     }.items():
         run.repeat(me, f"{route}, a day", expected, params=day)
+    run.repeat(me, "GET {p}/readings/latest", {"value": bool})
+    page = me.ask("GET {p}/changes", params={"limit": 10_000})
+    while page["changes"]:
+        page = me.ask("GET {p}/changes", params={"limit": 10_000, "cursor": page["next"]})
+    run.repeat(me, "GET {p}/changes, nothing new", {"changes": 0}, params={"cursor": page["next"]})

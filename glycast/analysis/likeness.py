@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from glycast.analysis.duplicates import CUT_SECONDS, same_glucose
 from glycast.domain.entries import Dose, DoseKind, Entry, Event, EventKind, Meal
-from glycast.domain.ingest import Source
+from glycast.domain.ingest import SCHEDULE, Source
 from glycast.domain.stored_entries import Stored
 from glycast.domain.time import MINUTE
 
@@ -87,6 +87,9 @@ def of_events(first: Records, second: Records, repeats_within: int | None = None
     # Where both have a device's record, those are the better witnesses.
     if devices := [(a, b) for a, b in pairs if not (a.is_by_person or b.is_by_person)]:
         for a, b in devices:
+            # A schedule only fills the gaps between what apps upload.
+            if a.source is b.source and SCHEDULE in (a.sender, b.sender):
+                return Likeness.DIFFERENT
             if a.origin == b.origin:
                 return _of_one_device(a.said, b.said, repeats_within or 0)
         found = max(_of_devices(a, b) for a, b in devices)
@@ -138,16 +141,27 @@ def _of_devices(first: Stored[Any], second: Stored[Any]) -> Likeness:
 
 
 def _with_person(new: Stored[Any], old: Stored[Any], has_arrived: bool) -> Likeness:
+    # A person who enters something sees the other as it is now. Otherwise, that the two were alike
+    # before a correction is still a reason to ask.
+    is_being_entered = has_arrived and new.is_by_person
+    earlier = [old.corrected] if is_being_entered else old.versions
     if new.is_by_person and old.is_by_person:
-        return _of_people(new.corrected, old.corrected)
+        return max(_of_people(a, b) for a, b in product(new.versions, earlier))
     person, device = (new, old) if new.is_by_person else (old, new)
     found = _best(person, [person.corrected], [device.corrected])
-    # A file may tell of the entry as it was before its correction. A person sees today's.
-    if has_arrived and device is new:
-        if device.source is Source.IMPORT and are_recorded_alike(device, person):
-            return Likeness.SAME
-        found = max(found, min(_best(person, person.versions, device.versions), Likeness.LIKELY))
+    if has_arrived and device is new and _is_in_file(device, person):
+        return Likeness.SAME
+    if not is_being_entered:
+        most = Likeness.LIKELY if has_arrived else Likeness.POSSIBLE
+        found = max(found, min(_best(person, person.versions, device.versions), most))
     return min(found, Likeness.POSSIBLE) if person.provenance.is_separate else found
+
+
+def _is_in_file(device: Stored[Any], person: Stored[Any]) -> bool:
+    """An export of Glycast's own holds a person's entry as it was, to the second."""
+    return device.source is Source.IMPORT and any(
+        one.time == device.entry.time and _same_values(one, device.entry) for one in person.versions
+    )
 
 
 def _best(person: Stored[Any], told: Iterable[Entry], recorded: Iterable[Entry]) -> Likeness:

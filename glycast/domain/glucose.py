@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from enum import StrEnum
 from functools import cached_property
+from typing import TypeAlias
 
 MG_DL_PER_MMOL_L = 18.016
 # Wider than any sensor's display range: uploaders pass on real lows in the thirties.
@@ -11,12 +12,12 @@ URGENT_LOW_MG_DL = 54
 LOW_MG_DL = 70
 
 
-class Unit(StrEnum):
+class GlucoseUnit(StrEnum):
     MG_DL = "mg/dL"
     MMOL_L = "mmol/L"
 
     @property
-    def other(self) -> "Unit":
+    def other(self) -> "GlucoseUnit":
         return Unit.MMOL_L if self is Unit.MG_DL else Unit.MG_DL
 
     @cached_property
@@ -28,6 +29,10 @@ class Unit(StrEnum):
 
     def from_mg_dl(self, mg_dl: float) -> float:
         return round(mg_dl / self.mg_dl_each, 2)
+
+
+# Generated clients take the class's own name, and in Kotlin `Unit` is taken.
+Unit: TypeAlias = GlucoseUnit
 
 
 def _is_valid(mg_dl: float) -> bool:

@@ -24,6 +24,8 @@ class Source(StrEnum):
 
 # The sender of a record that its app or import has taken back, and so may send again.
 WITHDRAWN = "(withdrawn)"
+# The sender of the rates that are worked out from a pump's profile.
+SCHEDULE = "schedule"
 
 
 class Origin(NamedTuple):

@@ -67,10 +67,10 @@ def _complete_treatment(document: dict[str, Any]) -> None:
         amount = number(document, field) or None
         is_whole = amount and amount % 1 == 0 and abs(amount) < 2**53
         document[field] = int(amount) if amount and is_whole else amount
-    for field in _TREATMENT_NUMBERS:
-        # What is no number stays, to be refused where it matters.
-        with suppress(ValueError):
-            if isinstance(document.get(field), str):
+    for field in document.keys() & _TREATMENT_NUMBERS:
+        if isinstance(document[field], str):
+            # What is no number stays, to be refused where it matters.
+            with suppress(ValueError):
                 number(document, field)
                 make_number(document, field, is_whole=False)
 

@@ -83,6 +83,13 @@ def digest_id(*parts: object) -> str:
     return hashlib.blake2b(ascii(parts).encode(), digest_size=12).hexdigest()
 
 
+def digest_of_json(document: Document) -> str:
+    """As `digest_id`, and many times as fast for a large document."""
+    return hashlib.blake2b(
+        orjson.dumps(document, None, orjson.OPT_SORT_KEYS), digest_size=12
+    ).hexdigest()
+
+
 def is_object_id(text: str) -> bool:
     return len(text) == 24 and not text.strip("0123456789abcdefABCDEF")
 

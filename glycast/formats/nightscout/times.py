@@ -26,6 +26,8 @@ _CLOCK_MINUTES = [f"{minute // 60:02}:{minute % 60:02}" for minute in range(DAY 
 def milliseconds(value: Any) -> int:
     """Epoch milliseconds or seconds, or ISO 8601, which is UTC if it names no offset."""
     if isinstance(value, str):
+        if ":" in value:
+            return _iso_milliseconds(value)
         try:
             value = float(value)
         except ValueError:
@@ -38,7 +40,7 @@ def milliseconds(value: Any) -> int:
 def _iso_milliseconds(text: str) -> int:
     try:
         moment = datetime.fromisoformat(text.upper())
-        return round(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() * 1000)
+        return round((moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp() * 1000)
     except (ValueError, OverflowError):
         raise ValueError("is not a time") from None
 

@@ -71,8 +71,10 @@ def _doses(document: Document, time: Instant) -> Iterator[Dose]:
 
 def _injections(document: Document) -> list[tuple[str | None, float]]:
     """xDrip+ lists each insulin of a treatment, as JSON inside a string."""
+    if not document.get("insulinInjections"):
+        return []
     try:
-        listed = json.loads(document.get("insulinInjections") or "[]")
+        listed = json.loads(document["insulinInjections"])
         pairs = [(text_of(item, "insulin"), number(item, "units")) for item in listed]
     except (TypeError, ValueError, AttributeError, RecursionError):
         return []

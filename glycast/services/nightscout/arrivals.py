@@ -16,6 +16,7 @@ from glycast.formats.nightscout.fields import (
     as_json,
     client_id,
     digest_id,
+    digest_of_json,
     is_object_id,
     own_id,
 )
@@ -41,13 +42,7 @@ class Arrival:
     names: list[str]
     own_key: str | None
     content_key: str
-
-    @property
-    def id_if_new(self) -> str:
-        given = next(iter(self.names), None)
-        if given and is_object_id(given):
-            return given
-        return digest_id(given or self.own_key or self.content_key)
+    id_if_new: str
 
     @property
     def has_id(self) -> bool:
@@ -68,9 +63,10 @@ def arrival(collection: Collection, item: Any, now_ms: int, unit: Unit) -> Arriv
     as_json(document)
     names = [name for field in ("_id", "identifier") if (name := client_id(document, field))]
     own_key = _own_key(collection, document, time_ms)
-    return Arrival(
-        document, time_ms, parts, names, own_key, _content_key(collection, document, time_ms)
-    )
+    content_key = _content_key(collection, document, time_ms)
+    has_object_id = names and is_object_id(names[0])
+    new_id = names[0] if has_object_id else digest_id(names[0] if names else own_key or content_key)
+    return Arrival(document, time_ms, parts, names, own_key, content_key, new_id)
 
 
 def _own_key(collection: Collection, document: Document, time_ms: int) -> str | None:
@@ -85,6 +81,8 @@ def _own_key(collection: Collection, document: Document, time_ms: int) -> str | 
 
 
 def _content_key(collection: Collection, document: Document, time_ms: int) -> str:
+    if collection is Collection.DEVICE_STATUS:
+        return digest_of_json({n: value for n, value in document.items() if n not in _BOOKKEEPING})
     if collection not in _TELLING_FIELDS:
         return digest_id(sorted(pair for pair in document.items() if pair[0] not in _BOOKKEEPING))
     said = [document.get(field) or None for field in _TELLING_FIELDS[collection]]

@@ -13,6 +13,7 @@ from glycast.formats.nightscout.documents import aaps_would_ignore
 from glycast.formats.nightscout.fields import as_json, digest_id
 from glycast.services.nightscout import scheduled_basal, timeline
 from glycast.services.nightscout.arrivals import Arrival
+from glycast.services.nightscout.scheduled_basal import Form
 from glycast.services.nightscout.timeline import Told
 from glycast.storage.forecasts import therapies
 from glycast.storage.nightscout import nightscout_documents as documents
@@ -40,8 +41,9 @@ class Revision:
         self._by_name: dict[str, StoredDocument] = {}
         self._by_content: dict[str, StoredDocument] = {}
         self._changed: dict[str, StoredDocument] = {}
-        # Each changed document as it was, or None if it is new.
-        self._before: dict[str, str | None] = {}
+        # Each changed document as it is now, and unless it is new, as it was.
+        self._after: dict[str, tuple[dict[str, Any], Sequence[Entry]]] = {}
+        self._before: dict[str, Form] = {}
         # Documents that no app has been given yet, and those that repeat one of their own app's.
         self._unlisted: set[str] = set()
         self._twins: dict[str, str] = {}
@@ -59,18 +61,22 @@ class Revision:
         return [self._store(one, now_ms) for one in arrivals]
 
     def delete(self, stored: StoredDocument) -> None:
-        self._rewrite(stored, orjson.loads(stored.document) | {"isValid": False})
+        old = orjson.loads(stored.document)
+        self._keep_old(stored.id, stored.time_ms, old)
+        self._rewrite(stored, old | {"isValid": False}, [])
 
     def finish(self) -> None:
-        changed = [stored.document for stored in self._changed.values()]
-        texts = [*filter(None, self._before.values()), *changed]
-        with scheduled_basal.redrawn(self._connection, self._patient, self._collection, texts):
-            self._write()
-        if self._collection is Collection.PROFILE and changed:
+        if not self._changed:
+            return
+        told = {id_: self._told(stored) for id_, stored in self._changed.items()}
+        forms = [(self._changed[id_].time_ms, one.document, one.parts) for id_, one in told.items()]
+        self._write(told)
+        forms += self._before.values()
+        scheduled_basal.redraw(self._connection, self._patient, self._collection, forms)
+        if self._collection is Collection.PROFILE:
             therapies.forget(self._connection, self._patient.key)
 
-    def _write(self) -> None:
-        told = {id_: self._told(stored) for id_, stored in self._changed.items()}
+    def _write(self, told: dict[str, Told]) -> None:
         moved = [
             id_ for id_, one in told.items() if one.parts != one.earlier or id_ in self._unlisted
         ]
@@ -84,8 +90,9 @@ class Revision:
             self._changed[id_].echo_of = repeats.get(id_)
         retired_treatments.add(self._connection, self._patient.key, self._retired)
         changed = list(self._changed.values())
+        new_ids = self._after.keys() - self._before.keys()
         documents.save(
-            self._connection, self._patient.key, self._collection, changed, self._copying
+            self._connection, self._patient.key, self._collection, changed, new_ids, self._copying
         )
 
     def _is_placed(self, told: Told) -> bool:
@@ -95,7 +102,7 @@ class Revision:
         return id_ not in self._twins and (is_listed or id_ in self._unlisted)
 
     def _echoes_of(self, ids: set[str]) -> list[StoredDocument]:
-        older = {id_ for id_ in ids if self._before.get(id_) is not None}
+        older = ids & self._before.keys()
         found = self._among(echo_of=older)
         return [echo for echo in found if echo.id not in self._changed and not echo.deleted]
 
@@ -108,8 +115,8 @@ class Revision:
                 self._twins[echo.id] = first[echo.content_key]
 
     def _store(self, new: Arrival, now_ms: int) -> Written:
-        keys = [*new.names, new.own_key or "", new.id_if_new]
-        known = next((self._by_name[key] for key in keys if key in self._by_name), None)
+        keys = (*new.names, new.own_key or "", new.id_if_new)
+        known = next(filter(None, map(self._by_name.get, keys)), None)
         twin = self._by_content.get(new.content_key)
         if twin and (twin.deleted or twin.content_key != new.content_key):
             twin = None
@@ -137,13 +144,13 @@ class Revision:
         return not came_together or (self._copying and not new.own_key)
 
     def _take(self, stored: StoredDocument, new: Arrival, now_ms: int) -> None:
-        old = orjson.loads(stored.document or "{}")
+        old, old_ms = orjson.loads(stored.document or "{}"), stored.time_ms
         others = [name for name in new.names if name not in (stored.id, stored.identifier)]
         if not old:
             stored.identifier = others.pop() if others else None
         stored.alias = others[0] if others else stored.alias
-        if old and self._needs_new_identifier(old, stored.time_ms, new):
-            self._retired.append((stored.time_ms, old))
+        if old and self._needs_new_identifier(old, old_ms, new):
+            self._retired.append((old_ms, old))
             stored.alias = stored.identifier or stored.alias
             stored.identifier = digest_id(stored.id, stored.identifier)
         stored.time_ms, stored.own_key = new.time_ms, new.own_key
@@ -154,7 +161,8 @@ class Revision:
         if stored.identifier:
             document["identifier"] = stored.identifier
         if document != old or others:
-            self._rewrite(stored, document)
+            self._keep_old(stored.id, old_ms, old)
+            self._rewrite(stored, document, new.parts)
         self._remember(stored)
 
     def _needs_new_identifier(self, old: dict[str, Any], old_ms: int, new: Arrival) -> bool:
@@ -163,8 +171,14 @@ class Revision:
             return False
         return aaps_would_ignore(old, old_ms, new.document, new.time_ms)
 
-    def _rewrite(self, stored: StoredDocument, document: dict[str, Any]) -> None:
-        self._before.setdefault(stored.id, stored.document or None)
+    def _keep_old(self, document_id: str, time_ms: int, old: dict[str, Any]) -> None:
+        if document_id not in self._after and old:
+            self._before[document_id] = time_ms, old, self._parts_of(old)
+
+    def _rewrite(
+        self, stored: StoredDocument, document: dict[str, Any], parts: Sequence[Entry]
+    ) -> None:
+        self._after[stored.id] = document, parts
         stored.document, stored.deleted = as_json(document, 2**31), document.get("isValid") is False
         self._changed[stored.id] = stored
 
@@ -176,10 +190,11 @@ class Revision:
             self._by_content[stored.content_key] = stored
 
     def _told(self, stored: StoredDocument) -> Told:
-        before = self._before.get(stored.id, stored.document)
-        document = orjson.loads(stored.document)
-        earlier = None if before is None else self._parts_of(orjson.loads(before))
-        return Told(stored.id, document, self._parts_of(document), earlier)
+        if stored.id in self._after:
+            before = self._before.get(stored.id)
+            return Told(stored.id, *self._after[stored.id], before[2] if before else None)
+        parts = self._parts_of(document := orjson.loads(stored.document))
+        return Told(stored.id, document, parts, parts)
 
     def _parts_of(self, document: dict[str, Any]) -> Sequence[Entry]:
         return timeline.parts_of(self._collection, document, self._patient.unit)

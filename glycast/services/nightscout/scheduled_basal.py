@@ -4,37 +4,37 @@ It is stored as ordinary rates, so whatever reads doses has it at no cost. They 
 and their source is Nightscout, so no app is ever given one.
 """
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Sequence
 from operator import attrgetter
-from typing import Any
+from typing import Any, TypeAlias
 
 import orjson
 from sqlalchemy import Connection
 
-from glycast.domain.entries import Dose, DoseKind
-from glycast.domain.ingest import Origin, Source
+from glycast.domain.entries import Dose, DoseKind, Entry
+from glycast.domain.ingest import SCHEDULE, Source
 from glycast.domain.limits import CLOCK_SKEW_SECONDS, EARLIEST_TIME
 from glycast.domain.nightscout import Collection
 from glycast.domain.stored_entries import Stored
 from glycast.domain.time import DAY, END_OF_TIME, HOUR, MINUTE, Instant, now
 from glycast.domain.users import Patient
 from glycast.formats.nightscout import pumps
+from glycast.formats.nightscout.fields import Document
 from glycast.formats.nightscout.scheduled_basal import (
     INJECTION_HOLDS_SECONDS,
     REPORT_HOLDS_SECONDS,
     SIMULATION_HOLDS_SECONDS,
     scheduled_rates,
 )
-from glycast.formats.nightscout.times import OTHER_TIME_FIELDS, TIME_FIELDS, time_ms
-from glycast.formats.nightscout.treatments import read_treatment
-from glycast.services.timeline.ingest.entries import withdraw_entries
 from glycast.services.timeline.ingest.fingerprints import fingerprint_of
 from glycast.storage.nightscout import nightscout_rows
 from glycast.storage.nightscout.nightscout_rows import Window
+from glycast.storage.timeline import basal_rates
 from glycast.storage.timeline.entries import doses
 
-_ORIGIN = Origin(Source.NIGHTSCOUT, "schedule")
+# A document at one moment: its milliseconds, what it says, and what that puts on the timeline.
+Form: TypeAlias = tuple[int, Document, Sequence[Entry]]
+
 # It sorts after a document's id, so it follows a cancellation in the same second.
 _ID_PREFIX = "scheduled-"
 _REPORT_READERS = {
@@ -46,38 +46,34 @@ _MOST_DOCUMENTS_A_DAY = 5000
 _SCHEDULE_MARKS = tuple(f'"enteredBy":"{app}"' for app in pumps.SCHEDULE_SENDERS)
 
 
-@contextmanager
-def redrawn(
-    connection: Connection, patient: Patient, collection: Collection, changing: Iterable[str]
-) -> Iterator[None]:
-    """Around a change of documents, which are given both as they were and as they will be.
-
-    The old rates go first, or a temporary basal could be taken for a copy of one.
-    """
-    reaches = (_reach(connection, patient, collection, orjson.loads(text)) for text in changing)
-    spans = list(_whole_hours(filter(None, reaches)))
-    for span in spans:
-        _clear(connection, patient, *span)
-    yield
-    for span in spans:
-        _fill(connection, patient, *span)
+def redraw(
+    connection: Connection, patient: Patient, collection: Collection, changed: Iterable[Form]
+) -> None:
+    """After a change of documents, which are given both as they were and as they are."""
+    if collection in (*_REPORT_READERS, Collection.PROFILE):
+        reaches = (_reach(connection, patient, collection, *form) for form in changed)
+        for start, end in _whole_hours(filter(None, reaches)):
+            _store(connection, patient, start, end, _rates(connection, patient, start, end))
 
 
 def _reach(
-    connection: Connection, patient: Patient, collection: Collection, document: dict[str, Any]
+    connection: Connection,
+    patient: Patient,
+    collection: Collection,
+    time_ms: int,
+    document: Document,
+    parts: Sequence[Entry],
 ) -> tuple[Instant, Instant] | None:
     """When the document can make a difference."""
-    if collection not in (*_REPORT_READERS, Collection.PROFILE):
-        return None
-    time = (time_ms(document, TIME_FIELDS.get(collection, OTHER_TIME_FIELDS)) or 0) // 1000
+    time = time_ms // 1000
     if collection is Collection.PROFILE:
         if document.get("enteredBy") not in pumps.SCHEDULE_SENDERS:
             return None
         later = _profiles(connection, patient, time + 1, END_OF_TIME, 1)
         return time, later[0][0] if later else END_OF_TIME
-    parts = read_treatment(document) if collection is Collection.TREATMENTS else []
-    if any(isinstance(part, Dose) and part.kind is not DoseKind.BOLUS for part in parts):
-        return time - MINUTE, time + INJECTION_HOLDS_SECONDS
+    for part in parts:
+        if isinstance(part, Dose) and part.kind is not DoseKind.BOLUS:
+            return time - MINUTE, time + INJECTION_HOLDS_SECONDS
     is_report = _REPORT_READERS[collection](document, time)
     return (time, time + SIMULATION_HOLDS_SECONDS) if is_report else None
 
@@ -96,29 +92,34 @@ def _whole_hours(spans: Iterable[tuple[Instant, Instant]]) -> Iterator[tuple[Ins
         yield from ((day, min(day + DAY, end)) for day in range(start, end, DAY))
 
 
-def _clear(connection: Connection, patient: Patient, start: Instant, end: Instant) -> None:
-    ids = nightscout_rows.dose_ids(connection, patient.key, start, end, _ID_PREFIX)
-    stored = doses.stored_with_ids(connection, patient.key, ids)
-    untouched = [s for s in stored if s.origin == _ORIGIN and not (s.deleted or s.corrections)]
-    withdraw_entries(connection, patient, Dose, untouched)
-
-
-def _fill(connection: Connection, patient: Patient, start: Instant, end: Instant) -> None:
+def _rates(connection: Connection, patient: Patient, start: Instant, end: Instant) -> list[Dose]:
     if not (reports := _reports(connection, patient, start - SIMULATION_HOLDS_SECONDS, end)):
-        return
+        return []
     profiles = _profiles(connection, patient, -END_OF_TIME, start, 1, newest_first=True)
     profiles += _profiles(connection, patient, start, end, _MOST_DOCUMENTS_A_DAY)
     schedules = [(time, pumps.read_schedule(profile)) for time, profile in profiles]
-    given = doses.between(connection, patient.key, start - INJECTION_HOLDS_SECONDS, end)
-    rates = scheduled_rates(start, end, reports, schedules, given)
-    by_id = {f"{_ID_PREFIX}{rate.time}": rate for rate in rates}
-    for kept in doses.stored_with_ids(connection, patient.key, by_id):
-        del by_id[kept.id]
-    if new := [
-        Stored(rate, id_, _ORIGIN.source, fingerprint_of(rate), sender=_ORIGIN.sender)
-        for id_, rate in by_id.items()
-    ]:
-        doses.insert(connection, patient.key, new)
+    given = basal_rates.last_before(connection, patient.key, start)
+    given += basal_rates.told(connection, patient.key, start, end, INJECTION_HOLDS_SECONDS)
+    return list(scheduled_rates(start, end, reports, schedules, given))
+
+
+def _store(
+    connection: Connection, patient: Patient, start: Instant, end: Instant, rates: Sequence[Dose]
+) -> None:
+    """Only what differs is written, so that clients that follow changes are not told it again."""
+    wanted = {f"{_ID_PREFIX}{rate.time}": rate for rate in rates}
+    old = basal_rates.scheduled(connection, patient.key, start, end)
+    records = [
+        Stored(rate, id_, Source.NIGHTSCOUT, fingerprint_of(rate), sender=SCHEDULE)
+        for id_, rate in wanted.items()
+        if old.get(id_) != rate
+    ]
+    new_ids = {record.id for record in records} - old.keys()
+    # One that the patient has corrected or deleted, or that a file confirms, stays as it is.
+    new_ids -= {kept.id for kept in doses.stored_with_ids(connection, patient.key, new_ids)}
+    doses.remove(connection, patient.key, old.keys() - wanted.keys())
+    doses.replace(connection, patient.key, [record for record in records if record.id in old])
+    doses.insert(connection, patient.key, [record for record in records if record.id in new_ids])
 
 
 def _reports(

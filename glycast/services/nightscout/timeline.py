@@ -75,6 +75,7 @@ def _update(ledger: Ledger[Any], kind: type[Any], told: Sequence[Told]) -> dict[
     revised: dict[str, Any] = {}
     gone: list[Stored[Any]] = []
     new: defaultdict[Origin, list[Sent[Any]]] = defaultdict(list)
+    origins: dict[tuple[str, str], Origin] = {}
     for one in told:
         old = [] if one.earlier is None else _records_of(ledger, one)
         numbered = [(n, part) for n, part in enumerate(one.parts) if isinstance(part, kind)]
@@ -85,8 +86,10 @@ def _update(ledger: Ledger[Any], kind: type[Any], told: Sequence[Told]) -> dict[
             if place < len(old) and not old[place].is_withdrawn:
                 revised[id_] = part
             else:
-                may_repeat = own_id(one.document) is None
-                new[_origin(one.document)].append(Sent(part, id_, may_repeat))
+                id_field = (own_id(one.document) or ("",))[0]
+                if (app := (str(app_of(one.document)), id_field)) not in origins:
+                    origins[app] = _origin(one.document, id_field)
+                new[origins[app]].append(Sent(part, id_, may_repeat=not id_field))
     entries.withdraw(ledger, gone)
     entries.revise(ledger, revised)
     for origin, sent in new.items():
@@ -109,10 +112,9 @@ def _free_id(told: Told, number: int, old: Sequence[Stored[Any]]) -> str:
     return f"{told.document_id}-{number + after}"
 
 
-def _origin(document: Document) -> Origin:
+def _origin(document: Document, id_field: str) -> Origin:
     """The app, and the kind of id that it gives: an echo may keep the one, but seldom both."""
-    sender = digest_id(app_of(document), (own_id(document) or ("",))[0])
-    return Origin(Source.NIGHTSCOUT, sender, app_name(document))
+    return Origin(Source.NIGHTSCOUT, digest_id(app_of(document), id_field), app_name(document))
 
 
 def _original(ledger: Ledger[Any], entry_id: str) -> str | None:

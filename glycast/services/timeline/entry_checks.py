@@ -22,7 +22,8 @@ from glycast.storage.engine.database import Database
 from glycast.storage.meal_logs import habits
 from glycast.storage.timeline.entries import table_of
 
-_DOSES_REMEMBERED = 1000
+# Two months of injections, or several days of a loop.
+_DOSES_REMEMBERED = 300
 # A batch with more doses than this is a program's history, and only its newest are checked.
 _MOST_CHECKED = 10
 

@@ -3,13 +3,25 @@
 from collections.abc import Collection as Values
 from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Any
 
-from sqlalchemy import BigInteger, Boolean, Column, Connection, Index, Table, Text
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Connection,
+    Index,
+    Table,
+    Text,
+    bindparam,
+    update,
+)
 
 from glycast.domain.nightscout import Collection
-from glycast.storage.engine.schema import choice, metadata, select_fields, upsert, user_column
+from glycast.storage.engine.schema import choice, metadata, select_fields, user_column
 from glycast.storage.timeline.change_sequence import next_stamps
+from glycast.storage.timeline.plain_rows import insert_rows
 
 _VALUES_PER_QUERY = 10_000
 
@@ -56,6 +68,7 @@ class StoredDocument:
 
 _select_documents = select_fields(documents, StoredDocument)
 _FIELDS = StoredDocument.__slots__
+_values = attrgetter(*_FIELDS)
 
 
 def among(
@@ -84,6 +97,7 @@ def save(
     patient_key: int,
     collection: Collection,
     changed: Sequence[StoredDocument],
+    new_ids: Values[str],
     as_history: bool,
 ) -> None:
     """History is stamped with its own time: AAPS takes the last profile to come for the newest."""
@@ -92,10 +106,10 @@ def save(
     stamps = next_stamps(connection, patient_key, len(changed))
     for stored, stamp in zip(changed, stamps, strict=True):
         stored.changed_ms = min(stored.time_ms, stamp) if as_history else stamp
-    shared = {"patient_key": patient_key, "collection": collection}
-    rows = [shared | {name: getattr(stored, name) for name in _FIELDS} for stored in changed]
-    statement = upsert(connection, documents)
-    values = {name: statement.excluded[name] for name in _FIELDS[1:]}
-    connection.execute(
-        statement.on_conflict_do_update(index_elements=[*shared, "id"], set_=values), rows
-    )
+    shared = {"patient_key": patient_key, "collection": collection.value}
+    if new := [_values(stored) for stored in changed if stored.id in new_ids]:
+        insert_rows(connection, documents, shared, _FIELDS, new)
+    if edited := [stored for stored in changed if stored.id not in new_ids]:
+        statement = update(documents).filter_by(**shared, id=bindparam("row"))
+        rows = [dict(zip(("row", *_FIELDS[1:]), _values(one), strict=True)) for one in edited]
+        connection.execute(statement, rows)

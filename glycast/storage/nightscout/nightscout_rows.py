@@ -22,7 +22,7 @@ from sqlalchemy import (
 
 from glycast.domain.entries import Dose, Meal
 from glycast.domain.nightscout import Collection
-from glycast.domain.time import MINUTE, Instant
+from glycast.domain.time import MINUTE
 from glycast.domain.trend import LONGEST_STEP_SECONDS, SHORTEST_STEP_SECONDS
 from glycast.storage.engine.prepared import Prepared
 from glycast.storage.nightscout import retired_treatments
@@ -32,13 +32,6 @@ from glycast.storage.timeline.entries import EntryTable
 from glycast.storage.timeline.readings import readings
 
 SHARED_TABLES: tuple[EntryTable[Any], ...] = (entries.meals, entries.doses)
-
-_dose = entries.doses.table.c
-_dose_ids = Prepared(
-    select(_dose.id)
-    .where(_dose.patient_key == bindparam("patient_key"), _dose.id.like(bindparam("pattern")))
-    .where(_dose.time >= bindparam("start"), _dose.time < bindparam("end"))
-)
 
 
 class Window(NamedTuple):
@@ -85,13 +78,6 @@ def of_shared(
     query = _shared(table, window.newest_first, window.by_change)
     rows = query.run(connection, **_parameters(window, 1000))
     return [(stamp, id_, edition, table.entry_type(*rest)) for stamp, id_, edition, *rest in rows]
-
-
-def dose_ids(
-    connection: Connection, patient_key: int, start: Instant, end: Instant, prefix: str
-) -> list[str]:
-    span = {"patient_key": patient_key, "start": start, "end": end}
-    return [id_ for (id_,) in _dose_ids.run(connection, pattern=f"{prefix}%", **span)]
 
 
 def last_change_ms(

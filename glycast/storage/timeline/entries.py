@@ -40,14 +40,15 @@ from glycast.domain.entries import (
 from glycast.domain.ingest import E, Origin, Source
 from glycast.domain.stored_entries import NO_PROVENANCE, Provenance, Stored
 from glycast.domain.time import Instant
-from glycast.storage.engine.prepared import Prepared
 from glycast.storage.engine.schema import Time, choice, metadata, user_column
 from glycast.storage.timeline import removals
 from glycast.storage.timeline.change_sequence import next_stamps
+from glycast.storage.timeline.plain_rows import insert_rows
 
 # Under the number of parameters that either database takes in one statement.
 _VALUES_PER_QUERY = 10_000
 _BOOKKEEPING = Stored.__slots__[1:]
+_HISTORY = ("deleted", "provenance", "first_time")
 
 
 class EntryTable(Generic[E]):
@@ -84,6 +85,9 @@ class EntryTable(Generic[E]):
             where = {"sqlite_where": filled, "postgresql_where": filled}
             Index(None, table.c.patient_key, table.c[name], **where)  # type: ignore[arg-type]
         self._fields = list(entry_type.__dataclass_fields__)
+        plain = [name for name in _BOOKKEEPING if name not in _HISTORY]
+        self._written = (*plain, *self._fields, *_HISTORY)
+        self._plain_values = attrgetter(*plain, *(f"entry.{name}" for name in self._fields))
         self._provenance: TypeAdapter[Provenance[E]] = TypeAdapter(Provenance[entry_type])  # type: ignore[valid-type]
         self._entry = TypeAdapter(entry_type)
         own = table.c.patient_key == bindparam("patient_key")
@@ -95,7 +99,7 @@ class EntryTable(Generic[E]):
             (time >= bindparam("start")) & (time < bindparam("end"))
             for time in table.c["time", "first_time"]
         )
-        self._between = Prepared(
+        self._between = (
             select(*table.c[tuple(self._fields)])
             .where(own, self.counted, in_span)
             .order_by(table.c.time, table.c.id)
@@ -109,16 +113,17 @@ class EntryTable(Generic[E]):
 
     def insert(self, connection: Connection, patient_key: int, new: Sequence[Stored[E]]) -> None:
         if new:
-            rows = self._stamped(connection, patient_key, new, patient_key=patient_key)
-            connection.execute(self.table.insert(), rows)
+            rows = self._stamped(connection, patient_key, new)
+            insert_rows(connection, self.table, {"patient_key": patient_key}, self._written, rows)
 
     def replace(
         self, connection: Connection, patient_key: int, changed: Sequence[Stored[E]]
     ) -> None:
         if changed:
-            rows = self._stamped(connection, patient_key, changed, of=patient_key)
-            for row in rows:
-                row["row"] = row.pop("id")
+            rows = [
+                dict(zip(self._written[1:], values, strict=True), of=patient_key, row=entry_id)
+                for entry_id, *values in self._stamped(connection, patient_key, changed)
+            ]
             connection.execute(update(self.table).where(self._one_row), rows)
 
     def remove(self, connection: Connection, patient_key: int, ids: Collection[str]) -> None:
@@ -132,7 +137,7 @@ class EntryTable(Generic[E]):
     ) -> list[E]:
         """What counts, oldest first."""
         span = {"patient_key": patient_key, "start": start, "end": end}
-        return [self.entry_type(*row) for row in self._between.run(connection, **span)]
+        return [self.entry_type(*row) for row in connection.execute(self._between, span).all()]
 
     def page(
         self,
@@ -226,29 +231,23 @@ class EntryTable(Generic[E]):
             record.note(corrections={name: getattr(typed, name) for name in record.corrections})
 
     def _stamped(
-        self, connection: Connection, key: int, records: Sequence[Stored[E]], **shared: int
-    ) -> list[dict[str, Any]]:
-        names = [*self._fields, *_BOOKKEEPING[:-1]]
-        values = attrgetter(*(f"entry.{name}" for name in self._fields), *_BOOKKEEPING[:-1])
-        unset = {"provenance": None, "first_time": None, **shared}
-        rows = []
+        self, connection: Connection, key: int, records: Sequence[Stored[E]]
+    ) -> list[tuple[Any, ...]]:
+        """Gives each record its new version, and its values for the columns in `_written`."""
         for record, stamp in zip(records, next_stamps(connection, key, len(records)), strict=True):
             record.changed_ms = stamp
-            rows.append(dict(zip(names, values(record), strict=True), **unset))
-            if record.provenance is not NO_PROVENANCE or record.is_withdrawn:
-                rows[-1] |= self._history(record)
-        return rows
+        return [self._plain_values(record) + self._history(record) for record in records]
 
-    def _history(self, record: Stored[E]) -> dict[str, Any]:
+    def _history(self, record: Stored[E]) -> tuple[bool, str | None, Instant | None]:
+        if record.provenance is NO_PROVENANCE and not record.is_withdrawn:
+            return record.deleted, None, None
         record.note(returns_if_sent=record.is_withdrawn and not record.deleted)
         first_time = (record.provenance.first_said or record.said).time
-        return {
-            "deleted": record.deleted or record.is_withdrawn,
-            "provenance": self._provenance.dump_json(
-                record.provenance, exclude_defaults=True
-            ).decode(),
-            "first_time": None if first_time == record.entry.time else first_time,
-        }
+        return (
+            record.deleted or record.is_withdrawn,
+            self._provenance.dump_json(record.provenance, exclude_defaults=True).decode(),
+            None if first_time == record.entry.time else first_time,
+        )
 
 
 meals = EntryTable(

@@ -97,9 +97,9 @@ _in_span = (
     & (_column.time < bindparam("end"))
 )
 _followed = select(_column.time, _column.mg_dl).where(_in_span, _column.followed)
-_between = Prepared(_followed.order_by(_column.time))
-_page = Prepared(_followed.order_by(_column.time).limit(bindparam("limit")))
-_page_from_newest = Prepared(_followed.order_by(_column.time.desc()).limit(bindparam("limit")))
+_between = _followed.order_by(_column.time)
+_page = _between.limit(bindparam("limit"))
+_page_from_newest = _followed.order_by(_column.time.desc()).limit(bindparam("limit"))
 _count = _followed.with_only_columns(func.count())
 _in_order = select(_column.time).where(_in_span).order_by(_column.time, _column.slot)
 _listed = Prepared(
@@ -136,14 +136,14 @@ def between(
     limit: int | None = None,
 ) -> list[Reading]:
     span = {"patient_key": patient_key, "start": start, "end": end, "limit": limit}
-    return list(map(_as_reading, (_page if limit else _between).run(connection, **span)))
+    return list(map(_as_reading, connection.execute(_page if limit else _between, span).all()))
 
 
 def newest_first(
     connection: Connection, patient_key: int, start: Instant, end: Instant, limit: int
 ) -> list[Reading]:
     span = {"patient_key": patient_key, "start": start, "end": end, "limit": limit}
-    return list(map(_as_reading, _page_from_newest.run(connection, **span)))
+    return list(map(_as_reading, connection.execute(_page_from_newest, span).all()))
 
 
 def newest(connection: Connection, patient_key: int, end: Instant) -> Reading | None:

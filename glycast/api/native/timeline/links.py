@@ -10,9 +10,10 @@ from glycast.api.native.shared.fields import Change, TimeOut
 from glycast.api.native.shared.paging import SpanQuery
 from glycast.api.native.timeline import entry_schemas
 from glycast.api.native.timeline.entry_schemas import ClientId
+from glycast.api.native.timeline.stored_schemas import EntrySource
 from glycast.domain.entries import ENTRY_TYPES
 from glycast.domain.errors import InvalidInputError
-from glycast.domain.ingest import LinkState, Source
+from glycast.domain.ingest import LinkState
 from glycast.domain.limits import check_entry
 from glycast.domain.stored_entries import Stored
 from glycast.domain.time import now
@@ -28,7 +29,7 @@ EntryType = StrEnum("EntryType", list(ENTRY_TYPES))  # type: ignore[misc]
 class LinkedRecord(BaseModel):
     id: str
     time: TimeOut
-    source: Source
+    source: EntrySource
     device: str | None
     text: str = Field(examples=["Loop recorded 4 U at 12:01"])
 
@@ -69,7 +70,7 @@ def _record(patient: Patient, record: Stored[Any]) -> LinkedRecord:
     return LinkedRecord(
         id=record.id,
         time=record.corrected.time,
-        source=record.source,
+        source=EntrySource(record.source),
         device=record.device or None,
         text=link_wording.told(patient, record),
     )

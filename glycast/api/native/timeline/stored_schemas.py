@@ -1,6 +1,7 @@
 """An entry as it is sent and as it is stored, and the answer to a batch."""
 
 from collections.abc import Mapping, Sequence
+from enum import StrEnum
 from functools import cache
 from typing import Any
 
@@ -15,6 +16,8 @@ from glycast.domain.stored_entries import Stored
 from glycast.services.timeline.entry_checks import QuestionCode
 
 _TIME_FIELDS = ("time", "start", "end")
+# A draft's items have a `Source` too, and generated clients need two names.
+EntrySource = StrEnum("EntrySource", {source.name: source.value for source in Source})  # type: ignore[misc]
 
 
 class Told(BaseModel):
@@ -28,7 +31,7 @@ class Told(BaseModel):
 class Kept(BaseModel):
     id: str
     version: int = Field(description="Rises with every change. Send it as `If-Match`")
-    source: Source
+    source: EntrySource
     device: str | None
     copies: list[str] = Field(description="The ids of other sources' records of this event")
     possible_copy_of: str | None = Field(description="Both count until `POST links` settles it")

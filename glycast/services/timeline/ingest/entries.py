@@ -12,6 +12,7 @@ from glycast.domain.ingest import (
     DUPLICATE,
     E,
     IngestResult,
+    Link,
     Origin,
     Sent,
     Source,
@@ -81,11 +82,12 @@ def store_entries(
     ledger = Ledger(connection, patient, kind)
     outcomes = admit(ledger, list(valid.values()), Origin(source, sender, device))
     ledger.save()
-    links = []
+    links: list[Link] = []
     for index, (verdict, record) in zip(valid, outcomes, strict=True):
         verdicts[index] = verdict
         # A file's links are too many to list, and show on the timeline.
-        if source is not Source.IMPORT and not verdict.reason:
+        is_told = record.merged_into or record.has_copies or record.possible_copy_of
+        if is_told and source is not Source.IMPORT and not verdict.reason:
             links += link_wording.of_arrival(ledger, patient, index, record)
     return replace(IngestResult.of(verdicts), links=links)
 
@@ -104,12 +106,16 @@ def admit(
     ledger.load_around([record.entry for record in records])
     unnamed = any(sent.id is None for sent in items)
     standing = ledger.records.values() if unnamed else ()
-    own = {(old.origin, old.corrected): old for old in standing if not old.deleted}
+    own = {
+        (old.device, old.corrected): old
+        for old in standing
+        if old.source is origin.source and old.sender == origin.sender and not old.deleted
+    }
     outcomes: list[tuple[Verdict, Stored[E]]] = []
     arrivals: list[tuple[Sent[E], Stored[E]]] = []
     for sent, new in zip(items, records, strict=True):
         old = ledger.records.get(new.id)
-        if sent.id is None and (equal := own.get((new.origin, new.entry))):
+        if sent.id is None and (equal := own.get((new.device, new.entry))):
             outcomes.append((DUPLICATE, equal))
         elif old and not old.is_withdrawn:
             is_same = new.fingerprint == old.fingerprint or new.entry in old.versions
@@ -119,7 +125,7 @@ def admit(
             if not old:
                 ledger.add(new)
             if unnamed:
-                own[new.origin, new.entry] = new
+                own[new.device, new.entry] = new
             outcomes.append((ACCEPTED, new))
             arrivals.append((sent, new))
     _link(ledger, arrivals)

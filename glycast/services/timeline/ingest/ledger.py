@@ -11,7 +11,7 @@ from glycast.analysis.likeness import reach_seconds
 from glycast.domain.entries import Dose, Meal
 from glycast.domain.ingest import WITHDRAWN, E
 from glycast.domain.stored_entries import Stored
-from glycast.domain.time import now
+from glycast.domain.time import MINUTE, now
 from glycast.domain.users import Patient
 from glycast.services.forecasts.queueing import entries_changed
 from glycast.services.timeline.ingest import editions
@@ -21,6 +21,8 @@ from glycast.storage.timeline.entries import table_of
 
 # No real diary is this dense. The bound keeps a flood at one time from slowing later writes.
 _MOST_RECORDS_AT_ONCE, _SECONDS_PER_RECORD = 500, 5
+# Reading through a shorter gap costs less than another query.
+_WORTH_A_QUERY_SECONDS = 10 * MINUTE
 
 
 class Ledger(Generic[E]):
@@ -45,7 +47,7 @@ class Ledger(Generic[E]):
         margin = max(map(reach_seconds, entries), default=0)
         times = sorted(entry.time for entry in entries)
         found: list[Stored[E]] = []
-        for part in spans(times, margin):
+        for part in spans(times, max(margin, _WORTH_A_QUERY_SECONDS)):
             start, end = times[part.start] - margin, times[part.stop - 1] + margin + 1
             most = _MOST_RECORDS_AT_ONCE + (end - start) // _SECONDS_PER_RECORD
             most += 4 * (part.stop - part.start)
@@ -185,6 +187,9 @@ class Ledger(Generic[E]):
 def _hand_over(record: Stored[E], heir: Stored[E]) -> None:
     """The patient's decisions were about the event, whoever told of it."""
     old, own = record.provenance, heir.provenance
+    if record.deleted and not record.is_by_person:
+        # So that the device's record stays deleted, should it be sent again.
+        heir.note(first_said=own.first_said or record.said)
     heir.note(
         corrections={**record.corrections, **heir.corrections} or None,
         apart=tuple(dict.fromkeys(own.apart + old.apart)),

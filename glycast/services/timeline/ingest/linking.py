@@ -42,6 +42,22 @@ class _Neighbours(Generic[E]):
             for timed in by_origin.values():
                 timed.sort(key=itemgetter(0))
 
+    def within_reach(self, records: Sequence[Stored[E]]) -> Sequence[Stored[E]]:
+        """Leaves out those that are far from all, as most of a backfill is."""
+        times = [
+            timed[end][0] for by in self._timed.values() for timed in by.values() for end in (0, -1)
+        ]
+        if not times:
+            return []
+        first, last = min(times), max(times)
+        return [
+            record
+            for record in records
+            if first - (reach := likeness.reach_seconds(record.entry))
+            <= record.said.time
+            <= last + reach
+        ]
+
     def near(self, record: Stored[E], own_seconds: int) -> Iterator[Stored[E]]:
         """`own_seconds` is how far to look among the records of its own device."""
         reach, own = likeness.reach_seconds(record.entry), record.origin
@@ -55,7 +71,9 @@ class _Neighbours(Generic[E]):
                 for other_time, other in timed[max(at - _NEAREST, 0) : at + _NEAREST]:
                     if abs(other_time - time) <= seconds:
                         yield other
-        yield from islice(self._equal.get(record.fingerprint, ()), 4 * _NEAREST)
+        # In a crowd at one time, a device's exact copy may not be among the nearest.
+        if not record.is_by_person:
+            yield from islice(self._equal.get(record.fingerprint, ()), _NEAREST)
 
 
 def _times(record: Stored[E]) -> set[Instant]:
@@ -68,10 +86,10 @@ def link_arrivals(
     """They have one sender, and are in the ledger with all that is near them."""
     ids = {record.id for record in arrivals}
     older = _Neighbours(record for record in ledger.records.values() if record.id not in ids)
-    within = {r.id: likeness.repeat_seconds(r.entry, may_repeat[r.id]) for r in arrivals}
-    joined = _link_best_first(ledger, arrivals, older, within)
-    # One file or upload can hold an event twice, or from two devices.
     of_devices = [record for record in arrivals if not record.is_by_person]
+    within = {r.id: likeness.repeat_seconds(r.entry, may_repeat[r.id]) for r in of_devices}
+    joined = _link_best_first(ledger, older.within_reach(arrivals), older, within)
+    # One file or upload can hold an event twice, or from two devices.
     if len({record.device for record in of_devices}) > 1:
         rest = of_devices
     else:
@@ -96,7 +114,8 @@ def _link_best_first(
         (match, new)
         for new in arrivals
         if not new.merged_into
-        for match in _matches(ledger, new, neighbours.near(new, within[new.id]), within[new.id])
+        for seconds in [within.get(new.id, 0)]
+        for match in _matches(ledger, new, neighbours.near(new, seconds), seconds)
         if not only_earlier or _order(match.record) < _order(new)
     ]
     found.sort(key=lambda pair: pair[0][:3], reverse=True)
@@ -106,7 +125,9 @@ def _link_best_first(
         if new.merged_into or head is new:
             continue
         # The event may have gained a record meanwhile that rules this one out.
-        alike = _compare(ledger, new, head, within[new.id]) if head.has_copies else match.likeness
+        alike = match.likeness
+        if head.has_copies:
+            alike = _compare(ledger, new, head, within.get(new.id, 0))
         if alike >= Likeness.LIKELY:
             _link(ledger, head, new, alike)
             joined.append(new)
@@ -143,10 +164,10 @@ def _compare(
         return alike
     # What was deleted or withdrawn takes in only a sure copy, as it arrives. A pump is a witness
     # of its own against a person's entry, which may have been deleted because the pump has it.
-    if alike < Likeness.SAME or repeats_within is None or new.is_by_person:
+    if not alike or repeats_within is None or new.is_by_person:
         return Likeness.DIFFERENT
     is_file = new.source is Source.IMPORT
-    told = (old for old in event if is_file or not old.is_by_person)
+    told = (old for old in event if is_file or not old.is_by_person or old.provenance.first_said)
     is_copy = any(old.origin == new.origin or likeness.are_recorded_alike(new, old) for old in told)
     return Likeness.SAME if is_copy else Likeness.DIFFERENT
 

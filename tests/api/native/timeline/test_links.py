@@ -142,6 +142,16 @@ def test_a_deletion_wins_over_copies_and_over_undoing_and_importing_again(routes
 
 
 @ON_SQLITE
+def test_a_deleted_pair_stays_deleted_when_the_app_makes_its_record_again(routes):
+    routes.in_words("doses", T + 200, 4, "spoken")
+    name = routes.by_app("doses", T, 4)
+    routes.delete("doses", "spoken")
+    routes.app.delete(f"{V1}/treatments/{name}")
+    routes.by_app("doses", T, 4)
+    assert routes.amounts("doses") == []
+
+
+@ON_SQLITE
 def test_a_pumps_dose_counts_though_the_spoken_one_was_deleted(routes):
     routes.in_words("doses", T, 4, "spoken")
     routes.delete("doses", "spoken")
