@@ -154,9 +154,8 @@ class Book:
         food = replace(food, per_100_g=analysed.per_100_g, source=Source.TABLE)
         if not self._locale.is_american:
             return food
-        # What USDA takes for an unstated amount of a dish is a side's worth, not a plate.
         portions = (
-            p for p in analysed.portions if not (food.is_made_up and p.name == USUAL_SERVING)
+            p for p in analysed.portions if not (food.is_plated and p.name == USUAL_SERVING)
         )
         return replace(food, portions=tuple(portions), kindred=analysed.kindred)
 

@@ -109,6 +109,11 @@ class Food:
         return self.group.role in (Role.SANDWICH, Role.DISH)
 
     @property
+    def is_plated(self) -> bool:
+        """What USDA takes for an unstated amount of it is less than a plate usually holds."""
+        return self.is_made_up or self.group.role is Role.STARCH or self.group.name == "cake"
+
+    @property
     def is_alcoholic(self) -> bool:
         """Alcohol is what gives a drink more energy than its nutrients explain."""
         carbs_g, protein_g, fat_g, kcal, _ = self.per_100_g

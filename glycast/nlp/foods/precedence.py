@@ -71,7 +71,13 @@ def precedence(name: Name, query: Query, food: Food | None = None) -> Precedence
         is_usda = name.origin is Origin.USDA and query.locale.is_american and not name.absent
         if is_usda and sorted(name.terms) == sorted(said):
             return Precedence(False, False, False, is_borrowed, len(regions))
-    return Precedence(is_partial=not _has_same_nouns(name, query, food))
+    is_partial = not _has_same_nouns(name, query, food)
+    is_local = name.region is not None and not (is_partial or query.makers)
+    return Precedence(is_partial=is_partial, order=-(is_local and len(name.terms) == _nouns(query)))
+
+
+def _nouns(query: Query) -> int:
+    return sum(said.sense not in (Sense.USUAL, Sense.MAKER) for said in query.said)
 
 
 def _has_same_nouns(name: Name, query: Query, food: Food | None) -> bool:

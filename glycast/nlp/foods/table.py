@@ -15,10 +15,18 @@ from glycast.nlp.foods.book import (
     names_of,
     written_names,
 )
-from glycast.nlp.foods.food import USUAL_SERVING, Food, Role
+from glycast.nlp.foods.food import Food, Role
 from glycast.nlp.foods.lexicon import Lexicon
 from glycast.nlp.foods.locale import LANGUAGES, USDA_LOCALE, Locale
 from glycast.nlp.foods.names import Name, Origin
+from glycast.nlp.foods.plates import (
+    CHAIN_FRIES,
+    MEAL,
+    WITH_FRIES,
+    is_meal_at_chain,
+    plated,
+    with_fries,
+)
 from glycast.nlp.foods.precedence import is_in_book_as, precedence, precedences, says_more
 from glycast.nlp.foods.query import SHORTEST_BORROWED, Query, Said, known_words, read_query
 from glycast.nlp.foods.terms import plain_words
@@ -106,7 +114,9 @@ class FoodTable:
         """By the name that drafts and searches give it, or by any whole name in the book."""
         locale = _known(locale)
         if name in self._keys:
-            return self._titled(self.book(locale).food(self._keys[name]), self._keys[name], locale)
+            return self._shown_entry(self._keys[name], locale)
+        if (main := name.removesuffix(WITH_FRIES)) != name and (food := self.named(main, locale)):
+            return with_fries(food, self._shown_entry(CHAIN_FRIES, locale))
         if name in self._usda:
             return self._from_usda(self._usda[name], locale)
         said = vocabulary(locale.language).content_terms(name)
@@ -199,7 +209,9 @@ class FoodTable:
         found: dict[str, Candidate] = {}
         analyses = set()
         for fit, name in ranked:
-            food = _plated(self._shown(name, locale), in_book)
+            food = plated(self._shown(name, locale), in_book)
+            if is_meal_at_chain(food, name, query):
+                food = with_fries(food, self._shown_entry(CHAIN_FRIES, locale))
             # The book's "White bread" and USDA's "Bread, white" are one choice.
             if food.name not in found and (food.per_100_g not in analyses or not food.portions):
                 analyses.add(food.per_100_g)
@@ -228,6 +240,8 @@ class FoodTable:
         if said.sense is Sense.MARKED:
             matters = vocabulary(query.locale.language).matters(said.text, food.group.name)
             return matters and food.per_100_g.carbs_g > 2.5
+        if said.text == MEAL:
+            return food.is_fixed and food.group.name == "sausage"
         if said.sense or said.text.isdigit():
             return False
         other = self._food_of_term(said, query.locale)
@@ -288,6 +302,9 @@ class FoodTable:
             return self._from_usda(self._usda[name.food], locale, name)
         return self._titled(self.food_of(name, locale), name.food, locale, name)
 
+    def _shown_entry(self, key: str, locale: Locale) -> Food:
+        return self._titled(self.book(locale).food(key), key, locale)
+
     def _titled(self, food: Food, key: str, locale: Locale, said: Name | None = None) -> Food:
         """A line may list several foods with like carbs, so the one that was said is shown."""
         own = [*names_of(entries()[key], locale.language)] or [*names_of(entries()[key], "en")]
@@ -316,12 +333,3 @@ def _twins(best: Name, names: Sequence[Name], query: Query) -> list[str]:
     plain, _, variant = key.partition(" +")
     twins = [plain] if variant in _TWINS else [f"{key} +{term}" for term in _TWINS]
     return [twin for twin in twins if twin in entries()]
-
-
-def _plated(food: Food, in_book: Sequence[Food]) -> Food:
-    """A dish of USDA's takes the recipe and the usual plate of the book's dish of that name."""
-    alike = (dish for dish in in_book if dish.group.role is food.group.role)
-    if food.measures or not food.is_made_up or (dish := next(alike, None)) is None:
-        return food
-    portions = tuple(portion for portion in food.portions if portion.name != USUAL_SERVING)
-    return replace(food, portions=portions, measures=dish.measures, parts=dish.parts)

@@ -45,6 +45,7 @@ _ALIKE = {
     "bar": ("one", "packet"),
     **dict.fromkeys(_PACKS, (*_PACKS, "bar", "bottle")),
 }
+_FURTHEST_FROM_BOOK, _FURTHEST_FROM_BOOK_CAKE = 1.9, 1.4
 _BITE_G = 15
 _SQUARES_IN_A_ROW = 4
 # The factors within which the true weight lies four times in five.
@@ -84,7 +85,7 @@ def _one(
     is_unsaid = (quantity.count, quantity.unit, quantity.size) == (None, None, None)
     if beside and is_unsaid and (grams := _beside(food, beside)):
         return grams, _SERVED
-    if grams := usda_portions.grams_of(food, quantity, said):
+    if (grams := usda_portions.grams_of(food, quantity, said)) and _is_usual(grams, food, quantity):
         is_set = food.is_fixed or locale.is_american or quantity.unit in _VOLUMES_ML
         return grams * (1 if is_set else food.group.scale_outside_america), _spread(food, quantity)
     if quantity.unit not in (None, Unit.SERVING):
@@ -92,9 +93,19 @@ def _one(
     return _counted(food, quantity)
 
 
+def _is_usual(usda_g: float, food: Food, quantity: Quantity) -> bool:
+    """USDA's "1 piece" may be a crumb or a shop's slab, which the book's own piece shows up."""
+    book_g = food.measures.get(quantity.unit or "one")
+    if quantity.size or not book_g or quantity.unit not in (None, Unit.PIECE, Unit.SLICE):
+        return True
+    is_counted = quantity.count is not None
+    furthest = _FURTHEST_FROM_BOOK_CAKE if food.group.name == "cake" else _FURTHEST_FROM_BOOK
+    return not is_counted or 1 / furthest < usda_g / book_g < furthest
+
+
 def _beside(food: Food, host: Food) -> float | None:
-    hosts = (host.group.name, host.group.role, "bread" * (host.group.role is Role.SANDWICH))
-    hosts += ("dessert" * (host.group.name in ("yogurt", "porridge")),)  # type: ignore[assignment]
+    hosts = [host.group.name, host.group.role, "bread" * (host.group.role is Role.SANDWICH)]
+    hosts.append("dessert" * (host.group.name in ("yogurt", "porridge")))
     return next(filter(None, (food.measures.get(f"with {name}") for name in hosts)), None)
 
 
@@ -147,6 +158,9 @@ def _counted(food: Food, quantity: Quantity, is_piece: bool = False) -> tuple[fl
     spread, factor = _spread(food, quantity), SIZE_FACTORS.get(size, 1)
     if size in measures:
         return measures[size], spread
+    if food.is_fixed and food.group.role is Role.SANDWICH and size in (Size.SMALL, Size.LARGE):
+        # A chain's burger comes in one size, so the size is that of its fries or drink.
+        factor = 1
     if count is not None and count < 1 and "one" not in measures and "whole" in measures:
         return measures["whole"] * factor, _SERVED
     one_g = _first(measures, _PIECES)

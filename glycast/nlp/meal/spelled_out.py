@@ -6,7 +6,9 @@ from dataclasses import replace
 from itertools import takewhile, zip_longest
 
 from glycast.nlp.foods.food import Food, Role
+from glycast.nlp.foods.plates import MEAL, WITH_FRIES
 from glycast.nlp.foods.table import Candidate
+from glycast.nlp.foods.vocabulary import vocabulary
 from glycast.nlp.meal.pantry import Pantry
 from glycast.nlp.meal.serving import is_stated, is_weighed
 from glycast.nlp.parsed import Link, Phrase
@@ -27,6 +29,7 @@ def spelled_out(phrases: Sequence[Phrase], pantry: Pantry) -> Iterator[Phrase]:
     while rest:
         head, *rest = rest
         if head.kind in _EATEN and head.name and not pantry.own.saved(head.name):
+            head = _as_meal(head, pantry)
             tail = _tail(head, rest[:_LONGEST_DESCRIPTION], pantry)
             head, taken = _described(head, tail, pantry)
             rest = _as_foods(rest[taken:], head, pantry)
@@ -76,6 +79,16 @@ def _with_late_weights(phrases: list[Phrase], pantry: Pantry) -> list[Phrase]:
             phrase = replace(found.pop(), amount=amount, portion=phrase.portion)
         found.append(phrase)
     return found
+
+
+def _as_meal(head: Phrase, pantry: Pantry) -> Phrase:
+    """A chain's "meal" has fries, whether or not the tagger took the word for part of the name."""
+    terms = vocabulary(pantry.locale.language).terms
+    words = f"{head.joint} {head.said} {head.trailing.partition(' ')[0]}"
+    if MEAL not in terms(words) or MEAL in terms(head.name):
+        return head
+    meal = pantry.food(name := f"{head.name} {MEAL}")
+    return replace(head, name=name) if meal and meal.name.endswith(WITH_FRIES) else head
 
 
 def _tail(head: Phrase, rest: list[Phrase], pantry: Pantry) -> list[Phrase]:
@@ -179,6 +192,8 @@ def _is_that_dish(best: Candidate, run: list[Phrase], name: str, pantry: Pantry)
         return False
     if alone is None:
         return True
+    if alone.is_fixed and not best.food.is_fixed:
+        return False
     role, quantity = best.food.group.role, head.amount.quantity
     if len(run) == 1:
         return not best.says_more or role is alone.group.role
