@@ -66,8 +66,7 @@ def shown_in(image: "Image", text: str) -> list[str]:
     """
     import zxingcpp
 
-    names = ("EAN13", "EAN8", "UPCA", "UPCE")
-    formats = tuple(getattr(zxingcpp.BarcodeFormat, name) for name in names)
+    formats = zxingcpp.barcode_formats_from_str("EAN13,EAN8,UPCA,UPCE")
     binarizers = (zxingcpp.Binarizer.LocalAverage, zxingcpp.Binarizer.GlobalHistogram)
     codes = dict.fromkeys(
         barcode.text

@@ -23,7 +23,7 @@ class Measure(Enum):
 
 
 class Eaten(NamedTuple):
-    count: float
+    quantity: float
     measure: Measure
     said: str = ""
 

@@ -10,7 +10,7 @@ from glycast.domain.packets import Nutrition, Packet
 from glycast.formats.packets import sums
 from glycast.formats.packets.label_headings import Headings, headings_of
 from glycast.formats.packets.label_rows import Cell, rows_of
-from glycast.formats.packets.label_words import Nutrient, plain
+from glycast.formats.packets.label_words import Nutrient, respelled
 from glycast.formats.packets.printed import Printed, levelled, tilt_of
 
 # A packet curves and a camera is held askew, so rows are followed at several slopes.
@@ -35,7 +35,7 @@ class _Column(NamedTuple):
 
 def read_label(runs: Sequence[Printed]) -> Packet | None:
     """None if no amount of carbs is found."""
-    runs, doubtful = [run._replace(text=plain(run.text)) for run in runs], None
+    runs, doubtful = [run._replace(text=respelled(run.text)) for run in runs], None
     for slope in _SLOPES:
         level = levelled(runs, tilt_of(runs) + slope)
         rows, headings = rows_of(level), headings_of(level)
@@ -156,6 +156,9 @@ def _choices(
                 values += [
                     round(v / sums.KJ_PER_KCAL, 1) if unit == "kj" else v for v in cell.values
                 ]
+    if nutrient is not Nutrient.ENERGY and carbs[at].values[0] % 1:
+        # Small print loses its decimal marks. The carbs themselves are never mended so.
+        values += [value / 10 for value in values if value >= 10 and not value % 1]
     return list(dict.fromkeys(values))[:3] or [None]
 
 

@@ -5,7 +5,9 @@ Labels often print Dutch, Italian or Portuguese beside these, so their names are
 
 import re
 import unicodedata
+from difflib import get_close_matches
 from enum import Enum, auto
+from functools import lru_cache
 from typing import NamedTuple
 
 
@@ -44,11 +46,17 @@ _NAMES = (
     (Nutrient.PROTEIN, r"prote\w+|eiwei\w+|eiwit\w*"),
     (
         Nutrient.FAT,
-        r"total ?fat|\bfat(?![a-z])|\bfett(?![a-z])|grasses|lipid\w+|grasas?|grasimi"
+        r"^f[a-z]t$|total ?fat|\bfat(?![a-z])|\bfett(?![a-z])|grasses|lipid\w+|grasas?|grasimi"
         r"|\bvet(?:ten)?\b|grassi",
     ),
 )
 _NAME = re.compile("|".join(f"({pattern})" for _, pattern in _NAMES))
+_SPELLINGS = (
+    *("energy", "calories", "carbohydrate", "sugars", "protein", "saturates", "saturated"),
+    *("brennwert", "kohlenhydrate", "ballaststoffe", "eiweiss", "zucker", "glucides", "sucres"),
+    *("grasses", "hidratos", "azucares", "zaharuri", "grasimi", "koolhydraten", "carboidrati"),
+)
+_LONG_WORD = re.compile("[a-z]{5,}")
 _AMOUNT = re.compile(
     r"(?P<under><|less ?than|moins ?de|menos ?de)? ?(?P<digits>\d{1,4}(?:[.,'] ?\d{1,3})?)"
     r" ?(?P<unit>k ?cal|k ?[j31i]\b|kj|cal\b|mg|mcg|ug|μg|ml|g(?:r\b)?|q\b|%)?"
@@ -78,6 +86,18 @@ def plain(text: str) -> str:
     letters = unicodedata.normalize("NFKD", text.replace("ß", "ss")).lower()
     letters = "".join(letter for letter in letters if not unicodedata.combining(letter))
     return _ONE.sub("1", _ZERO.sub("0", letters))
+
+
+def respelled(text: str) -> str:
+    """`plain`, with the nutrients' names of which a letter or two were misread put right."""
+    return _LONG_WORD.sub(lambda word: _nearest_name(word[0]), plain(text))
+
+
+@lru_cache(maxsize=4096)
+def _nearest_name(word: str) -> str:
+    if _NAME.search(word):
+        return word
+    return next(iter(get_close_matches(word, _SPELLINGS, n=1, cutoff=0.82)), word)
 
 
 def names_in(text: str) -> list[Name]:

@@ -11,7 +11,7 @@ from PIL import Image
 from glycast.domain.packets import Packet
 from glycast.formats.packets import ocr
 from glycast.formats.packets.label_table import read_label
-from glycast.formats.packets.label_words import Nutrient, amounts_in, names_in, plain
+from glycast.formats.packets.label_words import Nutrient, amounts_in, names_in, respelled
 from glycast.formats.packets.printed import Printed, tilt_of
 
 # Text that is read the right way up averages well over this, and upside down well under.
@@ -71,7 +71,7 @@ def _looks(
     image, runs = max(
         turns, key=lambda turn: (len(_nutrients_named(turn[1])), _confidence(turn[1]))
     )
-    if _nutrients_named(runs) or any(_TITLE.search(plain(run.text)) for run in runs):
+    if _nutrients_named(runs) or any(_TITLE.search(respelled(run.text)) for run in runs):
         for margin in (5, 2):
             yield read_text(_table_alone(image, runs, margin))
 
@@ -94,11 +94,13 @@ def _confidence(runs: Sequence[Printed]) -> float:
 
 
 def _nutrients_named(runs: Sequence[Printed]) -> set[Nutrient]:
-    return {name.nutrient for run in runs for name in names_in(plain(run.text))} - {Nutrient.OTHER}
+    return {name.nutrient for run in runs for name in names_in(respelled(run.text))} - {
+        Nutrient.OTHER
+    }
 
 
 def _table_alone(image: Image.Image, runs: Sequence[Printed], margin_lines: int) -> Image.Image:
-    table = [run for run in runs if _is_of_table(plain(run.text))]
+    table = [run for run in runs if _is_of_table(respelled(run.text))]
     margin = margin_lines * sorted(run.height for run in table)[len(table) // 2]
     left = max(0, min(run.x - run.width / 2 for run in table) - margin)
     right = min(image.width, max(run.x + run.width / 2 for run in table) + margin)

@@ -38,7 +38,7 @@ def item_of(packet: Packet, name: str, eaten: Eaten | None) -> tuple[Item, list[
         source=packet.source,
         grams_source=(Source.STATED if is_weighed else packet.source) if size else None,
         macros_source=packet.source,
-        quantity=eaten.count if eaten else None,
+        quantity=eaten.quantity if eaten else None,
         name=name,
         portion=f"{size:g} {packet.unit}" if size else None,
     ).scaled(1)
@@ -60,7 +60,7 @@ def as_saved_food(packet: Packet, name: str) -> SavedFood:
 
 def _portion(packet: Packet, eaten: Eaten) -> _Portion | None:
     """None if the packet does not say how much that is."""
-    count, measure = eaten.count, eaten.measure
+    count, measure = eaten.quantity, eaten.measure
     if measure in _BY_SIZE:
         # A hundred grams of ice cream are far more than a hundred millilitres.
         is_own_unit = (measure is Measure.MILLILITRES) == (packet.unit == "ml")

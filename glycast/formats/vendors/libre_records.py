@@ -31,7 +31,7 @@ class Columns(NamedTuple):
 
     @property
     def read(self) -> set[int]:
-        return {*self[:-2], *self.rapid_parts, *self.device} - {ABSENT}  # type: ignore[arg-type]
+        return {*self[:-2], *self.rapid_parts, *self.device} - {ABSENT}
 
 
 def _stems(*stems: str) -> str:

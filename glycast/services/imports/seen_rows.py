@@ -126,4 +126,6 @@ def _weeks(
 
 
 def _differ(faces: Ints, zone: str, other: str) -> bool:
-    return not np.array_equal(*(instants_of(faces, ZoneInfo(name)) for name in (zone, other)))
+    return not np.array_equal(
+        instants_of(faces, ZoneInfo(zone)), instants_of(faces, ZoneInfo(other))
+    )

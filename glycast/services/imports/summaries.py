@@ -46,7 +46,9 @@ def before_storing(
     assert record.as_read
     summary = deepcopy(record.as_read)
     times = [device.times[[0, -1]] for device in devices if len(device.times)]
-    if len(ends := np.concatenate(times or [[], *(device.entry_times for device in devices)])):
+    times = times or [device.entry_times for device in devices if device.entries]
+    if times:
+        ends = np.concatenate(times)
         summary.first, summary.last = format_time(int(ends.min())), format_time(int(ends.max()))
     summary.timezone = record.timezone if any(each.is_local for each in as_written) else None
     all_notes = [*_seen_before(record), *notes, *summary.notes]

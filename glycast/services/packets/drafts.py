@@ -193,7 +193,7 @@ def _item(place: _Place) -> tuple[Item, list[Question]]:
         return named, []
     if not packet:
         return _without_figures(place, name)
-    amount = _as_revised(place.amount, place.own) or (named and _amount_of(named))
+    amount = _as_revised(place.amount, place.own) or (_amount_of(named) if named else None)
     item, questions = portions.item_of(packet, name, amount)
     if named and not place.is_sure:
         other = Choice("No, another food", named.carbs_g, named.food, named.grams)
@@ -214,7 +214,9 @@ def _without_figures(place: _Place, name: str) -> tuple[Item, list[Question]]:
         return place.named, [Question(Topic.FOOD, text)]
     is_weight = amount and amount.measure is Measure.GRAMS and not place.scan.barcode
     choices = (
-        (Choice(f"{amount.count:g} g of carbs", amount.count),) if amount and is_weight else ()
+        (Choice(f"{amount.quantity:g} g of carbs", amount.quantity),)
+        if amount and is_weight
+        else ()
     )
     said = f"{name} ({amount.said})" if amount else name
     text = f"{trouble} How many grams of carbs did you have?"
@@ -228,7 +230,7 @@ def _as_revised(amount: Eaten | None, own: Item | None) -> Eaten | None:
     if (weight := eaten.measured_in(own.said)) or own.quantity == own.grams:
         return weight or Eaten(own.grams, Measure.GRAMS)
     amount = amount or Eaten(1, Measure.PIECES)
-    return amount._replace(count=amount.count * own.grams / _STAND_IN_G)
+    return amount._replace(quantity=amount.quantity * own.grams / _STAND_IN_G)
 
 
 def _amount_of(named: Item) -> Eaten | None:

@@ -53,7 +53,7 @@ def weeks_of(connection: Connection, import_id: str) -> list[tuple[int, Instant]
 
 def get(connection: Connection, import_id: str, number: int) -> bytes | None:
     query = select(import_rows.c.deflated).filter_by(import_id=import_id, number=number)
-    return connection.scalar(query)
+    return connection.execute(query).scalar()
 
 
 def remove_some(connection: Connection, import_id: str) -> bool:

@@ -37,15 +37,15 @@ def add(
 
 
 def photo(connection: Connection, log_id: str) -> bytes | None:
-    return connection.scalar(select(log_packets.c.photo).filter_by(log_id=log_id))
+    return connection.execute(select(log_packets.c.photo).filter_by(log_id=log_id)).scalar()
 
 
 def refusal(connection: Connection, log_id: str) -> str | None:
-    return connection.scalar(select(log_packets.c.refusal).filter_by(log_id=log_id))
+    return connection.execute(select(log_packets.c.refusal).filter_by(log_id=log_id)).scalar()
 
 
 def scans(connection: Connection, log_id: str) -> Scans | None:
-    return connection.scalar(select(log_packets.c.scans).filter_by(log_id=log_id))
+    return connection.execute(select(log_packets.c.scans).filter_by(log_id=log_id)).scalar()
 
 
 def has_any(connection: Connection, log_id: str) -> bool:

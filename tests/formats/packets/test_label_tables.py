@@ -42,6 +42,12 @@ def test_the_column_for_100_is_found_on_either_side():
         assert (packet.per_100.carbs_g, packet.serving_size, packet.adds_up) == (61, 45, True)
 
 
+def test_small_print_may_lose_a_name_s_letter_or_another_figure_s_decimal_mark():
+    slips = {"name": ("Kohlenhydrate", "Kohienbydrate"), "protein": ("3,4 g", "34 g")}
+    packet = read_label(printed(GERMAN, **slips))
+    assert (packet.per_100.carbs_g, packet.per_100.protein_g, packet.adds_up) == (4.9, 3.4, True)
+
+
 def test_a_drink_s_decimal_commas_and_millilitres():
     packet = read_label(printed(GERMAN))
     assert (packet.per_100.carbs_g, packet.unit, packet.adds_up) == (4.9, "ml", True)

@@ -43,7 +43,7 @@ def test_dates_and_decimals_are_no_barcodes():
 )
 def test_an_amount_of_no_named_food_is_the_packet_s(text, count, measure, rest):
     left, amount = eaten.anywhere(text, "X")
-    assert (amount.count, amount.measure, left) == (count, measure, rest)
+    assert (amount.quantity, amount.measure, left) == (count, measure, rest)
 
 
 @pytest.mark.parametrize(

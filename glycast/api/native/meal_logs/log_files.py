@@ -74,7 +74,7 @@ def upload_log(
     If the photo is of no use, the log's `error` says why, and its words are drafted without it.
     """
     said = form.audio.file.read() if form.audio else (form.text or "").strip()
-    photo = form.photo and attachments.taken_in(form.photo.file.read(), has_words=bool(said))
+    photo = attachments.taken_in(form.photo.file.read(), bool(said)) if form.photo else None
     log = logs.submit(db, patient, said, form.time, idempotency_key, photo)
     return LogReceipt(id=log.id, job=log.job_id)
 
