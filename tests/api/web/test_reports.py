@@ -119,3 +119,14 @@ def test_links_follow_the_chosen_child_before_their_page_has_loaded(visit, add_p
     expect(log).to_have_attribute("href", f"#/patients/{second}/log")
     expect(page.locator("main")).to_have_text("Loading…")
     page.unroute_all(behavior="ignoreErrors")
+
+
+def test_a_follower_of_glucose_sees_a_second_sensor_apart_from_the_trace(visit, wearer, add_person):
+    follower = add_person("follower")
+    wearer.wear_sensor([120] * 24)
+    second = [{"time": format_time(now() - 100 - 300 * n), "value": 200} for n in range(12)]
+    wearer.post(f"{ME}/readings", json={"unit": "mg/dL", "sensor": "Second", "readings": second})
+    wearer.share_with(follower, scope="glucose")
+    page = visit(follower, wearer.page("history"))
+    expect(page.get_by_text("A second sensor")).to_be_visible()
+    assert page.locator(".set-aside").get_attribute("d").count("M") == 12

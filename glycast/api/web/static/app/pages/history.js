@@ -25,7 +25,6 @@ const SPANS = {
 };
 const SHORTEST = HOUR;
 const NOTHING = {
-  other_sensors: [],
   basal: [],
   lasting: [],
   meals: [],
@@ -52,14 +51,16 @@ function spanOf(patient, query) {
 
 /** A share of glucose alone does not open the timeline route. */
 async function glucoseOnly({ path }, asked) {
-  const [readings, alerts] = await Promise.all(
+  const [ofAllSensors, alerts] = await Promise.all(
     ["readings", "alerts"].map((name) => api.all(`${path}/${name}`, name, asked)),
   );
+  const readings = ofAllSensors.filter(({ followed }) => followed);
   const isAfterGap = ({ time }, index) =>
     index && Date.parse(time) - Date.parse(readings[index - 1].time) > 20 * MINUTE;
   return {
     ...NOTHING,
     readings,
+    other_sensors: ofAllSensors.filter(({ followed }) => !followed),
     alerts,
     gaps: readings.filter(isAfterGap).map(({ time }) => ({ end: time })),
   };
@@ -212,7 +213,12 @@ export default async function historyPage({ patient, query, signal, go, refresh 
           patient,
           { meals, doses, events, sleep, alerts, activity: found.activity ?? [] },
           refresh,
-          h("p.fine", "There are only readings in this span."),
+          h(
+            "p.fine",
+            patient.may("all")
+              ? "There are only readings in this span."
+              : "Only glucose is shared with you.",
+          ),
         ),
         found.readings.length > 0 &&
           length <= 25 * HOUR &&

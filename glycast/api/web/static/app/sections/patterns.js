@@ -35,6 +35,8 @@ export function patternsCard(patient, patterns, report) {
         "p.fine",
         "These came back more often than chance would have it. They say what happened, and not why, nor what to take.",
       ),
+    !patient.may("all") &&
+      h("p.fine", "Patterns after meals, insulin or exercise are not shared with you."),
     patient.may("manage") && weeklyChoice(patient),
   );
 }

@@ -81,8 +81,6 @@ export function valueIn(control) {
   return isNumber ? Number(text.replace(",", ".")) : text;
 }
 
-export { valueIn as valueOf };
-
 export function valuesIn(element) {
   const controls = [...element.querySelectorAll("[name]")];
   return Object.fromEntries(controls.map((control) => [control.name, valueIn(control)]));
