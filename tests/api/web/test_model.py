@@ -25,5 +25,5 @@ def test_a_sensitivity_is_saved_and_said_to_be_the_patients_own(visit, wearer):
     page = visit(wearer, wearer.page("model"))
     page.get_by_label("Sensitivity, mg/dL a unit").fill("45")
     press(page, "Save")
-    expect(page.locator("main")).to_contain_text("One unit lowers glucose by45 mg/dLas set here")
+    expect(page.locator("main")).to_contain_text("Sensitivity45 mg/dL a unitas set here")
     assert wearer.get(f"{ME}/insulin-settings").json()["carb_ratio"] is None

@@ -126,7 +126,7 @@ def test_the_warning_stays_until_a_channel_is_seen_to_work(visit, wearer, webhoo
 def test_a_training_that_is_asked_for_reports_its_outcome(visit, wearer):
     page = visit(wearer, wearer.page("model"))
     press(page, "Train now")
-    outcome = page.get_by_role("listitem").filter(has_text="Model kept")
+    outcome = page.get_by_role("listitem").filter(has_text="Not enough data to train")
     expect(outcome).to_contain_text("no readings", timeout=120_000)
 
 

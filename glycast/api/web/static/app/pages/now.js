@@ -25,12 +25,13 @@ async function load(patient) {
   const { path, glucose } = patient;
   const [unit, from] = [glucose.unit, iso(now() - DAY)];
   const logged = (kind) => (patient.may("all") ? api.all(`${path}/${kind}`, kind, { from }) : []);
-  const [readings, today, meals, doses] = await Promise.all([
+  const [ofAllSensors, today, meals, doses] = await Promise.all([
     api.all(`${path}/readings`, "readings", { from, unit }),
     api.get(`${path}/report`, { days: 1, unit }),
     logged("meals"),
     logged("doses"),
   ]);
+  const readings = ofAllSensors.filter((reading) => reading.followed);
   // Asked for last, so that it is from no earlier a reading than those.
   const forecast = await api
     .get(`${path}/forecast`, { unit })

@@ -22,10 +22,10 @@ const TYPES = {
 };
 
 /** An estimate is not given as a number, which someone might dose by. */
-const inUse = (label, amount, source) =>
+const inUse = (label, stated, source) =>
   stat(
     label,
-    ["settings", "loop_profile"].includes(source) ? amount : "Estimated",
+    ["settings", "loop_profile"].includes(source) ? stated : "Worked out",
     SOURCES[source],
   );
 
@@ -41,8 +41,8 @@ export async function insulinSettings(patient, refresh) {
   return card(
     "Insulin and food",
     stats(
-      inUse("One unit lowers glucose by", glucose.text(used.sensitivity), used.sensitivity_source),
-      inUse("One unit covers", `${number(used.carb_ratio, 1)} g`, used.carb_ratio_source),
+      inUse("Sensitivity", `${glucose.text(used.sensitivity)} a unit`, used.sensitivity_source),
+      inUse("Carb ratio", `${number(used.carb_ratio, 1)} g a unit`, used.carb_ratio_source),
     ),
     h(
       "p.fine",
