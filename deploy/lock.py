@@ -20,6 +20,8 @@ EXTRAS_BY_PART = {
 }
 # torch and Whisper ask for these, and only a GPU can use them.
 FOR_A_GPU = re.compile(r"triton|nvidia-|cuda-")
+# Whisper times single words with these. Only the benchmark of stock Whisper loads them.
+FOR_STOCK_WHISPER = {"numba", "llvmlite"}
 
 
 def resolve(output: Path, extras: list[str], *options: str) -> list[str]:
@@ -40,6 +42,7 @@ def main(options: list[str]) -> None:
         for part, extras in EXTRAS_BY_PART.items():
             needed = resolve(part_alone, extras, f"--constraints={everything}")
             names = {line.partition("==")[0] for line in needed}
+            names -= set() if "test" in extras else FOR_STOCK_WHISPER
             lines += [pin for pin in pins if pin.partition("==")[0] in names and pin not in lines]
             lines.append(f"# End of {part}")
     LOCK.write_text("\n".join(lines) + "\n")

@@ -36,8 +36,8 @@ def shared_data():
 
 @pytest.fixture(scope="session")
 def food_table():
-    """The packaged table, so that nothing is downloaded from USDA."""
-    return Path("pyfooda")
+    """The book of dishes alone, so that nothing is downloaded from USDA."""
+    return Path("book")
 
 
 @pytest.fixture(scope="session")

@@ -50,6 +50,8 @@ def forecasts(run):
     run.repeat(me, "GET {p}/models", {"in_service": bool})
     run.repeat(me, "GET {p}/model", {"sha256": bool})
     run.repeat(me, "GET {p}/model.tflite", b"TFL3")
+    run.repeat(me, "PUT {p}/insulin-settings", {"in_use": bool}, json={"unit": "mg/dL"})
+    run.repeat(me, "GET {p}/insulin-settings", {"in_use": bool})
     live = [
         (at, me.life.mg_dl[-1])
         for at in (*range(me.life.times[-1] + STEP, now() - 30, STEP), now())

@@ -4,7 +4,18 @@ from typing import Any
 
 import click
 
-from glycast.cli import backup, demo, forecaster, imports, motion, nightscout, risk, serve, user
+from glycast.cli import (
+    backup,
+    demo,
+    forecaster,
+    imports,
+    llm,
+    motion,
+    nightscout,
+    risk,
+    serve,
+    user,
+)
 from glycast.domain.errors import RefusalError
 
 
@@ -43,5 +54,6 @@ for command in (
     forecaster.evaluate,
     motion.train_motion,
     risk.risk,
+    llm.score_llm,
 ):
     main.add_command(command)

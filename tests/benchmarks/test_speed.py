@@ -41,6 +41,7 @@ def names_in_source():
     trees = (ast.parse(path.read_text()) for path in (ROOT / "benchmarks/speed").glob("*.py"))
     nodes = (node for tree in trees for node in ast.walk(tree) if isinstance(node, ast.Constant))
     uses = ("POST {p}/KIND", "GET {p}/KIND", "PATCH {p}/KIND/{id}", "DELETE {p}/KIND/{id}")
+    uses += ("GET {p}/KIND/{id}",)
     of_entries = {use.replace("KIND", kind) for use in uses for kind in KINDS}
     return of_entries | {str(node.value).split(",")[0] for node in nodes}
 

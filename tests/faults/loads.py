@@ -177,6 +177,17 @@ def slow_channels(place):
     return test_them
 
 
+def clearing_files(place):
+    """The command waits until the files are clear, and they hold someone else's five years."""
+    place.veteran()
+    email = place.new_patient().user.email
+
+    def erase():
+        assert place.deployment.command("user", "erase", email, "--yes").returncode == 0
+
+    return erase
+
+
 def erasure(place):
     patient = place.veteran()
     assert patient.post(patient.link, json={"password": _PASSWORD}).is_success
@@ -202,5 +213,6 @@ LOADS = (
     long_logs,
     meals_at_one_time,
     slow_channels,
+    clearing_files,
     erasure,
 )

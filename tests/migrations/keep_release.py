@@ -24,7 +24,7 @@ def answers(client, paths):
 
 
 def keep(folder, scratch):
-    settings = Settings(data_dir=scratch, food_table="pyfooda", notify_networks="127.0.0.1/32")
+    settings = Settings(data_dir=scratch, food_table="book", notify_networks="127.0.0.1/32")
     glycast = Glycast(settings, open_database(settings))
     patient = glycast.add_user()
     with notification_mock() as phone:

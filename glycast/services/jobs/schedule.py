@@ -5,6 +5,7 @@ from functools import partial
 
 from glycast.domain.jobs import JobKind, Priority
 from glycast.domain.time import DAY, Instant, format_time, now, utc_midnight
+from glycast.services.accounts import endings
 from glycast.services.alerts import raising
 from glycast.services.clinic import triage_cache
 from glycast.services.imports import imports
@@ -33,6 +34,7 @@ def timers(db: Database, settings: Settings) -> list[tuple[Callable[[], object],
         (partial(raising.check_clock, db), 1),
         (partial(raising.check_devices, db), TICK_SECONDS),
         (partial(job_runner.follow_a_clock_set_back, db), TICK_SECONDS),
+        (partial(endings.follow_up_run_out, db), TICK_SECONDS),
         (partial(erasure.finish_interrupted, db), TICK_SECONDS),
         (partial(triage_cache.refresh, db), TICK_SECONDS),
         (pulling.Puller(db, settings).step, pulling.STEP_SECONDS),
