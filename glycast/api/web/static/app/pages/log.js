@@ -4,6 +4,7 @@ import { api } from "../api.js";
 import { DAY, iso, now } from "../clock.js";
 import { postOrKeep } from "../offline/outbox.js";
 import { addEntry, ENTRY_FORMS } from "../sections/entry-forms.js";
+import { entryLinks } from "../sections/entry-links.js";
 import { entryList } from "../sections/entry-list.js";
 import { photoButton } from "../sections/photo.js";
 import { recorder } from "../sections/recorder.js";
@@ -22,8 +23,9 @@ const WAITING = {
 export default async function logPage({ patient, signal, refresh }) {
   const { path, zone } = patient;
   const lastDay = { from: iso(now() - DAY), unit: patient.glucose.unit };
-  const [meals, doses, events, ...unconfirmed] = await Promise.all([
+  const [meals, doses, events, activity, ...unconfirmed] = await Promise.all([
     ...["meals", "doses", "events"].map((name) => api.all(`${path}/${name}`, name, lastDay)),
+    api.all(`${path}/activity`, "epochs", lastDay),
     ...Object.keys(WAITING).map((status) => api.all(`${path}/logs`, "logs", { status })),
   ]);
   const waiting = unconfirmed.flat().sort((a, b) => Date.parse(b.time) - Date.parse(a.time));
@@ -90,11 +92,12 @@ export default async function logPage({ patient, signal, refresh }) {
             ),
           ),
         ),
+        entryLinks(patient, { ...lastDay, onlyOpen: true }, refresh),
         card(
           "Last 24 hours",
           entryList(
             patient,
-            { meals, doses, events },
+            { meals, doses, events, activity },
             refresh,
             h("p.fine", "Nothing has been logged."),
           ),
