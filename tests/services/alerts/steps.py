@@ -1,10 +1,14 @@
 """What the tests of alerts do again and again."""
 
+import pytest
+
 from glycast.domain.jobs import Queue
 from glycast.domain.time import format_time, now, parse_time
 from tests.support.in_process import ME
 
 NOON = parse_time("2026-03-01T12:00:00Z")
+# For tests whose queries other tests run on both databases.
+ON_SQLITE = pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
 
 
 def add_channel(glycast, client, mock, **query):

@@ -5,9 +5,11 @@ import pytest
 from glycast.domain.time import now
 from tests.api.nightscout.apps import new_app, post, sgv
 from tests.api.nightscout.test_real_clients import subscribed
+from tests.services.alerts.steps import ON_SQLITE
 from tests.support.served import served_on_loopback
 
 
+@ON_SQLITE
 @pytest.mark.slow
 def test_an_alarm_is_sent_again_after_each_reading(glycast, patient, monkeypatch):
     monkeypatch.setattr("glycast.services.nightscout.feeds._AFTER_READING_SECONDS", 0.5)

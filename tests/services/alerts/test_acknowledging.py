@@ -1,8 +1,11 @@
 """Whatever can still repeat can be acknowledged, and what is said of its return is true."""
 
-from glycast.domain.time import DAY, HOUR, MINUTE, now
-from tests.services.alerts.steps import alerts, heard, set_rule
+import pytest
 
+from glycast.domain.time import DAY, HOUR, MINUTE, now
+from tests.services.alerts.steps import ON_SQLITE, alerts, heard, set_rule
+
+pytestmark = ON_SQLITE
 AS_A_BROWSER = {"Accept": "text/html"}
 
 
@@ -53,6 +56,7 @@ def test_an_urgent_low_that_is_over_is_acknowledged_from_its_reminder(
     assert heard(phone) == []
 
 
+@pytest.mark.slow
 def test_reminders_of_an_urgent_low_stop_after_twelve_hours(patient, phone, live, set_clock):
     set_rule(patient, "no_data", enabled=False)
     live(50, 100)

@@ -1,5 +1,7 @@
 """The order and the share in which messages go out."""
 
+import pytest
+
 from glycast.domain.jobs import QUEUES, Queue
 from glycast.domain.time import MINUTE, now
 from glycast.services.jobs import job_runner
@@ -32,6 +34,7 @@ def test_urgent_lows_go_before_other_alerts_and_those_before_tests(glycast, phon
     assert order == [urgent.user.key, low.user.key, testing.user.key]
 
 
+@pytest.mark.slow
 def test_ten_slow_channels_and_twenty_tests_hold_few_senders_and_no_low(glycast, patient, phone):
     policy = QUEUES[Queue.NOTIFICATIONS]
     with notification_mock() as slow:

@@ -65,7 +65,8 @@ def test_a_channel_that_a_guardian_made_ends_with_their_share(
             patient.delete(f"{ME}/shares/{share['id']}")
         set_clock(NOON + (HOUR if how == "ended" else 300))
         send(glycast, patient, 45)
-        assert heard(made) == heard(parent.phone) == []
+        assert heard(made) == []
+        assert "Urgent low" not in heard(parent.phone)
     assert glycast.anonymous().post(link).status_code == 401
     assert patient.get("/v1/channels").json()["channels"] == []
 

@@ -6,14 +6,14 @@ import httpx
 import pytest
 
 from glycast.domain.time import now
-from tests.services.alerts.steps import alerts
+from tests.services.alerts.steps import ON_SQLITE, alerts
 from tests.support.in_process import ME
 from tests.support.requirements import require_program
 from tests.support.served import served_on_loopback
 from tests.support.servers import Program, free_port, is_listening, wait_for
 from tests.support.uploads import upload
 
-pytestmark = pytest.mark.process
+pytestmark = [pytest.mark.process, ON_SQLITE]
 DAILY_MESSAGES = 3
 
 

@@ -7,6 +7,7 @@ import pytest
 from glycast.domain.time import now
 from glycast.notifications.push import web_push
 from glycast.settings import Settings
+from tests.services.alerts.steps import ON_SQLITE
 from tests.support.app_push_services import apns_service, fcm_service
 from tests.support.in_process import ME, Glycast
 from tests.support.push_service import push_service
@@ -65,12 +66,14 @@ def test_subscribing_again_adds_nothing_and_a_new_subscription_replaces_the_old(
     assert subscription["keys"]["auth"] not in patient.get("/v1/channels").text
 
 
+@ON_SQLITE
 def test_nobody_replaces_another_users_channel(glycast, patient, service):
     _, theirs = subscribe(patient, service)
     subscribe(glycast.add_user(), service, replaces=theirs)
     assert len(channels(patient)) == 1
 
 
+@ON_SQLITE
 def test_a_browser_that_is_gone_is_tried_once_and_the_patient_is_warned(glycast, patient, service):
     subscribe(patient, service)
     glycast.run_jobs()
@@ -108,6 +111,7 @@ def test_a_phone_that_is_logged_out_gets_no_more(glycast, patient, service, from
     assert [channel["id"] for channel in channels(patient)] == [other]
 
 
+@ON_SQLITE
 def test_the_longest_name_still_fits_in_a_push(glycast, service):
     parent = glycast.add_user("follower")
     child = parent.post("/v1/dependants", json={"name": "😀" * 200, "timezone": "UTC"}).json()
@@ -126,6 +130,7 @@ def test_the_longest_name_still_fits_in_a_push(glycast, service):
         ({"keys": {"p256dh": "AAAA", "auth": "AAAA"}}, "keys"),
     ],
 )
+@ON_SQLITE
 def test_a_subscription_that_cannot_work_is_refused(patient, service, change, cause):
     key = patient.post("/v1/channels/web-push/key").json()["public_key"]
     answer = patient.post("/v1/channels/web-push", json=service.subscribe(key) | change)
@@ -139,6 +144,7 @@ def test_push_services_are_given_the_sites_name_only_if_it_is_public():
 
 
 @pytest.mark.parametrize("name", ["fcm", "apns"])
+@ON_SQLITE
 def test_a_device_token_is_refused_until_the_operator_has_set_its_service_up(patient, name):
     answer = patient.post("/v1/channels/devices", json={"service": name, "token": DEVICE})
     assert answer.status_code == 409 and f"GLYCAST_{name.upper()}_" in answer.json()["detail"]
@@ -160,6 +166,8 @@ def push_a_low_then_uninstall(glycast, name, service):
     return low
 
 
+@ON_SQLITE
+@pytest.mark.slow
 def test_an_android_app_is_woken_with_the_alert_and_its_link(glycast):
     with fcm_service() as google:
         low = push_a_low_then_uninstall(with_settings(glycast, **google.settings), "fcm", google)
@@ -168,6 +176,7 @@ def test_an_android_app_is_woken_with_the_alert_and_its_link(glycast):
 
 
 @pytest.mark.parametrize(("is_entitled", "level"), [(False, "time-sensitive"), (True, "critical")])
+@ON_SQLITE
 def test_an_iphone_app_gets_a_critical_alert_only_if_apple_allows_it(glycast, is_entitled, level):
     with apns_service() as apple:
         site = with_settings(glycast, **apple.settings, apns_critical=is_entitled)

@@ -5,10 +5,11 @@ import pytest
 from glycast.domain.jobs import Queue
 from glycast.domain.time import MINUTE, now
 from glycast.services.jobs import job_runner
-from tests.services.alerts.steps import alerts, heard, send
+from tests.services.alerts.steps import ON_SQLITE, alerts, heard, send
 from tests.support.in_process import ME
 from tests.support.uploads import upload
 
+pytestmark = ON_SQLITE
 # Many apps give two sensors one name, or none.
 NAMES = pytest.mark.parametrize("names", ["AB", (None, None)], ids=["named", "unnamed"])
 
