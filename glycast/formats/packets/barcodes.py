@@ -1,6 +1,7 @@
 """The barcode of a product, in a photo or typed as digits."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -62,20 +63,24 @@ def is_valid(code: str) -> bool:
 
 def shown_in(image: "Image", text: str) -> list[str]:
     """A misreading can have a right check digit. So the bars are read in several ways, and where
-    those differ the digits in the photo's `text` decide.
+    those differ a code must be in the photo's `text` too, or be read far more often than the rest.
     """
     import zxingcpp
 
     formats = zxingcpp.barcode_formats_from_str("EAN13,EAN8,UPCA,UPCE")
     binarizers = (zxingcpp.Binarizer.LocalAverage, zxingcpp.Binarizer.GlobalHistogram)
-    codes = dict.fromkeys(
+    codes = Counter(
         barcode.text
         for view in _views(image.convert("L"))
         for binarizer in binarizers
         for barcode in zxingcpp.read_barcodes(view, formats=formats, binarizer=binarizer)
     )
     digits = re.sub(r"\D", "", text)
-    borne_out = [code for code in codes if len(codes) == 1 or code[-6:-1] in digits]
+    borne_out = [
+        code
+        for code, times in codes.items()
+        if code[1:-1] in digits or all(times >= 3 * n for c, n in codes.items() if c != code)
+    ]
     return list(dict.fromkeys(filter(None, map(normalised, borne_out))))
 
 

@@ -42,7 +42,8 @@ class Unpacking:
         with _opened(file) as archive:
             members = [m for m in archive.infolist() if not self._is_unwanted(m.filename)]
             self._count(members)
-            for member in filter(_is_content, members):
+            # In our own export, `reading_devices` then comes before the `readings` that it names.
+            for member in sorted(filter(_is_content, members), key=lambda each: each.filename):
                 name = folder + member.filename
                 with _opened_member(archive, member) as content:
                     if not is_zip(content) or name.lower().endswith((".xlsx", ".docx", ".ods")):
