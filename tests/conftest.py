@@ -1,11 +1,12 @@
 import os
+import shutil
 import time
 from pathlib import Path
 
 import pytest
 from hypothesis import settings as hypothesis_settings
 
-from glycast.services.startup import open_database
+from glycast.services.startup import connect, open_database
 from glycast.settings import Settings
 from tests.support.deployments import Deployment
 from tests.support.filled import MARKER, fill
@@ -54,9 +55,30 @@ def settings(request, tmp_path, food_table):
     return Settings(data_dir=tmp_path / "data", database_url=url, **mocks)
 
 
+@pytest.fixture(scope="session")
+def migrated_folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("migrated")
+    open_database(Settings(data_dir=folder)).close()
+    return folder
+
+
+@pytest.fixture(scope="session")
+def migrated_url(postgres):
+    url = postgres.new_database()
+    open_database(Settings(database_url=url)).close()
+    return url
+
+
 @pytest.fixture
-def db(settings):
-    database = open_database(settings)
+def db(settings, request):
+    """A copy of one that has been migrated, since migrating takes longer than most tests."""
+    if settings.database_url:
+        urls = request.getfixturevalue("migrated_url"), settings.database_url.get_secret_value()
+        request.getfixturevalue("postgres").copy_database(*urls)
+    else:
+        folder = request.getfixturevalue("migrated_folder")
+        shutil.copytree(folder, settings.data_dir, dirs_exist_ok=True)
+    database = connect(settings)
     yield database
     database.close()
 

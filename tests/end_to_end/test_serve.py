@@ -63,7 +63,7 @@ def test_the_api_process_never_loads_the_heavy_libraries(embedded):
     assert patient.post(f"{ME}/logs", json={"text": "an apple"}).is_success
     loaded = {part.path for part in psutil.Process(embedded.processes[0].pid).memory_maps()}
     assert any("/ai_edge_litert/" in path for path in loaded)
-    assert not [path for path in loaded if re.search("/(torch|spacy|pandas)/", path)]
+    assert not [path for path in loaded if re.search("/(torch|whisper|onnxruntime|pandas)/", path)]
 
 
 @pytest.mark.parametrize(

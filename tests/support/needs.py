@@ -17,6 +17,8 @@ _MARK_OF_FIXTURE = {
     "embedded": "process",
     "at_scale": "process",
     "service": "process",
+    "site": "process",
+    "stack": "process",
     "chromium": "browser",
     "filled": "training",
 }

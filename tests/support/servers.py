@@ -111,6 +111,12 @@ class Postgres(Program):
             connection.execute(f"CREATE DATABASE {name}")
         return f"{self._server}/{name}"
 
+    def copy_database(self, from_url, to_url):
+        template, name = (url.rpartition("/")[2] for url in (from_url, to_url))
+        with self.connect() as connection:
+            connection.execute(f"DROP DATABASE {name}")
+            connection.execute(f"CREATE DATABASE {name} TEMPLATE {template} STRATEGY FILE_COPY")
+
 
 @contextmanager
 def postgres_server(parent=None, settings=("fsync=off",), log=Path(os.devnull), host=LOOPBACK):
