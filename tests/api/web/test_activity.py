@@ -64,3 +64,6 @@ def test_an_estimate_goes_when_an_answer_changes(visit, wearer):
     expect(page.get_by_text("Only a blood test")).to_be_visible()
     page.get_by_label("Age", exact=True).fill("40")
     expect(page.get_by_text("Your estimate")).to_be_hidden()
+    page.get_by_label("Height, cm").fill("1.8")
+    press(page, "Estimate")
+    expect(page.get_by_text("Height, cm: does not go with that weight")).to_be_visible()

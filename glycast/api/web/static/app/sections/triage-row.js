@@ -75,15 +75,7 @@ export function triageCells(patient, { unit, knownTags, refresh }) {
           ? `Latest: ${ago(now() - Date.parse(patient.last_reading))}`
           : "No readings",
       ),
-      week.mean != null &&
-        h(
-          "small",
-          h(
-            "a",
-            { href: readings, download: true, "aria-label": `Readings, CSV: ${name}` },
-            "Readings, CSV",
-          ),
-        ),
+      week.mean != null && h("small", h("a", { href: readings, download: true }, "Readings, CSV")),
     ],
     [
       h("b", week.text.in_range),
