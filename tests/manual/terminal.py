@@ -46,14 +46,15 @@ class Terminal(ExitStack):
 
     def _install(self):
         """A checkout in which `./run` finds the tests' own environment already installed."""
-        for name in ("run", "pyproject.toml"):
+        for name in ("run", "pyproject.toml", "requirements.lock"):
             shutil.copy(ROOT / name, self.folder)
         shutil.copytree(ROOT / "examples", self.folder / "examples")
         command = self.folder / ".venv" / "bin" / "glycast"
         command.parent.mkdir(parents=True)
         command.write_text(_GLYCAST.format(glycast=shlex.join(GLYCAST)))
         command.chmod(0o755)
-        shutil.copy(ROOT / "pyproject.toml", self.folder / ".venv" / "installed-service.toml")
+        stamp = "cat pyproject.toml requirements.lock | cksum >.venv/installed-service"
+        subprocess.run(stamp, shell=True, cwd=self.folder, check=True)
 
     def run(self, script, place):
         """Gives what it printed. Variables last from one script to the next."""

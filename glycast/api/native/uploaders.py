@@ -18,7 +18,6 @@ from glycast.api.http.dependencies import (
 from glycast.api.http.threads import in_thread
 from glycast.api.native.shared.fields import Change, FromValue, Name, TimeOut
 from glycast.api.native.shared.paging import PageQuery
-from glycast.domain.nightscout import Collection
 from glycast.services.nightscout import uploaders
 
 router = patient_router("uploaders")
@@ -62,7 +61,7 @@ class UploaderList(BaseModel):
 
 class RefusedUpload(BaseModel):
     received_at: TimeOut
-    collection: Collection
+    collection: str = Field(description="As Nightscout names it, such as treatments")
     reason: str
     document: Any
 
