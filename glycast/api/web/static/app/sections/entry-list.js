@@ -4,7 +4,7 @@ import { HOUR, MINUTE } from "../clock.js";
 import { describe } from "../format/entries.js";
 import { joined } from "../format/words.js";
 import { dialogButton } from "../ui/dialog.js";
-import { list, row } from "../ui/parts.js";
+import { linkButton, list, row } from "../ui/parts.js";
 import { editEntry } from "./entry-forms.js";
 
 const LINKABLE = ["meals", "doses"];
@@ -35,9 +35,13 @@ export function entryList(patient, byRoute, refresh, whenEmpty) {
     const when = patient.zone.dateTime(timeOf(item));
     const edit = () => editEntry(patient, item.route, item.entry, refresh, near(item));
     const mayEdit = patient.may("manage") && item.route !== "alerts";
+    // A logged meal's id is its log's and a number. The log has the words and any photo.
+    const isLogged = mayEdit && item.route === "meals" && item.entry.source === "log";
+    const log = `${patient.link("draft")}?id=${item.entry.id?.split("-")[0]}`;
     return row(
       title,
       joined(when, detail),
+      isLogged && linkButton("Its log", log, "quiet"),
       mayEdit && dialogButton("Edit", edit, { tone: "quiet", label: `Edit ${title}, ${when}` }),
     );
   }
