@@ -13,18 +13,18 @@ from glycast.nlp.doses.insulin import merge_insulins
 from glycast.nlp.doses.lookalikes import claim_glucose, claim_lookalikes
 from glycast.nlp.doses.reading import find_doses, parsed_doses, undone
 from glycast.nlp.foods.locale import Locale
-from glycast.nlp.lang import LANGUAGES
+from glycast.nlp.lang import LANGUAGES, say
 from glycast.nlp.parsed import ParsedDose, ParsedMeal, Recall, Reference
 from glycast.nlp.tagger.network import tagger
 from glycast.nlp.tagger.tags import Kind
 from glycast.nlp.text.clocks import merge_times
 from glycast.nlp.text.corrections import read_corrections
-from glycast.nlp.text.document import Doc, Span
+from glycast.nlp.text.document import Doc, Span, Token
 from glycast.nlp.text.events import read_events
 from glycast.nlp.text.figures import read_figures
 from glycast.nlp.text.food_names import FoodNames
 from glycast.nlp.text.languages import language_of
-from glycast.nlp.text.patterns import norms, word_set
+from glycast.nlp.text.patterns import NUMBER, norms, word_set
 from glycast.nlp.text.phrases import (
     mark_names,
     mark_passed_over,
@@ -41,7 +41,7 @@ from glycast.nlp.text.tokens import document, split
 from glycast.nlp.text.unexplained import loose_amounts, loose_foods
 
 _EATEN = (Kind.EAT, Kind.PART, Kind.FIGURE)
-_NOTHING = word_set("no nothing fasting without before")
+_NOTHING = word_set("no nothing new fasting without before")
 _OF_MEALS = word_set("ate eating meal takeaway takeout buffet")
 _FEW_WORDS = 4
 _ANOTHER = ("another", "more", "second", "seconds", "again")
@@ -76,7 +76,7 @@ def parse(
     tagger().tag(doc, names.has_word)
     merge_insulins(doc, names.has_word)
     merge_times(doc)
-    spans = names.spans([token.text if token.norm[0] != "<" else "" for token in doc])
+    spans = names.spans([*map(_as_in_names, doc)])
     mark_names(doc, spans)
     mend_tags(doc)
 
@@ -132,9 +132,15 @@ def parse(
     return ParsedLog(language, lacked, meal, tuple(parsed_doses(doc, timed, foods)), tuple(events))
 
 
+def _as_in_names(token: Token) -> str:
+    if token.norm[0] == "<" or (token.norm == NUMBER and not token.text.isalnum()):
+        return ""
+    return say("and", token.doc.language) if token.norm == "and" else token.text
+
+
 def _is_sure_name(span: Span, names: FoodNames) -> bool:
     """ "After" is no slip for "afters", and "Grandpa" none for "grappa"."""
-    if all(tagger().is_seldom_in_names(token.word) for token in span):
+    if all(t.norm == NUMBER or tagger().is_seldom_in_names(t.word) for t in span):
         return False
     return len(span) > 1 or span.doc.language != "en" or names.is_exact(span.text)
 

@@ -6,10 +6,16 @@ from enum import Enum, auto
 from glycast.domain.draft import MealType
 from glycast.domain.entries import DoseKind
 from glycast.domain.time import Instant
-from glycast.nlp.foods.measures import Quantity
+from glycast.nlp.foods.measures import Quantity, Unit
 from glycast.nlp.lang import Message
 from glycast.nlp.tagger.tags import Kind
 from glycast.nlp.text.times import When
+
+# Each of these is all of what was bought.
+PACKS = (
+    Unit.PACKET, Unit.BAG, Unit.BOX, Unit.TUB, Unit.POUCH, Unit.CARTON, Unit.JAR, Unit.CAN,
+    Unit.BOTTLE, Unit.BAR, Unit.WHOLE, Unit.LOAF,
+)  # fmt: skip
 
 
 class Link(Enum):

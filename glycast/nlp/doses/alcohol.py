@@ -4,10 +4,10 @@ from glycast.nlp.doses.insulin import INSULIN
 from glycast.nlp.doses.mentions import Mention
 from glycast.nlp.text.document import Doc
 from glycast.nlp.text.food_names import FoodNames
-from glycast.nlp.text.patterns import norms, word_set
+from glycast.nlp.text.patterns import longest, norms, word_set
 from glycast.nlp.text.stance import DOSING_VERBS
 
-_DRINKING = word_set("pint pub drinks drinking shots")
+_DRINKING = word_set("pint pub drinks drinking shots gintonic")
 
 
 def may_be_alcohol(doc: Doc, mention: Mention, names: FoodNames) -> bool:
@@ -23,6 +23,8 @@ def may_be_alcohol(doc: Doc, mention: Mention, names: FoodNames) -> bool:
 
 def _speaks_of_drinking(doc: Doc, names: FoodNames) -> bool:
     words = ["" if token.claim else token.text for token in doc]
-    foods = (" ".join(words[start:end]) for start, end in names.spans(words))
+    # Ginger beer is no beer.
+    spans = longest(doc[start:end] for start, end in names.spans(words))
+    foods = (span.text for span in spans)
     said = {word for token in doc for word in (token.norm, token.word)}
     return bool(_DRINKING & said) or any(map(names.is_alcoholic, foods))

@@ -152,7 +152,7 @@ def _with_suffix(span: Span, insulin: Insulin) -> tuple[int, Insulin]:
             end, insulin = suffix.end, insulin._replace(kind=DoseKind.PREMIXED, brand=brand)
             break
     for kind, letters in _SUFFIXES.items():
-        if insulin.kind is DoseKind.UNKNOWN and norm_at(doc, end) in letters:
+        if insulin.kind is DoseKind.UNKNOWN and doc[end : end + 1].text.lower() in letters:
             brand = f"{insulin.brand} {doc[end].text.capitalize()}"
             end, insulin = end + 1, insulin._replace(kind=kind, brand=brand)
     strengths = (doc[end : end + length] for length in (5, 4, 3, 2))

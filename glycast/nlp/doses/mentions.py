@@ -176,6 +176,8 @@ def _is_accounted_for(doc: Doc, rival: int, position: int) -> bool:
     gap = norms(doc[rival + 1 : position])
     is_paused = gap in ([","], ["."], ["and"], [",", "and"], ["+"])
     is_count = norm_at(doc, rival - 1) in ("x", "that")
+    # "Ate half, 5 units."
+    is_count |= value(doc[rival]) < 1 and norm_at(doc, rival - 1) in ("ate", "drank", "left", "the")
     is_glucose = looks_like_glucose(doc[rival])
     return is_paused and (is_count or is_glucose or doc[rival].in_name)
 

@@ -58,8 +58,14 @@ def _spare(dish: Serving, followers: list[Serving], pantry: Pantry) -> list[Serv
     """Those that the others already count."""
     parts = [serving for serving in followers if serving.phrase.kind is Kind.PART]
     if parts and _are_whole(dish, parts, pantry):
+        # What follows a recipe's last ingredient is about the whole of it.
+        later = [
+            note for part in parts for note in part.notes if note.start > parts[-1].phrase.start
+        ]
+        of_batch = later if any(note.kind is Kind.YIELD for note in later) else []
         for part in parts:
-            part.notes += (note for note in dish.notes if note.kind is not Kind.FIGURE)
+            own = [note for note in part.notes if note not in of_batch]
+            part.notes = [*own, *of_batch, *(n for n in dish.notes if n.kind is not Kind.FIGURE)]
             part.whole, part.host = dish, None
         return [dish]
     spare = []
@@ -73,7 +79,9 @@ def _spare(dish: Serving, followers: list[Serving], pantry: Pantry) -> list[Serv
         ):
             if is_weighed(dish.quantity) and is_stated(serving.quantity) and not is_part:
                 continue
-            if is_stated(serving.quantity) and not is_weighed(dish.quantity):
+            if is_stated(serving.quantity) and not (
+                is_weighed(dish.quantity) or _is_share(serving)
+            ):
                 dish.food = dish.food.without(serving.food)
             else:
                 spare.append(serving)
@@ -87,8 +95,8 @@ def _are_whole(dish: Serving, parts: list[Serving], pantry: Pantry) -> bool:
         return False
     if dish.food is None:
         return len(parts) > 1
-    are_measured = [is_stated(part.quantity) for part in parts]
-    if is_weighed(dish.quantity) and not any(are_measured):
+    are_measured = [is_stated(part.quantity) and not _is_share(part) for part in parts]
+    if (is_weighed(dish.quantity) or dish.role is Role.SWEET) and not any(are_measured):
         return False
     is_meal = (
         any(part.role is Role.SANDWICH for part in parts) or dish.candidates[0].confidence < 0.5
@@ -105,6 +113,12 @@ def _are_whole(dish: Serving, parts: list[Serving], pantry: Pantry) -> bool:
     return sum(are_measured) > 1 or (
         listed_g > _WHOLE_LIST * dish.carbs_g(pantry) and (has_base or len(parts) > 2)
     )
+
+
+def _is_share(serving: Serving) -> bool:
+    """ "Half rice" says what share of a dish is rice, and not how much that is."""
+    quantity = serving.quantity
+    return (quantity.count or 1) < 1 and quantity.unit is None and not is_weighed(quantity)
 
 
 def _holds(dish: Serving, serving: Serving, is_listed: bool) -> bool:
@@ -129,7 +143,9 @@ def _is_its_filling(dish: Serving, serving: Serving, pantry: Pantry) -> bool:
         return False
     if serving.role is Role.BREAD:
         return not is_weighed(serving.quantity)
-    is_wrapped = serving.food.group.name in _WRAPPED_IN and dish.quantity.unit is not Unit.PLATE
+    breads = (part.food.group.name for part in dish.food.parts) if dish.food else ()
+    is_wrapped = serving.food.group.name in _WRAPPED_IN and {"roll", "bread"}.isdisjoint(breads)
+    is_wrapped &= dish.quantity.unit is not Unit.PLATE
     return not is_stated(serving.quantity) and (is_wrapped or serving.carbs_g(pantry) < _FILLING_G)
 
 
@@ -174,6 +190,7 @@ def _may_hold(serving: Serving, phrase: Phrase, content: Food | None) -> bool:
         return False
     is_sweetened = serving.food.group.name in ("soft drink", "juice", "hot drink")
     is_made_up = serving.role in _MADE_UP and serving.food.group.name != "soup"
+    is_made_up &= content.group.name != "fries"
     return (
         is_sweetened
         if content.group.name == "sugar"

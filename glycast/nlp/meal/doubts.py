@@ -36,6 +36,6 @@ def question_of(
     if doubt.if_yes_g is not None:
         with_it_g = round(total_g + doubt.if_yes_g, 1)
         choices = (Choice(say("yes", language), with_it_g), Choice(say("no", language), total_g))
-    index = servings.index(doubt.serving) if doubt.serving in filter(None, servings) else None
+    index = servings.index(doubt.serving) if doubt.serving and doubt.serving in servings else None
     text = say(doubt.message[0], language, *doubt.message[1:])
     return Question(Topic.FOOD, text, index, choices)

@@ -53,12 +53,16 @@ class Gathering:
         # "Beans on 2 slices."
         if phrase.link is Link.ON and not phrase.name and phrase.amount.quantity.unit is Unit.SLICE:
             phrase = replace(phrase, kind=Kind.EAT, name=say("bread", self._pantry.locale.language))
+        if self._is_a_food(phrase):
+            phrase = replace(phrase, kind=Kind.EAT)
         if phrase.kind in (Kind.EAT, Kind.PART) and phrase.name:
             self._food(phrase)
         elif phrase.kind is Kind.SKIP:
             self._skip(phrase)
         elif phrase.kind is Kind.WITHOUT:
-            self._without(phrase)
+            self._without(
+                phrase, phrase.amount.quantity.count or 1 if phrase.amount.is_share else 1
+            )
         elif phrase.kind is Kind.FIGURE:
             self._figure(phrase, later)
         elif phrase.kind in _OF_A_LABEL:
@@ -67,6 +71,14 @@ class Gathering:
             self._part_of_named(phrase)
         elif is_stated(phrase.amount.quantity):
             self._part_of_last(phrase, later)
+
+    def _is_a_food(self, phrase: Phrase) -> bool:
+        """Whether words that were taken to be about an earlier food name a new one."""
+        if not phrase.name or phrase.kind not in (Kind.EACH, Kind.ATE) or self._named(phrase):
+            return False
+        if phrase.kind is Kind.ATE:
+            return phrase.link in (Link.WITH, Link.PLUS)
+        return all(other.kind is not Kind.FIGURE for other in self._phrases)
 
     def _food(self, phrase: Phrase) -> None:
         if phrase.link is Link.INSTEAD and self.servings:
@@ -78,6 +90,8 @@ class Gathering:
             and not self._pantry.food(phrase.name)
         ):
             return
+        if phrase.link in (Link.PLUS, Link.AND) and _has_figure(self._waiting, Nutrient.CARBS):
+            self._add(Phrase(Kind.EAT, self._waiting[0].start, ""))
         # "Oatcakes are 6 g carbs each. Had 4 oatcakes."
         earlier = self._named(phrase) if phrase.kind is Kind.EAT else None
         if earlier and any(note.kind in _OF_A_LABEL for note in earlier.notes):
@@ -92,8 +106,23 @@ class Gathering:
         is_measured = is_stated(phrase.amount.quantity) and phrase.link in (Link.NEW, Link.COMMA)
         if earlier and is_same and is_measured and not is_stated(earlier.quantity):
             earlier.notes.append(replace(phrase, kind=Kind.ATE))
+        elif self._counts_last(phrase):
+            self.servings[-1].notes.append(replace(phrase, kind=Kind.ATE))
         elif not self._is_said_again(phrase):
             self._add(phrase)
+
+    def _counts_last(self, phrase: Phrase) -> bool:
+        """ "Chicken fajitas, 3 wraps"."""
+        last, food = next(reversed(self.servings), None), self._pantry.food(phrase.name)
+        if not (last and last.food and food) or is_stated(last.quantity) or " " in phrase.name:
+            return False
+        is_counted = (phrase.amount.quantity.count or 1) > 1 and phrase.link in (
+            Link.COMMA,
+            Link.BRACKET,
+        )
+        return (
+            is_counted and last.quantity.is_plural and last.role is food.group.role is Role.SANDWICH
+        )
 
     def _is_said_again(self, phrase: Phrase) -> bool:
         """ "A Whopper, just the sandwich", "pho, a fragrant soup"."""
@@ -102,6 +131,10 @@ class Gathering:
         if not (food and last and food.group == last.group) or phrase.kind is not Kind.EAT:
             return False
         is_kind_alone = food.group.name == food.name.lower() and quantity.count in (None, 1)
+        # In "a burger, the Whopper" the later name is the better one.
+        if phrase.is_definite and phrase.link is Link.COMMA and food.is_fixed and not last.is_fixed:
+            self.servings.pop()
+            return False
         is_bare = not (quantity.unit or is_weighed(quantity))
         return (
             phrase.link in (Link.NEW, Link.COMMA)
@@ -128,7 +161,9 @@ class Gathering:
 
     def _skip(self, phrase: Phrase) -> None:
         # "Fish and chips, didn't touch the chips."
-        is_of_meal = self._named(phrase) or (phrase.is_left and self.servings)
+        content, last = self._pantry.food(phrase.name), self.servings and self.servings[-1].food
+        is_in_last = phrase.is_definite and content and last and last.share_of(content)
+        is_of_meal = self._named(phrase) or is_in_last or (phrase.is_left and self.servings)
         if phrase.name and is_of_meal and not is_stated(phrase.amount.quantity):
             self._without(phrase)
             return

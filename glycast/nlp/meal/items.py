@@ -161,7 +161,13 @@ def _doubts(item: Item, serving: Serving, pantry: Pantry) -> Iterator[Doubt]:
 
 
 def _is_generic(food: Food) -> bool:
-    return not food.is_fixed and food.group.name in ("cold cut", "cheese", "vegetable", "sausage")
+    return not food.is_fixed and food.group.name in (
+        "cold cut",
+        "cheese",
+        "vegetable",
+        "sausage",
+        "meat",
+    )
 
 
 def _weight_as_carbs(item: Item, serving: Serving, pantry: Pantry) -> float | None:

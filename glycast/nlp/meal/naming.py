@@ -208,10 +208,20 @@ def _apart(phrase: Phrase, pantry: Pantry, splits: int) -> list[Phrase]:
     head_role, other_role = _role(head, pantry), _role(other, pantry)
     is_filled = head_role in _FILLED and other_role not in _MAINS
     is_filled |= head_role is Role.SANDWICH and other_role is Role.DISH
+    is_filled &= is_head_last or not is_listed
+    # "Premier protein shake" is one drink.
+    if kind and not is_listed and head_role is other_role is Role.DRINK:
+        return [phrase if best.food.name == kind.name else replace(phrase, name=left)]
     if is_filled and (head_role is not Role.DRINK or other_role in _FLAVOURS):
         return [phrase]
     is_misfit = is_listed and not pantry.has_name_across(left, phrase.name.removeprefix(left))
     is_misfit = is_misfit and best.food.group.role is not _role(head, pantry)
+    is_misfit |= (
+        is_listed
+        and not is_head_last
+        and other_role not in _ADDED
+        and not pantry.has_name_across(left, phrase.name.removeprefix(left))
+    )
     if not (best.unmatched or best.confidence < _SURE or is_misfit):
         return [phrase]
     # In "200 g chicken pasta" the amount is of what the words end in.
@@ -234,6 +244,8 @@ def _best_cut(name: str, pantry: Pantry) -> tuple[str, str, bool] | None:
     words, joiner = name.split(), say("and", pantry.locale.language)
     cuts = []
     for cut in range(1, min(len(words), 2 * _MOST_SPLITS)):
+        if pantry.denies(words[cut - 1]) or pantry.denies(words[cut]):
+            break
         is_listed = words[cut] == joiner
         left, right = " ".join(words[:cut]), " ".join(words[cut + is_listed :])
         one, other = (next(iter(pantry.candidates(part)), None) for part in (left, right))

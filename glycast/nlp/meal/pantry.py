@@ -43,6 +43,10 @@ class Pantry:
         is_denied = any(known.senses.get(term) is Sense.DENIAL for term in terms[:1])
         return not is_denied and any(term in _STATES for term in terms)
 
+    def denies(self, words: str) -> bool:
+        known = vocabulary(self.locale.language)
+        return any(known.senses.get(term) is Sense.DENIAL for term in known.terms(words))
+
     def names_maker(self, words: str) -> bool:
         known = vocabulary(self.locale.language)
         return any(known.senses.get(term) is Sense.MAKER for term in known.terms(words))

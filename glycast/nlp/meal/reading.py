@@ -56,7 +56,7 @@ def read_meal(
         usual = [*(remembered(earlier.meal) if earlier else ())] or [Item("")]
         items = [replace(item, said=item.said or reference.said) for item in usual] + items
         servings = [*(None for _ in usual), *servings]
-        food_words = "\n".join(filter(None, [earlier and earlier.food_words, food_words]))
+        food_words = "\n".join(filter(None, [earlier.food_words if earlier else None, food_words]))
     told = DraftMeal(time, tuple(items), parsed.type, **totals, separate=parsed.is_separate)
     meal = told if items or totals else None
     doubts += _doubts(parsed, meal, pantry.locale.language)

@@ -2,20 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 from glycast.nlp.foods.measures import Quantity, Unit
 from glycast.nlp.meal.pantry import Pantry
 from glycast.nlp.meal.serving import Serving, is_stated, is_weighed
-from glycast.nlp.parsed import Nutrient, Phrase
+from glycast.nlp.parsed import PACKS, Nutrient, Phrase
 from glycast.nlp.tagger.tags import Kind
 
 _GRAMS_PER_OUNCE = 28.35
 _TEASPOONS = {Unit.CUP: 48, Unit.TABLESPOON: 3, Unit.TEASPOON: 1}
-_PACKS = (
-    Unit.PACKET, Unit.BAG, Unit.BOX, Unit.TUB, Unit.POUCH, Unit.CARTON, Unit.JAR, Unit.CAN,
-    Unit.BOTTLE, Unit.BAR, Unit.WHOLE, Unit.LOAF,
-)  # fmt: skip
 
 
 class Stated(NamedTuple):
@@ -44,8 +41,16 @@ class Sums:
             self._learn_weight(note)
         yields = (note.amount.quantity for note in self._notes(Kind.YIELD))
         self._yield = next((quantity for quantity in yields if quantity.count), None)
+        # In "shared it, had about a third" the later words stand in for the earlier.
+        eaten = self._notes(Kind.ATE)
+        restated = [
+            note
+            for note, later in pairwise(eaten)
+            if note.amount.is_share and later.amount.is_share
+        ]
         for note in self._notes(Kind.ATE, Kind.LEFT):
-            self._apply(note)
+            if note not in restated:
+                self._apply(note)
         if self._yield and not self._notes(Kind.ATE, Kind.LEFT, Kind.PER):
             self.unsettled = self._notes(Kind.YIELD)[0]
         one_g = self._one_g(serving.quantity)
@@ -84,7 +89,7 @@ class Sums:
             return weights[unit]
         # With one weight in the log, "the bar is 35 g" is the weight of the thing eaten.
         is_itself = unit is None or (None in weights and self._notes(Kind.EACH))
-        are_packs = unit in _PACKS and all(other in (None, *_PACKS) for other in weights)
+        are_packs = unit in PACKS and all(other in (None, *PACKS) for other in weights)
         return (
             next(iter(weights.values())) if len(weights) == 1 and (is_itself or are_packs) else None
         )
@@ -97,7 +102,7 @@ class Sums:
         is_batch = serving.whole or self._notes(Kind.FIGURE) or is_weighed(served)
         if amount.is_share:
             share = part.count
-        elif is_counted and pieces and part.unit not in _PACKS and (amount.out_of or is_batch):
+        elif is_counted and pieces and part.unit not in PACKS and (amount.out_of or is_batch):
             share = (part.count or 1) / pieces
             if amount.out_of and served.count is None and not is_weighed(served):
                 serving.quantity = replace(served, count=pieces, unit=part.unit or served.unit)
@@ -124,25 +129,29 @@ class Sums:
             given = self._served
             is_bare = not is_stated(given) and not later[0].amount.is_share and not self._yield
             # "Oatcakes 6 g carbs, had 4" can only be for each, but "pizza 90 g, had 2 slices" not.
-            if is_bare and (is_weighed(eaten) or eaten.unit not in (None, Unit.SERVING, *_PACKS)):
+            if is_bare and (is_weighed(eaten) or eaten.unit not in (None, Unit.SERVING, *PACKS)):
                 return 1, False
         else:
             given = basis.amount.quantity
-            if given.unit is Unit.SERVING and eaten.unit is not Unit.SERVING and self._yield:
+            is_yielded = self._yield and given.unit in (
+                Unit.SERVING,
+                self._yield.unit or Unit.SERVING,
+            )
+            if self._yield and is_yielded and eaten.unit is not given.unit:
                 servings = (self._yield.count or 1) * (eaten.count or 1)
                 if not (is_weighed(eaten) and self._one_g(given)):
                     return servings * serving.share / (given.count or 1), True
-            if eaten.unit is Unit.SERVING and given.unit not in _PACKS and basis.is_serving:
+            if eaten.unit is Unit.SERVING and given.unit not in PACKS and basis.is_serving:
                 return _count(eaten) * serving.share, True
         ratio, is_exact = self._ratio(eaten, given)
-        is_piece = given.unit not in (None, *_PACKS) and not is_weighed(eaten)
+        is_piece = given.unit not in (None, *PACKS) and not is_weighed(eaten)
         if is_piece and eaten.unit is None and eaten.count is None:
             # "Half" or "all" of a pizza is not that share of a slice, and no count is no amount.
             is_exact = given.unit is Unit.SERVING and not self._notes(Kind.ATE, Kind.LEFT)
         # "14 g a biscuit" does not say how many biscuits.
         is_several = eaten.is_plural or not serving.phrase.name
         if basis and is_several and not is_stated(eaten) and not self._notes(Kind.ATE, Kind.LEFT):
-            is_exact = is_exact and given.unit in (Unit.SERVING, *_PACKS)
+            is_exact = is_exact and given.unit in (Unit.SERVING, *PACKS)
         return (1 if ratio is None else ratio) * serving.share, is_exact
 
     def _ratio(self, part: Quantity, whole: Quantity) -> tuple[float | None, bool]:
@@ -187,10 +196,10 @@ def _in_terms_of(part: Quantity, served: Quantity) -> Quantity:
         return part
     if part.count is None and part.unit is None:
         return replace(served, size=part.size or served.size)
-    is_of_pieces = served.unit in _PACKS and _count(served) > 1 and served.is_plural
+    is_of_pieces = served.unit in PACKS and _count(served) > 1 and served.is_plural
     if part.unit in (None, served.unit) and not is_of_pieces:
         is_bulk = is_weighed(served) and served.count is None and served.unit is None
-        is_pack = served.unit in _PACKS and served.is_plural and part.unit is None
+        is_pack = served.unit in PACKS and served.is_plural and part.unit is None
         if not (is_bulk or is_pack):
             return replace(served, count=_count(part), size=part.size or served.size)
     return replace(part, size=part.size or served.size, is_plural=served.is_plural)
@@ -203,7 +212,7 @@ def _are_alike(one: Quantity, other: Quantity) -> bool:
             one.unit is not None or is_weighed(one) == is_weighed(other) or _are_counted(one, other)
         )
     units = {one.unit, other.unit}
-    if units <= set(_PACKS) or units <= {Unit.PIECE, Unit.SLICE, Unit.SQUARE, Unit.STICK}:
+    if units <= set(PACKS) or units <= {Unit.PIECE, Unit.SLICE, Unit.SQUARE, Unit.STICK}:
         return True
     return None in units and _are_counted(one, other)
 

@@ -73,7 +73,7 @@ def tagged_logs(language: str, count: int, table: FoodTable, seed: int) -> Itera
 def _common_words(language: str, table: FoodTable) -> list[str]:
     """For remarks that no grammar foresees. pyspellchecker has no Romanian."""
     if language in SpellChecker.languages():
-        counts = SpellChecker(language).word_frequency.dictionary
+        counts = Counter(SpellChecker(language).word_frequency.dictionary)
         words = [word for word, _ in counts.most_common(_COMMON_WORDS)]
     else:
         words = [word for spelled in glossary(language) for word in spelled]
@@ -179,7 +179,7 @@ def save(network: Network, language_bits: dict[str, int], path: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--food-table", type=Path, required=True)
-    parser.add_argument("--logs", type=int, default=240_000)
+    parser.add_argument("--logs", type=int, default=160_000)
     parser.add_argument("--epochs", type=int, default=2)
     parser.add_argument("--weights", type=Path, default=WEIGHTS)
     arguments = parser.parse_args()

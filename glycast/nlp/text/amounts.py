@@ -1,10 +1,11 @@
 """The amount in a phrase: "two 330 ml cans", "half of it", "3 out of 4"."""
 
+import re
 from collections.abc import Sequence
 from math import prod
 
 from glycast.nlp.foods.measures import Quantity, Size, Unit
-from glycast.nlp.parsed import Amount
+from glycast.nlp.parsed import PACKS, Amount
 from glycast.nlp.text.document import Token
 from glycast.nlp.text.patterns import NUMBER, norms, value, word_set
 
@@ -19,13 +20,29 @@ _ONE = word_set("a an another single")
 _VAGUE_COUNTS = {"couple": 2, "few": 3, "several": 4}
 _SHARES = {"all": 1, "lot": 1, "both": 1, "everything": 1, "full": 1, "shared": 0.5, "split": 0.5}
 _VAGUE_SHARES = {"most": 0.75, "some": 0.35, "bit": 0.2, "little": 0.2}
+# One of a sandwich's breads.
+_VAGUE_SHARES |= {"top": 0.5, "bottom": 0.5, "middle": 0.33}
 _NOT_COUNTS = word_set("inch cm kcal")
 AMOUNT_WORDS = frozenset(
-    [NUMBER, *WEIGHTS, *UNITS, *SIZES, *_ONE, *_VAGUE_COUNTS, *_NOT_COUNTS, "of", "x", "each"]
+    [
+        NUMBER,
+        *WEIGHTS,
+        *UNITS,
+        *SIZES,
+        *_ONE,
+        *_VAGUE_COUNTS,
+        *_NOT_COUNTS,
+        "of",
+        "x",
+        "each",
+        "both",
+    ]
 )
 # Two numbers are alternatives, not a count of a count, when one of these parts them.
 _ALTERNATIVES = (["or"], ["-"], ["to"], ["or", "maybe"])
 _WIDEST_SPAN = 3.1
+# On the continent "Cola 0,33" is in litres.
+_LITRES = re.compile(r"0[,.]\d+")
 _FOOTLONG_INCHES = 12
 
 
@@ -46,6 +63,8 @@ def read_amount(tokens: Sequence[Token], name_at: int | None, may_be_share: bool
             is_later = words[at + 2] not in UNITS if name_at is None else tokens[at].i > name_at
             is_later |= "(" in words[:at]
             is_total_weight = is_later and not {"each", "x", "per", "of"} & set(words[1:])
+        elif not after and _LITRES.fullmatch(tokens[at].text) and tokens[at].doc.language != "en":
+            weights = weights or {"ml": 1000 * number}
         elif after in _NOT_COUNTS:
             sizes += [Size.FOOTLONG] * (after == "inch" and number == _FOOTLONG_INCHES)
         elif words[at - 1] == "between":
@@ -56,15 +75,29 @@ def read_amount(tokens: Sequence[Token], name_at: int | None, may_be_share: bool
             counts = [prod(counts) + number]
         else:
             counts.append(number)
-    counts += (int(word[:-1]) / 100 for word in words if word[-1:] == "%" and word[:-1].isdecimal())
+    # Elsewhere a percentage is how much fat or cocoa there is.
+    counts += (
+        int(word[:-1]) / 100
+        for word in words
+        if may_be_share and word[-1:] == "%" and word[:-1].isdecimal()
+    )
     vague = [count for word, count in _VAGUE_COUNTS.items() if word in words]
     units = [UNITS[word] for word in words if word in UNITS]
     # "A serving of 2 slices" is in slices, and "the whole bag" in bags.
     unit = min(units, key=lambda unit: unit in (Unit.SERVING, Unit.WHOLE), default=None)
+    # "A pack of 4" is four, and "the 2 pack" one pack.
+    if unit in PACKS and len(counts) == 1 and counts[0] > 1 and not weights:
+        at = next(at for at, word in enumerate(words) if UNITS.get(word) is unit)
+        is_of_pieces = words[at + 1 : at + 3] == ["of", NUMBER]
+        is_one = words[at - 1] == NUMBER and tokens[at].word == "pack"
+        unit = None if is_of_pieces or (is_one and counts[0] > 2) else unit
+        counts = [1] if is_one and unit else counts
     count = prod(counts or vague) if counts or vague or _ONE & set(words) else None
     is_vague = not counts and ((bool(vague) and "couple" not in words) or "some" in words)
     said = {*words, *(token.word for token in tokens[-1:])}
-    is_share = may_be_share and not weights and count is not None and count < 1
+    # Half a cup is an amount of its own, and half the bag a share.
+    is_of_whole = unit is None or unit in PACKS or "the" in words
+    is_share = may_be_share and is_of_whole and not weights and count is not None and count < 1
     if may_be_share and not (counts or vague or weights):
         if Unit.WHOLE in units or (unit is None and _SHARES.keys() & set(words)):
             count, is_share = min((_SHARES.get(word, 1) for word in words), default=1), True
@@ -75,7 +108,9 @@ def read_amount(tokens: Sequence[Token], name_at: int | None, may_be_share: bool
     if weights and count and is_total_weight:
         weights = {field: amount / count for field, amount in weights.items()}
     size = min(sizes, key=lambda size: size is Size.MEDIUM, default=None)
-    quantity = Quantity(count, unit, size, *map(weights.get, ("grams", "ml", "ounces")))
+    quantity = Quantity(
+        count, unit, size, weights.get("grams"), weights.get("ml"), weights.get("ounces")
+    )
     return Amount(quantity, is_share, out_of, is_vague, either)
 
 

@@ -21,10 +21,12 @@ from glycast.nlp.text.tokens import UNGLOSSED
 
 FOOD_KINDS = (Kind.EAT, Kind.PART, Kind.WITHOUT, Kind.SKIP)
 _EATEN = (Kind.EAT, Kind.PART, Kind.ATE)
-_OF_SHARES = (Kind.ATE, Kind.LEFT, Kind.PER)
+_OF_SHARES = (Kind.ATE, Kind.LEFT, Kind.PER, Kind.WITHOUT)
 _JOINERS = word_set("and with on in + , without no")
 _MEASURES = frozenset([*UNITS, *WEIGHTS])
-_NO_NAMES = AMOUNT_WORDS | word_set("the my some about that it them all ( ) - : and only just")
+_NO_NAMES = AMOUNT_WORDS | word_set(
+    "the my some about that it them all ( ) - : and only just top bottom middle"
+)
 _OF_LIKENESS = word_set("size style flavour")
 _LINKS = (
     (Link.PLUS, word_set("plus + another extra")),
@@ -57,7 +59,9 @@ def mark_names(doc: Doc, names: Sequence[tuple[int, int]]) -> None:
 def mark_passed_over(doc: Doc, names: Sequence[tuple[int, int]]) -> None:
     """Words that the tagger took for a remark, where nothing else makes them one."""
     for clause in clauses(doc):
-        free = [token for token in clause if not token.claim and token.word[:1].isalnum()]
+        words = [token for token in clause if not token.claim and token.word[:1].isalnum()]
+        is_counted = len(words) > 1 and words[0].norm == NUMBER and not looks_like_glucose(words[0])
+        free = words[is_counted:]
         named = [
             name for name in names if free and free[0].i <= name[0] and name[1] <= free[-1].i + 1
         ]
@@ -65,8 +69,8 @@ def mark_passed_over(doc: Doc, names: Sequence[tuple[int, int]]) -> None:
             (free[0].i, free[-1].i + 1) in names or (named and all(map(_may_name, free)))
         )
         if is_name and not any(token.tag.kind for token in free):
-            for token in doc[free[0].i : free[-1].i + 1]:
-                token.tag = Tag(Kind.EAT, token is free[0], is_name=True, eaten_chance=1)
+            for token in doc[words[0].i : free[-1].i + 1]:
+                token.tag = Tag(Kind.EAT, token is words[0], token.i >= free[0].i, eaten_chance=1)
     # What follows a name with nothing between is more of it: "muller corner", "chicken cury".
     for before, token in pairwise(doc):
         is_free = not (token.claim or token.tag.kind or before.claim)
@@ -80,6 +84,11 @@ def mark_passed_over(doc: Doc, names: Sequence[tuple[int, int]]) -> None:
             and _may_name(token)
         ):
             token.tag = before.tag._replace(starts_phrase=False)
+    # "And a cap" names something, whatever it is.
+    for before, token in pairwise(doc):
+        is_bare = before.norm in ("a", "an") and before.tag.kind is Kind.EAT and not before.claim
+        if is_bare and not (token.claim or token.tag.kind) and token.word.isalpha():
+            token.tag = before.tag._replace(starts_phrase=False, is_name=True)
 
 
 def _may_name(token: Token) -> bool:
@@ -113,6 +122,8 @@ def mend_tags(doc: Doc) -> None:
             token.tag = Tag(Kind.ATE, starts_phrase=True, eaten_chance=1)
         elif token.norm in _OF_LIKENESS and earlier.is_name and not token.in_name:
             _unmark_likeness(token)
+        elif token.norm in ("no", "without") and earlier.is_name and token.tag.kind is Kind.EAT:
+            _mark_without(token)
         elif token.tag.is_name and _is_measure(token):
             token.tag = token.tag._replace(is_name=False)
         elif (
@@ -122,6 +133,15 @@ def mend_tags(doc: Doc) -> None:
             doc[token.i - 1].tag = REMARK
             for part in takewhile(lambda t: t.tag.kind and not t.tag.starts_phrase, doc[token.i :]):
                 part.tag = part.tag._replace(kind=Kind.PART)
+
+
+def _mark_without(denial: Token) -> None:
+    """ "Burger no bun" is no food's name, as "no added sugar" may be."""
+    rest = takewhile(lambda t: t.tag.kind and not t.tag.starts_phrase, denial.doc[denial.i + 1 :])
+    if not denial.in_name:
+        for token in list(rest):
+            token.tag = token.tag._replace(kind=Kind.WITHOUT)
+        denial.tag = REMARK
 
 
 def _is_size_of_last(token: Token) -> bool:
@@ -157,7 +177,11 @@ def _is_measure(token: Token) -> bool:
     starts_name = not (token.i and doc[token.i - 1].tag.is_name)
     is_unit = token.norm in UNITS and norm_at(doc, token.i + 1) == "of"
     is_its_of = token.norm == "of" and norm_at(doc, token.i - 1) in UNITS
-    is_unit |= token.norm == "c" and norm_at(doc, token.i - 1) == NUMBER
+    is_unit |= (
+        token.norm in UNITS
+        and norm_at(doc, token.i - 1) == NUMBER
+        and any(later.tag.is_name for later in doc[token.i + 1 : token.i + 2])
+    )
     return starts_name and (is_unit or is_its_of) and not token.in_name
 
 
@@ -215,9 +239,16 @@ def _claim_end(doc: Doc, start: int) -> int:
 def _phrase(run: list[Token]) -> Phrase | None:
     kinds = [token.tag.kind for token in run]
     kind = max(reversed(kinds), key=kinds.count)
-    if kind is Kind.FIGURE and not any(token.text[:1].isdigit() for token in run) and len(run) > 2:
+    # A figure's words are closed, so with any other it is a food: "2 glucotabs".
+    if kind is Kind.FIGURE and any(
+        _may_name(t) and t.norm not in _NO_NAMES | {"carbs"} for t in run
+    ):
         kind = Kind.EAT
+    kind = Kind.ATE if kind in (Kind.FIGURE, Kind.PER) and "x" in norms(run) else kind
     name = list(_name(run))
+    name = (
+        [] if all(token.norm in (*SIZES, "both") and not token.in_name for token in name) else name
+    )
     if not name and kind in (Kind.EAT, Kind.PART):
         name = [token for token in run if token.in_name or token.norm not in _NO_NAMES]
     # A footlong is twice the sandwich that the rest of its name gives.
@@ -233,7 +264,9 @@ def _phrase(run: list[Token]) -> Phrase | None:
     ):
         kind, name, rest = Kind.ATE, [], run
     is_share = any(token.norm == NUMBER and value(token) < 1 for token in run)
-    kind = Kind.ATE if kind is Kind.EACH and is_share and run[0].norm == NUMBER else kind
+    kind = (
+        Kind.ATE if kind in (Kind.EACH, Kind.YIELD) and is_share and run[0].norm == NUMBER else kind
+    )
     amount = read_amount(rest, name[0].i if name else None, kind in _OF_SHARES)
     chance = fmean(token.tag.eaten_chance for token in name or run)
     said = text_of(run)
@@ -272,12 +305,17 @@ def _name(run: list[Token]) -> Iterator[Token]:
         is_weight = (token.norm == NUMBER and norm_at(doc, token.i + 1) in WEIGHTS) or (
             token.norm in WEIGHTS and norm_at(doc, token.i - 1) == NUMBER
         )
-        # "My daughter's" is no part of a name, and a word that the tagger never met may be.
+        # "My daughter's" is no part of a name, and a word that is often in one may be.
         is_remark = (
             not token.in_name and token.text.endswith("'s") and norm_at(doc, token.i - 1) == "my"
         )
         is_strange = (
-            not token.tag.is_familiar and token.word.isalpha() and token.norm not in AMOUNT_WORDS
+            token.word.isalpha()
+            and token.norm not in _NO_NAMES
+            and not tagger().is_seldom_in_names(token.word)
+        )
+        is_strange |= token.text.endswith("%") or (
+            token.norm in SIZES and norm_at(doc, token.i + 1) == "crust"
         )
         is_name = (token.tag.is_name and not is_remark) or (
             is_strange and token.tag.kind in FOOD_KINDS
@@ -293,7 +331,7 @@ def _spelled_out(tokens: Iterable[Token]) -> str:
         word = token.text
         if token.norm in ("and", "+"):
             word = f" {say('and', token.doc.language)} "
-        elif token.norm == "with" and len(word) < 3:
+        elif token.word in ("w", "w/"):
             word = f" {say('with', token.doc.language)} "
         text += " " * (text[-1:].isalpha() and word[:1].isalpha()) + word + " " * token.has_space
     return " ".join(text.split())

@@ -7,7 +7,7 @@ from glycast.nlp.doses.lookalikes import looks_like_glucose
 from glycast.nlp.tagger.tags import Kind
 from glycast.nlp.text.amounts import UNITS, WEIGHTS
 from glycast.nlp.text.document import Doc, Token
-from glycast.nlp.text.patterns import NUMBER, norm_at, value, word_set
+from glycast.nlp.text.patterns import NUMBER, norm_at, norms, value, word_set
 from glycast.nlp.text.stance import EATING_VERBS, clauses
 
 _SURELY_NO_FOOD = 0.005
@@ -35,11 +35,22 @@ def loose_amounts(doc: Doc, has_figures: bool) -> Iterator[str]:
     for clause in clauses(doc):
         is_read = any(token.tag.kind in (Kind.ATE, Kind.LEFT, Kind.SKIP) for token in clause)
         is_of_insulin = any(token.claim in ("DOSE", "OTHER") for token in clause)
+        if any(map(_may_be_eaten, clause)) and first_food < clause.end:
+            yield clause.text.strip(" ,.;")
         for token in filter(_is_free, clause):
             is_leftover = token.norm in _OF_LEFTOVERS and token.i > first_food
             if _is_amount(token, has_figures) or (is_leftover and not (is_read or is_of_insulin)):
                 yield clause.text.strip(" ,.;")
                 break
+
+
+def _may_be_eaten(token: Token) -> bool:
+    """A number that the dose reader took, to be safe: "gave one to the toddler"."""
+    doc = token.doc
+    if token.norm != NUMBER or token.claim != "DOSE" or norm_at(doc, token.i + 1) == "unit":
+        return False
+    is_given_away = norms(doc[token.i + 1 : token.i + 3]) in (["to", "the"], ["to", "my"])
+    return is_given_away or token.tag.kind in (Kind.ATE, Kind.LEFT)
 
 
 def _is_free(token: Token) -> bool:

@@ -54,7 +54,7 @@ def confirm(
 
 def _put_on_timeline(connection: Connection, patient: Patient, log: Log, draft: Draft) -> list[str]:
     """Gives a note for each entry that is, or may be, one that was recorded already."""
-    notes = []
+    notes: list[str] = []
 
     def store(field: str, kind: type[E], sent: Sequence[Sent[E]], first: int = 0) -> None:
         sent = [replace(one, id=f"{log.id}-{index}") for index, one in enumerate(sent, first)]
