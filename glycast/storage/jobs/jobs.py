@@ -17,6 +17,7 @@ from sqlalchemy import (
     Double,
     Index,
     Integer,
+    Select,
     Table,
     Text,
     UniqueConstraint,
@@ -34,7 +35,6 @@ from glycast.domain.ids import new_id
 from glycast.domain.jobs import POLICIES, QUEUES, Job, JobKind, JobStatus, Priority, Queue
 from glycast.domain.time import Instant, now
 from glycast.storage.engine.database import announce
-from glycast.storage.engine.prepared import Prepared
 from glycast.storage.engine.schema import Time, choice, metadata, select_fields, upsert, user_column
 
 LEASE_SECONDS = 15
@@ -77,8 +77,8 @@ jobs = Table(
 )
 
 _select_jobs = select_fields(jobs, Job)
-_any_due_by_queue = Prepared(
-    select(*(exists().where(jobs.c.queue == q, jobs.c.due_at <= bindparam("now")) for q in Queue))
+_any_due_by_queue: Select[*tuple[Any, ...]] = select(
+    *(exists().where(jobs.c.queue == q, jobs.c.due_at <= bindparam("now")) for q in Queue)
 )
 _next_turn = select(func.coalesce(func.max(jobs.c.turn) + 1, 0)).where(
     *(jobs.c[name] == bindparam(name) for name in ("patient_key", "kind", "priority")),
@@ -160,7 +160,7 @@ def find(connection: Connection, limit: int = 1, **equal: Any) -> list[Job]:
 
 
 def queues_with_any_due(connection: Connection) -> set[Queue]:
-    return set(compress(Queue, _any_due_by_queue.run(connection, now=now())[0]))
+    return set(compress(Queue, connection.execute(_any_due_by_queue, {"now": now()}).one()))
 
 
 def mark_sent(connection: Connection, ids: Sequence[str]) -> None:
