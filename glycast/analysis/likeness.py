@@ -180,7 +180,9 @@ def _person_and_device(
     if not (_differ_in_kind(told, recorded) or _differ_in_name(told, recorded)):
         if seconds <= CUT_SECONDS and amounts.recorded.allows(first, second):
             return Likeness.SAME
-        if is_spoken and seconds <= _SPOKEN_SECONDS and amounts.spoken.allows(first, second):
+        # A meal's carbs are often estimated from its foods, and then being close proves little.
+        sure = amounts.recorded if isinstance(told, Meal) else amounts.spoken
+        if is_spoken and seconds <= _SPOKEN_SECONDS and sure.allows(first, second):
             return Likeness.SAME
         if is_spoken and seconds <= _LIKELY_SECONDS and amounts.guessed.allows(first, second):
             return Likeness.LIKELY

@@ -96,7 +96,7 @@ def test_a_link_is_judged_again_when_either_side_is_edited(routes):
     routes.by_app("meals", T - 3 * HOUR, 25, "meal")
     assert (routes.amounts("meals"), routes.states()) == ([25, 26], ["possible_copy"])
     routes.correct("meals", routes.listed("meals")[1]["id"], time=T - 3 * HOUR)
-    assert (routes.amounts("meals"), routes.states()) == ([25], ["linked"])
+    assert (routes.amounts("meals"), routes.states()) == ([25], ["unconfirmed"])
 
 
 @ON_SQLITE

@@ -153,7 +153,7 @@ export function addEntry(patient, name, after) {
     if (link) toast(`Saved: ${what}. ${link.text}`, "warning");
     else if (answer) toast(`Saved: ${what}`);
   }
-  entryDialog(`Add: ${shape.title.toLowerCase()}`, shape, {}, patient, { save, after });
+  entryDialog(`Add ${shape.title.toLowerCase()}`, shape, {}, patient, { save, after });
 }
 
 const FORM_OF_ROUTE = { meals: "meal", doses: "dose", sleep: "sleep", activity: "activity" };
@@ -200,7 +200,7 @@ export function editEntry(patient, route, entry, after, others = []) {
     others.length > 0 && dialogButton("Same as…", askForOriginal, { tone: "quiet" }),
     dialogButton("Delete…", askToDelete, { tone: "quiet" }),
   ];
-  const dialog = entryDialog(`Correct: ${shape.title.toLowerCase()}`, shape, entry, patient, {
+  const dialog = entryDialog(`Correct ${shape.title.toLowerCase()}`, shape, entry, patient, {
     save,
     after,
     extra,

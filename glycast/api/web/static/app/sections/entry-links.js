@@ -23,7 +23,10 @@ export function entryLinks(patient, { from, to, onlyOpen = false }, refresh) {
       toast(same ? "It counts once." : "Both count.");
       await refresh();
     }
-    return actionButton(text, send, { label: `${text}: ${entry.text}; ${other.text}` });
+    return actionButton(text, send, {
+      tone: same ? "plain" : "quiet",
+      label: `${text}: ${entry.text}; ${other.text}`,
+    });
   }
 
   function toRow(pair) {
