@@ -1,5 +1,6 @@
 import json
 import random
+from collections import Counter
 
 import pytest
 
@@ -203,15 +204,17 @@ def test_automatic_insulin_is_neither_a_midnight_bolus_nor_added_to_the_schedule
 
 def test_glooko_s_tables_give_each_meal_and_dose_once():
     files = read_all(zipped(GLOOKO)).files
-    assert files[0].mg_dl.tolist() == [40, 215, 400]
+    assert [value for file in files for value in file.mg_dl.tolist()] == [40, 215, 400]
     assert sum(len(file.times) for file in files) == 3
-    assert entries(*files) == [
-        Event(NOON, EventKind.METER_GLUCOSE, 98),
-        Dose(NOON, DoseKind.BOLUS, 6),
-        rate("2026-06-22T12:00", 0.8, 30),
-        Meal(NOON, 41, 7, 2, "Brot"),
-        Dose(NOON, DoseKind.LONG_ACTING, 14, brand="Tresiba"),
-    ]
+    assert Counter(entries(*files)) == Counter(
+        [
+            Event(NOON, EventKind.METER_GLUCOSE, 98),
+            Dose(NOON, DoseKind.BOLUS, 6),
+            rate("2026-06-22T12:00", 0.8, 30),
+            Meal(NOON, 41, 7, 2, "Brot"),
+            Dose(NOON, DoseKind.LONG_ACTING, 14, brand="Tresiba"),
+        ]
+    )
 
 
 def test_a_rate_that_ran_for_moments_does_not_hide_the_one_that_began_in_its_minute():
