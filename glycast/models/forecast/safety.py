@@ -94,7 +94,9 @@ class SafetyLayer(nn.Module):
         below_limit = person.highest_usual - eventual[:, :1]
         # A rate is too often wrong to overrule the network by itself.
         by_boluses = above_limits + model.extra_basal_mg_dl(_TORCH, person, given)
-        band = self._held_to_physiology(learnt, near, _least(by_boluses), below_limit)
+        band = self._held_to_physiology(
+            learnt, near, _least(by_boluses + person.unlogged_food), below_limit
+        )
         band["lower"] = torch.minimum(band["lower"], near + unless_warned)
         low_logit = self._no_less_than_the_band_says(learnt["low_logit"], band)
         band["lower"] = torch.minimum(band["lower"], self._reaching_a_low(latest, low_logit))

@@ -68,6 +68,14 @@ def test_a_low_with_insulin_on_board_has_no_recovery_until_food_is_logged():
     assert forecast(falling, [(45, 8)], [(5, 120)]).if_nothing_eaten[23] > 70
 
 
+def test_a_doubled_dose_with_no_carbs_ever_logged_is_warned_of_but_likely_eaten_for():
+    therapy = estimate_therapy(replace(on_pens(14), meals=[]), START + 14 * DAY)
+    doubled, wrong_pen = (forecast([150], [(20, units)], therapy=therapy) for units in (14, 68))
+    assert not forecast([150], [(20, 7)], therapy=therapy).insulin_warning
+    assert doubled.insulin_warning
+    assert wrong_pen.value[23] < 70 < 110 < doubled.value[23]
+
+
 def test_a_usual_bolus_may_wait_for_its_meal_and_a_second_one_may_not():
     assert not forecast([120], [(2, 7)]).insulin_warning
     assert forecast([120], [(20, 7)]).insulin_warning

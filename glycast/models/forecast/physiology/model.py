@@ -42,6 +42,8 @@ _FOOD_COVER = ActionCurve(60, 300, 10)
 _FOOD_SHOWS_MINUTES = 30
 _RISE_SLOTS, _RISE_TO_COME = 6, (2, 8)
 _MEAL_BOLUS_SLOTS = 24
+# Someone who logs no carbs has probably eaten, unless the dose is many times their usual.
+_UNLOGGED_FOOD_SHARE = 5
 # Pump records hold rates ten times too high for hours. Those are warned of, but are not believed
 # beyond this many times the highest scheduled rate.
 _MOST_EXTRA_BASAL_SHARE = 2
@@ -87,6 +89,8 @@ class Constants(NamedTuple):
     awaited_mg_dl_per_unit: Any
     lowest_usual: Any
     highest_usual: Any
+    # How much further than the warning's limit the expected path is left to the network.
+    unlogged_food: Any
 
 
 class Treatments(NamedTuple):
@@ -103,6 +107,7 @@ def constants_of(therapy: Therapy) -> Constants:
     to_come = _by_slot(INSULIN_CURVES[therapy.insulin_type]) * cautious
     old_enough = therapy.meal_wait_minutes + _FOOD_SHOWS_MINUTES < _SLOT_AGES_MINUTES
     waiting = therapy.meal_wait_minutes > _SLOT_AGES_MINUTES
+    unlogged_share = 0 if therapy.logs_carbs else _UNLOGGED_FOOD_SHARE
     constants = Constants(
         sensitivity=_by_block(therapy.sensitivity_mg_dl_per_unit)[-1:],
         units_per_g=1 / _by_block(therapy.carb_ratio_g_per_unit),
@@ -120,6 +125,7 @@ def constants_of(therapy: Therapy) -> Constants:
         usual_bolus=therapy.usual_bolus_units,
         awaited_mg_dl_per_unit=(cautious, 0),
         lowest_usual=therapy.lowest_usual_eventual_mg_dl,
+        unlogged_food=np.abs(therapy.lowest_usual_eventual_mg_dl) * unlogged_share,
         highest_usual=therapy.highest_usual_eventual_mg_dl,
     )
     return Constants(
