@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from glycast.domain.draft import Source
 from glycast.nlp.foods.data_files import DATA, listed_in, sectioned_lines
-from glycast.nlp.foods.food import USUAL_SERVING, Food, Nutrients, Part, groups, mixed
+from glycast.nlp.foods.food import Food, Nutrients, Part, groups, mixed
 from glycast.nlp.foods.locale import Locale
 from glycast.nlp.foods.vocabulary import Sense, vocabulary
 
@@ -154,10 +154,7 @@ class Book:
         food = replace(food, per_100_g=analysed.per_100_g, source=Source.TABLE)
         if not self._locale.is_american:
             return food
-        portions = (
-            p for p in analysed.portions if not (food.is_plated and p.name == USUAL_SERVING)
-        )
-        return replace(food, portions=tuple(portions), kindred=analysed.kindred)
+        return replace(food, portions=analysed.portions, kindred=analysed.kindred)
 
     def _cooked(self, entry: Entry, make_up: re.Match[str]) -> tuple[Food, float]:
         """A recipe's food, and the weight that it makes."""

@@ -96,8 +96,13 @@ class Food:
 
     @property
     def serving_g(self) -> float:
-        usual = (portion.grams for portion in self.portions if portion.name == USUAL_SERVING)
-        return next(usual, self.measures.get("serving", self.group.serving_g))
+        book_g = self.measures.get("serving")
+        first_g = book_g if self.is_plated else None
+        return first_g or self.usda_serving_g or book_g or self.group.serving_g
+
+    @property
+    def usda_serving_g(self) -> float | None:
+        return next((p.grams for p in self.portions if p.name == USUAL_SERVING), None)
 
     @property
     def glycemic_index(self) -> int | None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from glycast.domain.draft import Source
-from glycast.nlp.foods.food import USUAL_SERVING, Food, Part, Role, groups, mixed
+from glycast.nlp.foods.food import Food, Part, Role, groups, mixed
 from glycast.nlp.foods.names import Name
 from glycast.nlp.foods.query import Query
 
@@ -18,8 +18,7 @@ def plated(food: Food, in_book: Sequence[Food]) -> Food:
     alike = (dish for dish in in_book if dish.group.role is food.group.role)
     if food.measures or not food.is_plated or (dish := next(alike, None)) is None:
         return food
-    portions = tuple(portion for portion in food.portions if portion.name != USUAL_SERVING)
-    return replace(food, portions=portions, measures=dish.measures, parts=dish.parts)
+    return replace(food, measures=dish.measures, parts=dish.parts)
 
 
 def is_meal_at_chain(food: Food, name: Name, query: Query) -> bool:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from glycast.nlp.foods.food import Food
-from glycast.nlp.foods.names import Name, Origin
-from glycast.nlp.foods.query import Query
+from glycast.nlp.foods.names import Name, Origin, Place
+from glycast.nlp.foods.query import MISTYPED_QUALITY, Query
 from glycast.nlp.foods.vocabulary import Sense, vocabulary
 
 _TELLING = (None, Sense.MARKED, Sense.UNUSUAL)
@@ -43,6 +43,14 @@ def precedences(names: Sequence[Name], foods: Sequence[Food], query: Query) -> l
         else place
         for name, food, place in zip(names, foods, places, strict=True)
     ]
+
+
+def is_far_fetched(name: Name, query: Query) -> bool:
+    """One mistyped word, or one word of a brand, is too little to stand for a longer name."""
+    nouns = [said for said in query.said if said.sense is None and said.readings]
+    if len(nouns) != 1 or not says_more(name, query):
+        return False
+    return name.origin is Origin.USDA_BRAND or max(nouns[0].readings.values()) <= MISTYPED_QUALITY
 
 
 def is_in_book_as(name: Name, query: Query) -> bool:
@@ -87,12 +95,22 @@ def _has_same_nouns(name: Name, query: Query, food: Food | None) -> bool:
     makers = {term for term in name.terms if senses.get(term) is Sense.MAKER}
     return (
         bool(said)
+        and _has_same_head(name, query)
         and said.issubset(
             [*name.terms, *(food.group.called if food and not query.is_joined else ())]
         )
         and not says_more(name, query)
         and makers <= query.makers.union(said.text for said in query.said)
     )
+
+
+def _has_same_head(name: Name, query: Query) -> bool:
+    """Chocolate milk is not milk chocolate. USDA's names are in an order of their own."""
+    if name.origin is not Origin.BOOK or name.is_joined or not query.head:
+        return True
+    if name.language != query.locale.language or query.head.text not in name.terms:
+        return True
+    return (Place.HEAD, (query.head.text,)) in name.slots
 
 
 def says_more(name: Name, query: Query) -> bool:

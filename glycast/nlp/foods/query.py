@@ -15,7 +15,7 @@ _WORD = re.compile(r"[^\s,;()]+")
 # As it is typed on a keyboard without one: "Broetchen".
 _UMLAUT = re.compile("(?<=[aou])e")
 _INFLECTED_QUALITY = 0.95
-_MISTYPED_QUALITY = 0.7
+MISTYPED_QUALITY = 0.7
 _SHORTEST_PART = 3
 # A shorter word of another language is too likely to be an ordinary one here: French "pain".
 SHORTEST_BORROWED = 7
@@ -107,7 +107,7 @@ def known_words(word: str, locale: Locale, lexicons: Sequence[Lexicon]) -> tuple
         return parts, _INFLECTED_QUALITY
     near = lexicons if len(word) >= SHORTEST_BORROWED else lexicons[:1]
     respelled = next(filter(None, (lexicon.respelled(word) for lexicon in near)), None)
-    return ([respelled], _MISTYPED_QUALITY) if respelled else ([word], 1)
+    return ([respelled], MISTYPED_QUALITY) if respelled else ([word], 1)
 
 
 def _is_known(word: str, locale: Locale, lexicons: Sequence[Lexicon]) -> bool:

@@ -27,8 +27,21 @@ from glycast.nlp.foods.plates import (
     plated,
     with_fries,
 )
-from glycast.nlp.foods.precedence import is_in_book_as, precedence, precedences, says_more
-from glycast.nlp.foods.query import SHORTEST_BORROWED, Query, Said, known_words, read_query
+from glycast.nlp.foods.precedence import (
+    is_far_fetched,
+    is_in_book_as,
+    precedence,
+    precedences,
+    says_more,
+)
+from glycast.nlp.foods.query import (
+    MISTYPED_QUALITY,
+    SHORTEST_BORROWED,
+    Query,
+    Said,
+    known_words,
+    read_query,
+)
 from glycast.nlp.foods.terms import plain_words
 from glycast.nlp.foods.titles import everyday_title
 from glycast.nlp.foods.vocabulary import GRAMMAR, Sense, vocabulary
@@ -101,7 +114,7 @@ class FoodTable:
         return bool(plain_words(word)) and all(
             said.sense
             or said.text in vocabulary(locale.language).words
-            or max(said.readings.values(), default=0) > 0.7
+            or max(said.readings.values(), default=0) > MISTYPED_QUALITY
             for said in query.said
         )
 
@@ -196,6 +209,7 @@ class FoodTable:
         self, text: str, locale: Locale, context: str, limit: int
     ) -> tuple[Candidate, ...]:
         query, names = self.near(text, locale, context)
+        names = [name for name in names if not is_far_fetched(name, query)]
         if not names:
             return ()
         fits = ranker.fits(self.rows(query, names))

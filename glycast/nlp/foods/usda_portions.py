@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import product
 
-from glycast.nlp.foods.food import USUAL_SERVING, Food, Portion, Role
+from glycast.nlp.foods.food import Food, Portion, Role
 from glycast.nlp.foods.measures import SIZE_FACTORS, Quantity, Size, Unit
 from glycast.nlp.foods.terms import plain_words, word_set
 
@@ -96,7 +96,7 @@ def _measure_g(food: Food, unit: Unit, size: Size | None, words: frozenset[str])
         if sized := [p for p in listed if _size_words(size) & _words(p.name)]:
             return _closest(food, sized, size, words | {"drink", "order", "bag"})
     if unit is Unit.SERVING:
-        is_listed = any(portion.name == USUAL_SERVING for portion in food.portions)
+        is_listed = food.serving_g == food.usda_serving_g
         return food.serving_g * SIZE_FACTORS.get(size, 1) if is_listed else None
     for listed, word in product((food.portions, food.kindred), _UNIT_WORDS.get(unit, (unit,))):
         if portions := _with_word(listed, word):
@@ -140,7 +140,7 @@ def _closest(
     def fit(portion: Portion) -> float:
         named = _words(portion.name)
         # USDA's usual serving is one or two of the usual portion.
-        is_usual = food.serving_g in (portion.grams, 2 * portion.grams)
+        is_usual = food.usda_serving_g in (portion.grams, 2 * portion.grams)
         is_ordinary = is_usual or bool(named & _ORDINARY)
         other_sizes = named & _SIZES - sizes - _ORDINARY - words
         return (

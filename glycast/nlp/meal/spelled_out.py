@@ -18,6 +18,9 @@ _EATEN = (Kind.EAT, Kind.PART)
 _MADE_UP = (Role.DISH, Role.SANDWICH)
 _STAPLES = (Role.STARCH, Role.BREAD, Role.CEREAL)
 _LONGEST_DESCRIPTION = 6
+# Terms of the table's vocabulary, which every language's words are read into.
+_FILLED = frozenset(["filled", "stuffed", "packed", "loaded"])
+_CRUSTS = frozenset(["thincrust", "mediumcrust", "thickcrust"])
 _LEAN_G = 5
 _SURE = 0.4
 _LEADING_WORDS = re.compile(r"[\w\s-]*")
@@ -29,7 +32,7 @@ def spelled_out(phrases: Sequence[Phrase], pantry: Pantry) -> Iterator[Phrase]:
     while rest:
         head, *rest = rest
         if head.kind in _EATEN and head.name and not pantry.own.saved(head.name):
-            head = _as_meal(head, pantry)
+            head = _with_crust(_as_meal(head, pantry), pantry)
             tail = _tail(head, rest[:_LONGEST_DESCRIPTION], pantry)
             head, taken = _described(head, tail, pantry)
             rest = _as_foods(rest[taken:], head, pantry)
@@ -39,7 +42,7 @@ def spelled_out(phrases: Sequence[Phrase], pantry: Pantry) -> Iterator[Phrase]:
 def _as_foods(rest: list[Phrase], head: Phrase, pantry: Pantry) -> list[Phrase]:
     """Only a made-up dish has contents to weigh: "71 g of tortilla filled with 28 g of ham"."""
     food = pantry.food(head.name)
-    if not is_weighed(head.amount.quantity) or food is None:
+    if food is None or not (is_weighed(head.amount.quantity) or food.group.name == "flatbread"):
         return rest
     if food.is_made_up or food.group.role is Role.CEREAL:
         return rest
@@ -157,6 +160,8 @@ def _described(head: Phrase, tail: list[Phrase], pantry: Pantry) -> tuple[Phrase
     food = pantry.food(name)
     if food and is_weighed(head.amount.quantity):
         taken += len([*takewhile(lambda phrase: _is_in(food, phrase, pantry), tail[taken:])])
+    elif food and food.is_made_up and tail and _says_filled(tail[0].joint, pantry):
+        taken += len([*takewhile(lambda phrase: _is_filling(phrase, pantry), tail[taken:])])
     elif food and food.is_made_up:
         taken += len([*takewhile(lambda phrase: _is_on(food, phrase, pantry), tail[taken:])])
     run = [head, *tail[:taken]]
@@ -230,6 +235,29 @@ def _is_on(dish: Food, phrase: Phrase, pantry: Pantry) -> bool:
     content = pantry.food(phrase.name)
     is_topped = dish.portions and (dish.group.role is Role.SANDWICH or dish.group.name == "pizza")
     return phrase.is_crust or bool(is_topped and content and content.group.name == "vegetable")
+
+
+def _says_filled(joint: str, pantry: Pantry) -> bool:
+    return not _FILLED.isdisjoint(vocabulary(pantry.locale.language).terms(joint))
+
+
+def _is_filling(phrase: Phrase, pantry: Pantry) -> bool:
+    content = pantry.food(phrase.name)
+    is_plain = content is None or content.group.role is Role.PLAIN
+    return phrase.is_crust or (is_plain and not is_stated(phrase.amount.quantity))
+
+
+def _with_crust(head: Phrase, pantry: Pantry) -> Phrase:
+    """The "thick" of "thick crust" tells the kind of pizza, and not the size of the piece."""
+    terms = vocabulary(pantry.locale.language).terms
+    crusts = _CRUSTS.intersection(terms(head.said)).difference(terms(head.name))
+    if not crusts:
+        return head
+    amount = replace(head.amount, quantity=replace(head.amount.quantity, size=None))
+    is_its_size = f"{head.amount.quantity.size}crust" in crusts
+    return replace(
+        head, name=f"{min(crusts)} {head.name}", amount=amount if is_its_size else head.amount
+    )
 
 
 def _is_lean(food: Food | None, pantry: Pantry) -> bool:
