@@ -236,8 +236,11 @@ def test_an_entry_whose_answer_was_lost_is_saved_once(visit, wearer):
     press(page, "Insulin")
     page.get_by_label("Units taken").fill("6")
     press(page, "Save")
-    expect(page.get_by_text("Glycast cannot be reached")).to_be_visible()
-    submit(page, "Save")
+    expect(page.get_by_text("Not sent yet")).to_be_visible()
+    with page.expect_response(
+        lambda answer: answer.request.method == "POST" and "/doses" in answer.url
+    ):
+        page.reload()
     assert [dose["units"] for dose in wearer.stored("doses")] == [6]
 
 
