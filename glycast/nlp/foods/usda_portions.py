@@ -108,7 +108,7 @@ def _measure_g(food: Food, unit: Unit, size: Size | None, words: frozenset[str])
 
 
 def _one_g(food: Food, size: Size | None, said: frozenset[str], may_be_large: bool) -> float | None:
-    own = frozenset(plain_words(food.name)[:3]) | said
+    own = frozenset(plain_words(food.name)[:3]) | said - _MEASURES
     portions = [
         portion
         for portion in food.portions

@@ -20,7 +20,7 @@ INSTRUCTIONS = (
     "amount and unit (as the log gives them, or else your estimate in g). Give an unusual dish as "
     "its main ingredients, each with the dish's words in said. Give no nutrients."
 )
-_MOST_FOODS = 12
+_MOST_FOODS = 8
 _HEAVIEST_G = 1500
 # An item of the LLM's with more carbs than this is no estimate worth showing.
 _MOST_CARBS_G = 200

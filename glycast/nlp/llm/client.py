@@ -21,9 +21,9 @@ _WORTH_RETRYING = frozenset([408, 429, 500, 502, 503, 504])
 _REFUSED = frozenset([400, 422])
 # A model that cannot see is told of as a bad request by some servers, and as a fault by others.
 _PHOTO_REFUSED = frozenset([400, 413, 415, 422, 500])
-# Ollama's models think past the deadline unless told not to. Some hosted models refuse one option
-# or both, so each refusal drops the last.
-_OPTIONS = {"temperature": 0, "reasoning_effort": "none"}
+# A poor model repeats itself, and Ollama's think past the deadline unless told not to. Some hosted
+# models refuse one option or all, so each refusal drops the last.
+_OPTIONS = {"max_tokens": 500, "temperature": 0, "reasoning_effort": "none"}
 _THINKING = re.compile(r"<think>.*?</think>", re.DOTALL)
 _MAX_REPLY_BYTES = 2**18
 _LONGEST_LOADING_SECONDS = 10 * MINUTE

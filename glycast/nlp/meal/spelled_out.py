@@ -44,7 +44,7 @@ def _as_foods(rest: list[Phrase], head: Phrase, pantry: Pantry) -> list[Phrase]:
     food = pantry.food(head.name)
     if food is None or not (is_weighed(head.amount.quantity) or food.group.name == "flatbread"):
         return rest
-    if food.is_made_up or food.group.role is Role.CEREAL:
+    if head.kind is Kind.PART or food.is_made_up or food.group.role is Role.CEREAL:
         return rest
     parts = [*takewhile(lambda phrase: phrase.kind is Kind.PART, rest)]
     return [*(replace(part, kind=Kind.EAT) for part in parts), *rest[len(parts) :]]

@@ -90,7 +90,7 @@ def test_a_wait_past_the_deadline_ends_the_asking(endpoint, wait):
     assert len(endpoint.requests) == 1
 
 
-@pytest.mark.parametrize(("code", "attempts"), [(500, 3), (400, 3), (401, 1), (307, 1)])
+@pytest.mark.parametrize(("code", "attempts"), [(500, 3), (400, 4), (401, 1), (307, 1)])
 def test_a_lasting_failure_is_given_up(endpoint, code, attempts):
     endpoint.replies = [status(code, {"Location": f"{endpoint.url}/elsewhere"})]
     assert failure_of(Llm(endpoint.url))
