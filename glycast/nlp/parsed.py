@@ -91,6 +91,8 @@ class Phrase:
     is_definite: bool = False
     # It follows "left", though the tagger may have taken it for a food that was never served.
     is_left: bool = False
+    # The log is in whole sentences.
+    is_in_prose: bool = False
     # It names the edge of a bread or pizza, which no recipe lists.
     is_crust: bool = False
     # The words leave it in doubt whether the patient ate it.

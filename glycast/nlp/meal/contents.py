@@ -139,6 +139,10 @@ def _is_own_part(dish: Serving, serving: Serving) -> bool:
 
 def _is_its_filling(dish: Serving, serving: Serving, pantry: Pantry) -> bool:
     """For a dish with no recipe: "a sandwich on rye", "a burrito with rice"."""
+    # "A snack cake with icing", told at length, is one cake.
+    is_detail = serving.phrase.is_in_prose and serving.phrase.kind is Kind.PART
+    if is_detail and dish.role in (Role.SWEET, Role.DRINK) and not is_weighed(serving.quantity):
+        return serving.quantity.unit is None and dish.food is not None
     if dish.role is not Role.SANDWICH or serving.food is None:
         return False
     if serving.role is Role.BREAD:

@@ -106,10 +106,20 @@ class Gathering:
         is_measured = is_stated(phrase.amount.quantity) and phrase.link in (Link.NEW, Link.COMMA)
         if earlier and is_same and is_measured and not is_stated(earlier.quantity):
             earlier.notes.append(replace(phrase, kind=Kind.ATE))
+        elif self._is_an_aside(phrase):
+            self._skip(replace(phrase, is_doubtful=True), may_be_left=False)
         elif self._counts_last(phrase):
             self.servings[-1].notes.append(replace(phrase, kind=Kind.ATE))
         elif not self._is_said_again(phrase):
             self._add(phrase)
+
+    def _is_an_aside(self, phrase: Phrase) -> bool:
+        """A sentence gives a new food an amount or a link. "The buttery pastry" has neither."""
+        is_bare = phrase.is_in_prose and not is_stated(phrase.amount.quantity)
+        is_unlinked = phrase.is_definite or (phrase.link is Link.NEW and phrase.said == phrase.name)
+        is_measured = bool(self.servings) and is_stated(self.servings[-1].quantity)
+        is_told = "." in phrase.joint or not self._pantry.food(phrase.name)
+        return is_bare and is_unlinked and is_measured and not is_told
 
     def _counts_last(self, phrase: Phrase) -> bool:
         """ "Chicken fajitas, 3 wraps"."""
@@ -159,12 +169,12 @@ class Gathering:
         self.servings.append(serving)
         return serving
 
-    def _skip(self, phrase: Phrase) -> None:
+    def _skip(self, phrase: Phrase, may_be_left: bool = True) -> None:
         # "Fish and chips, didn't touch the chips."
         content, last = self._pantry.food(phrase.name), self.servings and self.servings[-1].food
         is_in_last = phrase.is_definite and content and last and last.share_of(content)
         is_of_meal = self._named(phrase) or is_in_last or (phrase.is_left and self.servings)
-        if phrase.name and is_of_meal and not is_stated(phrase.amount.quantity):
+        if may_be_left and phrase.name and is_of_meal and not is_stated(phrase.amount.quantity):
             self._without(phrase)
             return
         self._skipped.append(phrase)

@@ -205,6 +205,9 @@ def _apart(phrase: Phrase, pantry: Pantry, splits: int) -> list[Phrase]:
     is_head_last = pantry.locale.puts_head_last
     head, other = (right, left) if is_head_last else (left, right)
     # A food that the name gives is the dish's filling or flavour: "potato and cheese pierogi".
+    # A sentence does not run two foods together.
+    if phrase.is_in_prose and not is_listed:
+        return [phrase]
     head_role, other_role = _role(head, pantry), _role(other, pantry)
     is_filled = head_role in _FILLED and other_role not in _MAINS
     is_filled |= head_role is Role.SANDWICH and other_role is Role.DISH

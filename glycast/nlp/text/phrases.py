@@ -36,9 +36,15 @@ _LINKS = (
     (Link.AND, word_set("and")),
     (Link.COMMA, word_set(", - / =")),
 )
+_SHORTEST_PROSE = 14
 _LONGEST_LINK, _LONGEST_TRAIL = 3, 5
 # Between these chances that a food was eaten, the tagger is not believed either way.
 _SURELY_NOT, _SURELY = 0.2, 0.7
+
+
+def is_prose(doc: Doc) -> bool:
+    """Whole sentences, which part their foods with words and praise them."""
+    return len(doc) >= _SHORTEST_PROSE and sum(t.norm in ("a", "an", "i", "my") for t in doc) > 1
 
 
 def mark_names(doc: Doc, names: Sequence[tuple[int, int]]) -> None:
@@ -270,7 +276,8 @@ def _phrase(run: list[Token]) -> Phrase | None:
     amount = read_amount(rest, name[0].i if name else None, kind in _OF_SHARES)
     chance = fmean(token.tag.eaten_chance for token in name or run)
     said = text_of(run)
-    phrase = Phrase(kind, run[0].i, said + ")" * (said.count("(") > said.count(")")))
+    said += ")" * (said.count("(") > said.count(")"))
+    phrase = Phrase(kind, run[0].i, said, is_in_prose=is_prose(run[0].doc))
     if kind is Kind.FIGURE:
         numbers = numbers_in(run)
         is_bare = len(numbers) == 1 and set(norms(run)) <= {NUMBER, "about", "g"}
@@ -314,6 +321,7 @@ def _name(run: list[Token]) -> Iterator[Token]:
             and token.norm not in _NO_NAMES
             and not tagger().is_seldom_in_names(token.word)
         )
+        is_strange &= not token.tag.is_familiar or not is_prose(doc)
         is_strange |= token.text.endswith("%") or (
             token.norm in SIZES and norm_at(doc, token.i + 1) == "crust"
         )
