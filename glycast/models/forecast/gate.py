@@ -31,9 +31,7 @@ class Marks:
     false_alarms: int
 
     def is_worse_at_lows_than(self, other: "Marks", leeway: float = 0) -> bool:
-        return (
-            self.low_brier > other.low_brier * (1 + leeway) or self.lows_warned < other.lows_warned
-        )
+        return self.low_brier > other.low_brier + leeway or self.lows_warned < other.lows_warned
 
 
 def held_out_start(record: Record, trained_until: Instant | None) -> Instant | None:

@@ -22,8 +22,8 @@ from glycast.models.training import repeatable
 
 TRAINING_DAYS = 90
 _FEWEST_TRAINING_DAYS = 2
-# With the same layers for lows, another band still moves the chance of a low a little.
-_BAND_LEEWAY = 0.05
+# With the same layers for lows, another band still moves the Brier score a little.
+_BAND_LEEWAY = 0.005
 _TOO_LITTLE = (
     f"There is too little data: training needs {_FEWEST_TRAINING_DAYS} days of readings, and one "
     "more day, which no model has trained on, to judge the result."
