@@ -14,7 +14,7 @@ _TELLING = (None, Sense.MARKED, Sense.UNUSUAL)
 class Precedence(NamedTuple):
     """The lowest goes first."""
 
-    # It lacks what the food was said to be, and says something else: a soup for an omelette.
+    # It lacks what the food was said to be, or is dry, diet or the like without that being said.
     is_astray: bool = False
     is_partial: bool = True
     is_reworded: bool = True
@@ -33,14 +33,18 @@ def precedences(names: Sequence[Name], foods: Sequence[Food], query: Query) -> l
     ]
     head = query.head.readings if query.head else {}
 
+    def is_astray(name: Name) -> bool:
+        senses = vocabulary(name.language).senses
+        unsaid = (terms[0] for _, terms in name.slots if said.isdisjoint(terms))
+        lacks_head = name.related.union(name.terms).isdisjoint(head) and says_more(name, query)
+        return lacks_head or any(senses.get(term) is Sense.MARKED for term in unsaid)
+
     def is_other_kind(name: Name, food: Food) -> bool:
         roles = {role for role, shared in in_book if shared >= len(said.intersection(name.terms))}
         return bool(roles) and food.group.role not in roles
 
     return [
-        Precedence(name.related.union(name.terms).isdisjoint(head) and says_more(name, query))
-        if place.is_partial or is_other_kind(name, food)
-        else place
+        Precedence(is_astray(name)) if place.is_partial or is_other_kind(name, food) else place
         for name, food, place in zip(names, foods, places, strict=True)
     ]
 
