@@ -98,6 +98,10 @@ def _are_whole(dish: Serving, parts: list[Serving], pantry: Pantry) -> bool:
     are_measured = [is_stated(part.quantity) and not _is_share(part) for part in parts]
     if (is_weighed(dish.quantity) or dish.role is Role.SWEET) and not any(are_measured):
         return False
+    # A few grams of fish are not all of 255 g of maize.
+    listed_weight_g = sum(part.weight(pantry).grams for part in parts if part.food)
+    if is_weighed(dish.quantity) and listed_weight_g < _WHOLE_LIST * dish.weight(pantry).grams:
+        return False
     is_meal = (
         any(part.role is Role.SANDWICH for part in parts) or dish.candidates[0].confidence < 0.5
     )

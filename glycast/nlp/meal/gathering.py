@@ -140,7 +140,9 @@ class Gathering:
         last = next((serving.food for serving in reversed(self.servings)), None)
         if not (food and last and food.group == last.group) or phrase.kind is not Kind.EAT:
             return False
-        is_kind_alone = food.group.name == food.name.lower() and quantity.count in (None, 1)
+        is_kind_alone = food.group.name == food.name.lower().partition(",")[
+            0
+        ] and quantity.count in (None, 1)
         # In "a burger, the Whopper" the later name is the better one.
         if phrase.is_definite and phrase.link is Link.COMMA and food.is_fixed and not last.is_fixed:
             self.servings.pop()

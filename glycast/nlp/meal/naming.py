@@ -58,7 +58,11 @@ def _with_descriptions(phrases: Sequence[Phrase], pantry: Pantry) -> list[Phrase
         if is_past_amount and pantry.changes_carbs(phrase.name) and not pantry.food(phrase.name):
             found[-2] = replace(found[-2], name=f"{found[-2].name} {phrase.name}")
             continue
-        if last and phrase.kind in _FOODS:
+        if (
+            last
+            and phrase.kind in _FOODS
+            and (last.kind is Kind.SKIP) == (phrase.kind is Kind.SKIP)
+        ):
             one = _described(last, phrase, pantry) or _run_on(last, phrase, pantry)
             phrase, found = (one, found[:-1]) if one else (phrase, found)
         if phrase.kind in (*_FOODS, Kind.ATE) and pantry.changes_carbs(phrase.trailing):
@@ -147,6 +151,8 @@ def _is_flavour_of(food: Food, words: str, pantry: Pantry) -> bool:
 def _as_one(run: Sequence[Phrase], pantry: Pantry) -> Phrase | None:
     first, *rest = run
     if first.kind not in _FOODS or not all(map(_may_continue, rest)) or not first.name:
+        return None
+    if any((phrase.kind is Kind.SKIP) != (first.kind is Kind.SKIP) for phrase in rest):
         return None
     if any(is_stated(phrase.amount.quantity) for phrase in rest):
         return None

@@ -128,6 +128,9 @@ def mend_tags(doc: Doc) -> None:
             token.tag = Tag(Kind.ATE, starts_phrase=True, eaten_chance=1)
         elif token.norm in _OF_LIKENESS and earlier.is_name and not token.in_name:
             _unmark_likeness(token)
+        elif token.norm in ("or", "to", "-") and before == after == NUMBER and earlier.kind:
+            for part in doc[token.i : token.i + 2]:
+                part.tag = earlier._replace(starts_phrase=False, is_name=part.in_name)
         elif token.norm in ("no", "without") and earlier.is_name and token.tag.kind is Kind.EAT:
             _mark_without(token)
         elif token.tag.is_name and _is_measure(token):
@@ -322,6 +325,7 @@ def _name(run: list[Token]) -> Iterator[Token]:
             and not tagger().is_seldom_in_names(token.word)
         )
         is_strange &= not token.tag.is_familiar or not is_prose(doc)
+        is_strange &= token.norm not in ("or", "to")
         is_strange |= token.text.endswith("%") or (
             token.norm in SIZES and norm_at(doc, token.i + 1) == "crust"
         )
