@@ -54,7 +54,9 @@ class _Patient:
         head_ids = set(self._connection.scalars(heads.where(table.c.merged_into.is_not(None))))
         changed: dict[str, Row] = {}
         copies: defaultdict[str, list[Row]] = defaultdict(list)
-        for row in self._rows(name):
+        # Epochs can run to millions, and no app edits one, so their corrections need no note.
+        is_linked = table.c.merged_into.is_not(None) | table.c.id.in_(heads.correlate(None))
+        for row in self._rows(name, *[is_linked] * (name == "activity")):
             is_corrected = _fingerprint(name, row) != row["fingerprint"]
             if is_corrected or row["merged_into"] or row["id"] in head_ids:
                 changed[row["id"]] = row

@@ -14,11 +14,11 @@ from glycast.services.timeline.ingest.ledger import Ledger
 def of_arrival(ledger: Ledger[E], patient: Patient, index: int, record: Stored[E]) -> list[Link]:
     """What a sender should know of one of its records: nothing, or one link."""
     head = ledger.head_of(record)
-    if head.possible_copy_of:
-        ledger.load([head.possible_copy_of])
-        other, state = ledger.records[head.possible_copy_of], LinkState.POSSIBLE_COPY
-    elif head.has_copies:
-        other = ledger.event_of(head, 1)[1] if head is record else head
+    ledger.load(filter(None, [head.possible_copy_of]))
+    if earlier := ledger.head_with(head.possible_copy_of or ""):
+        other, state = earlier, LinkState.POSSIBLE_COPY
+    elif copies := ledger.event_of(head, 1)[1:]:
+        other = copies[0] if head is record else head
         state = state_of(other if head is record else record)
     else:
         return []

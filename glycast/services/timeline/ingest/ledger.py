@@ -70,6 +70,10 @@ class Ledger(Generic[E]):
             self.take(self._table.copies_of(self._connection, self._patient.key, heads))
         if heads := {r.merged_into for r in fresh.values() if r.merged_into} - self.records.keys():
             self.load(heads)
+            # A retention can take a head minutes before its copies, which then count no more.
+            for missing in heads - self.records.keys():
+                for record in self._copies.pop(missing, ()):
+                    record.merged_into, record.deleted = None, True
 
     def head_of(self, record: Stored[E]) -> Stored[E]:
         return self.records[record.merged_into] if record.merged_into else record

@@ -152,6 +152,17 @@ def test_a_deleted_pair_stays_deleted_when_the_app_makes_its_record_again(routes
 
 
 @ON_SQLITE
+def test_records_that_outlive_their_head_in_a_retention_do_no_harm(db, routes):
+    routes.by_number("doses", T, 4, id="head")
+    routes.by_app("doses", T + 30, 4)
+    routes.by_number("doses", T + 600, 4, id="twin")
+    with db.write() as connection:
+        connection.exec_driver_sql("DELETE FROM doses WHERE id = 'head'")
+    assert routes.by_number("doses", T + 600, 4, id="twin")["duplicates"] == 1
+    assert (routes.amounts("doses"), routes.states()) == ([4], [])
+
+
+@ON_SQLITE
 def test_a_pumps_dose_counts_though_the_spoken_one_was_deleted(routes):
     routes.in_words("doses", T, 4, "spoken")
     routes.delete("doses", "spoken")
