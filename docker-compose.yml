@@ -149,7 +149,7 @@ services:
 
   speech:
     <<: *background
-    command: [glycast, worker, speech]
+    command: [glycast, worker, speech, photos]
 
   training:
     <<: *background

@@ -14,7 +14,7 @@ def photos(run):
     for name, (picture, meal) in pictures.items():
         photo = packet_photos.saved(picture.resize((size, size * picture.height // picture.width)))
         form = {"files": {"photo": photo}, "data": {"text": "one serving"}}
-        with run.working(f"job read_packet, {name}", "speech", with_cpu=True):
+        with run.working(f"job read_packet, {name}", "photos", with_cpu=True):
             receipt = run.call(me, f"POST {{p}}/logs/upload, {name}", {"job": bool}, **form)
             run.finish(me, receipt, {"log": receipt["id"]})
         run.call(me, f"GET {{p}}/logs/{{id}}, of {name}", {"meal": meal}, id=receipt["id"])

@@ -16,6 +16,7 @@ class Queue(StrEnum):
     MEALS = "meals"
     LLM = "llm"
     SPEECH = "speech"
+    PHOTOS = "photos"
     TRAINING = "training"
     IMPORTS = "imports"
 
@@ -41,6 +42,7 @@ QUEUES = {
     Queue.MEALS: QueuePolicy(2),
     Queue.LLM: QueuePolicy(16, patient_share=4),
     Queue.SPEECH: QueuePolicy(),
+    Queue.PHOTOS: QueuePolicy(),
     Queue.TRAINING: QueuePolicy(),
     Queue.IMPORTS: QueuePolicy(),
 }
@@ -96,8 +98,8 @@ POLICIES = {
     JobKind.REFINE: JobPolicy(Queue.LLM, 2 * MINUTE, attempts=8),
     JobKind.EXPIRE: JobPolicy(Queue.TRAINING, 60 * MINUTE, keep_when_done=False),
     JobKind.MAIL_RESET: JobPolicy(Queue.NOTIFICATIONS, 5 * MINUTE, keep_when_done=False),
-    # Like speech, it is a large model that someone is waiting for.
-    JobKind.READ_PACKET: JobPolicy(Queue.SPEECH, 2 * MINUTE),
+    # Apart from speech, so that no process holds both of their models.
+    JobKind.READ_PACKET: JobPolicy(Queue.PHOTOS, 2 * MINUTE),
     # The first of each may have to download the speech model or the food table.
     JobKind.TRANSCRIBE: JobPolicy(Queue.SPEECH, 30 * MINUTE),
     JobKind.DRAFT: JobPolicy(Queue.MEALS, 10 * MINUTE),

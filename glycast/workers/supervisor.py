@@ -34,6 +34,7 @@ EMBEDDED_CHILDREN = (
     # Meals are hours apart, and a cold start takes seconds.
     Child((Queue.MEALS, Queue.LLM), DAY),
     Child((Queue.SPEECH,), 10 * MINUTE),
+    Child((Queue.PHOTOS,), 10 * MINUTE),
     Child((Queue.TRAINING,), 30),
     Child((Queue.IMPORTS,), 10),
 )
