@@ -77,6 +77,14 @@ def mark_passed_over(doc: Doc, names: Sequence[tuple[int, int]]) -> None:
         if is_name and not any(token.tag.kind for token in free):
             for token in doc[words[0].i : free[-1].i + 1]:
                 token.tag = Tag(Kind.EAT, token is words[0], token.i >= free[0].i, eaten_chance=1)
+    # A food's name that ends a list is one more of the list.
+    for start, end in names:
+        is_listed = norm_at(doc, start - 1) in ("with", "and") and start > 1
+        is_last = norm_at(doc, end) in ("", ",", ".")
+        is_free = not any(token.claim or token.tag.kind for token in doc[start:end])
+        if is_listed and is_last and is_free and doc[start - 2].tag.kind is Kind.EAT:
+            for token in doc[start:end]:
+                token.tag = Tag(Kind.EAT, token.i == start, is_name=True, eaten_chance=1)
     # What follows a name with nothing between is more of it: "muller corner", "chicken cury".
     for before, token in pairwise(doc):
         is_free = not (token.claim or token.tag.kind or before.claim)
@@ -232,6 +240,7 @@ def read_phrases(doc: Doc, runs: list[list[Token]], figures: list[Phrase]) -> li
     for phrase, end in sorted(found, key=lambda pair: pair[0].start):
         between = doc[last_end : phrase.start]
         link = _link(between) if last_end else Link.NEW
+        link = Link.PLUS if last_end and doc[phrase.start].norm == "more" else link
         loose = takewhile(lambda t: not (t.claim or t.tag.kind), doc[end : end + _LONGEST_TRAIL])
         trail = [*dropwhile(lambda t: t.norm in _JOINERS, reversed([*loose]))][::-1]
         phrases.append(

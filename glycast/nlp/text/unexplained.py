@@ -61,7 +61,7 @@ def _is_amount(token: Token, has_figures: bool) -> bool:
     if token.norm != NUMBER:
         return False
     before, after = (norm_at(token.doc, token.i + step) for step in (-1, 1))
-    if after in WEIGHTS or after in UNITS or after == "out" or before in ("plus", "+"):
+    if after in WEIGHTS or after in UNITS or after in ("out", "more") or before in ("plus", "+"):
         return True
     is_share = value(token) < 1 and not token.text[0].isdigit() and before not in ("other", "my")
     is_counted = before in _BEFORE_A_SHARE and not EATING_VERBS.isdisjoint(
