@@ -172,7 +172,7 @@ def _with_keys_rebuilt(connection, insert):
     """PostgreSQL builds an index several times as fast as it adds to one, given rows in order."""
     if connection.dialect.name == "sqlite":
         return [insert]
-    name = "ix_readings_patient_key_changed_ms"
+    name = "ix_readings_patient_key_is_history_changed_ms"
     index, key = connection.exec_driver_sql(
         f"SELECT pg_get_indexdef('{name}'::regclass), pg_get_constraintdef(oid) "
         "FROM pg_constraint WHERE conname = 'pk_readings'"
