@@ -220,7 +220,8 @@ def _apart(phrase: Phrase, pantry: Pantry, splits: int) -> list[Phrase]:
     is_filled &= is_head_last or not is_listed
     # "Premier protein shake" is one drink.
     if kind and not is_listed and head_role is other_role is Role.DRINK:
-        return [phrase if best.food.name == kind.name else replace(phrase, name=left)]
+        is_explained = best.food.name == kind.name or not (best.unmatched or best.unnamed)
+        return [phrase if is_explained else replace(phrase, name=left)]
     if is_filled and (head_role is not Role.DRINK or other_role in _FLAVOURS):
         return [phrase]
     is_misfit = is_listed and not pantry.has_name_across(left, phrase.name.removeprefix(left))
