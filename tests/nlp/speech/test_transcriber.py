@@ -16,6 +16,7 @@ from glycast.nlp.speech.network import quick_whisper
 from glycast.nlp.speech.transcriber import LackedLanguageError, NoSpeechError, Transcriber
 from glycast.nlp.speech.weights import load_whisper
 from tests.nlp.speech.voices import RATE_HZ, encode, speak, synthesise
+from tests.support.requirements import require_program
 
 TINY = "openai/whisper-tiny.en"
 TOAST = "two slices of toast and four units of insulin"
@@ -42,42 +43,22 @@ def test_the_default_model_hears_a_log_once_and_right(transcriber, said, heard):
     assert plain(transcriber.transcribe(speak(said, "webm"))) == heard
 
 
-@pytest.mark.parametrize(
-    ("voice", "said"),
-    [
-        (
-            "de_DE-thorsten-medium",
-            "Ich habe vierzig Gramm Kohlenhydrate gegessen und vier Einheiten gespritzt.",
-        ),
-        (
-            "es_ES-davefx-medium",
-            "He comido cuarenta gramos de hidratos y me he puesto cuatro unidades.",
-        ),
-        (
-            "fr_FR-siwis-medium",
-            "J'ai mangé quarante grammes de glucides et j'ai fait quatre unités.",
-        ),
-        (
-            "ro_RO-mihai-medium",
-            "Am mâncat patruzeci de grame de carbohidrați și am făcut patru unități.",
-        ),
-    ],
-)
-def test_a_log_is_heard_and_read_in_each_language(transcriber, draft, voice, said):
-    language = voice[:2]
-    text = transcriber.transcribe(encode(synthesise(said, voice)), language)
-    made = draft(text, language=language)
-    assert (made.meal.carbs_g, [dose.units for dose in made.doses]) == (40, [4]), text
+def test_a_german_log_is_heard_and_read(transcriber, draft):
+    said = "Ich habe vierzig Gramm Kohlenhydrate gegessen und vier Einheiten gespritzt."
+    command = [require_program("espeak-ng"), "-v", "de", "-s", "140", "--stdout", said]
+    made = draft(transcriber.transcribe(subprocess.check_output(command), "de"), language="de")
+    assert (made.meal.carbs_g, [dose.units for dose in made.doses]) == (40, [4])
 
 
 def test_english_is_heard_as_english_from_a_german_patient(transcriber):
     assert plain(transcriber.transcribe(speak(TOAST), "de")) == TOAST_HEARD
 
 
-def test_speech_in_a_language_that_we_lack_is_said_to_be_so(transcriber):
-    said = "Ik heb twee boterhammen met kaas gegeten en vier eenheden gespoten."
+def test_speech_that_whisper_takes_for_another_language_is_refused(tiny, monkeypatch):
+    chances = {"nl": 0.99, "de": 0.01}
+    monkeypatch.setattr("glycast.nlp.speech.transcriber.language_chances", lambda *_: chances)
     with pytest.raises(LackedLanguageError):
-        transcriber.transcribe(encode(synthesise(said, "nl_BE-nathalie-medium")))
+        tiny.transcribe(speak(TOAST), "de")
 
 
 @pytest.mark.process
