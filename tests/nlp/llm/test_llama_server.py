@@ -1,10 +1,11 @@
 import json
+from unittest.mock import Mock
 
 import pytest
 
-from glycast.nlp.llm import scoring
-from glycast.nlp.llm.answers import INSTRUCTIONS, Answer
-from glycast.nlp.llm.client import Llm, Prompt, ask
+from glycast.nlp.llm import refining
+from glycast.nlp.llm.client import Llm
+from tests.nlp.llm.drafts import without_and_with
 from tests.nlp.llm.llama_server import serving
 from tests.support.requirements import require_program
 
@@ -18,12 +19,10 @@ def llm(tmp_path_factory):
         yield Llm(url, "smol", "sesame", timeout_seconds=300)
 
 
-def test_a_tiny_model_that_cannot_see_answers_from_the_words_in_our_schema(llm):
-    reply = ask(llm, Prompt(INSTRUCTIONS, "an apple", Answer.model_json_schema(), b"\xff\xd8"))
-    assert (list(json.loads(reply.content)), reply.has_seen_photo) == (["foods"], False)
-
-
-def test_a_tiny_model_adds_no_error_that_is_not_asked_about(llm, table):
-    trials = [scoring.trial(log, llm, table) for log in scoring.known_logs(None)[:2]]
-    assert [trial.failure for trial in trials] == [None, None]
-    assert all(each.with_llm == each.without or each.with_llm.questions for each in trials)
+def test_a_tiny_blind_model_answers_in_our_schema_and_moves_no_number(llm, table, monkeypatch):
+    check = Mock(wraps=refining.reading_of)
+    monkeypatch.setattr(refining, "reading_of", check)
+    before, after = without_and_with(llm, table, "an apple, took 4 units", photo=b"\xff\xd8")
+    answer, _, has_seen_photo, *_ = check.call_args.args
+    assert (list(json.loads(answer)), has_seen_photo) == (["foods"], False)
+    assert (after.meal, after.doses) == (before.meal, before.doses)

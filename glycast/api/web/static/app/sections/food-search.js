@@ -53,7 +53,7 @@ export function foodFinder(patient, words, onChosen, { hint = "", isTableOnly = 
     try {
       const found = await Promise.all([
         isTableOnly ? [] : ownMatching(patient, q.trim()),
-        q.trim() ? tableMatching(patient, q.trim()) : [],
+        q.trim() ? tableMatching(patient.profile, q.trim()) : [],
       ]);
       const items = found.flat();
       show(
