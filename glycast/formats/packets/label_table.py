@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import astuple, replace
-from itertools import product
+from itertools import pairwise, product
 from typing import NamedTuple
 
 from glycast.domain.draft import Source
@@ -49,6 +49,9 @@ def read_label(runs: Sequence[Printed]) -> Packet | None:
 
 def _packet(carbs: list[Cell], rows: _Rows, headings: Headings) -> Packet | None:
     if not (cells := _amounts(carbs, Nutrient.CARBS)[:3]):
+        return None
+    # One amount above another shows that two lines were taken for one.
+    if any(abs(one.x - other.x) < abs(one.y - other.y) for one, other in pairwise(cells)):
         return None
     columns = [_column(at, cells, rows, headings.is_american) for at in range(len(cells))]
     if headings.is_american:

@@ -73,6 +73,13 @@ def test_a_misread_figure_or_heading_does_not_add_up(rows, misread):
     assert not read_label(printed(rows, slip=misread)).adds_up
 
 
+def test_a_row_that_has_taken_in_the_line_below_is_not_read():
+    runs = [run._replace(x=min(run.x, 260)) for run in printed(GERMAN)]
+    [carbs, _] = (run for run in runs if run.text == "4,9 g")
+    assert read_label(runs).adds_up
+    assert read_label([*runs, carbs._replace(y=carbs.y + 5)]) is None
+
+
 def test_a_serving_s_size_that_no_two_looks_agree_on_is_not_sure():
     sizes = iter(("55", "65", "85"))
 
