@@ -1,7 +1,9 @@
 """How long a pump's basal rate holds."""
 
-from glycast.domain.entries import BASAL_RATE_HOLDS_SECONDS
-from glycast.domain.time import MINUTE
+from glycast.domain.time import HOUR, MINUTE
+
+# A pump that has gone quiet is not assumed to deliver for ever.
+BASAL_RATE_HOLDS_SECONDS = 24 * HOUR
 
 
 def longest_seconds(duration_minutes: float | None) -> int:

@@ -1,14 +1,11 @@
 """What a patient's timeline is made of."""
 
-import math
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, NamedTuple, TypeAlias
 
-from glycast.domain.time import HOUR, MINUTE, Instant
-
-# A pump that has gone quiet is not assumed to deliver for ever.
-BASAL_RATE_HOLDS_SECONDS = 24 * HOUR
+from glycast.domain.basal import longest_seconds
+from glycast.domain.time import Instant
 
 
 class Reading(NamedTuple):
@@ -51,8 +48,7 @@ class Dose:
     @property
     def holds_until(self) -> Instant:
         """When a rate ends at the latest, should no other follow it."""
-        seconds = math.inf if self.duration_minutes is None else self.duration_minutes * MINUTE
-        return self.time + round(min(seconds, BASAL_RATE_HOLDS_SECONDS))
+        return self.time + longest_seconds(self.duration_minutes)
 
 
 class IntervalStatus(StrEnum):

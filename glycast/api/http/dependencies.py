@@ -13,7 +13,7 @@ from starlette.background import BackgroundTask
 from glycast.access import access
 from glycast.api.http.credentials import bearer, presented_credential
 from glycast.api.http.request_limits import allow_body_for_caller
-from glycast.api.http.threads import glance, in_thread
+from glycast.api.http.threads import in_thread, read_on_event_loop
 from glycast.domain.sharing import Scope
 from glycast.domain.users import Patient, Role, User
 from glycast.services.accounts import logins
@@ -35,7 +35,9 @@ class AuthenticatedRoute(APIRoute):
         async def authenticate_and_handle(request: Request) -> Response:
             kind, secret = await presented_credential(request)
             db = request.app.state.db
-            request.state.caller, is_due = await glance(db, logins.caller_and_use, db, kind, secret)
+            request.state.caller, is_due = await read_on_event_loop(
+                db, logins.caller_and_use, db, kind, secret
+            )
             request.app.state.account_rate.count(request.state.caller.key)
             allow_body_for_caller(request.scope)
             response = await handle(request)

@@ -20,6 +20,8 @@ async def in_thread(work: Callable[[*Arguments], T], *arguments: *Arguments) -> 
     return await asyncio.get_running_loop().run_in_executor(_pool, work, *arguments)
 
 
-async def glance(db: Database, read: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
+async def read_on_event_loop(
+    db: Database, read: Callable[[*Arguments], T], *arguments: *Arguments
+) -> T:
     """For a read of a few rows by an index. In SQLite that waits for no lock and no network."""
-    return db.glance(read, *arguments) if db.is_sqlite else await in_thread(read, *arguments)
+    return db.read_briefly(read, *arguments) if db.is_sqlite else await in_thread(read, *arguments)

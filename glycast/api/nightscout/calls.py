@@ -11,7 +11,7 @@ from starlette.responses import Response
 
 from glycast.api.http.group_commit import group_commit
 from glycast.api.http.request_limits import BULK, allow_body
-from glycast.api.http.threads import INLINE_ITEMS, glance, in_thread
+from glycast.api.http.threads import INLINE_ITEMS, in_thread, read_on_event_loop
 from glycast.domain.errors import (
     ForbiddenError,
     InvalidInputError,
@@ -68,7 +68,9 @@ class Call(Request):
         refusal = UnauthenticatedError("Send an API secret, a token or a JWT.")
         for credential in self.credentials():
             try:
-                self.access = await glance(self.db, uploaders.access_with, self.db, credential)
+                self.access = await read_on_event_loop(
+                    self.db, uploaders.access_with, self.db, credential
+                )
             except UnauthenticatedError as error:
                 refusal = error
             else:

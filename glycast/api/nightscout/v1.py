@@ -9,7 +9,7 @@ from operator import itemgetter
 import orjson
 from starlette.responses import Response, StreamingResponse
 
-from glycast.api.http.threads import glance, in_thread
+from glycast.api.http.threads import in_thread, read_on_event_loop
 from glycast.api.nightscout.calls import JSON, Call, answer
 from glycast.domain.errors import InvalidInputError
 from glycast.domain.nightscout import Collection, Row, Written
@@ -61,7 +61,7 @@ async def search(call: Call) -> Response:
     rows, size = reading.found(call.db, call.access, asked), reading.page_rows(call.collection)
     is_brief = asked.count is not None and asked.count <= size // 5
     page: list[Row] = await (
-        glance(call.db, list, islice(rows, size))
+        read_on_event_loop(call.db, list, islice(rows, size))
         if is_brief and reading.filters_by_time_alone(asked)
         else in_thread(list, islice(rows, size))
     )

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from glycast.domain.entries import BASAL_RATE_HOLDS_SECONDS
+from glycast.domain.basal import BASAL_RATE_HOLDS_SECONDS
 from glycast.domain.errors import TryAgainError
 from glycast.domain.forecast import (
     INSULIN_WARNING_THRESHOLD,

@@ -8,7 +8,6 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from glycast.domain.basal import longest_seconds
 from glycast.domain.entries import DoseKind
 from glycast.domain.local_clock import clock_seconds
 from glycast.domain.record import Record
@@ -112,7 +111,7 @@ def _bridged_glucose(
 def basal_rates(record: Record, times: Instants) -> NDArray[np.float64]:
     """The pump's rate in U/h at each time, or NaN where none holds."""
     rates = [
-        (dose.time, dose.time + longest_seconds(dose.duration_minutes), dose.units_per_hour or 0.0)
+        (dose.time, dose.holds_until, dose.units_per_hour or 0.0)
         for dose in record.doses
         if dose.kind is DoseKind.BASAL_RATE
     ]

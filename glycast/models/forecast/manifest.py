@@ -5,7 +5,8 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from glycast.domain.entries import BASAL_RATE_HOLDS_SECONDS, Dose, DoseKind, Meal
+from glycast.domain.basal import BASAL_RATE_HOLDS_SECONDS
+from glycast.domain.entries import Dose, DoseKind, Meal
 from glycast.domain.forecast import (
     HORIZON_MINUTES,
     INSULIN_WARNING_THRESHOLD,

@@ -11,7 +11,7 @@ from glycast.analysis.report import Report
 from glycast.analysis.targets import Targets
 from glycast.analysis.totals import DayTotals
 from glycast.analysis.trace import CONTEXT_SECONDS, Trace, weighted
-from glycast.domain.entries import BASAL_RATE_HOLDS_SECONDS
+from glycast.domain.basal import BASAL_RATE_HOLDS_SECONDS
 from glycast.domain.errors import InvalidInputError
 from glycast.domain.sharing import Scope
 from glycast.domain.time import Instant, now

@@ -10,7 +10,8 @@ from glycast.analysis.basal import BasalRates
 from glycast.analysis.lasting import LOOKBACK_SECONDS, Lasting, lasting
 from glycast.analysis.trace import Times, Values, gap_ends
 from glycast.domain.alerts import Alert
-from glycast.domain.entries import BASAL_RATE_HOLDS_SECONDS, ActivityEpoch, Dose, Event, Meal, Sleep
+from glycast.domain.basal import BASAL_RATE_HOLDS_SECONDS
+from glycast.domain.entries import ActivityEpoch, Dose, Event, Meal, Sleep
 from glycast.domain.forecast import RecordedForecast
 from glycast.domain.motion import ActivitySpan
 from glycast.domain.time import DAY, Instant, now

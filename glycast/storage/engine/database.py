@@ -46,8 +46,8 @@ class Database:
         # On the monotonic clock.
         self.last_durable_write = self.last_failed_write = float("-inf")
         self._at_hand: Connection | None = None
-        self._glancer: int | None = None
-        self._glance_turn = threading.Lock()
+        self._brief_reader: int | None = None
+        self._brief_turn = threading.Lock()
         if self.is_sqlite:
             # The event loop itself reads SQLite, and must never wait for a connection.
             self.engine = sqlite.engine(url, **_ENGINE_OPTIONS | {"max_overflow": -1})
@@ -58,19 +58,19 @@ class Database:
             raise InvalidInputError("GLYCAST_DATABASE_URL: must be postgresql:// or sqlite://")
 
     def read(self) -> AbstractContextManager[Connection]:
-        if self._glancer == threading.get_ident() and self._at_hand is not None:
+        if self._brief_reader == threading.get_ident() and self._at_hand is not None:
             return nullcontext(self._at_hand)
         return self.engine.connect()
 
-    def glance(self, work: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
+    def read_briefly(self, work: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
         """Runs brief work whose reads share one open connection, which spares them the pool."""
-        with self._glance_turn:
+        with self._brief_turn:
             self._at_hand = self._at_hand or self.engine.connect()
-            self._glancer = threading.get_ident()
+            self._brief_reader = threading.get_ident()
             try:
                 return work(*arguments)
             finally:
-                self._glancer = None
+                self._brief_reader = None
 
     @contextmanager
     def write(self, durable: bool = True) -> Iterator[Connection]:

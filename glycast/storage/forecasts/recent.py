@@ -9,7 +9,8 @@ from zoneinfo import ZoneInfo
 import numpy as np
 from sqlalchemy import ColumnElement, Connection, Select, Table, bindparam, select, tuple_
 
-from glycast.domain.entries import BASAL_RATE_HOLDS_SECONDS, Dose, DoseKind, Meal
+from glycast.domain.basal import BASAL_RATE_HOLDS_SECONDS
+from glycast.domain.entries import Dose, DoseKind, Meal
 from glycast.domain.record import Record
 from glycast.domain.time import Instant
 from glycast.storage.accounts.users import users

@@ -57,7 +57,8 @@ def changed_between(
 
 def last_change_ms(connection: Connection, patient_key: int, ours: bool) -> int | None:
     query = select(_column.changed_ms).filter_by(patient_key=patient_key).where(*_visible(ours))
-    return connection.scalar(query.order_by(_column.changed_ms.desc()).limit(1))
+    last: int | None = connection.scalar(query.order_by(_column.changed_ms.desc()).limit(1))
+    return last
 
 
 def holds(connection: Connection, patient_key: int, identifier: str) -> bool:

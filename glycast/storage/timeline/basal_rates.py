@@ -2,8 +2,9 @@
 
 from sqlalchemy import Connection, bindparam
 
+from glycast.domain.basal import BASAL_RATE_HOLDS_SECONDS
 from glycast.domain.dose_checks import DAILY_KINDS
-from glycast.domain.entries import BASAL_RATE_HOLDS_SECONDS, Dose, DoseKind
+from glycast.domain.entries import Dose, DoseKind
 from glycast.domain.ingest import SCHEDULE
 from glycast.domain.time import Instant
 from glycast.storage.engine.schema import select_fields

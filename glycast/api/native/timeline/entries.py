@@ -33,7 +33,7 @@ from glycast.storage.engine.database import Database
 
 router = patient_router("entries")
 
-_WARNINGS = (list[str], Field([], description="For the person. Left out when there are none"))
+_WARNINGS: Any = (list[str], Field([], description="For the person. Left out when there are none"))
 
 
 def _as_sent(item: Any) -> Sent[Any]:

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 
 from glycast.api.http.dependencies import Db, GlucoseReadablePatient, OwnPatient, patient_router
 from glycast.api.http.group_commit import group_commit
-from glycast.api.http.threads import INLINE_ITEMS, glance, in_thread
+from glycast.api.http.threads import INLINE_ITEMS, in_thread, read_on_event_loop
 from glycast.api.native.shared.fields import (
     Change,
     GlucoseUnit,
@@ -177,7 +177,7 @@ async def _list_quickly(request: Request, db: Database, patient: Patient) -> Res
     if not 0 <= min(asked.end, now() + CLOCK_SKEW_SECONDS) - asked.start <= 2 * DAY:
         return None
     page = Page((asked.start, ""), asked.end, asked.limit)
-    return await glance(db, list_readings, page, patient, db, asked.unit)
+    return await read_on_event_loop(db, list_readings, page, patient, db, asked.unit)
 
 
 router.add_api_route(

@@ -88,7 +88,7 @@ def _at_meals(
     """From meals that were logged with a bolus, since many boluses have no meal beside them."""
     meals = [(meal.time, meal.carbs_g) for meal in history.meals]
     times = np.array([time for time, grams in meals if grams >= _SMALLEST_MEAL_G], np.int64)
-    around = times[:, None] + [-_SAME_MEAL_SECONDS, _SAME_MEAL_SECONDS]
+    around = np.column_stack([times - _SAME_MEAL_SECONDS, times + _SAME_MEAL_SECONDS])
     grams, units = totals_between(meals, around)[:, 0], totals_between(boluses, around)[:, 0]
     bolused = units > 0.01
     if bolused.sum() < (1 if is_first_day else _FEWEST_MEALS):

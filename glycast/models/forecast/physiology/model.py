@@ -210,7 +210,7 @@ def _by_block(values: ByHalfHour) -> Floats:
 
 @cache
 def _by_slot(curve: ActionCurve) -> Floats:
-    return curve.remaining(_SLOT_AGES_MINUTES)
+    return curve.remaining(_SLOT_AGES_MINUTES.astype(np.float64))
 
 
 @cache

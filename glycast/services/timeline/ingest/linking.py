@@ -212,10 +212,11 @@ def _review(ledger: Ledger[E], head: Stored[E], neighbours: _Neighbours[E]) -> l
         absorbed.append(matches[0].record)
         _link(ledger, head, matches[0].record, matches[0].likeness)
         ledger.settle(head)
-    if (question and question.id) != head.possible_copy_of:
+    twin_id = question.id if question else None
+    if twin_id != head.possible_copy_of:
         if not _broken_link(ledger, head):
             head.note(is_unsure=False)
-        ledger.touch(head).possible_copy_of = question and question.id
+        ledger.touch(head).possible_copy_of = twin_id
     return absorbed
 
 
