@@ -40,6 +40,12 @@ _PASSES = (
     Patterns(
         vague=[
             "took|gave|did myself? another|about? #",
+            "jabbed|inj|stabbed|pinned #",
+            "whacked|banged|stuck|popped in #",
+            "had|took|did my #",
+            "# for that|it|this",
+            "# up front",
+            "# upfront|nr",
             "# to correct|cover",
             "dialed|dialled up? #",
             "# went in",
@@ -105,6 +111,9 @@ def _speaks_of_insulin(span: Span, names: FoodNames) -> bool:
         return False
     if span.label == "vague" and span[-1].norm == NUMBER:
         return norm_at(doc, span.end) in ENDS_AMOUNT or bool(doc[span.end].claim)
+    if span.label == "vague" and span[0].norm == NUMBER and span[1].norm in ("for", "nr"):
+        # "60 for that" is carbs, and "one for it" may be anything.
+        return span[0].text[0].isdigit() and not looks_like_glucose(span[0])
     if span.label == "bare" and span[-1].norm == NUMBER:
         is_named_next = norm_at(doc, span.end) == "of"
         return not (is_named_next or _starts_food(doc, span.end, names))

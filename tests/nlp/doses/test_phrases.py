@@ -84,3 +84,19 @@ def test_the_foods_time_and_stated_carbs_are_as_labelled(either_draft, row):
     if meal:
         assert meal.time == SAID_AT - (minutes_ago(row, "meal") or 0) * MINUTE
         assert all(item.carbs_g is not None for item in meal.items)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "pasta, jabbed 6",
+        "sandwich, inj 4",
+        "chips. whacked in 8",
+        "cereal, had my 4",
+        "porridge 4 for that",
+        "lasagne, 6 nr",
+        "curry, 5 up front and 3 later",
+    ],
+)
+def test_a_bare_number_in_the_slang_of_dosing_is_asked_about(draft, text):
+    assert asks_about(draft(text), "dose")
