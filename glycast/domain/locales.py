@@ -29,7 +29,9 @@ def languages() -> dict[str, str]:
 def country_of_zone(timezone: str) -> str | None:
     """None for a zone that lies in no country, such as UTC."""
     territories = get_global("zone_territories")
-    code = territories.get(timezone) or territories.get(get_global("zone_aliases").get(timezone))
+    code = territories.get(timezone) or territories.get(
+        get_global("zone_aliases").get(timezone, "")
+    )
     return code if code and code.isalpha() and code not in _NOT_COUNTRIES else None
 
 

@@ -131,7 +131,7 @@ def _measured(food: Food, quantity: Quantity, locale: Locale) -> tuple[float, fl
     is_order = unit in (Unit.WHOLE, Unit.BAG, Unit.BOX, Unit.PACKET, Unit.TUB, Unit.BAR) or (
         unit is Unit.CUP and food.group.role is Role.DRINK
     )
-    if is_order and size in measures:
+    if is_order and size and size in measures:
         return measures[size], spread
     if grams := _first(measures, (unit, *_ALIKE.get(unit, ()))):
         return grams * factor, spread
@@ -156,7 +156,7 @@ def _measured(food: Food, quantity: Quantity, locale: Locale) -> tuple[float, fl
 def _counted(food: Food, quantity: Quantity, is_piece: bool = False) -> tuple[float, float]:
     count, size, measures = quantity.count, quantity.size, food.measures
     spread, factor = _spread(food, quantity), SIZE_FACTORS.get(size, 1)
-    if size in measures:
+    if size and size in measures:
         return measures[size], spread
     if food.is_fixed and food.group.role is Role.SANDWICH and size in (Size.SMALL, Size.LARGE):
         # A chain's burger comes in one size, so the size is that of its fries or drink.

@@ -96,7 +96,7 @@ class Score(NamedTuple):
 
     @classmethod
     def of(cls, drafts: Sequence[tuple[KnownLog, Draft]]) -> "Score":
-        misses_g = [log.miss_g(draft.meal and draft.meal.carbs_g) for log, draft in drafts]
+        misses_g = [log.miss_g(draft.meal.carbs_g if draft.meal else None) for log, draft in drafts]
         asks = [any(q.about is Topic.FOOD for q in draft.questions) for _, draft in drafts]
         unasked = [miss_g for miss_g, is_asked in zip(misses_g, asks, strict=True) if not is_asked]
         return cls(
