@@ -16,7 +16,7 @@ export const decide = (patient, type, ids, same) =>
   api.post(`${patient.path}/links`, { type, ids, same });
 
 /** Empty when there is nothing to show. With `onlyOpen`, settled links are left out. */
-export function entryLinks(patient, { from, to, onlyOpen = false }, refresh) {
+export function entryLinks(patient, { from, to = null, onlyOpen = false }, refresh) {
   function answer({ type, entry, other }, text, same) {
     async function send() {
       await decide(patient, type, [entry.id, other.id], same);
