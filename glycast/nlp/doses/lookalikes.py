@@ -52,8 +52,10 @@ _NOT_DOSES = Patterns(
     drug=[
         f"#? mg|mcg|unit|ml|clicks? of? my? {_DRUGS}",
         f"{_DRUGS} # mg|mcg|ml|clicks",
-        "# mg|mcg|unit of? vitamin d|c|e|b|a",
-        "vitamin d|c|e|b|a # unit|mg|mcg",
+        "# mg|mcg|unit of? vitamin d|e|b|a",
+        "# mg|mcg|unit of? vitaminc",
+        "vitamin d|e|b|a # unit|mg|mcg",
+        "vitaminc # unit|mg|mcg",
         "# mg|mcg",
     ],
     exercise=["# km|k|miles|mile|steps|laps|lengths|degrees"],

@@ -1,6 +1,7 @@
 """Every place where a log speaks of insulin, with the amount and the name said there."""
 
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from glycast.domain.entries import DoseKind
 from glycast.nlp.doses.insulin import INSULIN, Insulin, insulin_of
@@ -20,6 +21,7 @@ from glycast.nlp.text.patterns import (
     word_set,
 )
 from glycast.nlp.text.stance import CLAUSE_BREAKS
+from glycast.nlp.text.tokens import UNGLOSSED
 
 DOSE = "DOSE"
 _UNITS = "#|a|an|another -? more|extra|additional? unit|clicks"
@@ -45,7 +47,7 @@ _PASSES = (
             "had|took|did my #",
             "# for that|it|this",
             "# up front",
-            "# upfront|nr",
+            "# upfront",
             "# to correct|cover",
             "dialed|dialled up? #",
             "# went in",
@@ -86,10 +88,29 @@ def read_mentions(doc: Doc, names: FoodNames) -> list[Mention]:
             if _speaks_of_insulin(span, names):
                 claim(span, DOSE)
                 spans.append(span)
+    for span in _with_initials(doc, names):
+        claim(span, DOSE)
+        spans.append(span)
     if spans:
         spans += (span for span in _FURTHER.leftmost(doc) if _speaks_of_insulin(span, names))
         claim((token for span in spans for token in span), DOSE)
     return [_mention(span) for span in sorted(spans, key=lambda span: span.start)]
+
+
+def _with_initials(doc: Doc, names: FoodNames) -> list[Span]:
+    """People shorten their insulin's name as they like: "6 nr", "7 hl"."""
+    return [
+        Span(doc, number.i, word.i + 1, "vague")
+        for number, word in pairwise(doc)
+        if number.norm == NUMBER
+        and number.text[0].isdigit()
+        and not (number.claim or word.claim or word.in_name or looks_like_glucose(number))
+        and word.word.isalpha()
+        and len(word.word) in (2, 3)
+        and word.norm.lstrip(UNGLOSSED) == word.word
+        and norm_at(doc, word.i + 1) in ENDS_AMOUNT | {"+"}
+        and not (word.norm in _NOT_UNITS or names.has_word(word.text) or word.tag.is_familiar)
+    ]
 
 
 def _starts_food(doc: Doc, position: int, names: FoodNames) -> bool:
@@ -111,7 +132,7 @@ def _speaks_of_insulin(span: Span, names: FoodNames) -> bool:
         return False
     if span.label == "vague" and span[-1].norm == NUMBER:
         return norm_at(doc, span.end) in ENDS_AMOUNT or bool(doc[span.end].claim)
-    if span.label == "vague" and span[0].norm == NUMBER and span[1].norm in ("for", "nr"):
+    if span.label == "vague" and span[0].norm == NUMBER and span[1].norm == "for":
         # "60 for that" is carbs, and "one for it" may be anything.
         return span[0].text[0].isdigit() and not looks_like_glucose(span[0])
     if span.label == "bare" and span[-1].norm == NUMBER:

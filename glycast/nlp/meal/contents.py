@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 from glycast.nlp.foods.food import Food, Nutrients, Part, Role
 from glycast.nlp.foods.measures import Unit
@@ -40,6 +41,16 @@ def _followers(dish: Serving, servings: Sequence[Serving], pantry: Pantry) -> li
     later = servings[servings.index(dish) + 1 :]
     if dish.role not in _MADE_UP or not later or later[0].phrase.link in (Link.AND, Link.PLUS):
         return hosted
+    # A chain's bowl is made up to order, and its figure is for a usual filling.
+    fillings = list(
+        takewhile(
+            lambda s: not is_stated(s.quantity) and s.role not in (Role.DRINK, Role.SWEET), later
+        )
+    )
+    if dish.food and dish.food.is_fixed and later[0].phrase.link is Link.WITH and len(fillings) > 3:
+        for serving in fillings:
+            serving.is_filling = True
+        return fillings
     held = [s for s in later if _holds(dish, s, is_listed=True) and s.phrase.link is not Link.NEW]
     is_spelled_out = len(held) > 1 and later[0] in held
     is_its_bread = dish.role is Role.SANDWICH and later[0].role is Role.BREAD and later[0] in held
@@ -85,7 +96,7 @@ def _spare(dish: Serving, followers: list[Serving], pantry: Pantry) -> list[Serv
                 dish.food = dish.food.without(serving.food)
             else:
                 spare.append(serving)
-        elif _is_its_filling(dish, serving, pantry):
+        elif serving.is_filling or _is_its_filling(dish, serving, pantry):
             spare.append(serving)
     return spare
 
@@ -112,7 +123,7 @@ def _are_whole(dish: Serving, parts: list[Serving], pantry: Pantry) -> bool:
     listed_g = sum(part.carbs_g(pantry) for part in parts)
     has_base = any(part.role in (*_STAPLES, Role.DISH) or part.food is None for part in parts)
     if dish.role in (*_STAPLES, Role.SWEET) or dish.food.group.name == "pizza":
-        has_base = any(part.role in _STAPLES for part in parts) or all(are_measured)
+        has_base = any(part.role in _STAPLES for part in parts) or sum(are_measured) > 1
         return has_base and any(are_measured)
     return sum(are_measured) > 1 or (
         listed_g > _WHOLE_LIST * dish.carbs_g(pantry) and (has_base or len(parts) > 2)

@@ -11,6 +11,7 @@ from glycast.nlp.meal.contents import counted_once, leave_out
 from glycast.nlp.meal.doubts import UNKNOWN_G, Doubt
 from glycast.nlp.meal.naming import named_foods
 from glycast.nlp.meal.pantry import Pantry
+from glycast.nlp.meal.prose import without_descriptions
 from glycast.nlp.meal.serving import Serving, is_stated, is_weighed
 from glycast.nlp.parsed import Link, Nutrient, Phrase
 from glycast.nlp.tagger.tags import Kind
@@ -36,7 +37,8 @@ class Gathering:
             self._take(phrase, self._phrases[position + 1 :])
         if self._waiting:
             self._add(Phrase(Kind.EAT, self._waiting[0].start, ""))
-        self.servings = counted_once(self.servings, pantry)
+        self.servings, doubts = without_descriptions(counted_once(self.servings, pantry), pantry)
+        self.doubts += doubts
         self.doubts += filter(None, map(self._may_be_one, self.servings, self.servings[1:]))
 
     def _may_be_one(self, first: Serving, second: Serving) -> Doubt | None:
@@ -53,7 +55,7 @@ class Gathering:
         # "Beans on 2 slices."
         if phrase.link is Link.ON and not phrase.name and phrase.amount.quantity.unit is Unit.SLICE:
             phrase = replace(phrase, kind=Kind.EAT, name=say("bread", self._pantry.locale.language))
-        if self._is_a_food(phrase):
+        if self._is_a_food(phrase) or self._is_listed_apart(phrase):
             phrase = replace(phrase, kind=Kind.EAT)
         if phrase.kind in (Kind.EAT, Kind.PART) and phrase.name:
             self._food(phrase)
@@ -72,12 +74,29 @@ class Gathering:
         elif is_stated(phrase.amount.quantity):
             self._part_of_last(phrase, later)
 
+    def _is_listed_apart(self, phrase: Phrase) -> bool:
+        """In a sentence, a food with its own amount is no part of one that was measured too."""
+        if phrase.kind is not Kind.PART or not phrase.is_in_prose:
+            return False
+        if not self.servings:
+            return True
+        dish = self.servings[-1].host or self.servings[-1]
+        is_measured = is_weighed(dish.quantity) or dish.quantity.unit is not None
+        is_made_up = dish.food is None or dish.role in (Role.DISH, Role.SANDWICH, Role.CEREAL)
+        is_own = is_stated(phrase.amount.quantity) and phrase.link not in (Link.WITH, Link.BRACKET)
+        return (
+            is_own
+            and self.servings[-1].phrase.link is not Link.BRACKET
+            and (is_measured or not is_made_up)
+        )
+
     def _is_a_food(self, phrase: Phrase) -> bool:
         """Whether words that were taken to be about an earlier food name a new one."""
         if not phrase.name or phrase.kind not in (Kind.EACH, Kind.ATE) or self._named(phrase):
             return False
         if phrase.kind is Kind.ATE:
-            return phrase.link in (Link.WITH, Link.PLUS)
+            is_bare = phrase.is_in_prose and not phrase.amount.is_share and bool(self.servings)
+            return is_bare or phrase.link in (Link.WITH, Link.PLUS)
         return all(other.kind is not Kind.FIGURE for other in self._phrases)
 
     def _food(self, phrase: Phrase) -> None:
@@ -118,7 +137,8 @@ class Gathering:
         is_bare = phrase.is_in_prose and not is_stated(phrase.amount.quantity)
         is_unlinked = phrase.is_definite or (phrase.link is Link.NEW and phrase.said == phrase.name)
         is_measured = bool(self.servings) and is_stated(self.servings[-1].quantity)
-        is_told = "." in phrase.joint or not self._pantry.food(phrase.name)
+        food = self._pantry.food(phrase.name)
+        is_told = "." in phrase.joint or food is None or food.is_fixed
         return is_bare and is_unlinked and is_measured and not is_told
 
     def _counts_last(self, phrase: Phrase) -> bool:
@@ -144,7 +164,7 @@ class Gathering:
             0
         ] and quantity.count in (None, 1)
         # In "a burger, the Whopper" the later name is the better one.
-        if phrase.is_definite and phrase.link is Link.COMMA and food.is_fixed and not last.is_fixed:
+        if phrase.is_definite and phrase.link is Link.COMMA and food.is_fixed:
             self.servings.pop()
             return False
         is_bare = not (quantity.unit or is_weighed(quantity))
@@ -272,6 +292,15 @@ class Gathering:
         named, amount = self._named(phrase), phrase.amount
         is_itself = named and _is_same_food(phrase.name, named, self._pantry)
         labelled = [s for s in self.servings if _has_figure(s.notes, Nutrient.CARBS)]
+        # "Pho, ate all the noodles."
+        if (
+            phrase.kind is Kind.ATE
+            and amount.is_share
+            and amount.quantity.count == 1
+            and self.servings
+            and not named
+        ):
+            return
         if phrase.kind is Kind.ATE and (self._waiting or not (named or labelled)):
             self._add(replace(phrase, kind=Kind.EAT))
         elif phrase.kind is Kind.ATE and not is_stated(amount.quantity) and named:
@@ -304,7 +333,7 @@ class Gathering:
                 self._waiting.append(phrase)
         elif labelled and labelled[-1] is self._labelled():
             labelled[-1].notes.append(phrase)
-        elif phrase.link is Link.INSTEAD:
+        elif phrase.link is Link.INSTEAD or (phrase.is_in_prose and is_weighed(amount.quantity)):
             self.servings[-1].notes.append(phrase)
         else:
             plate = self._last_plate()

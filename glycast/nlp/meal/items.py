@@ -175,6 +175,8 @@ def _weight_as_carbs(item: Item, serving: Serving, pantry: Pantry) -> float | No
     phrase, food, grams = serving.phrase, serving.food, serving.quantity.grams
     if not (food and grams) or phrase.said.startswith(phrase.portion) or serving.notes:
         return None
+    if phrase.is_in_prose:
+        return None
     usual_g = pantry.carbs_g(food, food.serving_g)
     is_light = grams < _LIGHTEST_SHARE * food.serving_g
     return grams if is_light and usual_g / 2 < grams < 2 * usual_g and item.carbs_g else None

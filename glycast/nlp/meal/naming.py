@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 
 from glycast.nlp.foods.food import Food, Role
-from glycast.nlp.lang import say
+from glycast.nlp.lang import glossary, say
 from glycast.nlp.meal.pantry import Pantry
 from glycast.nlp.meal.serving import is_stated, is_weighed
 from glycast.nlp.meal.spelled_out import spelled_out
@@ -27,7 +28,9 @@ _MOST_SPLITS = 4
 
 def named_foods(phrases: Sequence[Phrase], pantry: Pantry) -> Iterator[Phrase]:
     """The phrases again, each food's being one whole name."""
-    phrases = _with_descriptions(list(spelled_out(phrases, pantry)), pantry)
+    phrases = _with_descriptions(
+        list(spelled_out([_unpraised(p, pantry) for p in phrases], pantry)), pantry
+    )
     start = 0
     while start < len(phrases):
         runs = (phrases[start:end] for end in range(start + _MOST_JOINED, start + 1, -1))
@@ -35,6 +38,23 @@ def named_foods(phrases: Sequence[Phrase], pantry: Pantry) -> Iterator[Phrase]:
         run, phrase = next(joined, ([phrases[start]], phrases[start]))
         yield from _apart(phrase, pantry, _MOST_SPLITS) if phrase.kind in _FOODS else [phrase]
         start += len(run)
+
+
+def _unpraised(phrase: Phrase, pantry: Pantry) -> Phrase:
+    """Without the first words of "refreshing cold lemonade", which say nothing of its carbs."""
+    words = phrase.name.split()
+    while (
+        phrase.is_in_prose
+        and len(words) > 1
+        and words[0].lower() in _praise(pantry.locale.language)
+    ):
+        words.pop(0)
+    return replace(phrase, name=" ".join(words))
+
+
+@cache
+def _praise(language: str) -> frozenset[str]:
+    return frozenset(words[0] for words, norms in glossary(language).items() if norms == ("tasty",))
 
 
 def _with_descriptions(phrases: Sequence[Phrase], pantry: Pantry) -> list[Phrase]:
@@ -89,7 +109,8 @@ def _described(first: Phrase, second: Phrase, pantry: Pantry) -> Phrase | None:
     if not all(pantry.table.has_word(word, pantry.locale) for word in words.name.split()):
         return None
     is_measured = is_stated(words.amount.quantity)
-    if is_measured and (second.link in (Link.AND, Link.WITH) or is_stated(food.amount.quantity)):
+    is_apart = second.link is Link.WITH or (second.link is Link.AND and words is second)
+    if is_measured and (is_apart or is_stated(food.amount.quantity)):
         return None
     joint = second.joint if second.link in (Link.AND, Link.NEXT) else ""
     amount = words.amount if is_weighed(words.amount.quantity) else food.amount
@@ -202,6 +223,9 @@ def _apart(phrase: Phrase, pantry: Pantry, splits: int) -> list[Phrase]:
     if cut is None:
         return [phrase]
     left, right, is_listed = cut
+    # A sentence does not run two foods together.
+    if phrase.is_in_prose and not is_listed:
+        return [phrase]
     if (kind := pantry.food(left)) and not is_listed and _is_flavour_of(kind, right, pantry):
         return [
             phrase
@@ -211,9 +235,6 @@ def _apart(phrase: Phrase, pantry: Pantry, splits: int) -> list[Phrase]:
     is_head_last = pantry.locale.puts_head_last
     head, other = (right, left) if is_head_last else (left, right)
     # A food that the name gives is the dish's filling or flavour: "potato and cheese pierogi".
-    # A sentence does not run two foods together.
-    if phrase.is_in_prose and not is_listed:
-        return [phrase]
     head_role, other_role = _role(head, pantry), _role(other, pantry)
     is_filled = head_role in _FILLED and other_role not in _MAINS
     is_filled |= head_role is Role.SANDWICH and other_role is Role.DISH
@@ -221,7 +242,7 @@ def _apart(phrase: Phrase, pantry: Pantry, splits: int) -> list[Phrase]:
     # "Premier protein shake" is one drink.
     if kind and not is_listed and head_role is other_role is Role.DRINK:
         is_explained = best.food.name == kind.name or not (best.unmatched or best.unnamed)
-        return [phrase if is_explained else replace(phrase, name=left)]
+        return [phrase if is_explained else replace(phrase, name=left if kind.is_fixed else head)]
     if is_filled and (head_role is not Role.DRINK or other_role in _FLAVOURS):
         return [phrase]
     is_misfit = is_listed and not pantry.has_name_across(left, phrase.name.removeprefix(left))

@@ -28,6 +28,8 @@ class Serving:
     host: "Serving | None" = None
     # The dish that it stands in for, with the other things that were listed as its contents.
     whole: "Serving | None" = None
+    # It is listed among the contents of a chain's dish, whose figure allows for it.
+    is_filling: bool = False
     # The phrases that say how much of it was eaten, and what its label gives.
     notes: list[Phrase] = field(default_factory=list)
 

@@ -17,6 +17,7 @@ from glycast.nlp.tagger.tags import Kind
 _EATEN = (Kind.EAT, Kind.PART)
 _MADE_UP = (Role.DISH, Role.SANDWICH)
 _STAPLES = (Role.STARCH, Role.BREAD, Role.CEREAL)
+_LISTED = (Link.COMMA, Link.AND, Link.NEXT)
 _LONGEST_DESCRIPTION = 6
 # Terms of the table's vocabulary, which every language's words are read into.
 _FILLED = frozenset(["filled", "stuffed", "packed", "loaded"])
@@ -157,6 +158,8 @@ def _described(head: Phrase, tail: list[Phrase], pantry: Pantry) -> tuple[Phrase
         if whole := _as_analysed([head, *tail[:count]], pantry):
             name, taken = whole, count
             break
+    if not taken and head.is_in_prose:
+        name, taken = _ending_in_dish(head, tail, pantry) or (name, 0)
     food = pantry.food(name)
     if food and is_weighed(head.amount.quantity):
         taken += len([*takewhile(lambda phrase: _is_in(food, phrase, pantry), tail[taken:])])
@@ -167,6 +170,24 @@ def _described(head: Phrase, tail: list[Phrase], pantry: Pantry) -> tuple[Phrase
     run = [head, *tail[:taken]]
     said = " ".join([head.said, *(f"{p.joint} {p.said}".strip() for p in run[1:])])
     return replace(head, name=name, said=said.replace(" ,", ","), trailing=run[-1].trailing), taken
+
+
+def _ending_in_dish(head: Phrase, tail: list[Phrase], pantry: Pantry) -> tuple[str, int] | None:
+    """A list of foods may all describe its last: "a cup of ham, noodle and vegetable soup"."""
+    alone = pantry.food(head.name)
+    if not is_stated(head.amount.quantity) or (alone and alone.group.role in _MADE_UP):
+        return None
+    listed = [*takewhile(lambda phrase: phrase.link in _LISTED and phrase.kind in _EATEN, tail)]
+    for count, last in enumerate(listed, 1):
+        if is_stated(last.amount.quantity):
+            break
+        words = (f"{_known(phrase.joint, pantry)} {phrase.name}" for phrase in listed[:count])
+        name = " ".join(" ".join([head.name, *words]).split())
+        best = next(iter(pantry.candidates(name)), None)
+        is_dish = best and (best.food.is_made_up or best.food.group.name == "baby food")
+        if best and is_dish and not best.unmatched and last.name.split()[-1] not in best.unnamed:
+            return name, count
+    return None
 
 
 def _as_analysed(run: list[Phrase], pantry: Pantry) -> str | None:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from glycast.nlp.foods.measures import Quantity, Unit
 from glycast.nlp.meal.pantry import Pantry
 from glycast.nlp.meal.serving import Serving, is_stated, is_weighed
-from glycast.nlp.parsed import PACKS, Nutrient, Phrase
+from glycast.nlp.parsed import PACKS, Amount, Link, Nutrient, Phrase
 from glycast.nlp.tagger.tags import Kind
 
 _GRAMS_PER_OUNCE = 28.35
@@ -43,6 +43,16 @@ class Sums:
         self._yield = next((quantity for quantity in yields if quantity.count), None)
         # In "shared it, had about a third" the later words stand in for the earlier.
         eaten = self._notes(Kind.ATE)
+        # "One, and a half."
+        if (
+            len(eaten) == 2
+            and eaten[1].link is Link.AND
+            and not eaten[0].amount.is_share
+            and _count(eaten[1].amount.quantity) < 1
+        ):
+            count = sum(_count(note.amount.quantity) for note in eaten)
+            whole = replace(eaten[0], amount=Amount(replace(eaten[0].amount.quantity, count=count)))
+            serving.notes = [*(note for note in serving.notes if note not in eaten), whole]
         restated = [
             note
             for note, later in pairwise(eaten)

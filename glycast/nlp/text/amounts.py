@@ -67,7 +67,7 @@ def read_amount(tokens: Sequence[Token], name_at: int | None, may_be_share: bool
             weights = weights or {"ml": 1000 * number}
         elif after in _NOT_COUNTS:
             sizes += [Size.FOOTLONG] * (after == "inch" and number == _FOOTLONG_INCHES)
-        elif words[at - 1] == "between":
+        elif words[at - 1] == "between" or words[at + 1 : at + 3] == ["of", "us"]:
             counts.append(1 / max(number, 1))
         elif counts and counts[-1] >= 1 and words[at - 1] in ("of", "the", "/") and number > 1:
             out_of = number

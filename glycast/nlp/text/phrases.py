@@ -44,7 +44,8 @@ _SURELY_NOT, _SURELY = 0.2, 0.7
 
 def is_prose(doc: Doc) -> bool:
     """Whole sentences, which part their foods with words and praise them."""
-    return len(doc) >= _SHORTEST_PROSE and sum(t.norm in ("a", "an", "i", "my") for t in doc) > 1
+    is_long = len(doc) >= _SHORTEST_PROSE * (0.6 if norm_at(doc, len(doc) - 1) == "." else 1)
+    return is_long and sum(token.norm in ("a", "an", "i", "my") for token in doc) > 1
 
 
 def mark_names(doc: Doc, names: Sequence[tuple[int, int]]) -> None:
@@ -117,8 +118,30 @@ def _may_name(token: Token) -> bool:
     )
 
 
+def _join_hyphens(doc: Doc) -> None:
+    """A hyphen with no space at either side is inside a word, as in "custard-filled"."""
+    for left, hyphen, right in zip(doc, doc[1:], doc[2:], strict=False):
+        is_inside = hyphen.text == "-" and not (left.has_space or hyphen.has_space)
+        kinds = [t.tag.kind for t in (left, right) if t.tag.kind in FOOD_KINDS]
+        if not (is_inside and kinds and right.word.isalpha()) or right.norm[0] == "<":
+            continue
+        is_amount = left.norm == NUMBER or {left.norm, right.norm} & {*SIZES, "size"}
+        is_name = not is_amount or left.in_name
+        starts_phrase = left.tag.starts_phrase or not left.tag.kind
+        rest = takewhile(lambda t: t.tag.kind and not t.tag.starts_phrase, doc[right.i + 1 :])
+        for token in list(rest):
+            token.tag = token.tag._replace(kind=kinds[0])
+        chance = max(left.tag.eaten_chance, right.tag.eaten_chance)
+        for token in (left, hyphen, right):
+            starts = starts_phrase and token is left
+            token.tag = Tag(kinds[0], starts, is_name, chance, token.tag.is_familiar)
+
+
 def mend_tags(doc: Doc) -> None:
     """What no log can mean is put right, whatever the tagger made of it."""
+    # In a terse log a hyphen may part two foods.
+    if is_prose(doc):
+        _join_hyphens(doc)
     for token in doc:
         before, after = norm_at(doc, token.i - 1), norm_at(doc, token.i + 1)
         earlier = doc[token.i - 1].tag if token.i else REMARK
@@ -265,7 +288,9 @@ def _phrase(run: list[Token]) -> Phrase | None:
     kind = Kind.ATE if kind in (Kind.FIGURE, Kind.PER) and "x" in norms(run) else kind
     name = list(_name(run))
     name = (
-        [] if all(token.norm in (*SIZES, "both") and not token.in_name for token in name) else name
+        []
+        if all(token.norm in (*SIZES, "both", "size") and not token.in_name for token in name)
+        else name
     )
     if not name and kind in (Kind.EAT, Kind.PART):
         name = [token for token in run if token.in_name or token.norm not in _NO_NAMES]
@@ -283,7 +308,12 @@ def _phrase(run: list[Token]) -> Phrase | None:
         kind, name, rest = Kind.ATE, [], run
     is_share = any(token.norm == NUMBER and value(token) < 1 for token in run)
     kind = (
-        Kind.ATE if kind in (Kind.EACH, Kind.YIELD) and is_share and run[0].norm == NUMBER else kind
+        Kind.ATE
+        if kind in (Kind.EACH, Kind.YIELD, Kind.FIGURE)
+        and is_share
+        and (kind is not Kind.FIGURE or len(run) == 1)
+        and run[0].norm == NUMBER
+        else kind
     )
     amount = read_amount(rest, name[0].i if name else None, kind in _OF_SHARES)
     chance = fmean(token.tag.eaten_chance for token in name or run)

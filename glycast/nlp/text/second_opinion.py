@@ -31,6 +31,9 @@ def checked(phrase: Phrase, doc: Doc, moods: Sequence[Mood]) -> Phrase:
             return replace(phrase, kind=Kind.EAT, is_doubtful=False) if is_theirs else phrase
         if not is_done or is_only_bought:
             return replace(phrase, is_doubtful=False)
+        # A whole sentence would say so in words that the cues know.
+        if phrase.is_doubtful and phrase.is_in_prose:
+            return replace(phrase, kind=Kind.EAT)
         is_told = "i" in before and before[-1] in ("had", "ate", "drank")
         return replace(phrase, is_doubtful=phrase.is_doubtful or is_told)
     if is_done and not is_only_bought:

@@ -108,7 +108,7 @@ def food_stance(token: Token, moods: Sequence[Mood]) -> Stance:
     stance, since = moods[token.i]
     if stance is Stance.SOMEONE_ELSE:
         # With no "I" in it, the log is a parent's about the patient.
-        return stance if "i" in norms(token.doc) else Stance.DONE
+        return stance if {"i", "me"} & set(norms(token.doc)) else Stance.DONE
     if since < 0 or stance is Stance.DONE:
         return stance
     between = token.doc[since : token.i]
@@ -123,7 +123,7 @@ def food_stance(token: Token, moods: Sequence[Mood]) -> Stance:
 def _starts_afresh(doc: Doc, position: int, mood: Mood) -> bool:
     word = doc[position].norm
     if mood.stance is Stance.SOMEONE_ELSE:
-        return word == "i"
+        return word == "i" or (word == "me" and norm_at(doc, position - 1) in CLAUSE_BREAKS)
     if word in ("but", "so", "instead", "just", "only") and mood.stance is Stance.DENIED:
         return position > mood.since and norm_at(doc, position + 1) != "yet"
     return word in _DEEDS and not set(norms(doc[mood.since : position])) <= _AUXILIARIES

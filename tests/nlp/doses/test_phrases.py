@@ -95,6 +95,7 @@ def test_the_foods_time_and_stated_carbs_are_as_labelled(either_draft, row):
         "cereal, had my 4",
         "porridge 4 for that",
         "lasagne, 6 nr",
+        "lunch 4 CP, 7 hl",
         "curry, 5 up front and 3 later",
     ],
 )
