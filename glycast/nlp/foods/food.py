@@ -93,6 +93,8 @@ class Food:
     # Sold in set sizes, by a chain or in a packet, whatever the patient's appetite.
     is_fixed: bool = False
     everyday_name: str | None = None
+    # Its `measures` are those of a food of the book that it is only like.
+    has_borrowed_measures: bool = False
 
     @property
     def serving_g(self) -> float:

@@ -14,11 +14,12 @@ MEAL = "meal"
 
 
 def plated(food: Food, in_book: Sequence[Food]) -> Food:
-    """A dish of USDA's takes the recipe and the usual plate of the book's dish of that name."""
-    alike = (dish for dish in in_book if dish.group.role is food.group.role)
-    if food.measures or not food.is_plated or (dish := next(alike, None)) is None:
+    """A food of USDA's takes the measures and the recipe of the book's food of that name."""
+    alike = (other for other in in_book if other.group.role is food.group.role)
+    if food.measures or (other := next(alike, None)) is None:
         return food
-    return replace(food, measures=dish.measures, parts=dish.parts)
+    parts = other.parts if food.is_plated else ()
+    return replace(food, measures=other.measures, parts=parts, has_borrowed_measures=True)
 
 
 def is_meal_at_chain(food: Food, name: Name, query: Query) -> bool:

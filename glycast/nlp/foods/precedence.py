@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from glycast.nlp.foods.food import Food
+from glycast.nlp.foods.food import Food, Role, groups
 from glycast.nlp.foods.names import Name, Origin, Place
 from glycast.nlp.foods.query import MISTYPED_QUALITY, Query
 from glycast.nlp.foods.vocabulary import Sense, vocabulary
 
+_SORTED = frozenset([Role.CEREAL, Role.DRINK])
 _TELLING = (None, Sense.MARKED, Sense.UNUSUAL)
 
 
@@ -32,19 +33,26 @@ def precedences(names: Sequence[Name], foods: Sequence[Food], query: Query) -> l
         if name.origin is Origin.BOOK and not place.is_partial
     ]
     head = query.head.readings if query.head else {}
+    # Whatever ends in "cereal" or "juice" is one.
+    sorts = {g.role for g in groups().values() if not g.called.isdisjoint(head)} & _SORTED
 
-    def is_astray(name: Name) -> bool:
+    def is_astray(name: Name, food: Food) -> bool:
         senses = vocabulary(name.language).senses
         unsaid = (terms[0] for _, terms in name.slots if said.isdisjoint(terms))
         lacks_head = name.related.union(name.terms).isdisjoint(head) and says_more(name, query)
-        return lacks_head or any(senses.get(term) is Sense.MARKED for term in unsaid)
+        is_other_sort = bool(sorts) and food.group.role not in sorts
+        return (
+            lacks_head or is_other_sort or any(senses.get(term) is Sense.MARKED for term in unsaid)
+        )
 
     def is_other_kind(name: Name, food: Food) -> bool:
         roles = {role for role, shared in in_book if shared >= len(said.intersection(name.terms))}
         return bool(roles) and food.group.role not in roles
 
     return [
-        Precedence(is_astray(name)) if place.is_partial or is_other_kind(name, food) else place
+        Precedence(is_astray(name, food))
+        if place.is_partial or is_other_kind(name, food)
+        else place
         for name, food, place in zip(names, foods, places, strict=True)
     ]
 
@@ -84,6 +92,9 @@ def precedence(name: Name, query: Query, food: Food | None = None) -> Precedence
         if is_usda and sorted(name.terms) == sorted(said):
             return Precedence(False, False, False, is_borrowed, len(regions))
     is_partial = not _has_same_nouns(name, query, food)
+    if name.origin is Origin.USDA_ALSO and not is_partial and len(name.terms) == 1:
+        # USDA lists "tangerine" under canned oranges, among much else.
+        return Precedence(is_partial=False, order=1)
     is_local = name.region is not None and not (is_partial or query.makers)
     return Precedence(is_partial=is_partial, order=-(is_local and len(name.terms) == _nouns(query)))
 

@@ -14,6 +14,7 @@ _MOST_WORDS = 24
 _WORD = re.compile(r"[^\s,;()]+")
 # As it is typed on a keyboard without one: "Broetchen".
 _UMLAUT = re.compile("(?<=[aou])e")
+_DRY, _COOKED = "dry", "cooked"
 _INFLECTED_QUALITY = 0.95
 MISTYPED_QUALITY = 0.7
 _SHORTEST_PART = 3
@@ -64,8 +65,12 @@ def read_query(text: str, locale: Locale, lexicons: Sequence[Lexicon], context: 
     said: list[Said] = []
     denied: set[str] = set()
     is_joined = is_denied = False
+    last_denied: Sense | None = Sense.DENIAL
     for term, start, end in words.located_terms(plain):
         sense = words.senses.get(term)
+        if is_denied and _denial_is_over(last_denied, sense, said):
+            is_denied = is_joined = False
+        last_denied = sense if is_denied else Sense.DENIAL
         if sense in (Sense.JOIN, Sense.DENIAL):
             is_joined, is_denied = bool(said), sense is Sense.DENIAL
         elif is_denied and sense is not Sense.LINK:
@@ -75,8 +80,23 @@ def read_query(text: str, locale: Locale, lexicons: Sequence[Lexicon], context: 
             readings = {t: quality * fit for t, fit in _readings(term, sense, lexicons).items()}
             spelling = tuple(dict.fromkeys(written[start:end]))
             said.append(Said(term, readings, sense, spelling, is_joined))
+    said = _without_earlier_state(said)
     query = Query(tuple(said), frozenset(denied), None, locale, words.makers_in(context))
     return replace(query, head=_head(said, locale))
+
+
+def _denial_is_over(last: Sense | None, sense: Sense | None, said: list[Said]) -> bool:
+    """A name goes on after "no added fat", and starts after "other than chocolate"."""
+    if last is Sense.USUAL:
+        return sense not in (Sense.USUAL, Sense.LINK)
+    return last is None and sense is not Sense.LINK and all(earlier.sense for earlier in said)
+
+
+def _without_earlier_state(said: list[Said]) -> list[Said]:
+    """ "Cooked dried beans" are cooked, while "dry pasta, cooked" was weighed dry."""
+    terms = [each.text for each in said]
+    is_cooked = _DRY in terms and _COOKED in terms[: terms.index(_DRY)]
+    return [each for each in said if not (is_cooked and each.text == _DRY)]
 
 
 def _head(said: list[Said], locale: Locale) -> Said | None:

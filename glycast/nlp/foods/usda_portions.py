@@ -40,6 +40,9 @@ _PIECES = word_set("piece slice link stick strip tablet square cone")
 _IDLE = word_set("or size as to of single cooked fast food fl oz ml")
 _NOT_ONE_OF_IT = word_set("cup tablespoon teaspoon inch guideline yield quantity calorie")
 _WEIGHT_ALONE = re.compile(r"1 (fl )?oz")
+_HAS_NUMBER = re.compile(r"^[^1]|^1[^ ]|^1 .*(\d|\boz\b|inch|yield)")
+# This is the kind of pizza, and not the size of the piece.
+_CRUST = re.compile(r"\w+[ -]crust", re.IGNORECASE)
 _VOLUMES_ML = (("1 fl oz", 29.57), ("1 cup", 240), ("1 tablespoon", 15))
 # No one means a family pie by "a pie".
 _LARGEST_HELPING_G = 400
@@ -49,9 +52,11 @@ def grams_of(food: Food, quantity: Quantity, said: str) -> float | None:
     """One of that unit and size, if USDA lists one. `said` may single one out, as by its brand."""
     if not food.portions:
         return None
-    words, size = frozenset(plain_words(said)), quantity.size
+    words, size = _words(_CRUST.sub("", said)), quantity.size
     if "calorie" in words and (counted := _with_word(food.portions + food.kindred, "calorie")):
         return counted[0].grams
+    if named := _named_portion(food, quantity, words):
+        return named.grams
     if size is Size.FUN and (fun := _with_word(food.portions + food.kindred, "fun")):
         return fun[0].grams
     if size is Size.FUN:
@@ -79,6 +84,30 @@ def grams_per_ml(food: Food) -> float | None:
 def _words(portion_name: str) -> frozenset[str]:
     words = frozenset(word for word in plain_words(portion_name) if word.isalpha())
     return words | {_SAME_AS[word] for word in words & _SAME_AS.keys()}
+
+
+def _named_portion(food: Food, quantity: Quantity, said: frozenset[str]) -> Portion | None:
+    """One that the words spell out, whatever the parser made of them: "a medium drink of cola"."""
+    own = frozenset(plain_words(food.name))
+    wanted = _size_words(quantity.size)
+    units = _UNIT_WORDS.get(quantity.unit, (quantity.unit,)) if quantity.unit else ()
+
+    def fit(portion: Portion) -> int:
+        named = _words(portion.name) - _IDLE - _ORDINARY.difference(said)
+        shared = named & said
+        if _HAS_NUMBER.search(portion.name) or not wanted <= named or not shared - own - _SIZES:
+            return 0
+        if (
+            units
+            and named.isdisjoint(units)
+            and not (quantity.unit is Unit.PIECE and named <= said)
+        ):
+            return 0
+        is_spelled_out = named <= said | own or (len(shared) > 1 and len(named - said) == 1)
+        return len(shared) if is_spelled_out and (len(shared) > 1 or not units) else 0
+
+    best = max(food.portions + food.kindred, key=fit)
+    return best if fit(best) else None
 
 
 def _size_words(size: Size | None) -> frozenset[str]:
@@ -148,7 +177,7 @@ def _closest(
             + 0.8 * len(named & words - _IDLE)
             + 2 * _is_brand_said(portion, words)
             + 0.5 * is_ordinary
-            + 0.4 * bool(named & {"nfs", "ns", "any"})
+            + (0.4 if size else 1.4) * bool(named & {"nfs", "ns", "any"})
             + 0.6 * is_usual
             - (0.2 if is_ordinary or named & sizes else 1.5) * len(other_sizes)
             - 1.5 * ("extra" in other_sizes)

@@ -45,7 +45,8 @@ _ALIKE = {
     "bar": ("one", "packet"),
     **dict.fromkeys(_PACKS, (*_PACKS, "bar", "bottle")),
 }
-_FURTHEST_FROM_BOOK, _FURTHEST_FROM_BOOK_CAKE = 1.9, 1.4
+_CUT_OR_COUNTED = (None, Unit.PIECE, Unit.SLICE, Unit.CONE)
+_FURTHEST_FROM_BOOK, _FURTHEST_FROM_BOOK_CAKE, _FURTHEST_FROM_ALIKE = 1.9, 1.4, 3
 _BITE_G = 15
 _SQUARES_IN_A_ROW = 4
 # The factors within which the true weight lies four times in five.
@@ -96,11 +97,16 @@ def _one(
 def _is_usual(usda_g: float, food: Food, quantity: Quantity) -> bool:
     """USDA's "1 piece" may be a crumb or a shop's slab, which the book's own piece shows up."""
     book_g = food.measures.get(quantity.unit or "one")
-    if quantity.size or not book_g or quantity.unit not in (None, Unit.PIECE, Unit.SLICE):
+    if (
+        quantity.size
+        or not book_g
+        or quantity.count is None
+        or quantity.unit not in _CUT_OR_COUNTED
+    ):
         return True
-    is_counted = quantity.count is not None
-    furthest = _FURTHEST_FROM_BOOK_CAKE if food.group.name == "cake" else _FURTHEST_FROM_BOOK
-    return not is_counted or 1 / furthest < usda_g / book_g < furthest
+    furthest = _FURTHEST_FROM_ALIKE if food.has_borrowed_measures else _FURTHEST_FROM_BOOK
+    furthest = _FURTHEST_FROM_BOOK_CAKE if food.group.name == "cake" else furthest
+    return 1 / furthest < usda_g / book_g < furthest
 
 
 def _beside(food: Food, host: Food) -> float | None:
