@@ -36,6 +36,9 @@ def food_positions(
         if len(run) == 1 and run[0].norm in _SELDOM_FOOD:
             continue
         for token in run:
+            # Alone, "Grandpa's" says whose insulin it is.
+            if len(run) == 1 and token.text.endswith("'s"):
+                continue
             if token.i in named or _is_food(token, last, is_measured, names):
                 found.add(token.i)
     return found

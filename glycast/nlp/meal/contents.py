@@ -39,7 +39,10 @@ def _followers(dish: Serving, servings: Sequence[Serving], pantry: Pantry) -> li
     """In "full english, 2 sausages, beans, toast" nothing but the recipe says that they are its."""
     hosted = [s for s in servings if s.host is dish]
     later = servings[servings.index(dish) + 1 :]
-    if dish.role not in _MADE_UP or not later or later[0].phrase.link in (Link.AND, Link.PLUS):
+    # "A sandwich and crisps" is more than a sandwich.
+    if later and later[0].phrase.link in (Link.AND, Link.PLUS):
+        return [serving for serving in hosted if serving.phrase.kind is Kind.PART]
+    if dish.role not in _MADE_UP or not later:
         return hosted
     # A chain's bowl is made up to order, and its figure is for a usual filling.
     fillings = list(

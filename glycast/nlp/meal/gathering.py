@@ -34,6 +34,15 @@ class Gathering:
         # What was said of a food before its name: "per 100 g 60 g carbs, 40 g of cereal".
         self._waiting: list[Phrase] = []
         for position, phrase in enumerate(self._phrases):
+            # "Without the skin and coating."
+            is_denied = position and self._phrases[position - 1].kind is Kind.WITHOUT
+            if (
+                is_denied
+                and phrase.is_in_prose
+                and phrase.link is Link.AND
+                and phrase.said == phrase.name
+            ):
+                phrase = replace(phrase, kind=Kind.WITHOUT)
             self._take(phrase, self._phrases[position + 1 :])
         if self._waiting:
             self._add(Phrase(Kind.EAT, self._waiting[0].start, ""))

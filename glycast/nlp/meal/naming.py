@@ -22,7 +22,7 @@ _FILLED = (Role.DISH, Role.SWEET, Role.SANDWICH, Role.DRINK)
 _MAINS = (Role.DISH, Role.SANDWICH, Role.BREAD, Role.DRINK, Role.CEREAL)
 _ADDED = (Role.PLAIN, Role.TOPPING)
 _SOLD_IN_FLAVOURS = ("yogurt", "bar", "dessert", "snack", "soft drink", "shake")
-_SURE = 0.5
+_SURE, _VERY_SURE = 0.5, 0.9
 _MOST_SPLITS = 4
 
 
@@ -218,6 +218,8 @@ def _apart(phrase: Phrase, pantry: Pantry, splits: int) -> list[Phrase]:
     """Two foods with nothing between them, if no one food explains all the words."""
     best = next(iter(pantry.candidates(phrase.name)), None)
     if not (best and splits) or pantry.own.saved(phrase.name) or pantry.is_whole_name(phrase.name):
+        return [phrase]
+    if best.confidence > _VERY_SURE and not (best.unmatched or best.unnamed or best.says_more):
         return [phrase]
     cut = _best_cut(phrase.name, pantry)
     if cut is None:

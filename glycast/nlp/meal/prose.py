@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from glycast.nlp.foods.food import Role
 from glycast.nlp.foods.terms import plain_words
+from glycast.nlp.lang import say
 from glycast.nlp.meal.doubts import Doubt
 from glycast.nlp.meal.pantry import Pantry
 from glycast.nlp.meal.serving import Serving, is_stated, is_weighed
@@ -24,7 +25,7 @@ def without_descriptions(
     doubts = []
     for serving in servings:
         is_plain = serving.phrase.is_in_prose and not (serving.notes or serving.whole)
-        if kept and is_plain and _describes(serving, kept, servings):
+        if kept and is_plain and _describes(serving, kept, servings, pantry.locale.language):
             carbs_g = round(serving.carbs_g(pantry), 1)
             doubts.append(Doubt(carbs_g, ("as_well", serving.phrase.said), if_yes_g=carbs_g))
         else:
@@ -32,7 +33,9 @@ def without_descriptions(
     return kept, doubts
 
 
-def _describes(serving: Serving, earlier: Sequence[Serving], everything: Sequence[Serving]) -> bool:
+def _describes(
+    serving: Serving, earlier: Sequence[Serving], everything: Sequence[Serving], language: str
+) -> bool:
     last, food, quantity, link = earlier[-1], serving.food, serving.quantity, serving.phrase.link
     is_measured = is_weighed(quantity) or quantity.unit or quantity.count not in (None, 1)
     if food is None or last.food is None or is_measured or link is Link.PLUS:
@@ -43,7 +46,10 @@ def _describes(serving: Serving, earlier: Sequence[Serving], everything: Sequenc
     words = set(plain_words(serving.phrase.name)[-1:])
     is_again = any(words & set(plain_words(other.phrase.name)[-1:]) for other in earlier[-2:])
     is_again = is_again and serving.role is Role.PLAIN and food.group.name != "meat"
-    is_its_kind = food.group == last.food.group and (link is Link.NEXT or not is_stated(quantity))
+    joiners = {say(code, language) for code in ("and", "with")}
+    is_apposed = serving.role is Role.SANDWICH and joiners.isdisjoint(serving.phrase.joint.split())
+    is_its_kind = link is Link.NEXT or not is_stated(quantity) or (is_apposed and not food.is_fixed)
+    is_its_kind &= food.group == last.food.group
     if quantity.size is None and link in _UNLINKED and (is_again or is_its_kind):
         return True
     # "For an energy boost."

@@ -55,7 +55,8 @@ class Serving:
         assert food
         if quantity.size is Size.FOOTLONG and food.group.role is not Role.SANDWICH:
             quantity = replace(quantity, size=None)
-        host = self.host.food if self.host else None
+        # Crisps with a sandwich are a bag of them, and no garnish.
+        host = self.host.food if self.host and food.group.name != "snack" else None
         if self.host and host and not is_stated(quantity):
             share *= self.host.share * self._helpings(food, self.host, pantry)
         weight = pantry.weigh(food, quantity, self.phrase.said, host)

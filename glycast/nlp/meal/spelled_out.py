@@ -88,7 +88,7 @@ def _with_late_weights(phrases: list[Phrase], pantry: Pantry) -> list[Phrase]:
 def _as_meal(head: Phrase, pantry: Pantry) -> Phrase:
     """A chain's "meal" has fries, whether or not the tagger took the word for part of the name."""
     terms = vocabulary(pantry.locale.language).terms
-    words = f"{head.joint} {head.said} {head.trailing.partition(' ')[0]}"
+    words = f"{head.joint.rpartition(' ')[2]} {head.said} {head.trailing.partition(' ')[0]}"
     if MEAL not in terms(words) or MEAL in terms(head.name):
         return head
     meal = pantry.food(name := f"{head.name} {MEAL}")
@@ -112,7 +112,8 @@ def _without_praise(phrases: list[Phrase], pantry: Pantry) -> list[Phrase]:
     for phrase in phrases:
         last = found[-1] if found else None
         is_food = phrase.name and phrase.kind in _EATEN and phrase.link is not Link.AND
-        if last and is_food and _is_praise(last, pantry):
+        is_apart = last and is_weighed(last.amount.quantity) and phrase.amount.quantity.unit
+        if last and is_food and not is_apart and _is_praise(last, pantry):
             found.pop()
             is_its_weight = is_weighed(last.amount.quantity) and not is_weighed(
                 phrase.amount.quantity

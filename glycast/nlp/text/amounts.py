@@ -75,6 +75,13 @@ def read_amount(tokens: Sequence[Token], name_at: int | None, may_be_share: bool
             counts = [prod(counts) + number]
         else:
             counts.append(number)
+    # "An ounce of cheese."
+    if (
+        not (weights or counts)
+        and (word := next((w for w in words if w in WEIGHTS), None))
+        and _ONE & set(words)
+    ):
+        weights = {WEIGHTS[word][0]: WEIGHTS[word][1]}
     # Elsewhere a percentage is how much fat or cocoa there is.
     counts += (
         int(word[:-1]) / 100

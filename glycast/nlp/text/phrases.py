@@ -9,7 +9,7 @@ from glycast.nlp.doses.lookalikes import looks_like_glucose
 from glycast.nlp.foods.terms import singular
 from glycast.nlp.lang import say
 from glycast.nlp.lang.dictionary import is_common_english
-from glycast.nlp.parsed import Figure, Link, Nutrient, Phrase
+from glycast.nlp.parsed import Amount, Figure, Link, Nutrient, Phrase
 from glycast.nlp.tagger.network import tagger
 from glycast.nlp.tagger.tags import REMARK, Kind, Tag
 from glycast.nlp.text.amounts import AMOUNT_WORDS, SIZES, UNITS, WEIGHTS, read_amount
@@ -25,7 +25,7 @@ _OF_SHARES = (Kind.ATE, Kind.LEFT, Kind.PER, Kind.WITHOUT)
 _JOINERS = word_set("and with on in + , without no")
 _MEASURES = frozenset([*UNITS, *WEIGHTS])
 _NO_NAMES = AMOUNT_WORDS | word_set(
-    "the my some about that it them all ( ) - : and only just top bottom middle"
+    "the my some about that it them all ( ) - : and only just top bottom middle size"
 )
 _OF_LIKENESS = word_set("size style flavour")
 _LINKS = (
@@ -36,7 +36,8 @@ _LINKS = (
     (Link.AND, word_set("and")),
     (Link.COMMA, word_set(", - / =")),
 )
-_SHORTEST_PROSE = 14
+_SHORTEST_SENTENCE, _SHORTEST_PROSE = 8, 14
+_OF_SENTENCES = word_set("a an i my of for")
 _LONGEST_LINK, _LONGEST_TRAIL = 3, 5
 # Between these chances that a food was eaten, the tagger is not believed either way.
 _SURELY_NOT, _SURELY = 0.2, 0.7
@@ -44,8 +45,10 @@ _SURELY_NOT, _SURELY = 0.2, 0.7
 
 def is_prose(doc: Doc) -> bool:
     """Whole sentences, which part their foods with words and praise them."""
-    is_long = len(doc) >= _SHORTEST_PROSE * (0.6 if norm_at(doc, len(doc) - 1) == "." else 1)
-    return is_long and sum(token.norm in ("a", "an", "i", "my") for token in doc) > 1
+    if norm_at(doc, len(doc) - 1) == "." and doc[0].text[:1].isupper():
+        small_words = sum(token.norm in _OF_SENTENCES for token in doc)
+        return len(doc) >= _SHORTEST_SENTENCE and small_words > 1
+    return len(doc) >= _SHORTEST_PROSE and sum(t.norm in ("a", "an", "i", "my") for t in doc) > 1
 
 
 def mark_names(doc: Doc, names: Sequence[tuple[int, int]]) -> None:
@@ -102,7 +105,13 @@ def mark_passed_over(doc: Doc, names: Sequence[tuple[int, int]]) -> None:
     # "And a cap" names something, whatever it is.
     for before, token in pairwise(doc):
         is_bare = before.norm in ("a", "an") and before.tag.kind is Kind.EAT and not before.claim
-        if is_bare and not (token.claim or token.tag.kind) and token.word.isalpha():
+        is_listed = before.norm in ("a", "an") and norm_at(doc, before.i - 1) in ("and", "+")
+        is_listed = is_listed and before.i > 1 and doc[before.i - 2].tag.kind is Kind.EAT
+        is_free = not (token.claim or token.tag.kind) and token.word.isalpha()
+        is_last = norm_at(doc, token.i + 1) in ("", ",", ".")
+        if is_free and is_listed and is_last and not tagger().is_seldom_in_names(token.word):
+            before.tag, is_bare = Tag(Kind.EAT, starts_phrase=True, eaten_chance=1), True
+        if is_bare and is_free:
             token.tag = before.tag._replace(starts_phrase=False, is_name=True)
 
 
@@ -316,12 +325,21 @@ def _phrase(run: list[Token]) -> Phrase | None:
         else kind
     )
     amount = read_amount(rest, name[0].i if name else None, kind in _OF_SHARES)
+    # The "a" of "a filling of potatoes" counts no potatoes.
+    is_of_other = "of" in norms(rest) and not (AMOUNT_WORDS - {"a", "an", "of"}) & set(norms(rest))
+    if (
+        is_of_other
+        and is_prose(run[0].doc)
+        and kind in FOOD_KINDS
+        and norm_at(run[0].doc, run[0].i - 1) != "and"
+    ):
+        amount = Amount()
     chance = fmean(token.tag.eaten_chance for token in name or run)
     said = text_of(run)
     said += ")" * (said.count("(") > said.count(")"))
     phrase = Phrase(kind, run[0].i, said, is_in_prose=is_prose(run[0].doc))
     if kind is Kind.FIGURE:
-        numbers = numbers_in(run)
+        numbers = numbers_in(token for token in run if token.word != "one")
         is_bare = len(numbers) == 1 and set(norms(run)) <= {NUMBER, "about", "g"}
         # With no unit and no nutrient, it may as well be a glucose value.
         figure = Figure(Nutrient.CARBS, numbers[0]) if is_bare else None

@@ -16,7 +16,7 @@ from glycast.nlp.text.patterns import NUMBER
 UNGLOSSED = "?"
 _TOKEN = re.compile(
     r"""
-      \d{1,2}:\d\d(?!\d) | \d+/\d+(?:rds?\b|ths?\b)? | \d+(?:[.,]\d+)?%
+      \d{1,2}:\d\d(?!\d) | \b\d(?:st|nd|rd|th)\b | \d+/\d+(?:rds?\b|ths?\b)? | \d+(?:[.,]\d+)?%
     | [1-9]\d{0,2}(?:,\d{3})+(?!\d) | \d+[.,]\d+ | (?<!\.)\.\d+ | \d+
     | [ap]\.m\b\.? | w/o\b | w/ | \b(?:dr|oz|fl|approx|ca|aprox|stk|i\.e)\.(?!\d)
     | \b(?:[cjlmnst]|d|qu)'(?=[aeiouyhàâéèêîôœ])

@@ -44,3 +44,16 @@ def test_two_unknown_foods_make_one_question(draft):
 def test_a_dose_in_doubt_offers_only_what_was_said(draft):
     (question,) = draft("about 4 units").questions
     assert [[dose.units for dose in choice.doses] for choice in question.choices] == [[4], []]
+
+
+def test_a_word_that_ends_a_list_is_never_passed_over(draft):
+    made = draft("2 slices of toast and a cap", country="AU")
+    assert len(made.meal.items) == 2
+
+
+def test_what_may_only_describe_a_food_is_left_out_and_asked_about(draft):
+    made = draft("For my snack, I had 300 g of ice cream mixed with candy.")
+    assert [item.grams for item in made.meal.items] == [300]
+    (question,) = made.questions
+    yes, no = (choice.carbs_g for choice in question.choices)
+    assert yes > no == made.meal.carbs_g

@@ -66,3 +66,8 @@ def test_what_was_left_is_taken_off(draft, whole, less, low, high):
 
 def test_fibre_counts_where_labels_count_it(draft):
     assert carbs_g(draft, "30g chia seeds", country="US") == pytest.approx(12.6, abs=0.3)
+
+
+def test_a_side_is_not_lost_in_its_sandwich(draft_with_fndds):
+    whole, sandwich = (draft_with_fndds(t).meal.carbs_g for t in ("a BLT and chips", "a BLT"))
+    assert whole > sandwich + 10
