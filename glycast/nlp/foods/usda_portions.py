@@ -95,7 +95,8 @@ def _named_portion(food: Food, quantity: Quantity, said: frozenset[str]) -> Port
     def fit(portion: Portion) -> int:
         named = _words(portion.name) - _IDLE - _ORDINARY.difference(said)
         shared = named & said
-        if _HAS_NUMBER.search(portion.name) or not wanted <= named or not shared - own - _SIZES:
+        telling = shared.difference(own, _SIZES, units)
+        if _HAS_NUMBER.search(portion.name) or not wanted <= named or not telling:
             return 0
         if (
             units
