@@ -14,7 +14,7 @@ LOGS = sorted(Path(__file__).parent.glob("everyday-logs*.csv"))
 def test_most_are_right_few_are_far_out_and_no_dose_is_wrong_unasked(table):
     found = [outcome for path in LOGS for outcome in outcomes(path, table)]
     assert [o.log["text"] for o in found if o.has_dose_wrong(counts_daily=True)] == []
-    assert fmean(outcome.is_right for outcome in found) > 0.8
+    assert fmean(outcome.is_right for outcome in found) > 0.83
     assert fmean(outcome.is_far_unasked for outcome in found) < 0.04
 
 

@@ -147,7 +147,9 @@ class Gathering:
         is_unlinked = phrase.is_definite or (phrase.link is Link.NEW and phrase.said == phrase.name)
         is_measured = bool(self.servings) and is_stated(self.servings[-1].quantity)
         food = self._pantry.food(phrase.name)
-        is_told = "." in phrase.joint or food is None or food.is_fixed
+        last = self.servings[-1].food if self.servings else None
+        is_its_brand = food and last and food.is_fixed and food.group == last.group
+        is_told = "." in phrase.joint or food is None or is_its_brand
         return is_bare and is_unlinked and is_measured and not is_told
 
     def _counts_last(self, phrase: Phrase) -> bool:

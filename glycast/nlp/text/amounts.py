@@ -75,6 +75,9 @@ def read_amount(tokens: Sequence[Token], name_at: int | None, may_be_share: bool
             counts = [prod(counts) + number]
         else:
             counts.append(number)
+            # "300 g of 2 burgers" is the weight of both.
+            is_before_name = name_at is not None and tokens[at].i < name_at
+            is_total_weight |= bool(weights) and is_before_name and "x" not in words
     # "An ounce of cheese."
     if (
         not (weights or counts)

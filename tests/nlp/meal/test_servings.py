@@ -52,6 +52,7 @@ def test_the_foods_that_were_eaten_are_found_and_no_others(draft, table, text, f
         ("bread (0.15 kg)", 150),
         ("2 oz of bread", 56.7),
         ("an ounce of bread", 28.4),
+        ("300 g of 2 burgers", 300),
         ("had 2 4 ounce yogurts", 226.8),
         ("two cookies weighing 30 g", 30),
         ("two cookies, 30 g each", 60),
