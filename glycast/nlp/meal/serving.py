@@ -59,7 +59,9 @@ class Serving:
         host = self.host.food if self.host and food.group.name != "snack" else None
         if self.host and host and not is_stated(quantity):
             share *= self.host.share * self._helpings(food, self.host, pantry)
-        weight = pantry.weigh(food, quantity, self.phrase.said, host)
+        # With no amount, "chips" must not single out the portion "1 chip".
+        said = self.phrase.said if is_stated(quantity) else ""
+        weight = pantry.weigh(food, quantity, said, host)
         return Weight(*(grams * share for grams in weight))
 
     def carbs_g(self, pantry: Pantry) -> float:
