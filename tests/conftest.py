@@ -50,9 +50,13 @@ def postgres():
 @pytest.fixture(params=["sqlite", "postgresql"])
 def settings(request, tmp_path, food_table):
     on_postgres = request.param == "postgresql"
-    url = request.getfixturevalue("postgres").new_database() if on_postgres else None
+    server = request.getfixturevalue("postgres") if on_postgres else None
+    url = server and server.new_database()
     mocks = {"notify_networks": "127.0.0.1/32", "food_table": food_table}
-    return Settings(data_dir=tmp_path / "data", database_url=url, **mocks)
+    yield Settings(data_dir=tmp_path / "data", database_url=url, **mocks)
+    # A thousand of them would fill a temporary folder that is in memory.
+    if server:
+        server.drop_database(url)
 
 
 @pytest.fixture(scope="session")

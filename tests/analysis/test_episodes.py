@@ -48,6 +48,7 @@ def test_a_sensor_whose_clock_runs_fast_still_shows_its_lows():
     assert [low.extreme_mg_dl for low in low_episodes(trace_of(readings))["low"]] == [52]
 
 
+@pytest.mark.slow
 @given(st.lists(st.sampled_from([60, 100]), max_size=60))
 def test_lows_agree_with_a_walk_through_the_readings(values):
     text, expected = "".join("L" if value < 70 else "-" for value in values), []

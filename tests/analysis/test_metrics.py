@@ -55,6 +55,7 @@ def test_the_indices_follow_their_formulas():
     assert metrics_of(trace_of(spaced([40, 40]))).gri == 100
 
 
+@pytest.mark.slow
 @given(st.lists(st.integers(20, 600), min_size=2, max_size=80))
 def test_even_readings_give_the_plain_statistics_and_bands_that_add_to_100(values):
     metrics = metrics_of(trace_of(spaced(values)))

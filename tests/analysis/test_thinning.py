@@ -19,6 +19,7 @@ def test_every_reading_has_as_low_and_as_high_a_point_nearby(values, most):
         assert nearby.min() <= value <= nearby.max()
 
 
+@pytest.mark.slow
 @given(
     st.lists(
         st.tuples(st.integers(1, 200), st.integers(0, 5), st.none() | st.integers(0, 90)),

@@ -1,5 +1,6 @@
 """The document that clients are generated from."""
 
+import pytest
 import schemathesis
 from hypothesis import HealthCheck, Phase, given
 from hypothesis import settings as hypothesis_settings
@@ -8,6 +9,8 @@ from schemathesis.specs.openapi.checks import response_schema_conformance
 
 from tests.support.in_process import ME
 from tests.support.uploads import ending_now, upload
+
+pytestmark = pytest.mark.slow
 
 # Streams never end, the next two end the caller's login, and the last would look up any host.
 NOT_FUZZED = {"stream", "stream_followed", "log_out", "revoke_token", "add_channel"}

@@ -34,6 +34,7 @@ def test_a_bad_body_is_refused_with_its_cause(patient, body, headers, status, ca
     assert cause in answer.json()["detail"]
 
 
+@pytest.mark.slow
 def test_the_token_is_checked_before_the_body(glycast):
     assert glycast.anonymous().post(f"{ME}/readings", content="{", headers=JSON).status_code == 401
 

@@ -44,6 +44,7 @@ def test_only_a_route_that_takes_files_takes_a_large_form(patient):
     assert answer.status_code == 413
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("path", "count", "status", "cause"),
     [("foods", 30_000, 413, "40,000 values"), ("motion", 300_000, 422, "over 100 fields")],
@@ -53,6 +54,7 @@ def test_a_flood_of_unknown_fields_is_refused_as_one_error(patient, path, count,
     assert (answer.status_code, cause in answer.json()["detail"]) == (status, True)
 
 
+@pytest.mark.slow
 def test_a_wrong_sample_is_named_by_its_place_in_the_whole_upload(patient):
     samples = [[0, 9.8, 0, 0, 0, 0]] * 10_005 + [[0, "9.8", 0, 0, 0, 0]]
     upload = {"start": "2026-03-01T00:00:00Z", "hz": 20, "samples": samples}
@@ -61,6 +63,7 @@ def test_a_wrong_sample_is_named_by_its_place_in_the_whole_upload(patient):
     )
 
 
+@pytest.mark.slow
 def test_every_route_that_has_a_limit_of_its_own_exists(glycast):
     names = {route.name for route in iter_route_contexts(glycast.app.routes)}
     assert {*request_limits._JSON_BY_ROUTE, *request_limits._FILES_BY_ROUTE} <= names

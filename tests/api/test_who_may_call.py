@@ -73,11 +73,13 @@ def call(client, method, route, patient_id, **options):
     return client.request(method, path, params=query, **options)
 
 
+@pytest.mark.slow
 def test_every_route_has_a_level(glycast):
     assert [route.name for _, route, level in routes_of(glycast) if level is None] == []
     assert set(LEVEL_OF) <= {route.name for _, route, _ in routes_of(glycast)}
 
 
+@pytest.mark.slow
 def test_no_route_takes_a_missing_revoked_or_foreign_credential(glycast, patient):
     uploader = patient.post(f"{ME}/uploaders", json={"name": "app"}).json()["secret"]
     revoked = glycast.add_user()
@@ -130,6 +132,7 @@ def test_each_route_lets_in_exactly_those_of_its_level(glycast, patient, callers
     assert wrongly_answered(glycast, patient, callers.items()) == []
 
 
+@pytest.mark.slow
 def test_no_nightscout_route_takes_a_missing_revoked_or_native_credential(glycast, patient):
     uploader = patient.post(f"{ME}/uploaders", json={"name": "app"}).json()
     patient.delete(f"{ME}/uploaders/{uploader['id']}")

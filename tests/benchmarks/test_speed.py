@@ -26,6 +26,7 @@ LEFT_OUT = {
     "job mail_reset": "its time is the mail server's",
     "add_device": "needs Google's or Apple's credentials, and then does what `add_browser` does",
     "job refine": "its time is the LLM's",
+    "glycast score-llm": "its time is the LLM's",
     "retry_log": "needs a log that failed, and then is `job draft`",
     "erase_patient": "does what `glycast user erase` does, and would rewrite the shared database",
     "refuse_other_fhir_requests": "only refuses",
@@ -67,6 +68,7 @@ def test_every_route_command_and_job_is_timed_or_left_out_for_a_reason():
     assert (everything | set(commands(main, "glycast"))) - timed == set(LEFT_OUT)
 
 
+@pytest.mark.slow
 def test_the_command_runs_and_gets_the_answers_that_it_expects(shared_data):
     features = ("nightscout", "treatments", "alerts", "entries", "reports", "fhir", "clinic")
     options = ["--size=small", "--database=sqlite", "--seconds=0"]

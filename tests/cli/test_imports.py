@@ -10,6 +10,8 @@ from tests.support.in_process import ME
 from tests.support.servers import wait_for
 from tests.support.vendor_files import at, plain
 
+pytestmark = pytest.mark.slow
+
 EMAIL = "patient@example.org"
 
 

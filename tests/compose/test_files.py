@@ -6,6 +6,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from glycast.domain.jobs import Queue
 from glycast.settings import Settings
 from tests.compose.stack import CADDYFILE, CHECKOUT, compose_services
@@ -47,6 +49,7 @@ def test_every_setting_can_be_given_in_the_env_file():
     assert environment["GLYCAST_PUBLIC_URL"] == "https://cgm.example.org"
 
 
+@pytest.mark.slow
 def test_the_manual_names_only_options_and_services_that_compose_has():
     lines = [
         line for page in PAGES for line in page.code if re.match("docker compose (up|pull)", line)

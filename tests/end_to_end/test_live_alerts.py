@@ -10,6 +10,8 @@ from tests.support.notification_mock import notification_mock
 from tests.support.servers import wait_for
 from tests.support.uploads import ending_now, upload
 
+pytestmark = pytest.mark.slow
+
 
 def events(response):
     name = None

@@ -12,6 +12,8 @@ from glycast.services.privacy import archive, backup
 from glycast.storage.engine.catalogue import all_metadata
 from tests.migrations.keep_release import RELEASES, answers, keep
 
+pytestmark = pytest.mark.slow
+
 FOLDERS = sorted(RELEASES.iterdir())
 
 

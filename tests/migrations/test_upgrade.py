@@ -15,6 +15,7 @@ def test_the_revisions_build_the_tables_that_the_code_uses(db):
         assert compare_metadata(MigrationContext.configure(connection), all_metadata()) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("way", ["embedded", "at_scale"])
 def test_processes_that_start_together_migrate_once(request, way):
     deployment = request.getfixturevalue(way)

@@ -111,10 +111,14 @@ class Postgres(Program):
             connection.execute(f"CREATE DATABASE {name}")
         return f"{self._server}/{name}"
 
+    def drop_database(self, url):
+        with self.connect() as connection:
+            connection.execute(f"DROP DATABASE {url.rpartition('/')[2]} WITH (FORCE)")
+
     def copy_database(self, from_url, to_url):
         template, name = (url.rpartition("/")[2] for url in (from_url, to_url))
+        self.drop_database(to_url)
         with self.connect() as connection:
-            connection.execute(f"DROP DATABASE {name}")
             connection.execute(f"CREATE DATABASE {name} TEMPLATE {template} STRATEGY FILE_COPY")
 
 

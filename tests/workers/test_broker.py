@@ -7,6 +7,8 @@ from glycast.workers.celery_app import celery_app
 from tests.support.requirements import require_program
 from tests.support.servers import Program, free_port, is_listening, wait_for
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def secure_redis(tmp_path):

@@ -22,6 +22,7 @@ def test_a_planted_fall_is_found_at_its_size_and_only_after_the_top_quartile():
     assert quiet.activity == pytest.approx(10, abs=1.5)
 
 
+@pytest.mark.slow
 def test_about_one_interval_in_twenty_excludes_zero_by_chance():
     found = [effect(*active_days(8, 0, seed, epoch_seconds=300), 8) for seed in range(100)]
     excluded = [q.extra_mg_dl.excludes_zero for each in found for q in each.quartiles[1:]]

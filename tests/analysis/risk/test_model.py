@@ -33,6 +33,7 @@ def survey(shared_data):
     return read_survey(shared_data / "cohort" / "nhanes.csv.gz")
 
 
+@pytest.mark.slow
 @given(PEOPLE)
 def test_no_risk_factor_lowers_the_chance(person):
     base = chance(person)
@@ -57,6 +58,7 @@ def test_logistic_regression_recovers_the_odds_of_a_two_by_two_table():
     assert np.exp(logistic_regression(exposed, ill)) == pytest.approx([1 / 9, 27 / 7])
 
 
+@pytest.mark.slow
 def test_the_shipped_model_is_what_the_survey_gives(survey):
     model = fit(survey)
     for name in ("intercept", "weights", "by_age"):
@@ -68,6 +70,7 @@ def test_age_may_fade_a_risk_factor_but_never_reverses_it():
     assert weights == pytest.approx([0.3, 0, 0])
 
 
+@pytest.mark.slow
 def test_a_survey_that_cannot_be_fitted_is_refused_with_the_cause(survey):
     one_cycle = [person for person in survey if person.cycle < "2009"]
     no_waists = [p._replace(answers=replace(p.answers, waist_cm=None)) for p in survey]
@@ -76,6 +79,7 @@ def test_a_survey_that_cannot_be_fitted_is_refused_with_the_cause(survey):
             fit(people)
 
 
+@pytest.mark.slow
 def test_it_ranks_a_later_cycle_and_five_answers_are_as_well_calibrated_as_all(survey):
     model = fit([person for person in survey if person.cycle < "2015"])
     later = [person for person in survey if person.cycle > "2015" and not person.diagnosed]

@@ -37,6 +37,7 @@ def stored(client, path=ME):
     return [one["value"] for one in client.get(f"{path}/readings").json()["readings"]]
 
 
+@pytest.mark.slow
 def test_readings_are_stored_once_and_each_is_told_where(patient):
     upload(patient, [(MARCH + 602, 130)])
     body = bundle(reading(0, 120), reading(300, 5.0, "mmol/L"), reading(600, 130))
@@ -71,6 +72,7 @@ def test_a_bundle_in_the_wrong_unit_does_not_pass_for_severe_lows(patient):
     assert ({response["status"][:3] for response in responses}, stored(patient)) == ({"422"}, [])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("body", "cause"),
     [
@@ -86,6 +88,7 @@ def test_a_bundle_that_the_guide_rules_out_is_refused_whole(patient, body, cause
     assert stored(patient) == []
 
 
+@pytest.mark.slow
 def test_only_the_patient_or_a_guardian_may_submit(glycast, patient):
     clinician, stranger = glycast.add_user("clinician"), glycast.add_user()
     share(patient, clinician)
@@ -97,6 +100,7 @@ def test_only_the_patient_or_a_guardian_may_submit(glycast, patient):
     assert (stored(patient), stored(patient, f"/v1/patients/{child}")) == ([], [150])
 
 
+@pytest.mark.slow
 def test_a_bundle_made_here_can_be_submitted_to_another_account(glycast, patient):
     upload(patient, spaced([100, 120, 140]))
     made = valid(patient.get("/fhir/Patient/me/$cgm-bundle?date=2026-03-01&readings=99504-3"))

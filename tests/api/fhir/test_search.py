@@ -84,6 +84,7 @@ def test_dates_are_the_patients_and_cover_their_whole_precision(glycast):
     assert {query: values(patient, query)[0] for query in expected} == expected
 
 
+@pytest.mark.slow
 def test_the_summary_has_the_reports_figures_as_its_members(patient):
     upload(patient, spaced(day_with(at_45=0.75, at_60=1.5, at_200=6) * 12, minutes=15))
     query = f"code=107931-8&_include=Observation:has-member&{FORTNIGHT}"
@@ -109,6 +110,7 @@ def test_the_report_holds_the_pdf_and_warns_of_too_little_data(patient):
     assert valid(patient.get(f"/fhir/DiagnosticReport/{report['id']}"))["code"] == summary["code"]
 
 
+@pytest.mark.slow
 def test_only_a_share_opens_a_patient_and_the_access_is_audited(glycast, patient):
     clinician, other = glycast.add_user("clinician"), glycast.add_user()
     patient.patch(ME, json={"name": "Ada Byron"})
@@ -154,6 +156,7 @@ def test_a_refusal_is_an_operation_outcome_with_the_cause(patient, path, status,
     assert cause in refusal(patient.get(f"/fhir/{path}"), status)
 
 
+@pytest.mark.slow
 def test_a_search_by_id_finds_what_a_read_does_if_it_meets_the_other_parameters(glycast, patient):
     upload(patient, spaced([100, 110, 120]))
     [[first, _, third]] = pages(patient, "/fhir/Observation")

@@ -66,6 +66,7 @@ def test_importing_twice_adds_nothing(glycast, patient):
     assert [len(stored(patient, kind)) for kind in ("readings", "doses", "meals")] == [3, 1, 1]
 
 
+@pytest.mark.slow
 def test_a_bolus_in_two_vendors_files_counts_once_and_is_undone_with_them(glycast, patient):
     result = imported(glycast, patient, zipped({"a.csv": EXPORT, "b.json": SAME_BOLUS}))
     assert len(stored(patient, "doses")) == 1
@@ -81,6 +82,7 @@ def test_two_equal_treatments_with_their_own_ids_stay_two(glycast, patient):
         assert len(stored(patient, "meals")) == 2
 
 
+@pytest.mark.slow
 def test_undo_removes_what_the_import_added_and_nothing_else(glycast, patient):
     live = {"unit": "mg/dL", "readings": [{"time": "2026-06-22T12:05:00Z", "value": 120}]}
     patient.post(f"{ME}/readings", json=live)
@@ -110,6 +112,7 @@ def test_a_doubtful_file_stores_nothing_until_the_option_is_given(glycast, patie
     assert stored(patient, "readings")[1]["time"] == "2026-04-03T01:00:00Z"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("content", "fields", "field"),
     [
@@ -144,6 +147,7 @@ def test_an_import_is_its_patient_s_alone(glycast, patient):
     assert other.get(f"/v1/patients/{patient.user.id}/imports/{import_id}").status_code == 404
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("batches_done", [0, 1, 2, 3])
 def test_an_import_killed_after_any_batch_ends_with_the_right_counts(
     glycast, patient, monkeypatch, set_clock, batches_done
@@ -197,6 +201,7 @@ def test_a_file_that_was_half_stored_when_the_server_died_is_cleared(
     assert pieces_kept(glycast) == 0
 
 
+@pytest.mark.slow
 def test_every_real_export_is_stored_whole(glycast, shared_data):
     folder = shared_data / "exports"
     for name, expected in json.loads((folder / "expected.json").read_text())["files"].items():

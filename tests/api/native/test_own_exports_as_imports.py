@@ -94,6 +94,7 @@ def test_an_export_gives_the_same_record_elsewhere_and_nothing_new_at_home(
     assert record(in_tokyo, kinds, unit) == before
 
 
+@pytest.mark.slow
 def test_the_archive_keeps_both_sensors_and_leaves_deleted_entries_out(glycast, in_tokyo):
     in_tokyo.delete(f"{ME}/meals/{stored(in_tokyo, 'meals')[0]['id']}")
     other = glycast.add_user()

@@ -24,6 +24,7 @@ def test_five_answers_give_a_chance_its_drivers_and_the_ada_test(patient):
     assert (high["similarity"], high["profile"]) == (None, None)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("diabetes_type", "status"),
     [("type_1", 409), ("type_2", 409), ("gestational", 409), ("prediabetes", 200), ("none", 200)],

@@ -13,6 +13,8 @@ from tests.support.imports import finished, imported, stored
 from tests.support.in_process import ME
 from tests.support.vendor_files import plain
 
+pytestmark = pytest.mark.slow
+
 TOKYO_AHEAD = 9 * HOUR
 
 

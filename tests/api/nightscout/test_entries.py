@@ -16,6 +16,7 @@ def test_one_reading_from_two_devices_counts_once(app, patient):
     assert served(app, "entries", "device") == ["A", "A"]
 
 
+@pytest.mark.slow
 def test_error_codes_are_not_glucose_and_real_lows_are(app, patient):
     values = [105, 10, 37, 34, 38, "Low", "HIGH", "5.6", None]
     sent = [sgv(T + 300 * n, value) for n, value in enumerate(values)]
@@ -83,6 +84,7 @@ def test_an_app_may_edit_delete_and_send_again_its_own_reading(app, patient):
     assert on_timeline(patient, "readings", "value") == [100]
 
 
+@pytest.mark.slow
 def test_a_meter_value_is_an_event_and_not_a_reading(app, patient):
     post(app, "entries", {"type": "mbg", "mbg": 117, "date": T * 1000}, sgv(T, 140))
     assert on_timeline(patient, "events", "value") == [117]
@@ -90,6 +92,7 @@ def test_a_meter_value_is_an_event_and_not_a_reading(app, patient):
     assert served(app, "entries/sgv", "sgv") == [140]
 
 
+@pytest.mark.slow
 def test_jugglucos_largest_batch_is_stored_and_read_back_whole(app):
     sent = [sgv(NOW - 60 * n, 80 + n % 100) for n in range(10_440)]
     body = iter([gzip.compress(json.dumps(sent).encode())])
@@ -101,6 +104,7 @@ def test_jugglucos_largest_batch_is_stored_and_read_back_whole(app):
     assert len(app.get(f"{V1}/entries.csv?count=99999").text.splitlines()) == 4 * 24 * 60 + 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("body", "encoding", "status"),
     [
@@ -124,6 +128,7 @@ def test_a_body_that_cannot_be_taken_stores_nothing(app, body, encoding, status)
     assert served(app, "entries", "sgv") == []
 
 
+@pytest.mark.slow
 def test_requests_that_share_a_commit_each_get_their_own_answer(app, glycast, patient):
     other = glycast.add_user()
 
@@ -143,6 +148,7 @@ def test_requests_that_share_a_commit_each_get_their_own_answer(app, glycast, pa
     assert [len(on_timeline(who, "readings", "id")) for who in (patient, other)] == [30, 20]
 
 
+@pytest.mark.slow
 def test_a_live_low_from_an_app_raises_an_alert(app, glycast, patient):
     post(app, "entries", sgv(NOW - 300, 105), sgv(NOW - 240, 10))
     glycast.run_jobs()
@@ -153,6 +159,7 @@ def test_a_live_low_from_an_app_raises_an_alert(app, glycast, patient):
     assert on_timeline(patient, "alerts", "kind").count("urgent_low") == 1
 
 
+@pytest.mark.slow
 def test_watch_faces_get_the_present_reading_in_the_patients_unit(app, patient):
     patient.patch(ME, json={"unit": "mmol/L"})
     post(app, "entries", sgv(NOW - 300, 108), sgv(NOW, 99, direction="FortyFiveDown"))

@@ -3,7 +3,11 @@
 import gzip
 import json
 
+import pytest
+
 from tests.api.nightscout.apps import new_app, on_timeline, sha1
+
+pytestmark = pytest.mark.slow
 
 _GIVEN_BY_THE_SERVER = {"_id", "identifier", "srvModified", "srvCreated", "token", "iat", "exp"}
 _ABOUT_THE_SERVER = {"name", "serverTime", "serverTimeEpoch", "srvDate", "lastModified", "settings"}

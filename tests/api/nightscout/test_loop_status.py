@@ -45,6 +45,7 @@ def test_a_prediction_comes_in_the_unit_asked_for(patient, app):
     assert (curve["start"], curve["values"]) == (format_time(NOW), [6.99, 6.66, 5.99, 5.0])
 
 
+@pytest.mark.slow
 def test_a_loop_that_keeps_failing_has_stalled_and_shows_no_figures(patient, app, set_clock):
     post(app, "devicestatus", loop(NOW - 5 * MINUTE), loop(NOW, 9, "Pod not connected"))
     failing = status_of(patient)["loop"]
@@ -65,6 +66,7 @@ def test_a_loop_that_keeps_failing_has_stalled_and_shows_no_figures(patient, app
     assert app.get("/api/v2/properties/loop").json()["loop"]["display"]["code"] == "error"
 
 
+@pytest.mark.slow
 def test_an_app_that_uploads_without_looping_does_not_pass_for_running(patient, app):
     post(app, "devicestatus", aaps(NOW - HOUR), aaps(NOW, False, pump_heard_at=NOW - 50 * MINUTE))
     status = status_of(patient)
@@ -85,6 +87,7 @@ def test_only_the_latest_decision_can_have_been_refused(patient, app):
     assert (run["state"], run["carbs_g"]) == ("running", 31)
 
 
+@pytest.mark.slow
 def test_a_target_is_in_force_until_it_ends_or_is_cancelled(patient, app, set_clock):
     target = {"duration": 60, "targetTop": 160, "targetBottom": 140, "reason": "Activity"}
     post(app, "treatments", treatment(NOW - 10 * MINUTE, "Temporary Target", **target))
@@ -118,6 +121,7 @@ def looping(app):
     return app
 
 
+@pytest.mark.slow
 def test_properties_have_nightscouts_names(looping):
     shown = looping.get("/api/v2/properties/iob,cob,cage,sage,iage,pump,openaps").json()
     assert set(shown) == {"iob", "cob", "cage", "sage", "iage", "pump", "openaps"}

@@ -24,6 +24,8 @@ from tests.api.nightscout.apps import (
 )
 from tests.support.served import served_on_loopback
 
+pytestmark = pytest.mark.slow
+
 _ALL = "count=999&find[created_at][$gt]=2000"
 
 

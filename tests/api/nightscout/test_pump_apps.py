@@ -9,6 +9,8 @@ from tests.api.nightscout.apps import NOW, V1, V3, T, new_app, post, served, tre
 from tests.api.nightscout.pump_apps import Aaps, Trio
 from tests.support.diary_routes import AMOUNT, Routes
 
+pytestmark = pytest.mark.slow
+
 ON_SQLITE = pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
 
 

@@ -54,12 +54,14 @@ def test_nothing_from_another_route_goes_out_by_default(app, opted_in, from_othe
     assert served(app, f"treatments/{shared[0]}", "_id") == []
 
 
+@pytest.mark.slow
 def test_opting_in_and_out_takes_effect_at_once(app, patient, from_other_routes):
     for share, count in ((True, from_other_routes), (False, 0)):
         patient.patch(f"{ME}/uploaders/{app.issued['id']}", json={"share_treatments": share})
         assert served(app, "treatments", "carbs", "find[carbs][$gt]=0") == [50] * count
 
 
+@pytest.mark.slow
 def test_an_opted_in_app_cannot_pass_a_shared_treatment_on(
     app, opted_in, patient, from_other_routes
 ):
@@ -70,6 +72,7 @@ def test_an_opted_in_app_cannot_pass_a_shared_treatment_on(
     assert on_timeline(patient, "meals", "carbs_g") == [50] * from_other_routes
 
 
+@pytest.mark.slow
 def test_a_spoken_dose_is_taken_back_when_the_pump_tells_of_it(db, patient, app, opted_in):
     add_entries(db, patient.user, Dose, [Sent(Dose(T + 600, DoseKind.BOLUS, 4))], Source.LOG)
     [spoken], cursor = history(opted_in, "treatments")
@@ -80,6 +83,7 @@ def test_a_spoken_dose_is_taken_back_when_the_pump_tells_of_it(db, patient, app,
     assert changes[spoken["identifier"]]["isValid"] is False
 
 
+@pytest.mark.slow
 def test_a_meal_that_came_by_both_routes_goes_out_once_and_as_it_was_uploaded(
     db, patient, app, opted_in
 ):
@@ -88,6 +92,7 @@ def test_a_meal_that_came_by_both_routes_goes_out_once_and_as_it_was_uploaded(
     assert served(app, "treatments", "carbs") == served(opted_in, "treatments", "carbs") == [52]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["long_acting", "intermediate", "premixed", "unknown"])
 def test_only_a_bolus_goes_out_as_insulin(db, patient, opted_in, kind):
     add_entries(db, patient.user, Dose, [Sent(Dose(T, DoseKind(kind), 20))], Source.API)

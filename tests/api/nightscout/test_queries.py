@@ -3,6 +3,8 @@ import pytest
 from glycast.domain.time import DAY
 from tests.api.nightscout.apps import NOW, V1, V3, T, post, served, sgv, treatment
 
+pytestmark = pytest.mark.slow
+
 MS = T * 1000
 _TREATMENTS = [
     treatment(T, carbs=10, enteredBy="Trio", n=1),

@@ -39,6 +39,7 @@ def subscribed(url, namespace, token, transport="websocket"):
         client.disconnect()
 
 
+@pytest.mark.slow
 def test_an_independent_client_reads_every_collection(url, app, patient):
     time, hours = now() - 600, [{"time": "00:00", "value": 1.5, "timeAsSeconds": 0}]
     schedules = dict.fromkeys(("basal", "sens", "carbratio", "target_low", "target_high"), hours)
@@ -67,6 +68,7 @@ def test_an_independent_client_reads_every_collection(url, app, patient):
     assert definition.get_default_profile().dia == 6
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("transport", ["polling", "websocket"])
 def test_aaps_hears_of_its_patients_documents_and_of_nothing_else(
     url, app, glycast, patient, transport
@@ -103,6 +105,7 @@ def test_aaps_s_old_client_is_told_that_it_cannot_write(url, app):
     assert answer == {"read": False, "write": False, "write_treatment": False}
 
 
+@pytest.mark.slow
 def test_aaps_hears_an_alarm_and_can_snooze_it(url, app, glycast, patient):
     with subscribed(url, "/alarm", app.issued["secret"]) as (_, client, heard):
         post(app, "entries", sgv(now(), 45))

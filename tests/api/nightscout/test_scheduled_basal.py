@@ -66,6 +66,7 @@ def rates(patient):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(4))
 def test_the_schedule_fills_the_gaps_in_whatever_order_documents_come(app, patient, seed):
     sent = [("devicestatus", status(minute)) for minute in range(0, 61, 10)]
@@ -81,6 +82,7 @@ def test_the_schedule_fills_the_gaps_in_whatever_order_documents_come(app, patie
     ]
 
 
+@pytest.mark.slow
 def test_the_phone_the_server_and_the_timeline_have_the_same_basal(db, app, patient):
     post(app, "profile", profile())
     post(app, "devicestatus", *(status(minute) for minute in range(0, 120, 5)))
@@ -122,6 +124,7 @@ def test_the_schedule_runs_in_its_own_zone(app, patient, zone, clock):
     assert rates(patient) == [(0, 0.5, 15), (15, 0.7, 15)]
 
 
+@pytest.mark.slow
 def test_aaps_is_taken_at_its_pumps_own_rate_through_a_profile_switch(app, patient):
     post(app, "profile", profile(app=None))
     for sent in (of_aaps(0, 0.9), of_aaps(5, 0.9), of_aaps(10, 1.35)):
@@ -185,6 +188,7 @@ def test_no_app_is_given_it_and_it_hides_no_temporary_basal(glycast, app, patien
     assert rates(patient) == [(0, 0.8, 0.5), (0.5, 0.8, 60)]
 
 
+@pytest.mark.slow
 def test_it_follows_an_apps_deletions_and_keeps_the_patients(app, patient):
     post(app, "profile", profile(rates={"00:00": 1}))
     [heard, _] = post(app, "devicestatus", status(0), status(60))

@@ -34,6 +34,7 @@ def test_two_meals_at_one_time_stay_two(app, patient, first, second):
     assert carbs(app, patient) == sorted([first["carbs"], second["carbs"]])
 
 
+@pytest.mark.slow
 def test_two_equal_meals_sent_together_under_their_own_ids_stay_two(app, patient):
     for _ in range(2):
         post(app, "treatments", *(treatment(T, carbs=10, uuid=name) for name in "xy"))
@@ -60,6 +61,7 @@ def test_an_echo_under_a_new_id_counts_once(app, patient, echo):
     assert len(history(app, "treatments")[0]) == 1
 
 
+@pytest.mark.slow
 def test_an_echo_follows_an_edit_and_outlives_a_deletion(app, patient):
     original = treatment(T, carbs=30, _id=A, enteredBy="Juggluco")
     put(app, original)
@@ -73,6 +75,7 @@ def test_an_echo_follows_an_edit_and_outlives_a_deletion(app, patient):
     assert carbs(app, patient) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_whatever_apps_echo_and_delete_one_meal_is_listed_and_counted_once(app, patient, seed):
     choose, held = random.Random(seed).choice, set()
@@ -192,6 +195,7 @@ def test_aaps_can_decode_what_loop_stored(app):
     assert served(app, "treatments", "duration") == [1.7]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("collection", ["treatments", "entries", "devicestatus"])
 def test_history_in_pages_misses_and_repeats_nothing(app, collection):
     sent = [{"date": (T - 300 * n) * 1000, "sgv": 100, "carbs": 1 + n} for n in range(25)]
@@ -204,6 +208,7 @@ def test_history_in_pages_misses_and_repeats_nothing(app, collection):
     assert app.get(f"{V3}/lastModified").json()["result"]["collections"] == {collection: cursor}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("collection", ["devicestatus", "profile", "food", "activity"])
 def test_what_a_client_stores_it_reads_back(app, collection):
     sent = {"created_at": "2026-03-01T10:00:00.000Z", "nested": {"ü": [1.5, None, "\0"]}}

@@ -146,7 +146,7 @@ def test_a_newcomer_chooses_their_unit_and_is_led_to_old_history(visit, wearer):
     go(page, wearer.page("report"))
     press(page, "Go to the newest, on 14 Mar 2019")
 
-    expect(page.locator(".stat", has_text="Mean, mmol/L")).to_contain_text("10.0")
+    expect(page.locator(".stat", has_text="Average glucose")).to_contain_text("10.0")
 
 
 def test_the_accuracy_page_scores_the_forecasts_that_were_recorded(visit, wearer):

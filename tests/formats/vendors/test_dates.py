@@ -102,6 +102,7 @@ def test_day_numbers_that_have_lost_their_minutes_are_refused():
         read(plain("46085.84,99", "46085.84,101"))
 
 
+@pytest.mark.slow
 @given(
     start=st.datetimes(datetime.fromisoformat("2010-01-01"), datetime.fromisoformat("2026-01-01")),
     days=st.integers(1, 20),

@@ -27,6 +27,7 @@ def test_what_is_not_a_fall(samples):
     assert impacts(samples) == []
 
 
+@pytest.mark.slow
 def test_acted_falls_are_found_and_daily_life_seldom_is(shared_data):
     recordings = read_recordings(shared_data / "motion" / "umafall")
     fell = np.array([(each.labels == "falling").any() for each in recordings])

@@ -1,10 +1,13 @@
 import gzip
 
+import pytest
 from click.testing import CliRunner
 
 from glycast.cli import main
 from glycast.models.forecast.forecaster import read_model
 from tests.support.movements import still, wobble
+
+pytestmark = pytest.mark.slow
 
 
 def write(path, label, samples):

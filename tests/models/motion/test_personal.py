@@ -52,18 +52,21 @@ def test_too_short_a_recording_teaches_nothing():
     assert (outcome.model, outcome.figures) == (None, {"too_short": ["itching"]})
 
 
+@pytest.mark.slow
 def test_a_candidate_must_beat_the_model_in_service():
     first = teach(itching=wobble(60))
     assert first.figures["candidate"] == {"itching": 1}
     assert teach(first.model, itching=wobble(60)).reason == "The candidate is no better."
 
 
+@pytest.mark.slow
 def test_a_class_that_fails_on_the_held_out_motion_is_not_claimed():
     outcome = teach(itching=wobble(60), toilet=[seated_jiggle(40, 0), still(30)], **AT_REST)
     assert outcome.figures["candidate"] == {"itching": 1, "toilet": 0, "sitting": 1, "standing": 1}
     assert "toilet" not in outcome.model.manifest["trained_classes"]
 
 
+@pytest.mark.slow
 def test_a_failed_lesson_that_cannot_be_ruled_out_stops_the_candidate():
     outcome = teach(itching=wobble(60), drinking=[seated_jiggle(40, 0), still(30)], **AT_REST)
     assert (outcome.model, outcome.figures["candidate"]["itching"]) == (None, 1)
@@ -82,12 +85,14 @@ def test_one_long_sitting_is_no_evidence():
     assert (outcome.model, outcome.figures["needs"]) == (None, {"toilet": ["sitting"]})
 
 
+@pytest.mark.slow
 def test_a_seated_activity_is_learnt_and_leaves_sitting_in_the_same_chair_alone():
     model = teach(toilet=seated_jiggle(60, 0), **AT_REST).model
     assert names(model, seated_jiggle(30, 7)) == {"toilet"}
     assert names(model, still(60, SEATED, seed=8)) == {"sitting"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("label", ["eating", "toilet"])
 def test_what_differs_from_sitting_by_the_chair_alone_is_not_promoted(label):
     outcome = teach(**{label: still(60, (-5, 2, 8.2), seed=5)}, **AT_REST)
@@ -95,6 +100,7 @@ def test_what_differs_from_sitting_by_the_chair_alone_is_not_promoted(label):
     assert "Add another recording" in outcome.reason
 
 
+@pytest.mark.slow
 def test_the_gate_sees_sitting_lost_to_a_lesson_that_took_the_chair_for_the_activity(monkeypatch):
     monkeypatch.setattr(personal.teaching, "_DECOYS_A_CLASS", 2)
     monkeypatch.setattr(personal.teaching, "_WEIGHT_A_CLASS", 5)
@@ -103,6 +109,7 @@ def test_the_gate_sees_sitting_lost_to_a_lesson_that_took_the_chair_for_the_acti
     assert (outcome.model, outcome.figures["needs"]["toilet"][0]) == (None, "sitting")
 
 
+@pytest.mark.slow
 def test_brushing_teeth_costs_real_people_none_of_their_sitting(shared_data, tmp_path):
     learnt = 0
     for name in ("1604.csv.gz", "1611.csv.gz"):
@@ -117,11 +124,13 @@ def test_brushing_teeth_costs_real_people_none_of_their_sitting(shared_data, tmp
     assert learnt
 
 
+@pytest.mark.slow
 def test_humidity_and_temperature_can_tell_apart_what_motion_cannot():
     outcome = teach(toilet=in_climate(wobble(60), 90, 70), itching=in_climate(wobble(60), 35, 90))
     assert outcome.figures["candidate"] == {"itching": 1, "toilet": 1}
 
 
+@pytest.mark.slow
 def test_a_candidate_that_forgets_an_activity_is_turned_down(monkeypatch):
     monkeypatch.setattr(personal.teaching, "_WEIGHT_A_CLASS", 1e9)
     outcome = teach(itching=wobble(60))

@@ -64,6 +64,7 @@ def test_a_gait_from_a_phone_without_a_gyroscope_is_never_taken_for_rest(person)
         assert set(seconds_of(person[label] * [1, 1, 1, 0, 0, 0])) <= {label, "unknown"}
 
 
+@pytest.mark.slow
 def test_a_walk_sensed_at_the_waist_is_mostly_walking_and_seldom_anything_else(
     shared_data, tmp_path
 ):

@@ -1,6 +1,7 @@
 from itertools import product
 
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -23,6 +24,7 @@ def test_an_unsure_stretch_is_unknown():
     assert set(smoothing.label_windows(windows((9, [0.35, 0.33, 0.32])))) == {smoothing.UNKNOWN}
 
 
+@pytest.mark.slow
 @given(st.integers(0, 999))
 def test_the_path_is_the_likeliest_of_all(seed):
     evidence = np.random.default_rng(seed).normal(0, 5, (5, 3))

@@ -13,6 +13,7 @@ def link_in(phone):
     return phone.received[-1]["message"].split("Acknowledge: ")[1]
 
 
+@pytest.mark.slow
 def test_opening_a_messages_link_changes_nothing_and_its_button_acknowledges(
     glycast, patient, phone, live
 ):
@@ -66,6 +67,7 @@ def test_reminders_of_an_urgent_low_stop_after_twelve_hours(patient, phone, live
     assert heard(phone) == ["Urgent low", *["Urgent low earlier"] * 12]
 
 
+@pytest.mark.slow
 def test_a_low_is_said_to_need_a_reading_and_a_silence_to_come_once(patient, phone, live):
     live(65, *[None] * 12)
     assert heard(phone) == ["Low glucose", "No glucose data"]
@@ -75,6 +77,7 @@ def test_a_low_is_said_to_need_a_reading_and_a_silence_to_come_once(patient, pho
     ]
 
 
+@pytest.mark.slow
 def test_switching_a_rule_off_ends_its_alert(patient, phone, live):
     live(120, *[None] * 9)
     set_rule(patient, "no_data", enabled=False)

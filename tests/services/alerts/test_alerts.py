@@ -14,6 +14,7 @@ def test_the_lows_and_no_data_are_on_by_default(patient):
     assert enabled == {"low", "urgent_low", "predicted_low", "insulin", "no_data"}
 
 
+@pytest.mark.slow
 def test_a_low_that_hovers_is_one_alert_until_it_has_passed(patient, phone, live):
     live(70, 69)
     assert phone.received[0]["message"].startswith("69 mg/dL at 12:10 UTC. Acknowledge: ")
@@ -24,6 +25,7 @@ def test_a_low_that_hovers_is_one_alert_until_it_has_passed(patient, phone, live
     assert [alert["ended_at"] is None for alert in alerts(patient)] == [False, True]
 
 
+@pytest.mark.slow
 def test_a_snoozed_low_sounds_again_if_it_lasts_but_never_hides_an_urgent_one(patient, phone, live):
     live(65)
     acknowledge = f"{ME}/alerts/{alerts(patient)[0]['id']}/acknowledge"
@@ -34,6 +36,7 @@ def test_a_snoozed_low_sounds_again_if_it_lasts_but_never_hides_an_urgent_one(pa
     assert heard(phone) == ["Low glucose", "Urgent low"]
 
 
+@pytest.mark.slow
 def test_an_urgent_low_repeats_until_acknowledged_even_with_no_readings(patient, phone, live):
     live(50, 48, None, None)
     assert heard(phone) == ["Urgent low"] * 4
@@ -47,6 +50,7 @@ def test_an_urgent_low_repeats_until_acknowledged_even_with_no_readings(patient,
     assert heard(phone) == ["Urgent low"]
 
 
+@pytest.mark.slow
 def test_an_unseen_urgent_low_is_told_as_past_once_glucose_recovers(patient, phone, live):
     live(50, *[100] * 12)
     assert heard(phone) == ["Urgent low"]
@@ -98,6 +102,7 @@ def test_a_fast_change_alerts_but_one_noisy_reading_does_not(
     assert heard(phone) == [title]
 
 
+@pytest.mark.slow
 def test_silence_alerts_once_and_ends_with_the_next_reading(patient, phone, live):
     live(120, *[None] * 8)
     assert heard(phone) == []
@@ -107,6 +112,7 @@ def test_silence_alerts_once_and_ends_with_the_next_reading(patient, phone, live
     assert alerts(patient)[0]["ended_at"] is not None
 
 
+@pytest.mark.slow
 def test_a_backfill_raises_no_stale_alarm_but_its_current_reading_does(
     glycast, patient, phone, live
 ):
@@ -134,6 +140,7 @@ def test_threshold_alerts_need_no_model(glycast, patient, phone, monkeypatch):
     assert heard(phone) == ["Low glucose"]
 
 
+@pytest.mark.slow
 def test_only_an_unacknowledged_alert_reaches_a_follower(glycast, patient, phone, live):
     follower, reader = glycast.add_user("follower"), glycast.add_user("clinician")
     follower.patch("/v1/session/user", json={"unit": "mmol/L"})
@@ -153,6 +160,7 @@ def test_only_an_unacknowledged_alert_reaches_a_follower(glycast, patient, phone
     assert follower.post(acknowledge).json()["acknowledged_by"] == follower.user.email
 
 
+@pytest.mark.slow
 def test_a_failed_delivery_is_shown_and_tried_again(glycast, patient, phone, live):
     phone.status = 500
     live(65)

@@ -11,6 +11,8 @@ from tests.services.alerts.steps import NOON, add_channel, alerts, heard, set_ru
 from tests.support.in_process import ME
 from tests.support.notification_mock import notification_mock
 
+pytestmark = pytest.mark.slow
+
 SEEN = "12 U at 12:00, and no food logged."
 
 

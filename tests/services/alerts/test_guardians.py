@@ -8,6 +8,8 @@ from tests.support.in_process import ME
 from tests.support.notification_mock import notification_mock
 from tests.support.uploads import ending_now
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def parent(glycast, set_clock):

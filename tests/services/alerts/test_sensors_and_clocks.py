@@ -21,6 +21,7 @@ def test_a_low_alerts_though_another_sensors_reading_is_newer(glycast, patient, 
     assert heard(phone) == ["Urgent low"]
 
 
+@pytest.mark.slow
 @NAMES
 def test_only_its_own_sensors_recovery_ends_a_low(glycast, patient, phone, set_clock, names):
     send(glycast, patient, 42, -20, sensor=names[0])

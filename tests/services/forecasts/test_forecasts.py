@@ -82,6 +82,7 @@ def test_each_live_reading_gets_two_records_and_a_backfilled_one_none(glycast, p
     assert "No personal model" in found[-1]["reason"]
 
 
+@pytest.mark.slow
 def test_the_reason_is_recorded_when_there_is_too_little_data(glycast, patient):
     upload(patient, ending_now([120]))
     glycast.run_jobs()

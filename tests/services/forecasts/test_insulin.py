@@ -93,6 +93,7 @@ def test_a_repeated_bolus_names_both_and_deleting_one_ends_the_alert(glycast, pe
     assert active(glycast, pen_user) == []
 
 
+@pytest.mark.slow
 def test_an_overdose_is_warned_of_while_the_sensor_is_off(glycast, pen_user, set_clock):
     set_clock(EVENING + 3 * HOUR)
     inject(pen_user, 20)
@@ -107,6 +108,7 @@ def test_a_second_long_acting_dose_is_asked_about(pen_user):
     assert "20 U at 16:30 and 20 U at 17:00. Were both taken?" in note
 
 
+@pytest.mark.slow
 def test_a_usual_long_acting_dose_that_is_missing_is_a_reminder_for_those_who_want_it(
     glycast, pen_user, set_clock
 ):
@@ -166,6 +168,7 @@ def test_an_absurd_pump_rate_is_warned_of_and_not_believed(newcomer):
     assert made["points"][5]["value"] == pytest.approx(124, abs=15)
 
 
+@pytest.mark.slow
 def test_a_loops_profile_and_its_own_figures_are_used_at_once(glycast, newcomer):
     inject(newcomer, 1)
     typical = forecast(newcomer)
@@ -189,6 +192,7 @@ def test_a_loops_profile_and_its_own_figures_are_used_at_once(glycast, newcomer)
     assert forecast(newcomer, at=format_time(now() - 5 * MINUTE))["on_board"]["reported_by"] is None
 
 
+@pytest.mark.slow
 def test_settings_reach_the_alert_and_the_phones_file(glycast, newcomer):
     inject(newcomer, 3, minutes_ago=15)
     assert active(glycast, newcomer) == []
@@ -211,6 +215,7 @@ def test_a_sensitivity_in_the_wrong_unit_is_refused(patient):
     assert "sensitivity: must be between 0.17 and 33.3 mmol/L" in answer.json()["detail"]
 
 
+@pytest.mark.slow
 def test_a_past_forecast_knows_nothing_of_the_days_after_it(pen_user, set_clock):
     past = format_time(EVENING - 4 * DAY)
     before = forecast(pen_user, at=past)
@@ -237,6 +242,7 @@ def test_someone_who_may_see_glucose_only_is_told_of_no_dose(glycast, newcomer):
     assert [made[name] for name in ("on_board", "explanation", "insulin_seen")] == [None] * 3
 
 
+@pytest.mark.slow
 def test_patients_in_one_batch_each_get_their_own_forecast(glycast, set_clock):
     set_clock(EVENING)
     patients = [glycast.add_user() for _ in range(3)]
@@ -250,6 +256,7 @@ def test_patients_in_one_batch_each_get_their_own_forecast(glycast, set_clock):
     assert [len(active(glycast, patient)) for patient in patients] == [0, 1, 1]
 
 
+@pytest.mark.slow
 def test_a_watch_face_gets_our_estimate_when_no_loop_gives_one(glycast, patient):
     app = new_app(glycast, patient)
     assert app.get("/api/v2/properties/iob,cob").json() == {}

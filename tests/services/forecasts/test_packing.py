@@ -58,6 +58,7 @@ def test_a_real_models_day_takes_under_30_bytes_a_forecast():
     assert len(pack(day)) < 30 * len(day)
 
 
+@pytest.mark.slow
 def test_packed_days_are_listed_and_drawn_as_their_rows_were(glycast, patient, set_clock):
     set_clock(START + 2 * DAY + 1)
     made = [one for day in range(3) for one in wild_forecasts(day, 5, START + day * DAY)]

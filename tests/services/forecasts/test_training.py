@@ -100,6 +100,7 @@ def test_several_missed_nights_are_one_training(patient, nightly_at, set_clock):
     assert nightly_at(MIDNIGHT + 5 * DAY) == [patient.user.key]
 
 
+@pytest.mark.slow
 def test_one_patients_failure_touches_no_other(glycast, monkeypatch, set_clock):
     unlucky, other = glycast.add_user(), glycast.add_user()
     personalise = training._personalise
@@ -156,6 +157,7 @@ def test_a_truncated_general_model_is_never_served(patient, tmp_path, monkeypatc
         assert (answer.status_code, "damaged" in answer.text) == (503, True)
 
 
+@pytest.mark.slow
 def test_generated_clients_get_a_typed_manifest_and_a_binary_file(glycast):
     api = glycast.app.openapi()
     answer = api["paths"]["/v1/patients/{patient_id}/model.tflite"]["get"]["responses"]["200"]

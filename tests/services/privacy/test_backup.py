@@ -43,6 +43,7 @@ def test_a_restore_holds_every_row_and_carries_on(glycast, filled, elsewhere, tm
     assert elsewhere.add_user(email="new@example.org").user.key > filled.clinician.user.key
 
 
+@pytest.mark.slow
 def test_a_backup_under_load_is_of_one_moment(glycast, patient, tmp_path):
     """Each upload adds one reading and one job in one transaction."""
     stop = threading.Event()

@@ -39,6 +39,7 @@ def guardian(glycast, patient):
     return guardian
 
 
+@pytest.mark.slow
 def test_a_guardians_secret_names_its_maker_and_its_use_is_on_record(patient, guardian, works):
     assert guardian.share["alerts"] and works(guardian.app)
     assert holdings(patient)["Phone"]["made_by"] == guardian.user.email
@@ -48,6 +49,7 @@ def test_a_guardians_secret_names_its_maker_and_its_use_is_on_record(patient, gu
     assert logged == {(guardian.user.email, name) for name in ("add_uploader", "use_uploader")}
 
 
+@pytest.mark.slow
 def test_whoever_ends_a_share_sees_what_goes_and_can_keep_an_uploader(
     glycast, patient, guardian, works
 ):
@@ -70,6 +72,7 @@ def test_whoever_ends_a_share_sees_what_goes_and_can_keep_an_uploader(
     assert doctor.get(f"{of(patient)}/readings").status_code == 404
 
 
+@pytest.mark.slow
 def test_an_uploader_that_has_stopped_asks_for_attention_until_it_is_taken_over(
     patient, guardian, works, set_clock
 ):
@@ -84,6 +87,7 @@ def test_an_uploader_that_has_stopped_asks_for_attention_until_it_is_taken_over(
     assert works(guardian.app) and not needs_attention()
 
 
+@pytest.mark.slow
 def test_nobody_widens_or_lengthens_their_own_access(glycast, patient):
     sitter, friend = glycast.add_user("follower"), glycast.add_user("follower")
     path, end = of(patient), format_time(now() + DAY)
@@ -107,6 +111,7 @@ def test_sharing_again_changes_only_the_terms_that_are_given(glycast, patient):
     assert share(patient, ME, follower, ends_at=None).json() == first | {"ends_at": None}
 
 
+@pytest.mark.slow
 def test_a_childs_second_guardian_can_stop_the_first_and_keep_the_readings(glycast, works):
     first, second, friend = (glycast.add_user("follower") for _ in range(3))
     child = f"/v1/patients/{first.post('/v1/dependants', json={'name': 'Kit'}).json()['id']}"
@@ -129,6 +134,7 @@ def test_a_second_child_of_one_name_is_refused_and_a_repeat_is_not(patient):
     assert add("second").json()["detail"].startswith("name:")
 
 
+@pytest.mark.slow
 def test_a_follower_can_give_their_share_up(glycast, patient):
     follower = glycast.add_user("follower")
     share(patient, ME, follower, scope="glucose")
@@ -158,5 +164,6 @@ def test_the_patient_hears_that_readings_stopped_and_the_follower_that_alerts_di
     assert theirs.received[-1]["title"] == f"You no longer get alerts about {patient.user.email}"
 
 
+@pytest.mark.slow
 def test_a_secret_has_the_shape_that_loopfollow_takes_from_an_address(guardian):
     assert re.search(r"\?token=[^-\s]+-[0-9a-f]{16}$", guardian.app["follower_url"])

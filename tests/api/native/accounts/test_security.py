@@ -59,6 +59,7 @@ def test_a_recovery_code_stands_once_for_a_lost_app(glycast, patient, log_in):
     assert patient.post(link, json=reset).status_code == 204
 
 
+@pytest.mark.slow
 def test_devices_show_which_is_this_one_and_when_each_was_last_used(patient, log_in, set_clock):
     log_in()
     set_clock(now() + HOUR)
@@ -74,6 +75,7 @@ def test_a_common_password_is_refused(patient):
     assert "common" in patient.post(patient.link, json={"password": "Qwertyuiop"}).json()["detail"]
 
 
+@pytest.mark.slow
 def test_a_forgotten_password_is_reset_by_email(settings, db, inbox, set_clock):
     mail = {"mail_url": inbox.url, "public_url": "https://glycast.example.org"}
     glycast = Glycast(Settings(**dict(settings) | mail), db)

@@ -1,3 +1,5 @@
+import pytest
+
 from glycast.domain.time import HOUR, format_time, now
 from tests.support.in_process import ME
 
@@ -31,6 +33,7 @@ def test_a_share_keeps_to_its_scope_and_its_end(glycast, patient, set_clock):
     assert follower.get(f"{of(patient)}/readings").status_code == 404
 
 
+@pytest.mark.slow
 def test_the_patient_sees_every_access_by_someone_else(glycast, patient):
     clinician = glycast.add_user("clinician")
     patient.post(f"{ME}/shares", json={"email": clinician.user.email})
@@ -49,6 +52,7 @@ def test_the_patient_sees_every_access_by_someone_else(glycast, patient):
     assert sorted(seen) == [(clinician.user.email, action) for action in actions]
 
 
+@pytest.mark.slow
 def test_a_team_reads_once_its_invitation_is_accepted_and_only_members_add_members(
     glycast, patient
 ):
@@ -74,6 +78,7 @@ def test_a_team_reads_once_its_invitation_is_accepted_and_only_members_add_membe
     assert colleague.get(f"{of(patient)}/readings").status_code == 404
 
 
+@pytest.mark.slow
 def test_inviting_a_newcomer_gives_a_link_but_no_access(glycast):
     clinician = glycast.add_user("clinician")
     team_id = clinician.post("/v1/teams", json={"name": "Clinic"}).json()["id"]
@@ -84,6 +89,7 @@ def test_inviting_a_newcomer_gives_a_link_but_no_access(glycast):
     assert clinician.get("/v1/patients").json()["patients"] == []
 
 
+@pytest.mark.slow
 def test_a_parent_manages_a_child_who_cannot_be_left_without_one(glycast):
     parent, other_parent = glycast.add_user("follower"), glycast.add_user("follower")
     child = f"/v1/patients/{parent.post('/v1/dependants', json={'name': 'Child'}).json()['id']}"

@@ -2,6 +2,8 @@ import pytest
 
 from tests.support.in_process import ME
 
+pytestmark = pytest.mark.slow
+
 PROOF = {"password": "a long enough password"}
 
 

@@ -34,6 +34,7 @@ def test_a_link_expires_and_is_no_token(glycast, patient, set_clock):
     assert set_password(glycast, patient).status_code == 401
 
 
+@pytest.mark.slow
 def test_revoking_one_device_leaves_the_others(glycast, patient):
     set_password(glycast, patient)
     phone = log_in(glycast.anonymous(), patient).json()
@@ -46,6 +47,7 @@ def test_revoking_one_device_leaves_the_others(glycast, patient):
     assert patient.get(ME).status_code == 200
 
 
+@pytest.mark.slow
 def test_the_database_holds_no_token_or_password(glycast, patient):
     set_password(glycast, patient)
     token = log_in(glycast.anonymous(), patient).json()["token"]

@@ -31,6 +31,7 @@ def test_a_disabled_account_opens_nothing_until_it_is_enabled(glycast, patient):
     assert admin.patch(f"/v1/users/{admin.user.id}", json={"disabled": True}).status_code == 409
 
 
+@pytest.mark.slow
 def test_a_role_changes_unless_that_would_strand_data(glycast, patient):
     admin, follower = glycast.add_user("admin"), glycast.add_user("follower")
     upload(patient, ending_now([100]))

@@ -34,6 +34,7 @@ def effect(client, **options):
     return client.get(f"{ME}/activity-effect", params=PERIOD | options).json()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("field", "statistic"), [("counts", "sd"), ("steps", "mean")])
 def test_a_planted_effect_is_found_beside_chance(patient, field, statistic):
     plant(patient, 10, field)
@@ -69,6 +70,7 @@ def test_recognised_activity_feeds_the_analysis(glycast, patient):
     assert top["extra_change"] == pytest.approx(-15, abs=3)
 
 
+@pytest.mark.slow
 def test_statuses_and_sleep_clean_the_windows(patient):
     plant(patient, 1, field=None)
     times, ten = START + 8 * 3600 + MINUTE * np.arange(1, 101), np.full(20, 10)
@@ -91,6 +93,7 @@ def test_too_little_data_is_said_to_be_so(patient, days):
     assert found["effect"]["summary"].startswith("Not enough data")
 
 
+@pytest.mark.slow
 def test_a_cohort_holds_only_those_who_share_everything_and_have_enough(glycast):
     clinician, people = glycast.add_user("clinician"), [glycast.add_user() for _ in range(5)]
     for seed, (person, days, scope) in enumerate(
@@ -112,6 +115,7 @@ def test_a_cohort_holds_only_those_who_share_everything_and_have_enough(glycast)
     assert people[0].get("/v1/activity-effect").status_code == 403
 
 
+@pytest.mark.slow
 def test_an_actiware_export_is_imported_once_however_often_it_is_sent(
     glycast, patient, shared_data
 ):

@@ -40,6 +40,7 @@ def raw_rows(glycast):
         return [connection.scalar(select(func.count()).select_from(table)) for table in tables]
 
 
+@pytest.mark.slow
 def test_motion_becomes_activities_everywhere_and_its_samples_are_not_kept(glycast, patient, send):
     assert send(still(60, hz=50), hz=50)["seconds"] == {"standing": 60}
     send(still(30), at=60)
@@ -51,6 +52,7 @@ def test_motion_becomes_activities_everywhere_and_its_samples_are_not_kept(glyca
     assert raw_rows(glycast) == [0, 0]
 
 
+@pytest.mark.slow
 def test_motion_sent_again_counts_once_and_a_label_overrules_the_model(glycast, patient, send):
     send(still(60))
     send(still(60))
@@ -123,6 +125,7 @@ def test_teaching_says_which_recordings_to_add(glycast, patient, send):
     assert patient.get(f"{ME}/motion/model").json()["kind"] == "general"
 
 
+@pytest.mark.slow
 def test_a_taught_activity_is_recognised_and_its_file_runs_as_the_manifest_says(
     glycast, patient, send
 ):

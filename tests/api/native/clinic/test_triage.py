@@ -1,3 +1,5 @@
+import pytest
+
 from glycast.api.native.clinic.triage import TriagedPatient, WeekFigures
 from glycast.domain.time import DAY, HOUR
 from glycast.services.clinic import triage_cache
@@ -8,6 +10,7 @@ from tests.support.traces import MARCH, day_with, share, spaced
 from tests.support.uploads import upload
 
 
+@pytest.mark.slow
 def test_patients_come_most_urgent_first_with_their_reasons(glycast, clinician, enrol):
     enrol("steady")
     enrol("half worn", ([120] * 48 + [None] * 48) * 14)
@@ -126,6 +129,7 @@ def test_wear_falls_as_time_passes_without_readings(glycast, clinician, enrol, s
     assert listed(clinician)["one"]["week"]["wear"] == 90
 
 
+@pytest.mark.slow
 def test_the_list_is_filtered_and_paged(clinician, enrol):
     enrol("Ada Low", day_with(at_60=2) * 14)
     new = enrol("Ben New", [])
@@ -159,6 +163,7 @@ def test_a_review_lapses_at_a_new_flag_a_new_severe_low_or_after_a_week(
     assert not stands_after(lambda: set_clock(NOW + 43 * DAY))
 
 
+@pytest.mark.slow
 def test_notes_and_reviews_are_shared_with_teammates_only(glycast, clinician, enrol):
     patient = enrol("one", [])
     teammate, outsider = glycast.add_user("clinician"), glycast.add_user("clinician")

@@ -8,6 +8,7 @@ from tests.support.traces import MARCH, day_with, share, spaced
 from tests.support.uploads import upload
 
 
+@pytest.mark.slow
 def test_the_list_sorts_either_way_with_the_unknown_last(clinician, enrol):
     enrol("Bo", day_with(150) * 14)
     enrol("al", [])
@@ -17,6 +18,7 @@ def test_the_list_sorts_either_way_with_the_unknown_last(clinician, enrol):
     assert list(listed(clinician, sort="mean", descending=True)) == ["Bo", "Cy", "al"]
 
 
+@pytest.mark.slow
 def test_namesakes_are_told_apart_and_found_by_birth_date_or_number(clinician, enrol):
     enrol("John Smith", [], birth_date="1980-02-03", record_number="A123")
     enrol("John Smith", [], birth_date="2011-12-13", record_number="B456")
@@ -38,6 +40,7 @@ def test_tags_group_patients_and_are_not_shown_outside_the_team(glycast, clinici
     assert listed(clinician)["first"]["tags"] == ["teen"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("hours_at", "text"),
     [

@@ -48,6 +48,7 @@ def test_the_same_lows_at_scattered_times_are_no_pattern(patient):
     assert found(patient) == []
 
 
+@pytest.mark.slow
 def test_lows_after_corrections_need_a_share_of_more_than_glucose(glycast, patient):
     wear(patient, *((time + 2 * HOUR, 60) for time in SCATTERED))
     post(patient, "doses", "doses", SCATTERED, kind="bolus", units=2)
@@ -69,6 +70,7 @@ def test_a_meal_that_always_runs_high_is_named(patient):
     assert "Highs after “Pizza”" in [one["title"] for one in found(patient)]
 
 
+@pytest.mark.slow
 def test_rebounds(patient):
     wear(
         patient,

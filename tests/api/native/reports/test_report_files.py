@@ -32,6 +32,7 @@ def rows_of(client, path, **query):
     return list(csv.DictReader(io.StringIO(answer.content.decode("utf-8-sig"), newline="")))
 
 
+@pytest.mark.slow
 def test_the_pdf_is_one_page_with_the_reports_figures_in_the_patients_unit(patient):
     upload(patient, spaced(day_with(at_60=1.5, at_200=6) * 14, minutes=15))
     text = text_of(patient)
@@ -46,6 +47,7 @@ def test_the_pdf_is_one_page_with_the_reports_figures_in_the_patients_unit(patie
     assert page_of(patient, paper="letter").mediabox[2:] == [612, 792]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("values", "caution"),
     [([], "no readings"), ([600], "Too little data"), ([20, None, 300] * 99, "Too little data")],

@@ -48,6 +48,7 @@ def test_the_day_that_the_clocks_go_back_is_one_whole_day(glycast, set_clock):
     assert [(line[0][0], line[-1][0]) for line in days[1]["traces"]] == [(0, 115), (60, 1435)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("query", [{}, {"from": "0002-01-01T00:00:00Z"}, {"from": "9998-01-01"}])
 def test_a_period_without_readings_has_null_figures(patient, query):
     report = get(patient, **query)
@@ -148,6 +149,7 @@ def test_a_period_that_makes_no_sense_is_refused_with_the_cause(patient, route, 
     assert cause in answer.json()["detail"]
 
 
+@pytest.mark.slow
 def test_a_share_of_glucose_opens_the_reports_but_no_meals(glycast, patient):
     reader, stranger = glycast.add_user("clinician"), glycast.add_user("clinician")
     path = share(patient, reader, scope="glucose")

@@ -21,6 +21,7 @@ def clinician(glycast, patient):
     return clinician
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("choice", "low", "in_range"),
     [({"group": None}, 18.75, 81.25), ({"group": "pregnancy"}, 6.25, 68.75), (OWN, 25, 62.5)],
@@ -52,6 +53,7 @@ def test_every_page_and_file_gives_the_same_figures(
     assert [name for name, text in report["text"].items() if text not in pdf] == []
 
 
+@pytest.mark.slow
 def test_gmi_is_rounded_once(patient):
     # A mean of 129.29 mg/dL is 46.48 mmol/mol, which two roundings would make 47.
     upload(patient, spaced([129.29] * 96, minutes=15))
@@ -79,6 +81,7 @@ def test_targets_that_make_no_sense_are_refused(patient, change, cause):
     assert cause in patient.put(f"{ME}/targets", json=change).json()["detail"]
 
 
+@pytest.mark.slow
 def test_a_proposal_changes_nothing_until_the_patient_accepts_it(patient, clinician):
     proposals = f"{clinician.path}/target-proposals"
     assert clinician.put(f"{clinician.path}/targets", json=OWN).status_code == 403
@@ -97,6 +100,7 @@ def test_a_proposal_changes_nothing_until_the_patient_accepts_it(patient, clinic
     ]
 
 
+@pytest.mark.slow
 def test_a_proposal_is_private_to_its_author_and_ends_with_their_share(glycast, patient, clinician):
     other = glycast.add_user("clinician")
     share(patient, other)

@@ -35,6 +35,7 @@ def pen_user(patient):
     return patient
 
 
+@pytest.mark.slow
 def test_a_day_with_nothing_logged_is_unknown_and_not_a_fast(pen_user):
     totals = pen_user.get(f"{ME}/report/totals", params=span(3)).json()
     days = pen_user.get(f"{ME}/report/days", params=span(3)).json()["days"]
@@ -50,6 +51,7 @@ def test_a_day_with_nothing_logged_is_unknown_and_not_a_fast(pen_user):
     assert "Carbs 75 g (2 days) · Bolus 6.5 units (2 days)" in text_of(pen_user)
 
 
+@pytest.mark.slow
 def test_a_share_of_glucose_alone_shows_no_amounts(glycast, pen_user):
     reader = glycast.add_user("clinician")
     path = share(pen_user, reader, scope="glucose")
@@ -60,6 +62,7 @@ def test_a_share_of_glucose_alone_shows_no_amounts(glycast, pen_user):
     assert reader.get(f"{path}/report/totals").status_code == 403
 
 
+@pytest.mark.slow
 def test_a_pumps_rates_are_cut_at_midnight_and_a_gap_in_them_is_told(patient):
     # 1 U/h for six hours of the first day, 2 U/h for twelve, and then nothing is known for six.
     log(

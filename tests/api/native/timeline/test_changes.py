@@ -147,6 +147,7 @@ def test_a_slow_commit_is_not_overtaken(db, routes):
     assert [kind for kind, _ in phone.pull()] == ["meals", "doses"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["meals", "readings"])
 def test_a_stale_version_is_refused_but_a_lost_answer_is_not(routes, kind):
     patient, field = routes.patient, {"meals": "carbs_g", "readings": "value"}[kind]

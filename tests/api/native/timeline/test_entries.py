@@ -24,6 +24,7 @@ def counts(answer):
     return body["accepted"], body["duplicates"], len(body["rejected"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("path", "key", "item", "change"), KINDS)
 def test_an_entry_is_stored_once_corrected_and_deleted(patient, path, key, item, change):
     def send():

@@ -16,6 +16,7 @@ def questions(routes, **body):
     return {question["code"]: question["text"] for question in answer["questions"]}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("kind", "amount"), [("doses", 4), ("meals", 15)])
 def test_two_entries_that_people_made_both_count_and_the_twin_is_pointed_out(routes, kind, amount):
     routes.in_words(kind, T - 18 * MINUTE, amount)
@@ -28,6 +29,7 @@ def test_two_entries_that_people_made_both_count_and_the_twin_is_pointed_out(rou
     assert (routes.amounts(kind), routes.states()) == ([amount, amount], [])
 
 
+@pytest.mark.slow
 @ON_SQLITE
 @pytest.mark.parametrize("pump_first", [True, False])
 @pytest.mark.parametrize(
@@ -78,6 +80,7 @@ def test_foods_with_other_names_are_not_linked(routes):
     assert (routes.amounts("meals"), routes.states()) == ([25, 25], ["possible_copy"])
 
 
+@pytest.mark.slow
 @ON_SQLITE
 def test_a_form_is_told_what_to_ask_and_can_send_the_answer(routes):
     routes.by_app("doses", T + MINUTE, 4)
@@ -89,6 +92,7 @@ def test_a_form_is_told_what_to_ask_and_can_send_the_answer(routes):
     assert (routes.amounts("doses"), routes.states()) == ([4, 4], ["linked"])
 
 
+@pytest.mark.slow
 @ON_SQLITE
 def test_a_link_is_judged_again_when_either_side_is_edited(routes):
     routes.by_app("meals", T, 25, "meal")
@@ -99,6 +103,7 @@ def test_a_link_is_judged_again_when_either_side_is_edited(routes):
     assert (routes.amounts("meals"), routes.states()) == ([25], ["unconfirmed"])
 
 
+@pytest.mark.slow
 @ON_SQLITE
 def test_correcting_the_amount_of_a_linked_dose_leaves_one_dose(routes):
     routes.in_words("doses", T, 4, name="Humalog")
@@ -107,6 +112,7 @@ def test_correcting_the_amount_of_a_linked_dose_leaves_one_dose(routes):
     assert routes.amounts("doses") == [2]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("change", [{"units": 3}, {"units": 3, "time": T - 3 * HOUR}])
 def test_a_correction_wins_over_a_later_export(routes, change):
     routes.by_app("doses", T + 17, 4)
@@ -129,6 +135,7 @@ def test_a_correction_wins_over_an_apps_edit_of_another_field(routes):
     assert routes.amounts("doses") == [2]
 
 
+@pytest.mark.slow
 @ON_SQLITE
 def test_a_deletion_wins_over_copies_and_over_undoing_and_importing_again(routes):
     export = [routes.treatment("doses", T, 4)]
@@ -141,6 +148,7 @@ def test_a_deletion_wins_over_copies_and_over_undoing_and_importing_again(routes
     assert routes.by_number("doses", T, 4)["accepted"] == 1
 
 
+@pytest.mark.slow
 @ON_SQLITE
 def test_a_deleted_pair_stays_deleted_when_the_app_makes_its_record_again(routes):
     routes.in_words("doses", T + 200, 4, "spoken")
@@ -221,6 +229,7 @@ def test_a_meter_value_with_no_unit_is_in_the_patients_own(glycast, routes):
     assert list(map(round, on_timeline(routes.patient, "events", "value"))) == [133, 405, 99]
 
 
+@pytest.mark.slow
 @ON_SQLITE
 @pytest.mark.parametrize(
     ("dose", "code"),
@@ -245,6 +254,7 @@ def test_a_dose_by_number_gets_the_checks_of_a_spoken_one(routes, dose, code):
     assert [one["code"] for one in answer.json().get("warnings", [])] == [code] * bool(code)
 
 
+@pytest.mark.slow
 @ON_SQLITE
 def test_a_correction_to_an_unusual_dose_is_warned_of(routes):
     routes.by_number("doses", T, 5.5, id="a")

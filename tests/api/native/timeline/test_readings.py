@@ -71,6 +71,7 @@ def test_a_high_in_a_mislabelled_batch_does_not_pass_for_a_severe_low(patient):
     assert patient.post(f"{ME}/readings", json=body).json()["accepted"] == 0
 
 
+@pytest.mark.slow
 def test_a_batch_must_name_its_unit_and_keep_to_its_limit(patient):
     no_unit = patient.post(f"{ME}/readings", json={"readings": []})
     assert (no_unit.status_code, no_unit.json()["errors"][0]["field"]) == (422, "unit")

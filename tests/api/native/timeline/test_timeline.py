@@ -80,6 +80,7 @@ def test_thinning_hides_no_low_no_high_and_no_gap(patient):
     assert found["gaps"] == [gap]
 
 
+@pytest.mark.slow
 def test_thinning_keeps_every_step_and_all_the_basal_insulin(patient):
     times = range(MARCH, MARCH + DAY, 300)
     epochs = [{"time": format_time(time), "seconds": 300, "steps": 10} for time in times]

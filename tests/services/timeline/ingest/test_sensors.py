@@ -45,6 +45,7 @@ def read(db, patient):
     return read
 
 
+@pytest.mark.slow
 @ON_SQLITE
 @pytest.mark.parametrize("names", [("G6", "G7"), ("", "")])
 @pytest.mark.parametrize("offset", [20, 60, 150, 240, 280])
