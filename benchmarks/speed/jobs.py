@@ -93,12 +93,16 @@ def alerts(run):
         run.record("GET {p}/stream, until the reading", time.perf_counter() - started)
 
 
-def _drafted(me, receipt):
+# A number in a real meal's words can make the dose a question, so those logs only count doses.
+_FOUR_UNITS = {0: {"units": 4}}
+
+
+def _drafted(me, receipt, doses=_FOUR_UNITS):
     def if_drafted():
         log = me.ask("GET {p}/logs/{id}", id=receipt["id"])
         return log["status"] != "pending" and log
 
-    check(log := until(if_drafted), {"status": "draft", "doses": {0: {"units": 4}}})
+    check(log := until(if_drafted), {"status": "draft", "doses": doses})
     return {"id": log["id"]}
 
 
@@ -125,10 +129,10 @@ def meals(run):
             _drafted(me, me.ask("POST {p}/logs", json=next(typed)))
     for _ in range(run.given("confirmed meals", 10, 50, 500) // 10):
         for receipt in [me.ask("POST {p}/logs", json=said) for said in islice(typed, 10)]:
-            me.ask("POST {p}/logs/{id}/confirm", json=settled, **_drafted(me, receipt))
+            me.ask("POST {p}/logs/{id}/confirm", json=settled, **_drafted(me, receipt, doses=1))
     for _ in run.rounds(least=3, repeats=10):
         with run.working("job draft", "meals"):
-            log = _drafted(me, run.call(me, "POST {p}/logs", {"job": bool}, json=next(typed)))
+            log = _drafted(me, run.call(me, "POST {p}/logs", {"job": bool}, json=next(typed)), 1)
         run.call(me, "GET {p}/logs/{id}", {"status": "draft"}, **log)
         run.call(me, "POST {p}/logs/{id}/confirm", {"status": "confirmed"}, json=settled, **log)
     run.repeat(me, "GET {p}/logs", {"logs": bool})

@@ -14,6 +14,8 @@ from glycast.storage.engine.database import UNAVAILABLE, Database
 _Waiting: TypeAlias = tuple[Batch, asyncio.Future[list[Verdict]]]
 
 _MOST_ITEMS_PER_COMMIT = 10_000
+# Readings that lie far apart are judged one by one, and this many hold the lock for 0.25 s.
+_ITEMS_PER_SLICE = 1000
 
 
 class GroupCommit:
@@ -22,6 +24,13 @@ class GroupCommit:
         self._lanes: dict[object, tuple[deque[_Waiting], asyncio.Task[None]]] = {}
 
     async def add(self, batch: Batch) -> list[Verdict]:
+        verdicts: list[Verdict] = []
+        for start in range(0, len(batch.items), _ITEMS_PER_SLICE):
+            items = batch.items[start : start + _ITEMS_PER_SLICE]
+            verdicts += await self._add_slice(batch._replace(items=items))
+        return verdicts
+
+    async def _add_slice(self, batch: Batch) -> list[Verdict]:
         loop = asyncio.get_running_loop()
         # SQLite has one writer for everyone; PostgreSQL has one for each patient.
         lane = (loop, None if self._db.is_sqlite else batch.patient.key)
