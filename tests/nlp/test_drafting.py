@@ -20,12 +20,14 @@ def test_drafting_loads_no_heavy_library():
     assert loaded_by("glycast.nlp.drafting", "torch", "pandas", "scipy") == []
 
 
+@pytest.mark.slow
 def test_a_log_of_the_greatest_length_loses_no_food(draft):
     count = MAX_LOG_CHARACTERS // len("10 g bread, ")
     meal = draft("10 g bread, " * count).meal
     assert [item.grams for item in meal.items] == [10] * count
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("part", ["9", "no, ", "4u ", "(", "a ", "aB", "1/2 ", "at 7 ", "x2 egg "])
 def test_a_long_run_of_one_thing_gives_a_draft(draft, table, part):
     assert draft(part * (MAX_LOG_CHARACTERS // len(part))).food_table == table.name

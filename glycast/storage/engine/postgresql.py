@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import URL, Connection, Engine, create_engine
+from sqlalchemy import URL, Connection, Engine, create_engine, event
 
 from glycast.storage.engine.prepared import execute
 
@@ -15,11 +15,21 @@ _CONNECTION_DEFAULTS = {
     "tcp_user_timeout": "30000",
     "client_encoding": "utf8",
 }
+_MOST_VALUES_IN_A_KEPT_PLAN = 100
 
 
 def engine(url: URL, **options: Any) -> Engine:
     query = {**_CONNECTION_DEFAULTS, **url.query}
-    return create_engine(url.set(drivername="postgresql+psycopg", query=query), **options)
+    made = create_engine(url.set(drivername="postgresql+psycopg", query=query), **options)
+    event.listen(made, "do_execute", _plan_long_lists_afresh)
+    return made
+
+
+def _plan_long_lists_afresh(cursor: Any, statement: str, parameters: Any, _context: object) -> bool:
+    """A kept plan compares each row with every value of a list, where a fresh one hashes them."""
+    if is_long := len(parameters) > _MOST_VALUES_IN_A_KEPT_PLAN:
+        cursor.execute(statement, parameters, prepare=False)
+    return is_long
 
 
 def begin(connection: Connection, durable: bool) -> None:

@@ -1,9 +1,12 @@
 import re
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.nlp.logs import SAID_AT, asks_about
+
+pytestmark = pytest.mark.slow
 
 ONES = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen"
 WORDS = [*ONES.split(), "fifteen", "sixteen", "seventeen", "eighteen", "nineteen"]

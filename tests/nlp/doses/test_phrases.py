@@ -63,11 +63,13 @@ def misread_and_asked(draft, name):
     return misread, 1 - len(stated) / len(rows)
 
 
+@pytest.mark.slow
 def test_plans_settings_and_remarks_never_pass_for_doses(either_draft):
     misread, _ = misread_and_asked(either_draft, "plans-and-remarks.csv")
     assert misread == []
 
 
+@pytest.mark.slow
 def test_ordinary_logs_are_read_rightly_and_seldom_asked_about(either_draft):
     misread, asked = misread_and_asked(either_draft, "ordinary-logs.csv")
     assert misread == []

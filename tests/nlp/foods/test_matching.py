@@ -111,6 +111,7 @@ def test_a_dish_without_a_content_loses_that_contents_carbs(table):
     assert dish.without(table.named("Rice", BRITAIN)) == dish
 
 
+@pytest.mark.slow
 @given(
     words=st.text(max_size=30) | st.sampled_from(["pizza", "tea", "rice", "kitkat", "jam", "soup"]),
     language=st.sampled_from(LANGUAGES),

@@ -97,6 +97,7 @@ def test_a_lasting_failure_is_given_up(endpoint, code, attempts):
     assert len(endpoint.requests) == attempts
 
 
+@pytest.mark.slow
 def test_options_that_a_model_refuses_are_dropped_without_using_up_the_retries(endpoint):
     endpoint.replies = [status(422), status(400), status(429), status(503), ANSWER]
     assert answered(Llm(endpoint.url))

@@ -1,3 +1,4 @@
+import pytest
 from click.testing import CliRunner
 
 from glycast.cli.llm import score_llm
@@ -17,6 +18,7 @@ def scored(tmp_path, url, logs=LOGS):
     return CliRunner().invoke(score_llm, [str(tmp_path / "logs.csv")], env=settings)
 
 
+@pytest.mark.slow
 def test_the_score_counts_what_the_llm_mended_caught_and_asked_needlessly(endpoint, tmp_path):
     def always_rice(request):
         said = request.json["messages"][1]["content"]

@@ -17,6 +17,7 @@ def names(patient):
     return [food["name"] for food in patient.get(FOODS).json()["foods"]]
 
 
+@pytest.mark.slow
 def test_search_finds_a_food_from_part_of_its_name_or_a_typo(glycast, patient):
     def first(typed):
         return next((food["name"] for food in found(patient, typed)), None)
@@ -91,6 +92,7 @@ def test_a_name_that_a_log_could_not_tell_from_another_is_refused(patient):
     assert [food["carbs_g"] for food in patient.get(FOODS).json()["foods"]] == [30, 20]
 
 
+@pytest.mark.slow
 def test_a_deleted_food_is_not_brought_back_by_a_late_change(patient):
     food = patient.post(FOODS, json={"name": "Zorbo", "carbs_g": 20}).json()
     patient.delete(f"{FOODS}/{food['id']}")

@@ -18,6 +18,7 @@ def own_foods(patient):
         patient.post(f"{ME}/foods", json=food).raise_for_status()
 
 
+@pytest.mark.slow
 def test_confirming_twice_puts_the_meal_and_dose_on_the_timeline_once(glycast, patient):
     log = drafted(glycast, patient, f"{MEAL}, 2 units of Fiasp")
     assert [confirm(patient, log, {}).json()["status"] for _ in "12"] == ["confirmed"] * 2
@@ -26,6 +27,7 @@ def test_confirming_twice_puts_the_meal_and_dose_on_the_timeline_once(glycast, p
     assert confirm(patient, log, {"meal": {"carbs_g": 50}}).status_code == 409
 
 
+@pytest.mark.slow
 def test_an_open_dose_question_blocks_until_doses_are_given(glycast, patient):
     log = drafted(glycast, patient, "3 or 4 units of Fiasp ten minutes ago")
     assert confirm(patient, log, {"meal": {"carbs_g": 40}}).status_code == 409
@@ -37,12 +39,14 @@ def test_an_open_dose_question_blocks_until_doses_are_given(glycast, patient):
     assert on_timeline(patient, "meals", "carbs_g") == [(40,)]
 
 
+@pytest.mark.slow
 def test_a_dose_changed_to_another_kind_loses_its_brand(glycast, patient):
     log = drafted(glycast, patient, "6 units of Lantus")
     confirm(patient, log, {"doses": [log["doses"][0] | {"kind": "bolus"}]})
     assert on_timeline(patient, "doses", "kind", "brand") == [("bolus", None)]
 
 
+@pytest.mark.slow
 def test_the_whole_draft_comes_back_with_one_weight_changed(glycast, patient):
     log = drafted(glycast, patient, MEAL)
     log["meal"]["items"][0]["grams"] = 110
@@ -51,6 +55,7 @@ def test_the_whole_draft_comes_back_with_one_weight_changed(glycast, patient):
     assert on_timeline(patient, "meals", "carbs_g", "protein_g") == [(45.8, 6.6)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("meal", "carbs_g"),
     [
@@ -69,6 +74,7 @@ def test_items_are_changed_added_and_removed(glycast, patient, meal, carbs_g):
     assert on_timeline(patient, "meals", "carbs_g") == [(grams,) for grams in carbs_g]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("corrections", "field"),
     [
@@ -141,6 +147,7 @@ def test_a_dose_like_the_pumps_is_asked_about(glycast, patient, pump, answer, un
     assert on_timeline(patient, "doses", "units") == [(amount,) for amount in units]
 
 
+@pytest.mark.slow
 def test_a_dose_said_to_be_another_is_not_asked_about_and_counts(glycast, patient, pump):
     pump(eventType="Correction Bolus", insulin=4)
     log = drafted(glycast, patient, "took another 4 units of humalog by pen")
