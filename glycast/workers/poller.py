@@ -61,7 +61,7 @@ class Poller:
         policy = QUEUES[queue]
         if room := (policy.threads - self._busy_threads[queue]) * policy.batch_size:
             claimed = job_runner.claim_due(self._db, queue, room)
-            if len(claimed) < room:
+            if len(claimed) < room and not _has_a_retry(claimed):
                 self._gathering_until[queue] = time.monotonic() + policy.gather_seconds
             for start in range(0, len(claimed), policy.batch_size):
                 with self._lock:
@@ -73,5 +73,10 @@ class Poller:
         with self._lock:
             self._last_busy = time.monotonic()
             self._busy_threads[queue] -= 1
-        if len(batch) == QUEUES[queue].batch_size:
+        if len(batch) == QUEUES[queue].batch_size or _has_a_retry(batch):
             self._wake()
+
+
+def _has_a_retry(batch: list[Job]) -> bool:
+    """A retry may have been claimed alone, with others waiting behind it."""
+    return any(job.attempts > 1 for job in batch)

@@ -6,7 +6,7 @@ from sqlalchemy.exc import OperationalError
 from glycast.domain.jobs import JobKind, Queue
 from glycast.domain.time import HOUR, MINUTE, now
 from glycast.services.jobs import job_runner
-from glycast.storage.jobs.jobs import LEASE_SECONDS
+from glycast.storage.jobs.jobs import LEASE_SECONDS, enqueue_all
 from tests.support.in_process import ME
 
 
@@ -33,3 +33,16 @@ def test_jobs_that_died_together_do_not_all_return_together(glycast, set_clock):
         job_runner.claim(glycast.db, patient.post(f"{ME}/trainings").json()["job"])
     set_clock(now() + LEASE_SECONDS - 2)
     assert 0 < len(job_runner.take_due(glycast.db, Queue.TRAINING, 30)) < 30
+
+
+def test_jobs_that_died_twice_in_one_batch_are_then_claimed_one_by_one(glycast, set_clock):
+    set_clock(now())
+    keys = [glycast.add_user().user.key for _ in range(3)]
+    with glycast.db.write() as connection:
+        enqueue_all(connection, JobKind.FORECAST, [(key, {"times": []}) for key in keys])
+    sizes = []
+    for _ in range(3):
+        sizes.append(len(job_runner.claim_due(glycast.db, Queue.FORECASTS, 100)))
+        set_clock(now() + LEASE_SECONDS)
+    assert sizes == [3, 3, 1]
+    assert len(glycast.run_jobs([Queue.FORECASTS])) == 3

@@ -75,7 +75,7 @@ def test_nothing_that_was_promised_is_lost_or_doubled(site):
         assert all(general["points"] for general, _ in live_forecasts(phone))
     assert all(personal["points"] for _, personal in live_forecasts(phones[0]))
     for general, personal in live_forecasts(faults.damaged):
-        assert general["points"] and not personal["points"]
+        assert general["points"] and not personal["points"], general
     check_only_the_deadly_job_failed(site, faults.deadly)
 
 
@@ -90,8 +90,14 @@ def wait_until_at_work(site, deadly):
         jobs.c.attempts >= 3,
         jobs.c.patient_key != deadly.user.key,
     )
-    before = site.rows(count)
-    wait_for(lambda: site.rows(count) > before and not site.rows(unlucky))
+    counts = []
+
+    def has_grown():
+        # The count also falls, when a night packs the days that are over.
+        counts.append(site.rows(count))
+        return counts[-1] > min(counts)
+
+    wait_for(lambda: has_grown() and not site.rows(unlucky))
 
 
 def wait_until_all_is_done(site):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from glycast.domain.errors import RefusalError, TryAgainError
-from glycast.domain.jobs import POLICIES, Job, JobKind, Queue
+from glycast.domain.jobs import POLICIES, QUEUES, Job, JobKind, Queue
 from glycast.domain.time import DAY, now
 from glycast.log_format import current_id
 from glycast.services.accounts import mailing
@@ -85,6 +85,9 @@ def claim_due(db: Database, queue: Queue, limit: int) -> list[Job]:
     """The jobs to run now, for a worker that has no broker in between."""
     with db.write(durable=False) as connection:
         ids = turns.next_due(connection, queue, limit)
+        if len(ids) > 1 and QUEUES[queue].batch_size > 1:
+            # One of these may kill its worker, and must not use up the others' attempts.
+            ids = jobs.tried_twice(connection, ids)[:1] or ids
         return jobs.claim(connection, ids) if ids else []
 
 

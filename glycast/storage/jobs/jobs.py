@@ -87,6 +87,7 @@ _next_turn = select(func.coalesce(func.max(jobs.c.turn) + 1, 0)).where(
 # Naming every queue lets the index go straight to the time.
 _due_after = jobs.c.queue.in_(list(Queue)) & (jobs.c.due_at > bindparam("time"))
 _with_ids = jobs.c.id.in_(bindparam("ids", expanding=True))
+_tried_twice = select(jobs.c.id).where(_with_ids, jobs.c.attempts >= 2).order_by(jobs.c.created_at)
 _lease = update(jobs).where(_with_ids).values(leased=True, due_at=bindparam("lease_end"))
 # A running job whose lease has run out has lost its worker.
 _claim = (
@@ -175,6 +176,10 @@ def claim(connection: Connection, ids: Sequence[str]) -> list[Job]:
     lease_end = now() + LEASE_SECONDS - random.randrange(4)
     rows = connection.execute(_claim, {"ids": ids, "now": now(), "lease_end": lease_end})
     return [Job(*row) for row in rows]
+
+
+def tried_twice(connection: Connection, ids: Sequence[str]) -> list[str]:
+    return list(connection.scalars(_tried_twice, {"ids": ids}))
 
 
 def extend_leases(connection: Connection, job_ids: Collection[str]) -> None:
