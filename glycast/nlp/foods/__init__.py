@@ -1,1 +1,1 @@
-"""The food table. Nothing here imports spaCy, so the API process can search it."""
+"""The food table. The API process searches it, so it must stay light to import."""

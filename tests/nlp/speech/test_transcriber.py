@@ -25,6 +25,9 @@ SECONDS = np.arange(3 * RATE_HZ) / RATE_HZ
 plain = EnglishTextNormalizer()
 
 
+pytestmark = pytest.mark.training
+
+
 @pytest.fixture(scope="module")
 def transcriber():
     return Transcriber(None)
@@ -35,7 +38,6 @@ def tiny():
     return Transcriber(TINY)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("said", "heard"),
     [(TOAST, TOAST_HEARD), ("Fifteen units of Lantus.", "15 units of lantus")],
@@ -51,7 +53,6 @@ def test_a_german_log_is_heard_and_read(transcriber, draft):
     assert (made.meal.carbs_g, [dose.units for dose in made.doses]) == (40, [4])
 
 
-@pytest.mark.slow
 def test_english_is_heard_as_english_from_a_german_patient(transcriber):
     assert plain(transcriber.transcribe(speak(TOAST), "de")) == TOAST_HEARD
 
@@ -69,7 +70,6 @@ def test_hearing_needs_no_numba():
     subprocess.run([sys.executable, "-c", code], check=True)
 
 
-@pytest.mark.slow
 def test_speech_that_cannot_be_made_out_is_refused_and_not_answered_with_the_prompt(transcriber):
     backwards = synthesise("Two slices of toast and four units of insulin.", "en_US-john-medium")
     with pytest.raises(InvalidInputError, match=r"made out|no speech|not sound like"):
@@ -96,7 +96,6 @@ def test_a_very_quiet_recording_is_heard(tiny):
     assert plain(tiny.transcribe(encode(synthesise(TOAST) / 100))) == TOAST_HEARD
 
 
-@pytest.mark.slow
 def test_a_two_minute_clip_is_transcribed_whole(tiny):
     grams = [20, 35, 45, 55, 65, 75, 85, 95, 25, 12]
     sentences = [synthesise(f"After that I had {amount} grams of brown bread.") for amount in grams]
@@ -105,7 +104,6 @@ def test_a_two_minute_clip_is_transcribed_whole(tiny):
     assert [int(word) for word in words if word.isdigit()] == grams
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("from_folder", [False, True])
 def test_weights_on_disk_need_no_network(tiny, monkeypatch, from_folder):
     model = str(Path(hf_hub_download(TINY, "config.json")).parent) if from_folder else TINY
@@ -115,7 +113,6 @@ def test_weights_on_disk_need_no_network(tiny, monkeypatch, from_folder):
     assert plain(Transcriber(model).transcribe(audio)) == TOAST_HEARD
 
 
-@pytest.mark.slow
 def test_the_quick_network_agrees_with_the_stock_one():
     network = load_whisper(TINY)
     mel = whisper.log_mel_spectrogram(whisper.pad_or_trim(decode_clip(speak(TOAST))))[None]
