@@ -93,7 +93,9 @@ def test_every_setting_is_described_and_none_is_made_up():
 
 def requests_in(page):
     """Nightscout's routes are not in the OpenAPI document; their page has its own table."""
-    for request in found(r"^(GET|POST|PUT|PATCH|DELETE) ((?:\{p\}|/(?!api/))[^\s…]*)$", page.spans):
+    for request in found(
+        r"^(GET|POST|PUT|PATCH|DELETE) ((?:\{p\}|/(?!api/|pebble))[^\s…]*)$", page.spans
+    ):
         path, _, query = request[2].replace("{p}", "/v1/patients/me").partition("?")
         yield request[1], re.sub(r"(?i)(patients?/)\{id\}", r"\1me", path), query
 
