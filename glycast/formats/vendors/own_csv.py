@@ -24,6 +24,7 @@ from glycast.formats.vendors.tables import Table, TableFormat
 
 # The export puts an apostrophe before text that a spreadsheet would run as a formula.
 _FORMULA_GUARD = re.compile(r"^'(?=\s*[-=+@\uff1d\uff0b\uff0d\uff20])")
+_THOUSANDS_OR_FRACTION = re.compile(r"[1-9]\d{0,2},\d{3}")
 _DOSE_KINDS = {f"insulin_{kind}": kind for kind in DoseKind}
 
 
@@ -46,6 +47,12 @@ class _Cells:
     def count(self, name: str) -> float | None:
         """A spreadsheet may have marked its thousands."""
         return cells.large_number(self.text(name), name) if self.text(name) else None
+
+    def large_measure(self, name: str) -> float | None:
+        """For a column that has both fractions and thousands, where a comma could mark either."""
+        if _THOUSANDS_OR_FRACTION.fullmatch(text := self.text(name)):
+            raise ValueError(f"{name}: the comma in {cells.quoted(text)} may mark thousands")
+        return self.number(name)
 
     def required(self, name: str) -> float:
         return cells.number(self.text(name), name)
@@ -78,7 +85,7 @@ def _entry(kind: str, stamp: Stamp, row: _Cells, found: Findings) -> Entry:
         steps, status = row.count("steps"), row.text("status").lower()
         return ActivityEpoch(
             *(stamp, row.seconds(), None if steps is None else round(steps)),
-            *(row.number("counts"), row.number("heart_rate")),
+            *(row.large_measure("counts"), row.number("heart_rate")),
             status=IntervalStatus(status) if status else None,
         )
     if kind not in set(EventKind):

@@ -257,3 +257,12 @@ def test_glooko_s_finger_tests_are_no_sensor_s_readings_under_a_longer_title():
 def test_utf_8_is_not_taken_for_another_encoding_because_it_mixes_scripts():
     file = read(plain("2026-12-20 12:00,99,Müsli,浪腹洪酪浪腹洪酪", header="time,glucose,notes,x"))
     assert entries(file) == [Event(on_the_day("12:00"), EventKind.NOTE, text="Müsli")]
+
+
+def test_activity_counts_whose_comma_may_mark_thousands_are_refused_and_not_guessed():
+    header = "time;kind;glucose;insulin_units;units_per_hour;duration_minutes;counts"
+    spellings = ["2500", "2,5", "12.345", "2,500", "31,250"]
+    rows = [f"2026-12-20T14:0{n}:00Z;activity;;;;1;{text}" for n, text in enumerate(spellings)]
+    file = read(plain(*rows, header=header))
+    assert [epoch.counts for epoch in entries(file)] == [2500, 2.5, 12.345]
+    assert ["may mark thousands" in row.reason for row in file.rejected] == [True, True]
