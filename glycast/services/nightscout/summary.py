@@ -28,9 +28,9 @@ _STATE = {
 
 
 def since(db: Database, access: Access, start: Instant) -> dict[str, Any]:
-    recent = (Condition(field, "gte", (start * 1000,)) for field in ("date", "created_at"))
-    readings = properties.readings(db, access, _MOST_DOCUMENTS, next(recent))
-    treatments = properties.newest(db, access, Collection.TREATMENTS, _MOST_DOCUMENTS, next(recent))
+    dated, created = (Condition(field, "gte", (start * 1000,)) for field in ("date", "created_at"))
+    readings = properties.readings(db, access, _MOST_DOCUMENTS, dated)
+    treatments = properties.newest(db, access, Collection.TREATMENTS, _MOST_DOCUMENTS, created)
     with db.read() as connection:
         span = (access.patient.key, start - DAY, now() + 1)
         doses, events = (t.between(connection, *span) for t in (entries.doses, entries.events))
